@@ -1,0 +1,1 @@
+"""Surefoot: bake a flat walk onto stairs, ramps and furniture."""

@@ -1,0 +1,86 @@
+"""A character as the methods see it: the joints that matter, and points on its skin."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Indices
+from .clip import Clip
+
+LEFT, RIGHT = 0, 1
+SIDES = ("left", "right")
+HIPS = 0
+ADULT_LEG = 0.85  # m, hip joint to ankle
+
+
+@dataclass(frozen=True)
+class Leg:
+    """Joint indices. Each joint stands at the head of its bone: hip, knee, ankle and ball."""
+
+    thigh: int
+    shin: int
+    foot: int
+    toe: int | None = None
+
+
+@dataclass(frozen=True)
+class Arm:
+    """Joint indices: shoulder, elbow and wrist."""
+
+    upper: int
+    forearm: int
+    hand: int
+
+
+@dataclass(frozen=True)
+class Skin:
+    """Points on the skin, as linear blend skinning moves them.
+
+    `coordinates` is (points, joints, 4): a point's homogeneous position in each joint's own
+    rigid frame, in metres, times its weight there. So `coordinates[..., 3]` holds the weights.
+    Points lie about a centimetre apart on the feet, vertices included, and wider elsewhere.
+    """
+
+    coordinates: Floats
+
+    def pose(self, clip: Clip) -> Floats:
+        """World positions, (frames, points, 3)."""
+        used = np.flatnonzero(self.coordinates[..., 3].any(0))
+        frames = np.concatenate([clip.rotations[:, used], clip.positions[:, used, :, None]], -1)
+        rows = frames.swapaxes(1, 2).reshape(3 * len(clip), -1)
+        columns = self.coordinates[:, used].reshape(len(self.coordinates), -1)
+        return (rows @ columns.T).reshape(len(clip), 3, -1).swapaxes(1, 2)
+
+    def owners(self) -> Indices:
+        """The joint that weighs most on each point."""
+        return self.coordinates[..., 3].argmax(1)
+
+
+@dataclass(frozen=True)
+class Character:
+    """The joints that Surefoot poses. Joint 0 is the hips, and parents come before children.
+
+    `parents` is anatomical, whatever the rig's own hierarchy: a foot hangs from its shin.
+    `spine` runs upward from the joint above the hips to the one below the head.
+    `rest` is the bind pose as one frame, and `tails` (joints, 3) each bone's far end in its
+    joint's own frame.
+    """
+
+    name: str
+    joints: tuple[str, ...]
+    parents: tuple[int, ...]
+    legs: tuple[Leg, Leg]
+    spine: tuple[int, ...]
+    head: int | None
+    arms: tuple[Arm, ...]
+    rest: Clip
+    tails: Floats
+    skin: Skin | None = None
+
+    def subtree(self, joint: int) -> list[int]:
+        """A joint and all that hang from it."""
+        found = [joint]
+        for child, parent in enumerate(self.parents):
+            if parent in found:
+                found.append(child)
+        return found

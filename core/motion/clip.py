@@ -1,0 +1,26 @@
+"""Motion as world-space joint poses."""
+
+from dataclasses import dataclass
+
+from ..arrays import Floats, Indices
+
+
+@dataclass(frozen=True)
+class Clip:
+    """Evenly spaced poses: `positions` (frames, joints, 3), `rotations` (frames, joints, 3, 3).
+
+    A rotation's columns are the bone's own axes in the world, with no scale and no mirroring.
+    """
+
+    fps: float
+    positions: Floats
+    rotations: Floats
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    def __getitem__(self, frames: slice | Indices) -> "Clip":
+        return Clip(self.fps, self.positions[frames], self.rotations[frames])
+
+    def copy(self) -> "Clip":
+        return Clip(self.fps, self.positions.copy(), self.rotations.copy())

@@ -1,0 +1,28 @@
+"""What every producer of motion returns."""
+
+from dataclasses import dataclass
+
+from scipy.sparse import csr_array
+
+from .arrays import Floats
+from .gait.footstep import Footstep
+from .gait.sole import Sole
+from .motion.clip import Clip
+
+
+@dataclass(frozen=True)
+class Performance:
+    """The character's joints on each frame of the result, and what goes with them.
+
+    `mix` is (frames, source frames), and each row sums to 1. `mix @ channel` retimes and loops any
+    other channel of the source, such as a finger's, in step with the result.
+    `root` (frames, 3) is a smooth track on the ground under the body, and `heading` (frames,) the
+    way that it faces: unwrapped, anticlockwise from +Y. They are for root motion.
+    """
+
+    clip: Clip
+    mix: csr_array
+    root: Floats
+    heading: Floats
+    footsteps: tuple[Footstep, ...]
+    soles: tuple[Sole, Sole]

@@ -1,0 +1,1 @@
+"""Where the character goes, and where each foot lands."""

@@ -1,0 +1,1 @@
+"""Fit a clip to planned footsteps: feet, waist, trunk and legs."""

@@ -1,0 +1,1 @@
+"""The scene as triangles, and the questions that a walker asks of it."""

@@ -1,0 +1,118 @@
+"""The scene's triangles. No answer depends on which way a normal points."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Floats, Indices
+from .grid import PlanGrid
+
+_SEAM = 2e-4  # m. Triangles are this much larger than drawn, so that no probe slips between two.
+_UPRIGHT = 0.02  # Cosine of the slope past which a face is a wall, and probes from above miss it.
+_BATCH = 4096  # Probes at a time: small enough to stay in the processor's cache.
+
+
+@dataclass(frozen=True)
+class Terrain:
+    """`vertices` (n, 3) and `triangles` (m, 3). `owners` (m,) indexes the objects' `names`."""
+
+    vertices: Floats
+    triangles: Indices
+    owners: Indices
+    names: tuple[str, ...]
+
+    @classmethod
+    def of(cls, vertices: Floats, triangles: Indices, name: str = "Ground") -> "Terrain":
+        """A terrain of one mesh."""
+        owners = np.zeros(len(triangles), int)
+        return cls(np.asarray(vertices, float), np.asarray(triangles), owners, (name,))
+
+    def near(self, points: Floats, margin: float) -> "Terrain":
+        """The part within `margin` of the box round `points` (n, 2 or 3), in plan."""
+        low, high = points[:, :2].min(0) - margin, points[:, :2].max(0) + margin
+        x, y = self.vertices[:, 0], self.vertices[:, 1]
+        beyond = np.zeros(len(x), np.uint8)
+        for bit, side in enumerate([x < low[0], x > high[0], y < low[1], y > high[1]]):
+            beyond |= side.view(np.uint8) << bit
+        a, b, c = beyond[self.triangles.T]
+        kept = (a & b & c) == 0
+        return Terrain(self.vertices, self.triangles[kept], self.owners[kept], self.names)
+
+    def surfaces(self, points: Floats) -> tuple[Indices, Floats, Indices]:
+        """Every surface over or under each point (n, 2): the point, the height, the triangle."""
+        found = list(self._probe(points))
+        point, height, triangle = (np.concatenate(column) for column in zip(*found, strict=True))
+        return point, height, triangle
+
+    def height(self, points: Floats, ceiling: Floats | float) -> Floats:
+        """The highest surface at each point (..., 2 or 3) that is under `ceiling`, else -inf."""
+        shape = points.shape[:-1]
+        limit = np.broadcast_to(ceiling, shape).ravel()
+        highest = np.full(len(limit), -np.inf)
+        for point, height, _ in self._probe(points[..., :2].reshape(-1, 2)):
+            height[height > limit[point]] = -np.inf
+            first = np.flatnonzero(np.diff(point, prepend=-1))
+            highest[point[first]] = np.maximum.reduceat(height, first)
+        return highest.reshape(shape)
+
+    def crossings(self, starts: Floats, ends: Floats) -> Indices:
+        """A triangle that each segment (n, 3) passes through, else -1.
+
+        Segments must be short, a centimetre or two: only the cells at their ends are searched.
+        """
+        crossed = np.full(len(starts), -1)
+        for tip in (starts, ends):
+            segment, triangle = self._all_faces.candidates(tip[:, :2])
+            a, b, c = self.vertices[self.triangles[triangle].T] - starts[segment]
+            along = (ends - starts)[segment]
+            turns = [(np.cross(p, q) * along).sum(1) for p, q in ((a, b), (b, c), (c, a))]
+            through = (np.min(turns, 0) >= 0) | (np.max(turns, 0) <= 0)
+            normal = np.cross(b - a, c - a)
+            before, after = (normal * a).sum(1), (normal * (a - along)).sum(1)
+            hit = through & (before * after <= 0) & (before != after)
+            crossed[segment[hit]] = triangle[hit]
+        return crossed
+
+    def name_of(self, triangle: int) -> str:
+        return self.names[self.owners[triangle]]
+
+    def _probe(self, points: Floats) -> Iterator[tuple[Indices, Floats, Indices]]:
+        grid, faces, planes = self._floors
+        for first in range(0, max(len(points), 1), _BATCH):
+            batch = points[first : first + _BATCH]
+            point, face = grid.candidates(batch)
+            x, y = batch[:, 0][point], batch[:, 1][point]
+            for edge in planes[:3]:
+                inside = edge[0][face] * x + edge[1][face] * y + edge[2][face] >= -_SEAM
+                point, face, x, y = point[inside], face[inside], x[inside], y[inside]
+            slope_x, slope_y, level, low, high = planes[3][:, face]
+            yield first + point, np.clip(slope_x * x + slope_y * y + level, low, high), faces[face]
+
+    @cached_property
+    def _floors(self) -> tuple[PlanGrid, Indices, list[Floats]]:
+        """Faces that a plumb line can meet: their grid, their indices, their edges and planes."""
+        x, y, z = (axis[self.triangles.T] for axis in self.vertices.T)
+        u, v = (np.array([x[i] - x[0], y[i] - y[0], z[i] - z[0]]) for i in (1, 2))
+        normal = np.cross(u, v, axis=0)
+        faces = np.flatnonzero(np.abs(normal[2]) > _UPRIGHT * np.linalg.norm(normal, axis=0))
+        x, y, z, normal = x[:, faces], y[:, faces], z[:, faces], normal[:, faces]
+        planes = []
+        for i, j in ((0, 1), (1, 2), (2, 0)):
+            inward = np.array([y[i] - y[j], x[j] - x[i]])
+            inward *= np.sign(normal[2]) / np.hypot(*inward)
+            planes.append(np.array([*inward, -inward[0] * x[i] - inward[1] * y[i]]))
+        slope = -normal[:2] / normal[2]
+        level = z[0] - slope[0] * x[0] - slope[1] * y[0]
+        planes.append(np.array([*slope, level, z.min(0), z.max(0)]))
+        return _grid_of(x, y), faces, planes
+
+    @cached_property
+    def _all_faces(self) -> PlanGrid:
+        return _grid_of(*(axis[self.triangles.T] for axis in self.vertices.T[:2]))
+
+
+def _grid_of(x: Floats, y: Floats) -> PlanGrid:
+    low, high = np.stack([x.min(0), y.min(0)], 1), np.stack([x.max(0), y.max(0)], 1)
+    return PlanGrid(low - _SEAM, high + _SEAM)

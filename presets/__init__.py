@@ -1,0 +1,1 @@
+"""Data only: name tables, anchor weights and measured curves."""
