@@ -1,1 +1,33 @@
 """Surefoot: bake a flat walk onto stairs, ramps and furniture."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .api import bake
+    from .core.errors import SurefootError
+    from .core.report import Report
+
+__all__ = ["Report", "SurefootError", "bake", "register", "unregister"]
+
+# Imported on first use, so that `core` works without Blender and `--help` is instant.
+_HOMES = {"bake": ".api", "Report": ".core.report", "SurefootError": ".core.errors"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name], __name__), name)
+
+
+def register() -> None:
+    """Add the sidebar tab and `bpy.ops.surefoot` to Blender."""
+    from . import addon
+
+    addon.register()
+
+
+def unregister() -> None:
+    from . import addon
+
+    addon.unregister()

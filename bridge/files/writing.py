@@ -1,0 +1,93 @@
+"""Save the result. A file appears whole, or not at all."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import bpy
+from bpy.types import Object
+
+from ...core.errors import SurefootError
+from .bvh import export_bvh
+from .failures import explained, finished, format_of
+
+
+def _export_fbx(filepath: str, _armature: Object) -> set[str]:
+    return bpy.ops.export_scene.fbx(
+        filepath=filepath,
+        add_leaf_bones=False,
+        bake_anim_use_all_actions=False,
+        bake_anim_use_nla_strips=False,
+        bake_anim_simplify_factor=0.0,  # Thinned keys let planted feet slide.
+        path_mode="COPY",
+        embed_textures=True,
+    )
+
+
+def _export_gltf(filepath: str, armature: Object) -> set[str]:
+    return bpy.ops.export_scene.gltf(
+        filepath=filepath,
+        export_format="GLB" if filepath.lower().endswith(".glb") else "GLTF_SEPARATE",
+        export_apply=True,
+        export_gn_mesh=True,
+        export_animation_mode="ACTIVE_ACTIONS",
+        export_nla_strips_merged_animation_name=armature.animation_data.action.name,
+        export_frame_range=True,
+        export_optimize_animation_size=False,
+    )
+
+
+def _export_usd(filepath: str, _armature: Object) -> set[str]:
+    return bpy.ops.wm.usd_export(filepath=filepath, export_animation=True)
+
+
+_EXPORTERS: dict[str, Callable[[str, Object], set[str]]] = {
+    ".fbx": _export_fbx,
+    ".glb": _export_gltf,
+    ".gltf": _export_gltf,
+    ".bvh": export_bvh,
+    **dict.fromkeys((".usd", ".usda", ".usdc", ".usdz"), _export_usd),
+}
+RESULT_FORMATS = (".blend", *_EXPORTERS)
+
+
+def check_destination(
+    file: Path, inputs: Iterable[Path], formats: Iterable[str] = RESULT_FORMATS
+) -> None:
+    """Refuse, before any work is done, a file that cannot or must not be written."""
+    format_of(file, list(formats))
+    if file.is_dir():
+        raise SurefootError(f'"{file}" is a folder. Give the name of a file.')
+    if not file.parent.is_dir():
+        raise SurefootError(f'There is no folder "{file.parent}" to write in. Make it first.')
+    if file.exists() and any(other.exists() and file.samefile(other) for other in inputs):
+        raise SurefootError(f'"{file}" is also an input. Write the result to another file.')
+
+
+def save_file(file: Path, armature: Object) -> None:
+    """Write the scene, or for BVH the armature alone, over the scene's frame range."""
+    suffix = format_of(file, RESULT_FORMATS)
+    if suffix == ".blend":
+        # Blender stages this one itself, and must know its real folder to mend relative paths.
+        bpy.context.preferences.filepaths.save_version = 0
+        with explained("write", file):
+            finished(bpy.ops.wm.save_as_mainfile(filepath=str(file.absolute()), copy=True))
+    else:
+        with staged(file) as draft:
+            finished(_EXPORTERS[suffix](str(draft), armature))
+
+
+@contextmanager
+def staged(file: Path) -> Iterator[Path]:
+    """A place to draft `file`. On success it moves into place, after any files that it needs."""
+    folder = file.absolute().parent
+    with explained("write", file), TemporaryDirectory(prefix=".surefoot-", dir=folder) as scratch:
+        draft = Path(scratch, file.name)
+        yield draft
+        companions = [part for part in draft.parent.rglob("*") if part.is_file() and part != draft]
+        for part in [*companions, draft]:
+            target = folder / part.relative_to(scratch)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            os.replace(part, target)

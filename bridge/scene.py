@@ -1,0 +1,60 @@
+"""The scene's units, clock and characters."""
+
+import bpy
+import numpy as np
+from bpy.types import Object, Scene
+from mathutils import Matrix
+
+from ..core.arrays import Floats
+from ..core.errors import SurefootError
+
+
+def frame_rate(scene: Scene) -> float:
+    return scene.render.fps / scene.render.fps_base
+
+
+def metres_per_unit() -> float:
+    return bpy.context.scene.unit_settings.scale_length
+
+
+def to_world(points: Floats, matrices: Floats | Matrix) -> Floats:
+    """Local `points` (n, 3) under each of `matrices` (..., 4, 4), in metres: (..., n, 3)."""
+    rows = np.array(matrices, np.float64)[..., :3, :].swapaxes(-1, -2) * metres_per_unit()
+    world = points @ rows[..., :3, :]
+    world += rows[..., 3:, :]
+    return world
+
+
+def include_frames(scene: Scene, first: int, last: int) -> None:
+    """Lengthen the scene's frame range as far as needed."""
+    scene.frame_end = max(scene.frame_end, last)
+    scene.frame_start = min(scene.frame_start, first)
+
+
+def check_character(armature: Object | None) -> None:
+    """Refuse an object that cannot be baked as things stand."""
+    if not isinstance(armature, Object):
+        raise SurefootError("There is no armature to bake. Pick a rigged character.")
+    if armature.type != "ARMATURE":
+        raise SurefootError(f'"{armature.name}" is not an armature. Pick the character\'s rig.')
+    if armature not in bpy.context.scene.objects.values():
+        raise SurefootError(f'"{armature.name}" is not in the current scene. Open its scene.')
+    if bpy.context.mode.startswith("EDIT"):
+        raise SurefootError("Changes made in Edit Mode cannot be read yet. Leave Edit Mode first.")
+
+
+def only_character() -> Object:
+    """The scene's armature, or its one animated armature."""
+    armatures = [obj for obj in bpy.context.scene.objects if obj.type == "ARMATURE"]
+    if not armatures:
+        raise SurefootError("The scene has no armature. Add a rigged character with a walk.")
+    candidates = [obj for obj in armatures if _is_animated(obj)] or armatures
+    if len(candidates) > 1:
+        names = ", ".join(f'"{obj.name}"' for obj in candidates)
+        raise SurefootError(f"The scene has several armatures. Pick one with --armature: {names}.")
+    return candidates[0]
+
+
+def _is_animated(obj: Object) -> bool:
+    animation = obj.animation_data
+    return bool(animation and (animation.action or animation.nla_tracks))

@@ -1,0 +1,76 @@
+"""What each command does. Each returns the lines to print."""
+
+import json
+from argparse import Namespace
+from dataclasses import asdict, replace
+from typing import Any
+
+import bpy
+
+from .. import api
+from ..bridge import files
+from ..bridge.rig import read_rig
+from ..bridge.scene import check_character, only_character
+from ..bridge.sizing import fit_to_scene
+from ..core.errors import SurefootError
+from ..core.report import Report
+from ..options import OPTIONS, Kind
+
+_MOST_CHOICES = 12
+
+
+def bake(arguments: Namespace) -> list[str]:
+    inputs = [file for file in (arguments.input, arguments.scene) if file]
+    files.check_destination(arguments.output, inputs)
+    if arguments.report:
+        files.check_destination(arguments.report, inputs, [".json"])
+
+    files.open_file(arguments.input)
+    armature = _look_up("object", arguments.armature) if arguments.armature else only_character()
+    check_character(armature)
+    if arguments.scene:
+        files.add_scene(arguments.scene)
+    bones = dict(arguments.bone)
+    character = read_rig(armature, bones).character
+    notes = fit_to_scene(armature, character, arguments.height, is_guest=bool(arguments.scene))
+
+    given = [(option, getattr(arguments, option.name)) for option in OPTIONS]
+    keywords = {o.name: _look_up(o.kind, value) for o, value in given if value is not None}
+    report = api.bake(armature, bones=bones, **keywords)
+    report = replace(report, notes=notes + report.notes)
+
+    _frame_the_result(report)
+    files.save_file(arguments.output, armature)
+    if arguments.report:
+        with files.staged(arguments.report) as draft:
+            draft.write_text(json.dumps(asdict(report), indent=2) + "\n")
+    return [*_describe(report), f"Wrote {arguments.output}"]
+
+
+def _look_up(kind: Kind, value: Any) -> Any:
+    """The data-block that a name stands for. Values of other kinds stand for themselves."""
+    objects = bpy.context.scene.objects
+    choices = {
+        "object": objects,
+        "curve": objects,
+        "collection": bpy.data.collections,
+        "action": bpy.data.actions,
+    }.get(kind)
+    if choices is None:
+        return value
+    if value not in choices:
+        names = [f'"{block.name}"' for block in choices[:_MOST_CHOICES]]
+        listed = ", ".join(names + ["..."] * (len(choices) > _MOST_CHOICES)) or "none"
+        raise SurefootError(f'There is no {kind} named "{value}". The file has {listed}.')
+    return choices[value]
+
+
+def _frame_the_result(report: Report) -> None:
+    scene = bpy.context.scene
+    scene.frame_start, scene.frame_end = report.frame_start, report.frame_end
+    scene.frame_set(report.frame_start)
+
+
+def _describe(report: Report) -> list[str]:
+    problems = [f"Frame {problem.frame}: {problem.message}" for problem in report.problems]
+    return [*report.notes, report.summary(), *problems]
