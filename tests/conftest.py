@@ -1,0 +1,48 @@
+"""Every test starts in an empty Blender file, at 30 frames a second."""
+
+import os
+import sys
+
+import bpy
+import pytest
+from surefoot import demo
+
+pytest.register_assert_rewrite("support")
+
+
+@pytest.fixture(autouse=True)
+def scene():
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    bpy.context.scene.render.fps = 30
+    return bpy.context.scene
+
+
+@pytest.fixture
+def walker():
+    """A skinned character at the origin, with a flat walk along +Y."""
+    armature = demo.add_character()
+    demo.add_walk(armature, strides=2)
+    return armature
+
+
+@pytest.fixture
+def stairs():
+    return demo.add_staircase(steps=5, lead=1.6, landing=1.2)
+
+
+@pytest.fixture
+def path(stairs):
+    return demo.add_path(stairs.route)
+
+
+def pytest_sessionfinish(session, exitstatus):
+    session.config.exit_status = int(exitstatus)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_unconfigure(config):
+    """bpy can hang in an orderly exit, for one after Rigify has generated a rig."""
+    if hasattr(config, "exit_status"):
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(config.exit_status)

@@ -1,0 +1,1 @@
+"""Shared by the tests. Characters and scenery come from `surefoot.demo`."""
