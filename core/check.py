@@ -1,0 +1,56 @@
+"""Measure a performance against the scene."""
+
+import numpy as np
+
+from .gait.footstep import Footstep
+from .motion.character import ADULT_LEG, SIDES, Character
+from .motion.pose import leg_length
+from .motion.rotations import length
+from .motion.signals import spells
+from .performance import Performance
+from .remapping.settle import clearances, slips
+from .remapping.stance import Stances
+from .report import Problem, Report
+from .terrain.terrain import Terrain
+
+# In metres, for an adult.
+_TOUCH, _SINK, _SLIDE = 0.003, 0.003, 0.01
+_LEAST_SUPPORT = 0.55
+
+
+def check(
+    character: Character, performance: Performance, terrain: Terrain, first_frame: int
+) -> Report:
+    clip = performance.clip
+    size = leg_length(character, clip)
+    terrain, scale = terrain.near(clip.positions[:, 0], 2 * size), size / ADULT_LEG
+    sink, slide, problems = 0.0, 0.0, []
+
+    def doubt(frame: float, side: int, fault: str) -> None:
+        at = first_frame + int(np.clip(round(frame), 0, len(clip) - 1))
+        problems.append(Problem(at, f"The {SIDES[side]} foot {fault}"))
+
+    for side, sole in enumerate(performance.soles):
+        stances = Stances.of(performance.footsteps, side, len(clip), clip.fps)
+        points, gaps = clearances(clip, sole, terrain, stances.ceiling(size))
+        lowest = gaps.min(1)
+        sink = max(sink, -lowest.min())
+        for first, stop in spells(lowest < -_SINK * scale):
+            deepest = first + lowest[first:stop].argmin()
+            doubt(deepest, side, f"sinks {-1000 * lowest[deepest]:.0f} mm")
+        moved = length(slips(points, gaps, _TOUCH * scale))
+        for first, stop in spells(lowest < _TOUCH * scale):
+            slid = moved[first : stop - 1].sum()
+            slide = max(slide, slid)
+            if slid > _SLIDE * scale:
+                doubt(first, side, f"slides {1000 * slid:.0f} mm")
+    for step in _poorly_borne(performance.footsteps):
+        doubt(step.lands * clip.fps, step.side, f"has only {step.support:.0%} of it on the tread")
+
+    last = first_frame + len(clip) - 1
+    ordered = tuple(sorted(problems, key=lambda problem: problem.frame))
+    return Report(first_frame, last, len(performance.footsteps), float(sink), float(slide), ordered)
+
+
+def _poorly_borne(footsteps: tuple[Footstep, ...]) -> list[Footstep]:
+    return [step for step in footsteps if step.support < _LEAST_SUPPORT]

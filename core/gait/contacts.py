@@ -1,0 +1,105 @@
+"""When each foot is on the ground, in any motion: turns, stops, side-steps and runs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.ndimage import grey_opening, median_filter
+
+from ..arrays import Floats, Mask
+from ..motion.rotations import length
+from ..motion.signals import interpolate, smooth, spells
+from ..terrain.terrain import Terrain
+from .foot import FootTrack, footfall
+from .footstep import Footstep
+from .sole import Sole
+
+# In leg lengths and seconds.
+_STILL, _STILL_SHARE = 0.22, 0.3  # A planted foot's greatest speed, plus a share of the body's.
+_LOW, _ON_THE_SCENE = 0.09, 0.025
+_LONGEST_FLIGHT = 1.0
+_SHORTEST_STANCE, _SHORTEST_SWING = 0.06, 0.12
+_TREADMILL = 0.3
+_RUNNING = 2.3  # Speed from which both feet may be in the air: a Froude number of a half.
+
+
+@dataclass(frozen=True)
+class Contacts:
+    """The clip's own `footfalls`, in order of landing.
+
+    `belt` is the velocity of the planted feet of a cycle that is played on the spot, else zero.
+    """
+
+    footfalls: list[Footstep]
+    belt: Floats
+
+
+def find_contacts(
+    feet: Sequence[FootTrack],
+    soles: Sequence[Sole],
+    waist: Floats,
+    terrain: Terrain,
+    fps: float,
+    size: float,
+) -> Contacts:
+    ends = np.stack([_heel_and_toe(foot, sole) for foot, sole in zip(feet, soles, strict=True)], 1)
+    velocities = np.gradient(smooth(ends[..., :2], 0.02 * fps), axis=0) * fps / size
+    heights = ends[..., 2].min(2)
+    # An opening follows a floor that rises or falls, and cuts off each jump.
+    floor = grey_opening(heights.min(1), int(_LONGEST_FLIGHT * fps) + 1, mode="nearest")
+    raised = (heights - floor[:, None]) / size
+    over_scene = (ends[..., 2] - terrain.height(ends, ends[..., 2] + _LOW * size)).min(2) / size
+    low = (raised < _LOW) | (np.abs(over_scene) < _ON_THE_SCENE)
+
+    slip = _slip(velocities, ends[..., 2], raised, fps)
+    travel = np.gradient(smooth(waist[:, :2], 0.1 * fps), axis=0) * fps / size
+    pace = length(travel - slip)
+    speeds = length(velocities - slip[:, None, None]).min(2)
+    planted = low & (speeds < (_STILL + _STILL_SHARE * pace)[:, None])
+    for side in range(2):
+        planted[:, side] = _tidied(planted[:, side], raised[:, side], fps)
+    _keep_a_foot_down(planted, (pace < _RUNNING) & (raised.min(1) < _LOW / 2), fps)
+
+    belt = np.median(slip, 0)
+    on_the_spot = length(belt) > max(_TREADMILL, 3 * np.median(length(travel)))
+    falls = []
+    for side, (foot, sole) in enumerate(zip(feet, soles, strict=True)):
+        prints = foot.footprints(sole)
+        spans = (spells(planted[:, side]) - [0, 1]) / fps
+        falls += [footfall(foot, prints, side, (lands, lifts), fps) for lands, lifts in spans]
+    falls.sort(key=lambda step: (step.lands, step.lifts))
+    return Contacts(falls, np.append(belt * size * on_the_spot, 0))
+
+
+def _heel_and_toe(foot: FootTrack, sole: Sole) -> Floats:
+    pose, front = foot.pose(), sole.pivot(np.array(np.inf))[0] * [1, 1, 0]
+    return np.stack([pose.point(sole, at) for at in (np.array([0, sole.heel, 0]), front)], 1)
+
+
+def _slip(velocities: Floats, heights: Floats, raised: Floats, fps: float) -> Floats:
+    """How the ground seems to move under the clip: not at all, unless a cycle is carried along."""
+    frames = np.arange(len(heights))
+    lowest = velocities.reshape(len(frames), 4, 2)[frames, heights.reshape(-1, 4).argmin(1)]
+    down = np.flatnonzero(raised.min(1) <= max(_LOW / 3, raised.min()))
+    usual = [median_filter(axis, int(1.5 * fps) | 1, mode="reflect") for axis in lowest[down].T]
+    return interpolate(frames, down, np.column_stack(usual))
+
+
+def _tidied(planted: Mask, raised: Floats, fps: float) -> Mask:
+    for mask, shortest in ((False, _SHORTEST_SWING), (True, _SHORTEST_STANCE)):
+        for first, stop in spells(planted == mask):
+            if stop - first < shortest * fps and first > 0 and stop < len(planted):
+                planted[first:stop] = not mask
+    planted[raised.argmin()] |= not planted.any()
+    return planted
+
+
+def _keep_a_foot_down(planted: Mask, walking: Mask, fps: float) -> None:
+    """Close the instants in which a walk seems to have neither foot on the ground, in place."""
+    for first, stop in spells(~planted.any(1)):
+        if stop - first <= 0.25 * fps and walking[first:stop].all():
+            before = planted[first - 1] & (first > 0)
+            after = planted[stop % len(planted)] & (stop < len(planted))
+            middle = first if not first else stop if stop == len(planted) else (first + stop) // 2
+            planted[first : middle + 1] |= before
+            planted[max(middle - 1, 0) : stop] |= after

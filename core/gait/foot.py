@@ -1,0 +1,90 @@
+"""One foot's motion, in the terms that the remapping changes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats
+from ..motion.character import Leg
+from ..motion.clip import Clip
+from ..motion.rotations import about_x, about_y, about_z, heading_of, inverse, rotate
+from .footstep import Footstep
+from .sole import Sole
+
+_FLAT_ENOUGH = np.radians(8)
+
+
+@dataclass(frozen=True)
+class FootPose:
+    """The `ankle` (frames, 3), the sole frame's `rotation`, and the toes' upward `bend`."""
+
+    ankle: Floats
+    rotation: Floats
+    bend: Floats
+
+    def point(self, sole: Sole, at: Floats) -> Floats:
+        """Where a point of the sole's frame is, (frames, 3)."""
+        return self.ankle + rotate(self.rotation, at - sole.ankle)
+
+    def outline(self, sole: Sole) -> Floats:
+        """The sole's outline with the toes bent, (frames, points, 3)."""
+        rigid, toes = (
+            sole.outline - sole.ankle,
+            sole.toe_share[:, None] * (sole.outline - sole.ball),
+        )
+        toe_turn = self.rotation @ about_x(self.bend) - self.rotation
+        both = np.concatenate([self.rotation, toe_turn], -1).reshape(-1, 6)
+        points = (both @ np.concatenate([rigid, toes], 1).T).reshape(-1, 3, len(rigid))
+        return (points + self.ankle[..., None]).swapaxes(1, 2)
+
+    def __getitem__(self, frames: slice | np.ndarray) -> "FootPose":
+        return FootPose(self.ankle[frames], self.rotation[frames], self.bend[frames])
+
+
+@dataclass(frozen=True)
+class FootTrack:
+    """A foot over level ground: its `ankle` (frames, 3), and angles (frames,)."""
+
+    ankle: Floats
+    heading: Floats
+    pitch: Floats
+    bank: Floats
+    bend: Floats
+
+    @classmethod
+    def read(cls, clip: Clip, leg: Leg, sole: Sole) -> "FootTrack":
+        rotation = clip.rotations[:, leg.foot] @ sole.mount.T
+        bend = np.zeros(len(clip))
+        if leg.toe is not None and sole.toes_bend:
+            toes = inverse(rotation) @ clip.rotations[:, leg.toe] @ sole.toe_mount.T
+            bend = np.arctan2(toes[:, 2, 1], toes[:, 1, 1])
+        # Heading comes from the axis across the foot, which stays level as the toes point down.
+        across = rotation[:, :, 0]
+        return cls(
+            ankle=clip.positions[:, leg.foot].copy(),
+            heading=np.unwrap(heading_of(across)) + np.pi / 2,
+            pitch=np.arctan2(rotation[:, 2, 1], rotation[:, 2, 2]),
+            bank=-np.arcsin(np.clip(across[:, 2], -1, 1)),
+            bend=bend,
+        )
+
+    def pose(self) -> FootPose:
+        rotation = about_z(self.heading) @ about_y(self.bank) @ about_x(self.pitch)
+        return FootPose(self.ankle, rotation, self.bend)
+
+    def footprints(self, sole: Sole) -> Floats:
+        """For each frame, where the sole's middle would lie if the foot were rolled flat."""
+        rolled = sole.rolled_ankle(self.pitch, np.full(len(self.pitch), np.inf))
+        return self.ankle - rotate(about_z(self.heading), rolled)
+
+
+def footfall(
+    foot: FootTrack, prints: Floats, side: int, span: tuple[float, float], fps: float
+) -> Footstep:
+    """The clip's own footstep between two times: its mean print, mostly from where it is flat."""
+    first = int(np.clip(np.ceil(span[0] * fps), 0, len(prints) - 1))
+    frames = slice(first, max(int(span[1] * fps), first) + 1)
+    weights = 1 / (1 + (foot.pitch[frames] / _FLAT_ENOUGH) ** 2)
+    weights /= weights.sum()
+    position, heading = weights @ prints[frames], float(weights @ foot.heading[frames])
+    return Footstep(side, position, heading, lands=span[0], lifts=span[1])

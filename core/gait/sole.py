@@ -1,0 +1,188 @@
+"""A foot's toe and heel, measured from its skin, or from its bones if it has none."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Indices, Mask
+from ..motion.character import ADULT_LEG, LEFT, RIGHT, Character, Leg, Skin
+from ..motion.clip import Clip
+from ..motion.pose import facing, leg_length, turn
+from ..motion.rotations import UP, about_x, about_z, between, dot, heading_of, length, rotate, unit
+from ..terrain.resting import resting_slope
+
+# In leg lengths.
+_PAPER_PROXY = 0.11 / ADULT_LEG  # The stair paper's toe and heel, either side of the foot's middle.
+_ANKLE_HEIGHT, _BALL_HEIGHT, _HALF_WIDTH = 0.075, 0.02, 0.052
+_TOUCH = 0.002
+_SPACING = 0.022
+# In lengths from the ankle to the ball, after adult proportions.
+_HEEL_BEHIND, _TOES_AHEAD = 0.45, 0.5
+
+
+@dataclass(frozen=True)
+class Sole:
+    """A foot lying flat. Its frame's origin is the middle of the footprint.
+
+    `mount` and `toe_mount` are the bones' rotations in that frame, and `ankle` and `ball` their
+    joints. `heel` and `tip` are where the sole leaves the ground, along Y. `skin` holds the points
+    that can touch the ground; `outline` is where they lie, and `toe_share` how far each follows
+    the toes. `toes_bend` is False for a foot in one piece.
+    """
+
+    mount: Floats
+    toe_mount: Floats
+    ankle: Floats
+    ball: Floats
+    heel: float
+    tip: float
+    half_length: float
+    half_width: float
+    toes_bend: bool
+    skin: Skin
+    outline: Floats
+    toe_share: Floats
+
+    def pivot(self, edge: Floats) -> tuple[Floats, Mask]:
+        """The point that the heel rises round when the tread ends at `edge`, and if toes bend."""
+        bends = self.toes_bend & (edge >= self.ball[1])
+        rigid = np.minimum(edge, self.tip)[..., None] * [0.0, 1.0, 0.0]
+        return np.where(bends[..., None], self.ball, rigid), bends
+
+    def rolled_ankle(self, pitch: Floats, edge: Floats) -> Floats:
+        """The ankle, in the footprint's frame, of a foot rolled onto its heel or its ball."""
+        pivot = np.where(pitch[..., None] > 0, [0.0, self.heel, 0.0], self.pivot(edge)[0])
+        return pivot + rotate(about_x(pitch), self.ankle - pivot)
+
+
+def measure_soles(character: Character, clip: Clip) -> tuple[Sole, Sole]:
+    size = leg_length(character, clip)
+    return _measure(character, clip, LEFT, size), _measure(character, clip, RIGHT, size)
+
+
+def _measure(character: Character, clip: Clip, side: int, size: float) -> Sole:
+    leg = character.legs[side]
+    pose = _standing_pose(character, clip, side, size)
+    skin = _foot_skin(character, leg) or _shoe_from_bones(character, pose, leg, size)
+    toe_share = np.zeros(len(skin.coordinates))
+    if leg.toe is not None:
+        toe_share = skin.coordinates[:, leg.toe, 3].astype(float)
+    _lay_flat(pose, leg, skin, toe_share > 0.5, size)
+
+    points = skin.pose(pose)[0]
+    low, high = points.min(0), points.max(0)
+    origin = np.append((low + high)[:2] / 2, low[2])
+    points = points - origin
+    toe = leg.foot if leg.toe is None else leg.toe
+    ball = pose.positions[0, toe] - origin
+    # A toe bone is of use if the skin ahead of it is its own, and there is a foot behind it.
+    ahead = points[:, 1] > ball[1] + _SPACING * size
+    toes_bend = bool(ahead.any() and toe_share[ahead].mean() > 0.5 and ball[1] > 0)
+    kept = _can_touch(points, ball, toe_share, _SPACING * size)
+    return Sole(
+        mount=pose.rotations[0, leg.foot],
+        toe_mount=pose.rotations[0, toe],
+        ankle=pose.positions[0, leg.foot] - origin,
+        ball=ball,
+        heel=_lowest(points, np.radians(10))[1],
+        tip=_lowest(points, np.radians(-25))[1],
+        half_length=(high - low)[1] / 2,
+        half_width=(high - low)[0] / 2,
+        toes_bend=toes_bend,
+        skin=Skin(skin.coordinates[kept]),
+        outline=points[kept],
+        toe_share=toe_share[kept],
+    )
+
+
+def _standing_pose(character: Character, clip: Clip, side: int, size: float) -> Clip:
+    """A frame typical of this foot's stance, turned so that the foot points along +Y.
+
+    The rest pose is no guide: captured skeletons rest with the legs splayed and the toes pointed.
+    """
+    leg, other = character.legs[side], character.legs[1 - side]
+    up = clip.rotations[:, leg.foot, 2]
+    above = clip.positions[:, leg.foot, 2] - clip.positions[:, other.foot, 2]
+    lower = np.flatnonzero(above <= np.quantile(above, 0.4))
+    rolling = length(np.gradient(up, axis=0)) if len(up) > 1 else np.zeros(1)
+    still = lower[np.argsort(rolling[lower])[: len(lower) // 2 + 1]]
+    pose = clip[still[[length(up[still] - np.median(up[still], 0)).argmin()]]]
+
+    forward = _ball(character, pose, leg) - pose.positions[0, leg.foot]
+    body = facing(character, pose)[0]
+    points_ahead = rotate(about_z(-body), forward)[1] > 0.04 * size
+    heading = heading_of(forward) if points_ahead else body
+    turn(pose, slice(None), about_z(-heading), pose.positions[0, leg.foot].copy())
+    return pose
+
+
+def _ball(character: Character, pose: Clip, leg: Leg) -> Floats:
+    if leg.toe is not None:
+        return pose.positions[0, leg.toe]
+    return pose.positions[0, leg.foot] + pose.rotations[0, leg.foot] @ character.tails[leg.foot]
+
+
+def _foot_skin(character: Character, leg: Leg) -> Skin | None:
+    if character.skin is None:
+        return None
+    own = np.isin(character.skin.owners(), character.subtree(leg.foot))
+    return Skin(character.skin.coordinates[own]) if own.sum() >= 4 else None
+
+
+def _shoe_from_bones(character: Character, pose: Clip, leg: Leg, size: float) -> Skin:
+    ankle, ball = pose.positions[0, leg.foot], _ball(character, pose, leg)
+    reach = ball[1] - ankle[1]
+    if reach > 0.08 * size:
+        back, front = ankle[1] - _HEEL_BEHIND * reach, ball[1] + _TOES_AHEAD * reach
+    else:
+        back, front = ankle[1] + np.array([-0.5, 1.5]) * _PAPER_PROXY * size
+    floor = min(ankle[2] - _ANKLE_HEIGHT * size, ball[2] - _BALL_HEIGHT * size)
+    across = ankle[0] + np.linspace(-1, 1, 3) * _HALF_WIDTH * size
+    grid = np.meshgrid(across, np.linspace(back, front, 27), floor + np.array([0, 0.04 * size]))
+    points = np.stack(grid, -1).reshape(-1, 3)
+    owners = np.where(points[:, 1] > ball[1], leg.foot if leg.toe is None else leg.toe, leg.foot)
+    local = rotate(pose.rotations[0, owners].swapaxes(1, 2), points - pose.positions[0, owners])
+    coordinates = np.zeros((len(points), len(character.joints), 4))
+    coordinates[np.arange(len(points)), owners] = np.pad(local, [(0, 0), (0, 1)], constant_values=1)
+    return Skin(coordinates)
+
+
+def _lay_flat(pose: Clip, leg: Leg, skin: Skin, toes: Mask, size: float) -> None:
+    """Settle the foot on its sole, as a shoe settles on a table."""
+
+    def settle(joints: list[int], part: Mask) -> None:
+        points = skin.pose(pose)[0, part]
+        plan = points[:, :2] - (points.min(0) + points.max(0))[:2] / 2
+        slope = resting_slope(plan, -points[None, :, 2], np.zeros((1, 2)), 0.4)[0]
+        level = between(unit(np.append(slope, 1)), UP)
+        turn(pose, joints, level, pose.positions[0, joints[0]].copy())
+
+    foot = [leg.foot] if leg.toe is None else [leg.foot, leg.toe]
+    if leg.toe is not None and 4 <= toes.sum() <= len(toes) - 4:
+        # Captured toes wander. Keep the two halves levelled apart only if they then lie in a plane.
+        trial = pose.copy()
+        settle(foot, ~toes)
+        settle([leg.toe], toes)
+        heights = skin.pose(pose)[0, :, 2]
+        if abs(heights[toes].min() - heights[~toes].min()) > _TOUCH * size:
+            pose.positions[:], pose.rotations[:] = trial.positions, trial.rotations
+    settle(foot, np.ones_like(toes))
+
+
+def _lowest(points: Floats, pitch: float) -> Floats:
+    return points[dot(points, about_x(pitch)[2]).argmin()]
+
+
+def _can_touch(points: Floats, ball: Floats, toe_share: Floats, spacing: float) -> Indices:
+    """A few dozen points: a grid over the sole, and all that are lowest as the foot rolls."""
+    low, high = points.min(0), points.max(0)
+    rows = np.linspace(low[1], high[1], int((high - low)[1] / spacing) + 2)
+    plan = np.stack(np.meshgrid(np.linspace(low[0], high[0], 3), rows), -1).reshape(-1, 2)
+    away = np.abs(points[:, :2] - plan[:, None]) @ [0.5, 1.0] + 2 * points[:, 2]
+    found = [away.argmin(1)]
+    pitches = about_x(np.radians(np.arange(-110, 61, 5.0)))
+    for bank in (-0.3, 0.0, 0.3):
+        rigid = (pitches[:, 2] + [bank, 0, 0]) @ (points - ball).T
+        toes_flat = (points - ball) @ [bank, 0, 1]
+        found += [rigid.argmin(1), (rigid + toe_share * (toes_flat - rigid))[8:23].argmin(1)]
+    return np.unique(np.concatenate(found))

@@ -1,0 +1,94 @@
+"""Find a walk's steps from where the feet are beside the pelvis.
+
+That works for in-place cycles and for tilted capture floors, where heights and speeds do not.
+"""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from ..arrays import Floats
+from ..motion.character import Character
+from ..motion.clip import Clip
+from ..motion.pose import facing, leg_length, pelvis
+from ..motion.rotations import dot, forward_of, length
+from ..motion.signals import smooth
+
+_LEAST_STEP = 0.12  # Leg lengths by which one foot must lead.
+_PLANTED = 0.4  # Share of the walking speed at which a foot going backward counts as planted.
+
+
+@dataclass(frozen=True)
+class Step:
+    """From one passing of the feet to the next, in seconds.
+
+    The foot on `side` swings ahead by `length` and strikes, and then the other one lifts.
+    """
+
+    side: int
+    start: float
+    strike: float
+    lift: float
+    stop: float
+    length: float
+    forward: bool
+
+
+def settled_start(character: Character, clip: Clip) -> int:
+    """The first frame after any calibration poses, which the clip leaves in a leap."""
+    opening = int(0.15 * clip.fps) + 1
+    if len(clip) < 3 * opening:
+        return 0
+    moves = length(np.diff(clip.positions[: 20 * opening], axis=0)).mean(1)
+    usual = max(np.quantile(moves[opening:], 0.9), 0.5 * leg_length(character, clip) / clip.fps)
+    leaps = np.flatnonzero(moves[:opening] > 3 * usual)
+    return int(leaps[-1]) + 2 if len(leaps) else 0
+
+
+def find_steps(character: Character, clip: Clip) -> list[Step]:
+    size, hips = leg_length(character, clip), pelvis(character, clip)
+    forward = forward_of(smooth(facing(character, clip), 0.25 * clip.fps))
+    ankles = np.stack([clip.positions[:, leg.foot] for leg in character.legs])
+    balls = np.stack([clip.positions[:, leg.toe or leg.foot] for leg in character.legs])
+    heels, toes = (smooth(dot(at - hips, forward).T, 0.015 * clip.fps).T for at in (ankles, balls))
+    lead = heels[0] - heels[1]
+
+    steps = []
+    for start, stop in pairwise(_passings(lead, _LEAST_STEP * size)):
+        first, last = int(start) + 1, int(stop) + 1
+        side = int(lead[first:last].sum() < 0)
+        ahead, behind = heels[side, first - 1 : last + 1], toes[1 - side, first - 1 : last + 1]
+        speed = _PLANTED * (behind[0] - behind.min()) / max(int(behind.argmin()), 1)
+        strike = first - 1 + _turning_point(ahead, speed)
+        lift = last - _turning_point(-behind[::-1], speed)
+        travel = dot(hips[last] - hips[first - 1], forward[first])
+        raised = ankles[side, first, 2] - ankles[1 - side, first, 2]
+        onward = travel > 0 if abs(travel) > _LEAST_STEP * size else raised > 0
+        times = np.array([start, strike, lift, stop]) / clip.fps
+        steps.append(Step(side, *times, np.abs(lead[first:last]).max(), bool(onward)))
+    return steps
+
+
+def _passings(lead: Floats, least: float) -> list[float]:
+    """The fractional frames at which the lead changes feet, shuffles aside."""
+    clear = np.flatnonzero(np.abs(lead) > least)
+    crossings = np.flatnonzero(np.diff(lead > 0))
+    changes = clear[1:][np.diff(lead[clear] > 0)]
+    if len(clear):
+        changes = np.concatenate([clear[:1], changes, [len(lead)]])
+    before = np.searchsorted(crossings, changes) - 1
+    frames = np.unique(crossings[before[before >= 0]])
+    return list(frames + lead[frames] / (lead[frames] - lead[frames + 1]))
+
+
+def _turning_point(track: Floats, speed: float) -> float:
+    """The moment after a track's peak at which it first falls at `speed` a frame."""
+    peak = int(track.argmax())
+    falls = -np.diff(track)[max(peak - 1, 0) : peak + max(len(track) // 5, 2)]
+    fast = np.flatnonzero(falls[1:] >= speed)
+    if not len(fast):
+        return float(peak)
+    at = int(fast[0])
+    share = (speed - falls[at]) / max(falls[at + 1] - falls[at], 1e-12)
+    return max(peak - 1, 0) + 0.5 + at + float(np.clip(share, 0, 1))

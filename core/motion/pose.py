@@ -1,0 +1,47 @@
+"""Measure a character in a clip, and move parts of it rigidly."""
+
+import numpy as np
+
+from ..arrays import Floats
+from .character import Character, Leg
+from .clip import Clip
+from .rotations import dot, heading_of, inverse, length
+
+
+def pelvis(character: Character, clip: Clip) -> Floats:
+    """The point between the hip joints, (frames, 3). Rigs put the hips bone anywhere near it."""
+    left, right = (clip.positions[:, leg.thigh] for leg in character.legs)
+    return (left + right) / 2
+
+
+def facing(character: Character, clip: Clip) -> Floats:
+    """The pelvis's heading, unwrapped, (frames,)."""
+    left, right = (clip.positions[:, leg.thigh] for leg in character.legs)
+    return np.unwrap(heading_of(right - left)) + np.pi / 2
+
+
+def limb_vectors(clip: Clip, leg: Leg) -> tuple[Floats, Floats]:
+    """From hip to knee, and from knee to ankle."""
+    hip, knee, ankle = (clip.positions[:, joint] for joint in (leg.thigh, leg.shin, leg.foot))
+    return knee - hip, ankle - knee
+
+
+def leg_length(character: Character, clip: Clip) -> float:
+    """Thigh plus shin: the unit in which most thresholds are given."""
+    some = clip[:: 1 + len(clip) // 100]
+    limbs = [np.median(length(limb)) for leg in character.legs for limb in limb_vectors(some, leg)]
+    return float(sum(limbs) / 2)
+
+
+def knee_flexion(clip: Clip, leg: Leg) -> Floats:
+    """Bend for each frame; 0 is a straight leg."""
+    thigh, shin = limb_vectors(clip, leg)
+    # arctan2 stays accurate near a straight leg, where arccos loses half its digits.
+    return np.arctan2(length(np.cross(thigh, shin)), dot(thigh, shin))
+
+
+def turn(clip: Clip, joints: list[int] | slice, rotation: Floats, pivot: Floats) -> None:
+    """Turn `joints` in place, by `rotation` (frames, 3, 3) about `pivot` (frames, 3)."""
+    pivot = pivot[..., None, :]
+    clip.positions[:, joints] = pivot + (clip.positions[:, joints] - pivot) @ inverse(rotation)
+    clip.rotations[:, joints] = rotation[..., None, :, :] @ clip.rotations[:, joints]

@@ -1,0 +1,63 @@
+"""Retiming, looping and blending, each as a sparse matrix that mixes a clip's frames."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ..arrays import Floats
+from .clip import Clip
+from .rotations import inverse, orthonormal, rotate
+
+
+def sampling(frames: Floats, count: int) -> csr_array:
+    """The mix that reads a track of `count` frames at fractional `frames`, by Catmull-Rom."""
+    frames = np.clip(frames, 0, count - 1)
+    before = np.minimum(frames.astype(int), max(count - 2, 0))
+    t = frames - before
+    weights = np.stack(
+        [
+            t * (t * (2 - t) - 1),
+            t * t * (3 * t - 5) + 2,
+            t * (t * (4 - 3 * t) + 1),
+            t * t * (t - 1),
+        ],
+        1,
+    )
+    # Past either end the track goes on in a straight line.
+    for rows, outer, inner in ((before == 0, 0, [1, 2]), (before >= count - 2, 3, [2, 1])):
+        weights[np.ix_(rows, inner)] += weights[rows, outer, None] * [2, -1]
+        weights[rows, outer] = 0
+    columns = np.clip(before[:, None] + np.arange(-1, 3), 0, count - 1)
+    starts = 4 * np.arange(len(frames) + 1)
+    return csr_array((weights.ravel() / 2, columns.ravel(), starts), shape=(len(frames), count))
+
+
+def mixed(mix: csr_array, track: Floats) -> Floats:
+    return (mix @ track.reshape(len(track), -1)).reshape(-1, *track.shape[1:])
+
+
+def blend(mix: csr_array, clip: Clip, fps: float) -> Clip:
+    """Mix each joint's pose by itself."""
+    return Clip(fps, mixed(mix, clip.positions), orthonormal(mixed(mix, clip.rotations)))
+
+
+def remix(mix: csr_array, clip: Clip, parents: tuple[int, ...], fps: float) -> Clip:
+    """Mix each joint's pose within its parent, so that limbs swing and keep their length."""
+    return to_world(blend(mix, to_local(clip, parents), fps), parents)
+
+
+def to_local(clip: Clip, parents: tuple[int, ...]) -> Clip:
+    local, above = clip.copy(), list(parents[1:])
+    undo = inverse(clip.rotations[:, above])
+    local.positions[:, 1:] = rotate(undo, clip.positions[:, 1:] - clip.positions[:, above])
+    local.rotations[:, 1:] = undo @ clip.rotations[:, 1:]
+    return local
+
+
+def to_world(local: Clip, parents: tuple[int, ...]) -> Clip:
+    world = local.copy()
+    for joint, parent in enumerate(parents[1:], 1):
+        carrier = world.rotations[:, parent]
+        offset = rotate(carrier, local.positions[:, joint])
+        world.positions[:, joint] = world.positions[:, parent] + offset
+        world.rotations[:, joint] = carrier @ local.rotations[:, joint]
+    return world

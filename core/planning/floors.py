@@ -1,0 +1,171 @@
+"""Everywhere a body could stand, as a graph: a grid in plan, with a node for each storey."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
+
+from ..arrays import Floats, Indices, Mask
+from ..motion.rotations import length, unit
+from ..terrain.grid import spread
+from ..terrain.terrain import Terrain
+from .route import MAX_STEP, STEEPEST
+
+# In leg lengths.
+CELL = 0.07
+_HEADROOM = 1.75
+_RISER = 0.08
+_LEDGE = 0.36
+_FAR = 1.5
+_WAYS = np.array([(1, 0), (0, 1), (1, 1), (1, -1)])
+
+
+@dataclass(frozen=True)
+class Floors:
+    """Nodes at `points` (n, 3) on the terrain's `triangles`, and `edges` (2, m) between neighbours.
+
+    Each node has its distance from the nearest wall, and from the nearest drop or high ledge.
+    `risers` (n, 2, 2) tells how thickly risers lie round a node and which way they face. `rim`
+    marks the nodes at the border of the mapped area.
+    """
+
+    points: Floats
+    triangles: Indices
+    edges: Indices
+    to_wall: Floats
+    to_drop: Floats
+    to_ledge: Floats
+    risers: Floats
+    rim: Mask
+
+
+def map_floors(terrain: Terrain, low: Floats, high: Floats, size: float) -> Floors:
+    """Map the box in plan from `low` to `high`."""
+    grid = _Grid(low, high, CELL * size, terrain)
+    column, height, triangle = _surfaces(terrain, grid)
+    keys = grid.keys(column, height)
+    above = np.diff(keys, append=np.inf)
+    # A surface with another close over it is an underside, or lies inside a solid.
+    top = above > MAX_STEP * size
+    column, height, triangle, keys = column[top], height[top], triangle[top], keys[top]
+    walls = _wall_keys(terrain, grid)
+    overhead = walls[np.searchsorted(walls, keys + MAX_STEP * size)] - keys
+    blocked = np.minimum(overhead, above[top]) < _HEADROOM * size
+
+    points = np.column_stack([grid.centres(column), height])
+    steep = _steep(terrain, triangle)
+    edges, sides = [], np.zeros(len(keys), int)
+    for way in _WAYS:
+        wanted = grid.keys(column + way[0] * grid.shape[1] + way[1], height)
+        found = np.maximum(np.searchsorted(keys, wanted + MAX_STEP * size) - 1, 0)
+        near = np.abs(keys[found] - wanted) <= MAX_STEP * size
+        pair = np.stack([np.arange(len(keys)), found])[:, near & ~(steep & steep[found])]
+        edges.append(pair)
+        sides += np.bincount(pair.ravel(), minlength=len(keys))
+    pairs = np.concatenate(edges, 1)
+    rim = grid.on_rim(column)
+    moves = points[pairs[1]] - points[pairs[0]]
+    graph = csr_array((length(moves[:, :2]), tuple(pairs)), shape=(len(keys),) * 2)
+
+    def distance(nodes: Indices) -> Floats:
+        if not len(nodes):
+            return np.full(len(keys), _FAR * size)
+        found = dijkstra(graph, False, nodes, limit=_FAR * size, min_only=True)
+        return np.minimum(found, _FAR * size)
+
+    return Floors(
+        points=points,
+        triangles=triangle,
+        edges=pairs,
+        to_wall=distance(np.flatnonzero(blocked)),
+        to_drop=distance(np.flatnonzero((sides < 2 * len(_WAYS)) & ~rim)),
+        to_ledge=distance(np.unique(pairs[:, np.abs(moves[:, 2]) > _LEDGE * size])),
+        risers=_risers(graph, pairs, moves, size),
+        rim=rim,
+    )
+
+
+class _Grid:
+    """Columns in plan, each with a spare one at its row's end so that rows never join."""
+
+    def __init__(self, low: Floats, high: Floats, cell: float, terrain: Terrain) -> None:
+        self.low, self.cell = low, cell
+        self.shape = ((high - low) / cell).astype(int) + np.array([1, 2])
+        heights = terrain.vertices[:, 2]
+        self._floor = heights.min(initial=0.0)
+        self._storeys = heights.max(initial=0.0) - self._floor + 100 * cell
+
+    def columns(self) -> Indices:
+        return np.arange(self.shape.prod()).reshape(self.shape)[:, :-1].ravel()
+
+    def centres(self, column: Indices) -> Floats:
+        return self.low + self.cell * np.column_stack(np.divmod(column, self.shape[1]))
+
+    def keys(self, column: Indices, height: Floats) -> Floats:
+        """One number that sorts by column and then by height."""
+        return column * self._storeys + (height - self._floor)
+
+    def on_rim(self, column: Indices) -> Mask:
+        cells = np.column_stack(np.divmod(column, self.shape[1]))
+        return ((cells == 0) | (cells == self.shape - [1, 2])).any(1)
+
+
+def _surfaces(terrain: Terrain, grid: _Grid) -> tuple[Indices, Floats, Indices]:
+    """Sorted by column and height. Two probes a column, so that a crack hides no floor."""
+    columns = grid.columns()
+    probes = np.concatenate([grid.centres(columns) + way * grid.cell / 4 for way in (-1, 1)])
+    probe, height, triangle = terrain.surfaces(probes)
+    column = columns[probe % len(columns)]
+    order = np.argsort(grid.keys(column, height))
+    return column[order], height[order], triangle[order]
+
+
+def _steep(terrain: Terrain, triangles: Indices) -> Mask:
+    a, b, c = terrain.vertices[terrain.triangles[triangles].T]
+    normal = np.cross(b - a, c - a)
+    return length(normal[:, :2]) > STEEPEST * np.abs(normal[:, 2])
+
+
+def _wall_keys(terrain: Terrain, grid: _Grid) -> Floats:
+    """Sorted keys of points all over the steep faces, in each column that they come near."""
+    corners = terrain.vertices[
+        terrain.triangles[_steep(terrain, np.arange(len(terrain.triangles)))]
+    ]
+    shortest = length(corners - np.roll(corners, 1, axis=1)).argmin(1)
+    base, other, apex = (corners[np.arange(len(corners)), (shortest + i) % 3] for i in (-1, 0, 1))
+    across = (length(other - base) / grid.cell).astype(int) + 2
+    along = (np.maximum(length(apex - base), length(apex - other)) / grid.cell).astype(int) + 2
+    # Draw lines from the shortest side to the apex, and sample only their stretch on the map.
+    face, rank = spread(across)
+    start = base[face] + (rank / (across[face] - 1))[:, None] * (other - base)[face]
+    run, count = apex[face] - start, along[face] - 1
+    bounds = grid.low + np.outer([-1, 0], [grid.cell] * 2) + np.outer([0, grid.cell], grid.shape)
+    shares = (bounds[:, None] - start[:, :2]) / np.where(run[:, :2], run[:, :2], 1e-12)
+    enters, leaves = shares.min(0).max(1).clip(0, 2), shares.max(0).min(1).clip(-1, 1)
+    first = np.ceil(enters * count).astype(int)
+    line, rank = spread(np.maximum(np.floor(leaves * count).astype(int) - first + 1, 0))
+    points = start[line] + ((first[line] + rank) / count[line])[:, None] * run[line]
+
+    cells = np.floor((points[:, :2] - grid.low) / grid.cell).astype(int)
+    keys = [np.array([np.inf])]
+    for corner in np.ndindex(2, 2):
+        at = cells + corner
+        inside = ((at >= 0) & (at < grid.shape)).all(1)
+        keys.append(grid.keys(at[inside] @ [grid.shape[1], 1], points[inside, 2]))
+    return np.sort(np.concatenate(keys))
+
+
+def _risers(graph: csr_array, pairs: Indices, moves: Floats, size: float) -> Floats:
+    """The structure tensor of the steps in height, spread over about a stride."""
+    count = graph.shape[0]
+    jumps = np.abs(moves[:, 2]) > _RISER * size
+    ways = unit(moves[jumps, :2]) * np.sign(moves[jumps, 2:])
+    uphill = np.zeros((count, 2))
+    for nodes in pairs[:, jumps]:
+        np.add.at(uphill, nodes, ways)
+    tensor = (unit(uphill)[:, :, None] * unit(uphill)[:, None]).reshape(count, 4)
+    links = csr_array((graph + graph.T > 0).astype(float))
+    for _ in range(14 if jumps.any() else 0):
+        tensor = (tensor + links @ tensor) / (1 + np.diff(links.indptr))[:, None]
+    return tensor.reshape(count, 2, 2)

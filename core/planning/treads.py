@@ -1,0 +1,75 @@
+"""Read a route as a sequence of treads, and the step length that each part of it asks for."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.ndimage import grey_closing
+
+from ..arrays import Floats, Indices
+from ..motion.signals import smooth
+from .route import Route
+
+# In leg lengths.
+_LEAST_RISER = 0.035
+_ONE_STEP_TREAD = 0.85  # Deeper than this, and than the walk's own step, a tread takes two.
+_NEAR_A_RISER = 0.6
+_EASING = 0.3  # Step length gained for each length walked away from a flight.
+_TURN_PER_STEP = np.radians(32)
+
+
+@dataclass(frozen=True)
+class Treads:
+    """For each station: the ground's `levels` with cracks closed, and the `index` of its tread.
+
+    `risers` are the stations at which each tread after the first begins.
+    """
+
+    levels: Floats
+    index: Indices
+    risers: Indices
+
+    def under(self, heights: Floats, reach: int) -> Indices:
+        """The tread of a foot that rests at `heights` beside each station, or within `reach`."""
+        offsets = np.arange(-reach, reach + 1, 2)
+        near = np.clip(np.arange(len(heights))[:, None] + offsets, 0, len(heights) - 1)
+        misfit = np.abs(self.levels[near] - heights[:, None]) + 1e-4 * np.abs(offsets)
+        return self.index[near[np.arange(len(near)), misfit.argmin(1)]]
+
+
+def find_treads(route: Route, foot_length: float, size: float) -> Treads:
+    narrowest = round(0.4 * foot_length / route.spacing)
+    levels = grey_closing(route.points[:, 2], narrowest)
+    jumps = np.flatnonzero(np.abs(np.diff(levels)) > _LEAST_RISER * size) + 1
+    # A bevel, a nosing or a rail is part of the riser: no foot can stand on it.
+    risers = jumps[np.diff(jumps, prepend=-narrowest) >= narrowest]
+    return Treads(levels, np.searchsorted(risers, np.arange(len(levels)), "right"), risers)
+
+
+def step_lengths(
+    route: Route, treads: Treads, natural: float, treads_per_step: int, size: float
+) -> Floats:
+    """The length wanted of a step whose middle is at each station."""
+    count = len(route.points)
+    rises = np.diff(treads.levels, prepend=treads.levels[0])
+    slope = np.abs(smooth(np.where(np.abs(rises) > _LEAST_RISER * size, 0, rises), 25))
+    curvature = np.abs(smooth(np.gradient(route.headings), 15)) / route.spacing
+    wanted = natural / (1 + 1.2 * slope / route.spacing)
+    wanted = np.minimum(wanted, np.maximum(_TURN_PER_STEP / (curvature + 1e-9), 0.3 * natural))
+    wanted[treads.risers] = np.minimum(wanted[treads.risers], _NEAR_A_RISER * size)
+
+    flight = np.zeros(count, bool)
+    longest = max(1.15 * natural, _ONE_STEP_TREAD * size)
+    for first, last in zip(treads.risers, treads.risers[1:], strict=False):
+        depth = (last - first) * route.spacing
+        if depth <= 2 * longest and rises[first] * rises[last] > 0:
+            paces = np.ceil(depth / longest)
+            span = depth * treads_per_step if depth * treads_per_step <= longest else depth / paces
+            wanted[first : last + 1], flight[first : last + 1] = span, True
+    return np.where(flight, wanted, eased(wanted, route.spacing))
+
+
+def eased(lengths: Floats, spacing: float) -> Floats:
+    """The longest step lengths, no longer than these, that change gradually along the route."""
+    ramp = _EASING * spacing * np.arange(len(lengths))
+    onward = np.minimum.accumulate(lengths - ramp) + ramp
+    return np.minimum.accumulate((onward + ramp)[::-1])[::-1] - ramp

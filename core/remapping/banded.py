@@ -1,0 +1,50 @@
+"""Least squares over tracks. Each frame is tied only to its neighbours, so the cost is linear."""
+
+import numpy as np
+from scipy.linalg import solveh_banded
+
+from ..arrays import Floats, Mask
+
+_FIXED = 1e9
+_STENCILS = {1: (-1.0, 1.0), 2: (1.0, -2.0, 1.0)}
+
+
+def roughness(order: int, weights: Floats) -> Floats:
+    """The lower bands (3, frames) of the quadratic form sum(weights * diff(x, order) ** 2)."""
+    stencil, count = _STENCILS[order], len(weights)
+    bands = np.zeros((3, count + order))
+    for i, first in enumerate(stencil):
+        for j, second in enumerate(stencil[i:]):
+            bands[j, i : i + count] += first * second * weights
+    return bands
+
+
+def spread_back(second_differences: Floats) -> Floats:
+    """The transpose of taking second differences."""
+    return np.diff(np.pad(second_differences, 2), 2)
+
+
+class Spline:
+    """The smoothest tracks through some `fixed` frames. A bend dies out in `slack` frames."""
+
+    def __init__(self, fixed: Mask, slack: float) -> None:
+        count = len(fixed)
+        self._fixed = fixed
+        self._bands = roughness(2, np.ones(count - 2)) + roughness(1, np.full(count - 1, slack**-2))
+        self._bands[0] += _FIXED * fixed + 1e-12
+
+    def through(self, values: Floats) -> Floats:
+        """`values` is (frames, channels); only its fixed frames matter."""
+        pulls = _FIXED * self._fixed[:, None] * values
+        return solveh_banded(self._bands, pulls, lower=True, check_finite=False)
+
+    def above(self, floor: Floats) -> Floats:
+        """The track that is zero on the fixed frames, and elsewhere no lower than `floor`."""
+        floor = np.where(self._fixed, -1.0, np.maximum(floor, -1e3))
+        track = np.zeros(len(floor))
+        # A floor that hardens by degrees lets go of the frames that the track only grazes.
+        for stiffness in np.geomspace(1e-3, 1e3, 16) if floor.max() > 0 else []:
+            bands, pressed = self._bands.copy(), stiffness * (track < floor)
+            bands[0] += pressed
+            track = solveh_banded(bands, pressed * floor, lower=True, check_finite=False)
+        return track

@@ -1,0 +1,65 @@
+"""The last millimetres: the skin itself rests on the ground, and rolls without slipping.
+
+Rounded heels, the crease behind the toes and bumps in the ground all differ a little from the
+rigid sole that the steps were made for.
+"""
+
+import numpy as np
+from scipy.ndimage import maximum_filter1d
+
+from ..arrays import Floats
+from ..gait.sole import Sole
+from ..motion.clip import Clip
+from ..motion.rotations import length
+from ..motion.signals import smooth, spells
+from ..terrain.terrain import Terrain
+from .stance import Stances
+
+# In leg lengths.
+_BEARING = 0.001  # Points this near to the lowest one bear weight with it.
+_CLEAR = 0.01
+_LEAVING = 0.6  # A second, for each second aloft.
+
+
+def clearances(clip: Clip, sole: Sole, terrain: Terrain, ceiling: Floats) -> tuple[Floats, Floats]:
+    """The sole's points (frames, points, 3), and their heights over the ground."""
+    points = sole.skin.pose(clip)
+    return points, points[..., 2] - terrain.height(points, ceiling[:, None])
+
+
+def slips(points: Floats, gaps: Floats, touch: float) -> Floats:
+    """How the stillest of the lowest points moves from each frame to the next, (frames - 1, 2)."""
+    both = np.minimum(gaps[1:] + gaps[:-1], 1e6) / 2
+    moves = np.diff(points[..., :2], axis=0)
+    bearing = both <= both.min(1, keepdims=True) + touch
+    return moves[np.arange(len(moves)), np.where(bearing, length(moves), np.inf).argmin(1)]
+
+
+def settling(
+    clip: Clip, sole: Sole, stances: Stances, terrain: Terrain, size: float, belt: Floats
+) -> Floats:
+    """How far to move the ankle on each frame, (frames, 3)."""
+    points, gaps = clearances(clip, sole, terrain, stances.ceiling(size))
+    lowest = gaps.min(1)
+    offset = np.zeros((len(clip), 3))
+    offset[:, 2] = np.where(stances.planted & np.isfinite(lowest), -lowest, 0)
+    # Over an edge, the contact lies between the points; lowering the foot would drive it in.
+    on_edge = stances.each("edge")[stances.last] < max(
+        sole.ball[1], sole.tip * (not sole.toes_bend)
+    )
+    offset[on_edge, 2] = np.maximum(offset[on_edge, 2], 0)
+
+    on_belt = (
+        points - (np.arange(len(clip)) / clip.fps)[:, None, None] * belt if belt.any() else points
+    )
+    slipped = np.cumsum(np.pad(slips(on_belt, gaps, _BEARING * size), [(1, 0), (0, 0)]), axis=0)
+    borne = (gaps < lowest[:, None] + 3 * _BEARING * size).sum(1)
+    for first, stop in spells(stances.planted):
+        offset[first:stop, :2] = slipped[first + borne[first:stop].argmax()] - slipped[first:stop]
+    offset = stances.bridge(offset)
+
+    least = size * np.minimum(_CLEAR, _LEAVING * stances.aloft)
+    short = np.maximum(least - lowest - offset[:, 2], 0) * ~stances.planted
+    rounded = smooth(maximum_filter1d(short, 2 * round(0.03 * clip.fps) + 1), 0.02 * clip.fps)
+    offset[:, 2] += np.maximum(short, rounded * np.minimum(stances.aloft / 0.1, 1))
+    return offset

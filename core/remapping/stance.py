@@ -1,0 +1,58 @@
+"""Which footstep a foot is on, or between, on each frame."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Indices, Mask
+from ..gait.footstep import Footstep
+from ..motion.signals import ease
+
+
+@dataclass(frozen=True)
+class Stances:
+    """One foot's `footsteps`, and for each frame the `last` and the `next` of them.
+
+    While it is `planted` those are the same. In a swing, `lifted` and `landing` are the planted
+    frames on either side, `phase` runs from 0 to 1, and `aloft` is the seconds to the nearer one.
+    """
+
+    footsteps: tuple[Footstep, ...]
+    planted: Mask
+    last: Indices
+    next: Indices
+    lifted: Indices
+    landing: Indices
+    phase: Floats
+    aloft: Floats
+
+    @classmethod
+    def of(cls, footsteps: Sequence[Footstep], side: int, frames: int, fps: float) -> "Stances":
+        """The foot must be planted on some frame."""
+        own = tuple(step for step in footsteps if step.side == side)
+        lands, lifts = np.array([(step.lands, step.lifts) for step in own]).T * fps
+        frame = np.arange(frames)
+        index = np.maximum(np.searchsorted(lands - 1e-6, frame, "right") - 1, 0)
+        planted = (frame >= lands[index] - 1e-6) & (frame <= lifts[index] + 1e-6)
+        down = np.flatnonzero(planted)
+        lifted = down[np.maximum(np.searchsorted(down, frame, "right") - 1, 0)]
+        landing = down[np.minimum(np.searchsorted(down, frame), len(down) - 1)]
+        phase = np.clip((frame - lifted) / np.maximum(landing - lifted, 1), 0, 1)
+        aloft = np.minimum(np.abs(frame - lifted), np.abs(landing - frame)) / fps
+        return cls(own, planted, index[lifted], index[landing], lifted, landing, phase, aloft)
+
+    def bridge(self, track: Floats) -> Floats:
+        """The track where the foot is planted, and eased from one stance to the next between."""
+        share = ease(self.phase).reshape(-1, *[1] * (track.ndim - 1))
+        return track[self.lifted] + share * (track[self.landing] - track[self.lifted])
+
+    def each(self, name: str) -> Floats:
+        """A field of every footstep."""
+        return np.array([getattr(step, name) for step in self.footsteps])
+
+    def ceiling(self, size: float) -> Floats:
+        """The height under which things are ground to this foot, and not a table or a seat."""
+        level = self.each("position")[:, 2]
+        hurdle = self.each("hurdle")[self.next] * ~self.planted
+        return np.maximum(level[self.last], level[self.next]) + hurdle + 0.3 * size

@@ -1,0 +1,102 @@
+"""A swing is the clip's own arc, plus the smoothest offset that clears the ground."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import Floats, Mask
+from ..gait.foot import FootPose, FootTrack
+from ..gait.sole import Sole
+from ..motion.rotations import length, unit
+from ..motion.signals import ease
+from ..terrain.terrain import Terrain
+from .banded import Spline
+from .draft import Draft
+from .stance import Stances
+
+_SLACK = 0.12  # s
+# In leg lengths.
+_OVER_LEVEL, _OVER_EDGES, _STEPPING = 0.012, 0.035, 0.04
+_BESIDE_EDGES = 0.03
+_LEAVING = 0.5  # Leg lengths a second at which the least clearance grows, from either end.
+# How far the foot may hang back in mid-swing, or hurry ahead, in shares of the swing's length.
+_DELAYS = np.array([-0.24, -0.12, 0.0, 0.12, 0.24, 0.36])
+
+
+def swing_path(
+    planted: FootPose,
+    guide: FootTrack,
+    stances: Stances,
+    sole: Sole,
+    terrain: Terrain,
+    draft: Draft,
+) -> FootPose:
+    """Fill in the ankle's path between the frames on which `planted` is right."""
+    spline = Spline(stances.planted, _SLACK * draft.clip.fps)
+    path = _joined(spline, planted.ankle, guide.ankle, stances)
+    swing = _Swing(replace(planted, ankle=path), stances, sole, terrain, draft)
+
+    lift = spline.above(swing.shortfall(path, ~stances.planted))
+    # Where the way is blocked, the forward timing is chosen together with the height.
+    worst = np.zeros(len(lift))
+    np.maximum.at(worst, stances.lifted, np.abs(lift))
+    blocked = ~stances.planted & (worst[stances.lifted] > 2 * _STEPPING * draft.size)
+    if blocked.any():
+        back = (path[stances.lifted] - path[stances.landing]) * [1, 1, 0]
+        back *= (blocked * (4 * stances.phase * (1 - stances.phase)) ** 2)[:, None]
+        efforts = []
+        for delay in _DELAYS:
+            trial = path + delay * back
+            trial[:, 2] += spline.above(swing.shortfall(trial, blocked))
+            strain = np.pad(length(np.diff(trial, 2, axis=0)) ** 2, 1)
+            efforts.append(np.bincount(stances.lifted, strain, len(lift)) + 1e-12)
+        # A soft choice, so that a small change to the scene is a small change to the motion.
+        weights = (np.min(efforts, 0) / efforts) ** 8
+        path = path + (_DELAYS @ weights / weights.sum(0))[stances.lifted, None] * back
+        lift = spline.above(swing.shortfall(path, ~stances.planted))
+    path[:, 2] += lift
+    return replace(planted, ankle=path)
+
+
+def _joined(spline: Spline, planted: Floats, guide: Floats, stances: Stances) -> Floats:
+    """The guide's arcs, moved so as to leave and meet each stance at its place and its speed."""
+    offset = planted - guide
+    # The spline sees each offset with the jump across its swing taken out, and so only its kinks.
+    jumps = (offset[stances.landing] - offset[stances.lifted]) * ~stances.planted[:, None]
+    crossing = np.diff(ease(stances.phase), prepend=0).clip(0)[:, None] * jumps
+    landed = np.flatnonzero(stances.planted[1:] & ~stances.planted[:-1]) + 1
+    crossing[landed] = (1 - ease(stances.phase[landed - 1]))[:, None] * jumps[landed - 1]
+    carried = np.cumsum(crossing, axis=0)
+    return guide + carried + spline.through(offset - carried)
+
+
+class _Swing:
+    """How far a foot is from clearing the ground, for trial paths of its ankle."""
+
+    def __init__(
+        self, pose: FootPose, stances: Stances, sole: Sole, terrain: Terrain, draft: Draft
+    ) -> None:
+        self._terrain, self._ceiling = terrain, stances.ceiling(draft.size)
+        self._outline = pose.outline(sole) - pose.ankle[:, None]
+        places = stances.each("position")
+        stride = places[stances.next] - places[stances.last]
+        hurdle = stances.each("hurdle")[stances.next]
+        uneven = ease((np.abs(stride[:, 2]) + hurdle) / (0.15 * draft.size))
+        middle = np.sin(np.pi * stances.phase) ** 2
+        margin = _OVER_LEVEL + (_OVER_EDGES - _OVER_LEVEL) * uneven * np.sqrt(middle)
+        # Where the clip's own arc has shrunk away, the foot must still be seen to step.
+        margin = np.maximum(margin, _STEPPING * middle * (1 - draft.likeness))
+        self._margin = draft.size * np.minimum(margin, _LEAVING * stances.aloft)
+        # The sole is a little longer in the air, so that it rounds each nosing.
+        beside = draft.size * np.minimum(_BESIDE_EDGES, 0.4 * _LEAVING * stances.aloft)
+        ahead = unit(np.cross([0, 0, 1], pose.rotation[:, :, 0]))[:, :2] * beside[:, None]
+        self._stretch = ahead[:, None] * (sole.outline[:, 1, None] / sole.half_length)
+
+    def shortfall(self, ankle: Floats, frames: Mask) -> Floats:
+        """How much higher the ankle must be on these frames; -inf on the others."""
+        points = self._outline[frames] + ankle[frames, None]
+        plan = points[..., :2] + self._stretch[frames]
+        ground = self._terrain.height(plan, self._ceiling[frames, None])
+        needed = np.full(len(ankle), -np.inf)
+        needed[frames] = (ground - points[..., 2]).max(1) + self._margin[frames]
+        return needed

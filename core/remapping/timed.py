@@ -1,0 +1,76 @@
+"""Carry a finished shot onto the ground, frame for frame."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.sparse import csr_array, identity
+
+from ..arrays import Floats
+from ..errors import SurefootError
+from ..gait.contacts import find_contacts
+from ..gait.foot import FootTrack
+from ..gait.footstep import Footstep
+from ..gait.sole import measure_soles
+from ..gait.strikes import settled_start
+from ..motion.character import LEFT, RIGHT, Character
+from ..motion.clip import Clip
+from ..motion.pose import facing, leg_length, pelvis
+from ..motion.rotations import dot, forward_of
+from ..motion.signals import ease, smooth
+from ..planning.nearest import nearest_footsteps
+from ..terrain.terrain import Terrain
+from .draft import WAIST_LAG, Draft
+from .stance import Stances
+
+_FEWEST_FRAMES = 4
+_WAIST_FOLLOWS = 0.5  # Share of the feet's move in plan that the waist makes with them.
+
+
+def keep_timing(character: Character, source: Clip, terrain: Terrain) -> Draft:
+    if len(source) < _FEWEST_FRAMES:
+        raise SurefootError(
+            f'The animation of "{character.name}" is only {len(source)} frames long. '
+            f"Pick at least {_FEWEST_FRAMES}."
+        )
+    # A calibration pose at the start is no part of the motion; the first real pose holds instead.
+    shown = np.maximum(np.arange(len(source)), settled_start(character, source))
+    clip, fps = source[shown], source.fps
+    size, soles = leg_length(character, clip), measure_soles(character, clip)
+    left, right = (FootTrack.read(clip, *each) for each in zip(character.legs, soles, strict=True))
+    waist = pelvis(character, clip)
+    contacts = find_contacts((left, right), soles, waist, terrain, fps, size)
+    footsteps = nearest_footsteps(contacts.footfalls, soles, terrain, size)
+
+    level, own_level = (
+        _between(steps, len(clip), fps) for steps in (footsteps, contacts.footfalls)
+    )
+    shift = (level - own_level) * [_WAIST_FOLLOWS, _WAIST_FOLLOWS, 1]
+    clip.positions[:] += shift[:, None]
+    root = np.column_stack([smooth(waist[:, :2], 0.25 * fps) + shift[:, :2], level[:, 2]])
+    heading = smooth(facing(character, clip), 0.25 * fps)
+    # Only the climb that the scene adds calls for a lean, and only while the body goes forward.
+    onward = dot(np.gradient(root, axis=0), forward_of(heading)) * fps
+    climb = smooth(np.gradient(shift[:, 2]) * fps, 0.25 * fps)
+    incline = np.arctan(climb * onward / (onward**2 + (0.3 * size) ** 2))
+    return Draft(
+        character=character,
+        soles=soles,
+        size=size,
+        clip=clip,
+        mix=csr_array(identity(len(source), format="csr")[shown]),
+        feet=(left, right),
+        footsteps=tuple(footsteps),
+        root=root,
+        heading=heading,
+        incline=incline,
+        likeness=1 - 0.9 * ease(np.abs(incline) / 0.3),
+        carried=shift,
+        belt=contacts.belt,
+    )
+
+
+def _between(footsteps: Sequence[Footstep], frames: int, fps: float) -> Floats:
+    """A smooth track midway between where the feet are planted."""
+    feet = [Stances.of(footsteps, side, frames, fps) for side in (LEFT, RIGHT)]
+    places = [foot.bridge(foot.each("position")[foot.last]) for foot in feet]
+    return smooth(np.mean(places, 0), WAIST_LAG * fps)

@@ -1,0 +1,73 @@
+"""The trunk leans into a climb, and the head follows the waist with bounded error."""
+
+import numpy as np
+
+from ..arrays import Floats
+from ..motion.character import HIPS, Character
+from ..motion.clip import Clip
+from ..motion.pose import pelvis, turn
+from ..motion.rotations import about, dot, length, right_of
+from ..motion.signals import smooth
+
+# Forward lean beyond the clip's own, by incline, in degrees.
+_INCLINES, _LEANS = np.radians([[-35, 0, 35], [3, 0, 13]])
+_PELVIS_SHARE = 0.4
+_GAZE = 0.5  # Share of the lean that the head takes back.
+_HEAD_LAG = 0.22  # s
+HEAD_BOUND = 0.04
+"""Leg lengths by which the head may stray from where a rigid back would carry it."""
+
+
+def lean_for(incline: Floats) -> Floats:
+    return np.interp(incline, _INCLINES, _LEANS)
+
+
+def lean(character: Character, clip: Clip, angle: Floats, heading: Floats) -> None:
+    """Bow the pelvis and the spine forward by `angle` (frames,), in place."""
+    bow = -angle[:, None] * right_of(heading)
+    turn(clip, _upper_body(character), about(_PELVIS_SHARE * bow), pelvis(character, clip))
+    bend_spine(character, clip, (1 - _PELVIS_SHARE) * bow)
+    _turn_head(character, clip, -_GAZE * bow)
+
+
+def steady_head(character: Character, clip: Clip, carried: Floats, size: float) -> None:
+    """Let the head round off the track that `carried` the body; the clip's own motion stays."""
+    move_head(character, clip, smooth(carried, _HEAD_LAG * clip.fps) - carried, size)
+
+
+def move_head(character: Character, clip: Clip, offset: Floats, size: float) -> None:
+    """Shift the head by as much of `offset` as the bound allows and a bend of the spine gives."""
+    if character.head is None or not _lower_spine(character):
+        return
+    offset = offset / np.hypot(1, length(offset) / (HEAD_BOUND * size))[:, None]
+    lever = clip.positions[:, character.head] - clip.positions[:, _lower_spine(character)].mean(1)
+    bow = np.cross(lever, offset) / np.maximum(dot(lever, lever), (0.3 * size) ** 2)[:, None]
+    bend_spine(character, clip, bow)
+    _turn_head(character, clip, -bow)
+
+
+def bend_spine(character: Character, clip: Clip, bow: Floats) -> None:
+    """Share a rotation vector (frames, 3) among the joints of the back, in place."""
+    joints = _lower_spine(character)
+    for joint in joints:
+        pivot = clip.positions[:, joint].copy()
+        turn(clip, character.subtree(joint), about(bow / len(joints)), pivot)
+
+
+def _lower_spine(character: Character) -> list[int]:
+    """The joints that carry the arms, and not the legs: the neck is left as it is."""
+    hands = {arm.hand for arm in character.arms}
+    thighs = {leg.thigh for leg in character.legs}
+    below = {joint: set(character.subtree(joint)) for joint in character.spine}
+    return [joint for joint, held in below.items() if hands <= held and not thighs & held]
+
+
+def _upper_body(character: Character) -> list[int]:
+    legs = {joint for leg in character.legs for joint in character.subtree(leg.thigh)}
+    return [joint for joint in character.subtree(HIPS) if joint not in legs]
+
+
+def _turn_head(character: Character, clip: Clip, bow: Floats) -> None:
+    if character.head is not None:
+        pivot = clip.positions[:, character.head].copy()
+        turn(clip, character.subtree(character.head), about(bow), pivot)
