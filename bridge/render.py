@@ -11,6 +11,7 @@ from mathutils import Matrix, Vector
 
 from ..core.arrays import Floats
 from .files import staged
+from .scene import to_world
 
 _SIZE = (1280, 640)
 _SAMPLES = 12
@@ -19,15 +20,15 @@ _MARGIN = 1.14
 _SKY = (0.93, 0.95, 1.0, 1.0)
 
 
-def render_poses(file: Path, armature: Object, frames: Sequence[int]) -> None:
-    """Write a PNG of the scene's meshes, with the character as it stands on each of `frames`.
+def render_poses(file: Path, armature: Object, count: int) -> None:
+    """Write a PNG of the scene's meshes, with the character in `count` poses along its route.
 
     It uses Cycles on the processor, which needs no display. The scene is left as it was.
     """
     scene = bpy.context.scene
     skins = [obj for obj in scene.objects if obj.find_armature() == armature]
     scenery = [o for o in scene.objects if o.type == "MESH" and o not in skins and o.visible_get()]
-    poses = _frozen_poses(scene, skins, frames)
+    poses = _frozen_poses(scene, skins, _evenly_apart(scene, skins[0], count))
     outline = np.array([[pose.matrix_world @ Vector(c) for c in pose.bound_box] for pose in poses])
     view = _side_view(outline[-1].mean(0) - outline[0].mean(0))
     extras = [*poses, _camera(view, outline.reshape(-1, 3)), _sun(view)]
@@ -42,6 +43,20 @@ def render_poses(file: Path, armature: Object, frames: Sequence[int]) -> None:
             bpy.ops.render.render(write_still=True, scene=studio.name)
     finally:
         bpy.data.batch_remove(made)
+
+
+def _evenly_apart(scene: Scene, skin: Object, count: int) -> list[int]:
+    """Frames between which the character covers equal distances in plan."""
+    current, frames, places = scene.frame_current, range(scene.frame_start, scene.frame_end + 1), []
+    for frame in frames:
+        scene.frame_set(frame)
+        shown = skin.evaluated_get(bpy.context.evaluated_depsgraph_get())
+        places.append(to_world(np.array(shown.bound_box), shown.matrix_world).mean(0)[:2])
+    scene.frame_set(current)
+    covered = np.r_[0, np.cumsum(np.linalg.norm(np.diff(places, axis=0), axis=1))]
+    return [
+        round(frame) for frame in np.interp(np.linspace(0, covered[-1], count), covered, frames)
+    ]
 
 
 def _frozen_poses(scene: Scene, skins: list[Object], frames: Sequence[int]) -> list[Object]:

@@ -1,8 +1,9 @@
-"""The `surefoot` command."""
+"""The `surefoot` command. Each sub-command is a module whose `run` returns the lines to print."""
 
 import os
 import sys
 import traceback
+from importlib import import_module
 from typing import NoReturn, TextIO
 
 from ..core.errors import SurefootError
@@ -18,9 +19,7 @@ def main() -> NoReturn:
     status = 0
     try:
         _load_blender()
-        from . import commands
-
-        for line in getattr(commands, arguments.command)(arguments):
+        for line in import_module(f".{arguments.command}", __name__).run(arguments):
             print(line, file=out)
     except SurefootError as error:
         print(f"surefoot: {error}", file=err)

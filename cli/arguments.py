@@ -38,7 +38,7 @@ _SPELLINGS: dict[Kind, dict[str, Any]] = {
 }
 
 
-def parse() -> Namespace:
+def parse(words: list[str] | None = None) -> Namespace:
     parser = _Parser(prog="surefoot", description="Bake a flat walk onto stairs and other ground.")
     commands = parser.add_subparsers(dest="command", required=True)
     _describe_bake(commands.add_parser("bake", help="bake the walk in a file, and save the result"))
@@ -51,7 +51,7 @@ def parse() -> Namespace:
         metavar="FOLDER",
         help="Where to write surefoot-demo.blend and surefoot-demo.png (default: here)",
     )
-    return parser.parse_args()
+    return parser.parse_args(words)
 
 
 def _describe_bake(parser: ArgumentParser) -> None:

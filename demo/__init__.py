@@ -3,7 +3,7 @@
 from bpy.types import Object
 
 from .character import add_character
-from .scenery import Walkway, add_box, add_floor, add_path, add_ramp, add_staircase
+from .scenery import Walkway, add_box, add_floor, add_goal, add_path, add_ramp, add_staircase
 from .walk import add_walk
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "add_character",
     "add_demo",
     "add_floor",
+    "add_goal",
     "add_path",
     "add_ramp",
     "add_staircase",

@@ -81,6 +81,12 @@ def add_path(points: Floats | Sequence[Sequence[float]], *, lift: float = 0.3) -
     return _link(bpy.data.objects.new("Path", curve))
 
 
+def add_goal(position: Floats | Sequence[float]) -> Object:
+    goal = _link(bpy.data.objects.new("Goal", None))
+    goal.location = tuple(position)
+    return goal
+
+
 def _add_walkway(name: str, spans: Floats, width: float, planks: bool) -> tuple[Object, Floats]:
     """One block for each row of `spans`: length, turn, and its height at the near and far edge."""
     length, turn, heights = spans[:, 0], spans[:, 1], spans[:, 2:]

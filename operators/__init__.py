@@ -1,1 +1,1 @@
-"""Buttons."""
+"""Buttons, and the settings that they read."""

@@ -1,1 +1,1 @@
-"""The sidebar."""
+"""The Surefoot tab in the 3D view's sidebar."""

@@ -5,6 +5,7 @@ import sys
 
 import bpy
 import pytest
+
 from surefoot import demo
 
 pytest.register_assert_rewrite("support")

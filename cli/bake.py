@@ -1,4 +1,4 @@
-"""What each command does. Each returns the lines to print."""
+"""`surefoot bake`: open, bake and save."""
 
 import json
 from argparse import Namespace
@@ -13,13 +13,13 @@ from ..bridge.rig import read_rig
 from ..bridge.scene import check_character, only_character
 from ..bridge.sizing import fit_to_scene
 from ..core.errors import SurefootError
-from ..core.report import Report
 from ..options import OPTIONS, Kind
+from .results import describe, save_result
 
 _MOST_CHOICES = 12
 
 
-def bake(arguments: Namespace) -> list[str]:
+def run(arguments: Namespace) -> list[str]:
     inputs = [file for file in (arguments.input, arguments.scene) if file]
     files.check_destination(arguments.output, inputs)
     if arguments.report:
@@ -39,12 +39,11 @@ def bake(arguments: Namespace) -> list[str]:
     report = api.bake(armature, bones=bones, **keywords)
     report = replace(report, notes=notes + report.notes)
 
-    _frame_the_result(report)
-    files.save_file(arguments.output, armature)
+    save_result(arguments.output, armature, report)
     if arguments.report:
         with files.staged(arguments.report) as draft:
             draft.write_text(json.dumps(asdict(report), indent=2) + "\n")
-    return [*_describe(report), f"Wrote {arguments.output}"]
+    return [*describe(report), f"Wrote {arguments.output}"]
 
 
 def _look_up(kind: Kind, value: Any) -> Any:
@@ -63,14 +62,3 @@ def _look_up(kind: Kind, value: Any) -> Any:
         listed = ", ".join(names + ["..."] * (len(choices) > _MOST_CHOICES)) or "none"
         raise SurefootError(f'There is no {kind} named "{value}". The file has {listed}.')
     return choices[value]
-
-
-def _frame_the_result(report: Report) -> None:
-    scene = bpy.context.scene
-    scene.frame_start, scene.frame_end = report.frame_start, report.frame_end
-    scene.frame_set(report.frame_start)
-
-
-def _describe(report: Report) -> list[str]:
-    problems = [f"Frame {problem.frame}: {problem.message}" for problem in report.problems]
-    return [*report.notes, report.summary(), *problems]

@@ -1,0 +1,25 @@
+"""`surefoot demo`: build a scene, bake it, and write a .blend file and a picture."""
+
+from argparse import Namespace
+
+import bpy
+
+from .. import api
+from ..bridge.files import check_destination
+from ..bridge.render import render_poses
+from ..demo import add_demo
+from .results import describe, save_result
+
+_POSES = 7
+
+
+def run(arguments: Namespace) -> list[str]:
+    blend, picture = (arguments.output / f"surefoot-demo{suffix}" for suffix in (".blend", ".png"))
+    check_destination(blend, [])
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    bpy.context.scene.render.fps = 30
+    armature, path = add_demo()
+    report = api.bake(armature, path=path)
+    save_result(blend, armature, report)
+    render_poses(picture, armature, _POSES)
+    return [*describe(report), f"Wrote {blend} and {picture}"]

@@ -1,0 +1,119 @@
+"""Other formats in and out, and captures in other units."""
+
+import os
+
+import bpy
+import numpy as np
+import pytest
+from support.checks import assert_clean_climb
+from support.playback import joint_tracks, play, skin_tracks
+
+from surefoot import SurefootError, demo
+from surefoot.bridge.files import open_file, save_file
+from surefoot.bridge.scene import only_character
+
+BONES = ["hips", "head", "hand.L", "shin.L", "foot.L", "toe.R"]
+
+
+def joints_by_time(seconds):
+    """Importers choose their own frame rate and first frame, and USD changes dots in names."""
+    armature, scene = only_character(), bpy.context.scene
+    names = [name if name in armature.pose.bones else name.replace(".", "_") for name in BONES]
+    first = armature.animation_data.action.frame_range[0]
+    return joint_tracks(armature, names, first + seconds * scene.render.fps / scene.render.fps_base)
+
+
+@pytest.mark.parametrize("suffix", [".fbx", ".glb", ".gltf", ".bvh", ".usd"])
+def test_an_exported_result_plays_within_a_millimetre(walker, stairs, save, bake, folder, suffix):
+    turned = demo.add_goal((3, 1, 0))
+    turned.rotation_euler.z, turned.scale = 1.0, (0.9, 0.9, 0.9)
+    walker.parent = stairs.mesh.parent = turned
+    save("in.blend")
+    bake(f"in.blend -o out{suffix}")
+    seconds = np.arange(bpy.context.scene.frame_end) / 30
+    baked = joints_by_time(seconds)
+    open_file(folder / f"out{suffix}")
+    assert joints_by_time(seconds) == pytest.approx(baked, abs=0.001)
+    assert not [name for name in os.listdir() if name.startswith(".")]
+
+
+@pytest.mark.parametrize("suffix", [".fbx", ".glb", ".usd"])
+def test_a_whole_shot_is_read_from_another_format(walker, stairs, bake, folder, suffix):
+    save_file(folder / f"in{suffix}", walker)
+    bake(f"in{suffix} -o out.blend")
+    (skin,) = [obj for obj in bpy.data.objects if obj.find_armature()]
+    lowest = skin_tracks(skin)[..., 2].min(1)
+    assert lowest[[0, -1]] == pytest.approx(stairs.route[[0, -1], 2], abs=0.002)
+
+
+@pytest.mark.parametrize("suffix", [".blend", ".obj", ".ply", ".stl", ".fbx", ".glb", ".usd"])
+def test_the_ground_comes_from_another_file(scene, stairs, save, bake, suffix):
+    scene.render.fps = 60
+    {
+        ".blend": lambda filepath: save(filepath),
+        ".obj": bpy.ops.wm.obj_export,
+        ".ply": bpy.ops.wm.ply_export,
+        ".stl": bpy.ops.wm.stl_export,
+        ".fbx": bpy.ops.export_scene.fbx,
+        ".glb": bpy.ops.export_scene.gltf,
+        ".usd": bpy.ops.wm.usd_export,
+    }[suffix](filepath=os.path.abspath(f"stairs{suffix}"))
+    bpy.data.objects.remove(stairs.mesh)
+    scene.render.fps = 30
+    demo.add_walk(demo.add_character(), strides=2)
+    save("walk.blend")
+    bake(f"walk.blend --scene stairs{suffix} -o out.blend")
+    assert bpy.context.scene.render.fps == 30
+    assert_clean_climb(only_character(), stairs)
+
+
+@pytest.fixture
+def capture(walker, stairs, folder):
+    """Write the stairs in metres, and return a writer of the walk as a BVH in another unit."""
+    stairs.mesh.select_set(True)
+    bpy.ops.wm.obj_export(filepath=str(folder / "stairs.obj"), export_selected_objects=True)
+
+    def write(unit):
+        walker.scale = [1 / unit] * 3
+        bpy.context.view_layer.update()
+        save_file(folder / "walk.bvh", walker)
+
+    return write
+
+
+def hips_at_the_end():
+    return joint_tracks(only_character(), ["hips"], [bpy.context.scene.frame_end])[0, 0, 2]
+
+
+@pytest.mark.parametrize(("name", "unit"), [("centimetres", 0.01), ("inches", 0.0254)])
+def test_a_capture_in_an_evident_unit_is_sized(capture, stairs, bake, name, unit):
+    capture(unit)
+    assert f"read as {name}" in bake("walk.bvh --scene stairs.obj -o out.blend")[0]
+    assert hips_at_the_end() == pytest.approx(stairs.route[-1, 2] + 0.95, abs=0.06)
+
+
+def test_a_capture_in_metres_is_left_alone(capture, bake):
+    capture(1)
+    assert "scaled" not in bake("walk.bvh --scene stairs.obj -o out.blend")[0]
+
+
+def test_an_unclear_unit_asks_for_the_height(capture, stairs, bake):
+    capture(0.25)
+    with pytest.raises(SurefootError, match="--height METRES"):
+        bake("walk.bvh --scene stairs.obj -o out.blend")
+    assert "to 1.60 m" in bake("walk.bvh --scene stairs.obj -o out.blend --height 1.6")[0]
+    assert hips_at_the_end() == pytest.approx(stairs.route[-1, 2] + 0.95 * 1.6 / 1.76, abs=0.06)
+
+
+def test_a_giant_on_a_giants_stairs_stays_a_giant(walker, stairs, save, bake):
+    walker.scale = stairs.mesh.scale = (3, 3, 3)
+    save("in.blend")
+    bake("in.blend -o out.blend")
+    assert play(only_character()).end[2] == pytest.approx(3 * stairs.route[-1, 2], abs=0.01)
+
+
+@pytest.mark.parametrize("suffix", [".blend", ".fbx", ".glb", ".gltf", ".bvh", ".usd"])
+def test_a_broken_file_is_explained_in_one_line(bake, folder, suffix):
+    (folder / f"in{suffix}").write_text("not what the name says")
+    with pytest.raises(SurefootError, match=rf'^Cannot read "in{suffix}": .+\.$'):
+        bake(f"in{suffix} -o out.blend")

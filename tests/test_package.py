@@ -1,0 +1,88 @@
+"""The tree is a sound Python package and a sound Blender extension."""
+
+import ast
+import inspect
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+from zipfile import ZipFile
+
+import bpy
+
+import surefoot
+from surefoot.options import OPTIONS
+
+ROOT = Path(__file__).parent.parent
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
+PACKAGES = PROJECT["tool"]["setuptools"]["packages"]
+
+
+def sources(folder=ROOT):
+    """Every module under a package, found through the folders that are packages themselves."""
+    yield from folder.glob("*.py")
+    for child in folder.iterdir():
+        if (child / "__init__.py").exists() and child.name != "tests":
+            yield from sources(child)
+
+
+def dotted(path):
+    return ".".join(["surefoot", *path.relative_to(ROOT).with_suffix("").parts])
+
+
+def modules_loaded_by(code):
+    script = f"import os, sys\n{code}\nprint(*sys.modules, flush=True)\nos._exit(0)"
+    done = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+    )
+    return set(done.stdout.split())
+
+
+def test_the_package_list_matches_the_tree():
+    found = {dotted(file).rpartition(".")[0] for file in sources()}
+    assert found == set(PACKAGES)
+
+
+def test_every_preset_is_shipped():
+    presets = ROOT / "presets"
+    patterns = PROJECT["tool"]["setuptools"]["package-data"]["surefoot.presets"]
+    shipped = {file for pattern in patterns for file in presets.glob(pattern)}
+    data = {file for file in presets.rglob("*.*") if file.suffix not in (".py", ".pyc")}
+    assert data <= shipped
+
+
+def test_core_runs_without_blender():
+    names = [dotted(file).removesuffix(".__init__") for file in sources(ROOT / "core")]
+    assert not {"bpy", "mathutils"} & modules_loaded_by(f"import {', '.join(names)}")
+
+
+def test_imports_are_relative_because_blender_renames_the_package():
+    for file in sources():
+        for node in ast.walk(ast.parse(file.read_text())):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                assert not ast.unparse(node).split()[1].startswith("surefoot"), file
+
+
+def test_the_command_starts_without_the_heavy_modules():
+    assert not {"bpy", "numpy", "scipy"} & modules_loaded_by("import surefoot.cli")
+
+
+def test_enabling_the_addon_does_not_load_scipy():
+    assert "scipy" not in modules_loaded_by("import surefoot; surefoot.register()")
+
+
+def test_the_options_are_the_keywords_of_bake():
+    parameters = set(inspect.signature(surefoot.bake).parameters)
+    assert parameters == {"armature", "bones", *(option.name for option in OPTIONS)}
+
+
+def test_the_extension_builds_and_is_valid(tmp_path):
+    tool = next(Path(bpy.utils.resource_path("LOCAL")).rglob("blender_ext.py"))
+    archive = tmp_path / "surefoot.zip"
+    for arguments in (["build", "--output-filepath", archive], ["validate", archive]):
+        subprocess.run([sys.executable, tool, *arguments], cwd=ROOT, check=True)
+    names = set(ZipFile(archive).namelist())
+    assert {file.relative_to(ROOT).as_posix() for file in sources()} <= names
+    assert not [name for name in names if name.startswith((".", "tests"))]
+    manifest = tomllib.loads((ROOT / "blender_manifest.toml").read_text())
+    assert manifest["version"] == PROJECT["project"]["version"]
