@@ -1,0 +1,117 @@
+"""What moves a rig's joints besides their own keys and their parents'."""
+
+import re
+from collections.abc import Iterator
+
+import bpy
+import numpy as np
+
+from ..rig import Rig
+
+_BONE_PATH = re.compile(r'pose\.bones\["((?:[^"\\]|\\.)*)"\]')
+_TRANSFORM = re.compile(r"(?:^|\]\.)(?:delta_)?(?:location|scale|rotation_\w+)$")
+_CHAINS = ("IK", "SPLINE_IK")
+
+
+def bone_in(path: str) -> str:
+    """The bone that a data path belongs to, or ""."""
+    match = _BONE_PATH.match(path)
+    return bpy.utils.unescape_identifier(match[1]) if match else ""
+
+
+def is_transform(path: str) -> bool:
+    return _TRANSFORM.search(path) is not None
+
+
+def object_is_plain(obj: bpy.types.Object) -> bool:
+    """Whether an object is moved only by its own location, rotation and scale."""
+    deltas = [*obj.delta_location, *obj.delta_rotation_euler, *obj.delta_rotation_quaternion[1:]]
+    return (
+        not _is_steered(obj)
+        and not np.any(deltas)
+        and tuple(obj.delta_scale) == (1, 1, 1)
+        and (obj.parent is None or _stands_still(obj))
+    )
+
+
+def bones_are_plain(rig: Rig) -> bool:
+    """Whether forward kinematics alone puts the joints where Blender does."""
+    pose = rig.armature.pose.bones
+    lineage = {rig.skeleton.names[up] for bone in rig.bones for up in rig.skeleton.lineage(bone)}
+    steered = {bone_in(d.data_path) for d in _drivers(rig.armature) if is_transform(d.data_path)}
+    steered.update(name for name, _ in _constrained(rig.armature))
+    return not lineage & steered and all(
+        pose[name].bone.use_inherit_rotation and pose[name].bone.inherit_scale == "FULL"
+        for name in lineage
+    )
+
+
+def upstream_bones(rig: Rig) -> set[str]:
+    """The joints, and every bone that can move one through parents, constraints or drivers."""
+    armature = rig.armature
+    needs = {
+        bone.name: {bone.parent.name} if bone.parent else set() for bone in armature.pose.bones
+    }
+    for name, (owner, constraint) in _constrained(armature):
+        needs[name] |= {owner, *_targets(armature, constraint)}
+    for curve in _drivers(armature):
+        targets = [target for each in curve.driver.variables for target in each.targets]
+        needs.get(bone_in(curve.data_path), set()).update(
+            target.bone_target or bone_in(target.data_path)
+            for target in targets
+            if target.id == armature
+        )
+    found, waiting = set(), set(rig.character.joints)
+    while waiting:
+        found |= waiting
+        waiting = {other for name in waiting for other in needs[name] if other in needs} - found
+    return found
+
+
+def _constrained(
+    armature: bpy.types.Object,
+) -> Iterator[tuple[str, tuple[str, bpy.types.Constraint]]]:
+    """Each bone that a constraint moves, with that constraint's owner. IK moves a whole chain."""
+    switched = {curve.data_path.rpartition(".")[0] for curve in _drivers(armature)}
+    for bone in armature.pose.bones:
+        for constraint in bone.constraints:
+            if constraint.enabled or constraint.path_from_id() in switched:
+                chain = [bone]
+                if constraint.type in _CHAINS:
+                    count = constraint.chain_count
+                    extra = not getattr(constraint, "use_tail", True)
+                    chain = [bone, *bone.parent_recursive][: count + extra if count else None]
+                yield from ((link.name, (bone.name, constraint)) for link in chain)
+
+
+def _targets(armature: bpy.types.Object, constraint: bpy.types.Constraint) -> Iterator[str]:
+    for holder in (constraint, *getattr(constraint, "targets", ())):
+        for target, bone in (
+            ("target", "subtarget"),
+            ("pole_target", "pole_subtarget"),
+            ("space_object", "space_subtarget"),
+        ):
+            if getattr(holder, target, None) == armature:
+                yield getattr(holder, bone, "")
+
+
+def _drivers(obj: bpy.types.Object) -> list[bpy.types.FCurve]:
+    return [d for d in obj.animation_data.drivers if not d.mute] if obj.animation_data else []
+
+
+def _is_steered(obj: bpy.types.Object) -> bool:
+    return any(constraint.enabled for constraint in obj.constraints) or any(
+        is_transform(curve.data_path) and not bone_in(curve.data_path) for curve in _drivers(obj)
+    )
+
+
+def _stands_still(child: bpy.types.Object) -> bool:
+    """Whether an object's parent, and all above it, stay where they are."""
+    parent, animation = child.parent, child.parent.animation_data
+    return (
+        child.parent_type == "OBJECT"
+        and not getattr(parent.data, "use_path", False)
+        and not (animation and (animation.action or len(animation.nla_tracks)))
+        and not _is_steered(parent)
+        and (parent.parent is None or _stands_still(parent))
+    )

@@ -1,0 +1,41 @@
+"""Write channels into an action, in bulk."""
+
+import zlib
+
+import bpy
+import numpy as np
+
+from .actions import all_curves, curve_maker
+from .channels import Channels, is_stepped
+from .dependencies import bone_in, is_transform
+from .sampling import LINEAR, key_field
+
+_CONSTANT = 0  # Blender's code for a key that holds its value until the next.
+
+
+def write_keys(action: bpy.types.Action, channels: Channels, first_frame: int) -> None:
+    """Fill an empty action with one key a frame, or one in all on a constant channel."""
+    make = curve_maker(action, channels.obj.name)
+    points = np.empty((channels.length, 2), np.float32)
+    points[:, 0] = first_frame + np.arange(channels.length)
+    for channel, track in sorted(channels.tracks.items()):
+        path, count = channel[0], len(track)
+        stepped = not is_transform(path) and is_stepped(channels.obj, channel)
+        points[:count, 1] = np.rint(track) if stepped else track
+        curve = make(channel, bone_in(path) or "Object Transforms" * is_transform(path))
+        keys = curve.keyframe_points
+        keys.add(count)
+        keys.foreach_set("co", points[:count].ravel())
+        keys.foreach_set(
+            "interpolation", np.full(count, _CONSTANT if stepped else LINEAR, np.int32)
+        )
+        keys.handles_recalc()
+
+
+def fingerprint(action: bpy.types.Action) -> str:
+    """Changes when an action is renamed, or any of its keys or curves is edited."""
+    total = zlib.crc32(action.name.encode())
+    for curve in all_curves(action):
+        settings = (curve.array_index, curve.mute, curve.extrapolation, len(curve.modifiers))
+        total += zlib.crc32(key_field(curve, "co", 2), zlib.crc32(repr(settings).encode()))
+    return f"{total:x}"

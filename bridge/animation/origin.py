@@ -1,0 +1,110 @@
+"""The artist's own animation set-up, which a result covers up and so has to remember."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import bpy
+
+from ...core.errors import SurefootError
+from .actions import Channel, all_curves, assign, slot_for, slot_of, value_of
+from .sampling import key_field
+
+ORIGIN = "surefoot_origin"  # On a result: what it was baked from.
+LAST_RESULT = "surefoot_result"  # On an armature: the action that its last bake made.
+_SAME = 1e-4
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What played on an armature before any bake.
+
+    `solo` names the only NLA track that played, if one was starred. `unkeyed` holds the values of
+    channels that the artist never keyed, and that a result has since moved.
+    """
+
+    action: bpy.types.Action | None
+    slot: str = ""
+    use_nla: bool = False
+    solo: str = ""
+    blend_type: str = "REPLACE"
+    influence: float = 1.0
+    extrapolation: str = "HOLD"
+    unkeyed: dict[Channel, float] = field(default_factory=dict)
+
+    def apply(self, obj: bpy.types.Object) -> None:
+        """Make an object play this."""
+        animation = obj.animation_data or obj.animation_data_create()
+        assign(animation, self.action, self.action and slot_for(obj, self.action, self.slot))
+        animation.use_nla = self.use_nla
+        animation.action_blend_type, animation.action_influence = self.blend_type, self.influence
+        animation.action_extrapolation = self.extrapolation
+        for track in animation.nla_tracks:
+            if track.is_solo != (track.name == self.solo):
+                track.is_solo = not track.is_solo
+
+    def record_on(self, result: bpy.types.Action) -> None:
+        # Paths are values here, since the name of a custom property holds only 63 bytes.
+        unkeyed = [{"path": p, "index": i, "value": v} for (p, i), v in self.unkeyed.items()]
+        settings = vars(self) | {"unkeyed": unkeyed}
+        result[ORIGIN] = {name: value for name, value in settings.items() if value is not None}
+
+
+def is_result(action: bpy.types.Action | None) -> bool:
+    return action is not None and ORIGIN in action
+
+
+def find_origin(armature: bpy.types.Object, action: bpy.types.Action | None) -> Origin:
+    """The set-up to bake from: `action` alone if given, else whatever the artist had playing."""
+    animation, last = armature.animation_data, armature.get(LAST_RESULT)
+    if animation and animation.use_tweak_mode:
+        raise SurefootError(
+            f'"{armature.name}" has an NLA strip open for tweaking. Press Tab in the NLA editor.'
+        )
+    active = animation.action if animation else None
+    if is_result(active):
+        origin = _recalled(active)
+    elif is_result(last) and active is None and last in _strip_actions(armature):
+        origin = _recalled(last)
+    else:
+        origin = _present(animation) if animation else Origin(None)
+        origin = replace(origin, unkeyed=_left_behind(armature, last) if is_result(last) else {})
+    if is_result(action):
+        return replace(_recalled(action), unkeyed=origin.unkeyed)
+    if action is not None:
+        return Origin(action, origin.slot * (action == origin.action), unkeyed=origin.unkeyed)
+    return origin
+
+
+def _present(animation: bpy.types.AnimData) -> Origin:
+    return Origin(
+        animation.action,
+        slot=getattr(slot_of(animation), "identifier", ""),
+        use_nla=animation.use_nla,
+        solo=next((track.name for track in animation.nla_tracks if track.is_solo), ""),
+        blend_type=animation.action_blend_type,
+        influence=animation.action_influence,
+        extrapolation=animation.action_extrapolation,
+    )
+
+
+def _recalled(result: bpy.types.Action) -> Origin:
+    saved: dict[str, Any] = {"action": None} | result[ORIGIN].to_dict()
+    saved["unkeyed"] = {(each["path"], each["index"]): each["value"] for each in saved["unkeyed"]}
+    return Origin(**saved)
+
+
+def _left_behind(armature: bpy.types.Object, result: bpy.types.Action) -> dict[Channel, float]:
+    """True values for the channels that still hold a pose from a result no longer assigned."""
+    unkeyed, stale = _recalled(result).unkeyed, {}
+    for curve in all_curves(result):
+        channel = (curve.data_path, curve.array_index)
+        if channel in unkeyed and len(curve.keyframe_points):
+            now, keyed = value_of(armature, channel), key_field(curve, "co", 2)[:, 1]
+            if isinstance(now, float) and keyed.min() - _SAME <= now <= keyed.max() + _SAME:
+                stale[channel] = unkeyed[channel]
+    return stale
+
+
+def _strip_actions(armature: bpy.types.Object) -> list[bpy.types.Action]:
+    tracks = armature.animation_data.nla_tracks if armature.animation_data else []
+    return [strip.action for track in tracks for strip in track.strips]

@@ -1,0 +1,132 @@
+"""Let Blender play a rig whose constraints, drivers or NLA blending only it can evaluate."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import bpy
+import numpy as np
+
+from ...core.arrays import Floats
+from ..rig import Rig
+from ..rig.bones import read_matrices
+from ..rig.sandbox import Sandbox, sandbox
+from .actions import Channel, number_of, value_of
+from .channels import Channels, settled
+from .dependencies import bone_in, is_transform, upstream_bones
+from .keys import write_keys
+from .origin import Origin, is_result
+
+_POSE_VECTORS = {
+    "location": 3,
+    "scale": 3,
+    "rotation_euler": 3,
+    "rotation_quaternion": 4,
+    "rotation_axis_angle": 4,
+}
+
+
+@dataclass(frozen=True)
+class Recording:
+    """`stage` (frames, 4, 4) is the object in the world, in metres.
+
+    `pose` (frames, bones, 4, 4) holds the bones that were asked for, in the object's space.
+    """
+
+    stage: Floats
+    pose: Floats
+
+    @property
+    def worlds(self) -> Floats:
+        return self.stage[:, None] @ self.pose
+
+
+@dataclass(frozen=True)
+class Player:
+    rig: Rig
+    box: Sandbox
+
+    def load(self, origin: Origin) -> None:
+        """Play the artist's own set-up from now on."""
+        origin.apply(self.box.copy)
+        for (path, index), value in origin.unkeyed.items():
+            _set_value(self.box.copy, path, index, value)
+
+    def record(self, frames: Floats, bones: list[int]) -> Recording:
+        stage, pose = np.empty((len(frames), 4, 4)), np.empty((len(frames), len(bones), 4, 4))
+        for row, frame in enumerate(frames):
+            played = self.box.at(frame)
+            stage[row] = played.matrix_world
+            if bones:
+                pose[row] = read_matrices(played.pose.bones, "matrix")[bones]
+        return Recording(self.rig.to_metres @ stage, pose)
+
+    def perform(self, channels: Channels, first_frame: int, bones: list[int]) -> Recording:
+        """Record what `channels` would do if they were keyed."""
+        action = bpy.data.actions.new("Surefoot")
+        try:
+            write_keys(action, channels, first_frame)
+            Origin(action).apply(self.box.copy)
+            return self.record(first_frame + np.arange(channels.length, dtype=float), bones)
+        finally:
+            bpy.data.actions.remove(action)
+
+    def blend(self, frames: Floats, wanted: Iterable[Channel]) -> Channels:
+        """The values that the NLA gives to some channels."""
+        bones = self.rig.skeleton.index
+        columns = {
+            (bone.path_from_id(name), axis): (name, width * bones[bone.name] + axis)
+            for bone in self.rig.armature.pose.bones
+            for name, width in _POSE_VECTORS.items()
+            for axis in range(width)
+        }
+        in_bulk = {channel: columns[channel] for channel in wanted if channel in columns}
+        tables = {
+            name: np.empty((len(frames), _POSE_VECTORS[name] * len(bones)), np.float32)
+            for name, _ in in_bulk.values()
+        }
+        tracks = {channel: np.empty(len(frames)) for channel in wanted if channel not in columns}
+        for row, frame in enumerate(frames):
+            played = self.box.at(frame)
+            for name, table in tables.items():
+                played.pose.bones.foreach_get(name, table[row])
+            for channel, track in tracks.items():
+                track[row] = number_of(played, channel)
+        tracks |= {key: tables[name][:, at].astype(float) for key, (name, at) in in_bulk.items()}
+        tracks = {channel: settled(track) for channel, track in tracks.items()}
+        return Channels(self.rig.armature, len(frames), tracks)
+
+
+@contextmanager
+def player(rig: Rig) -> Iterator[Player]:
+    """A copy of the rig, without what cannot move its joints: a face rig is most of the cost."""
+    data = rig.armature.data.copy()
+    try:
+        with sandbox(rig.armature, rig.scene) as box:
+            # The bones' own drivers only shape and hide them, but would bring the original along.
+            data.animation_data_clear()
+            data.pose_position = "POSE"
+            box.copy.data = data
+            _strip(box.copy, upstream_bones(rig))
+            yield Player(rig, box)
+    finally:
+        bpy.data.armatures.remove(data)
+
+
+def _strip(copy: bpy.types.Object, needed: set[str]) -> None:
+    animation = copy.animation_data or copy.animation_data_create()
+    for curve in list(animation.drivers):
+        if (name := bone_in(curve.data_path)) and name not in needed:
+            animation.drivers.remove(curve)
+    for strip in (strip for track in animation.nla_tracks for strip in track.strips):
+        strip.mute |= is_result(strip.action)
+    for bone in copy.pose.bones:
+        bone.custom_shape = None
+        if bone.name not in needed:
+            for constraint in bone.constraints:
+                constraint.enabled = False
+
+
+def _set_value(obj: bpy.types.Object, path: str, index: int, value: float) -> None:
+    if is_transform(path) and value_of(obj, (path, index)) is not None:
+        obj.path_resolve(path)[index] = value

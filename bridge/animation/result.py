@@ -1,0 +1,77 @@
+"""Write a performance as a new, active action."""
+
+from dataclasses import replace
+
+import bpy
+
+from ...core.performance import Performance
+from ..rig import Rig
+from .actions import number_of
+from .channels import Channels
+from .dependencies import bone_in, object_is_plain
+from .keys import fingerprint, write_keys
+from .kinematics import Kinematics
+from .origin import LAST_RESULT, Origin, is_result
+from .playback import player
+from .posing import pose_bones
+from .source import Source
+
+_AS_BAKED = "surefoot_fingerprint"
+
+
+def write_result(
+    rig: Rig, source: Source, performance: Performance, first_frame: int
+) -> bpy.types.Action:
+    """Key the rig so that its joints follow the performance from `first_frame` on."""
+    channels = _retimed(rig, source, performance)
+    stage = None
+    if not object_is_plain(rig.armature):
+        with player(rig) as played:
+            stage = played.perform(channels, first_frame, []).stage
+    pose_bones(source, performance, Kinematics(rig, channels, stage))
+
+    added = channels.tracks.keys() - source.channels.tracks.keys()
+    unkeyed = source.origin.unkeyed | {key: number_of(rig.armature, key) for key in sorted(added)}
+    action = bpy.data.actions.new("Surefoot")
+    try:
+        write_keys(action, channels, first_frame)
+        replace(source.origin, unkeyed=unkeyed).record_on(action)
+    except BaseException:
+        bpy.data.actions.remove(action)
+        raise
+    _install(rig.armature, action, source.origin)
+    return action
+
+
+def _retimed(rig: Rig, source: Source, performance: Performance) -> Channels:
+    if source.keep_timing:
+        return source.channels.copy()
+    channels = source.channels.mixed(performance.mix)
+    if not object_is_plain(rig.armature):
+        # The bones will carry the travel, and looping the object's own would make it jump back.
+        for channel, track in source.channels.tracks.items():
+            if not bone_in(channel[0]) and not channel[0].startswith("["):
+                channels.tracks[channel] = track[:1]
+    return channels
+
+
+def _install(armature: bpy.types.Object, action: bpy.types.Action, origin: Origin) -> None:
+    """Make the result play, and let go of the last one."""
+    animation = armature.animation_data or armature.animation_data_create()
+    last, displaced = armature.get(LAST_RESULT), animation.action
+    # The result keys every channel that a strip beneath it does, so the NLA can stay on.
+    Origin(action, use_nla=animation.use_nla).apply(armature)
+    armature[LAST_RESULT] = action
+    if not armature.data.library:
+        armature.data.pose_position = "POSE"
+    for earlier in {last, displaced, origin.action} - {None}:
+        if is_result(earlier) and not earlier.users and _is_untouched(earlier):
+            bpy.data.actions.remove(earlier)
+        elif not earlier.library:
+            earlier.use_fake_user = True
+    action.name = f"{origin.action.name if origin.action else armature.name} Surefoot"
+    action[_AS_BAKED] = fingerprint(action)
+
+
+def _is_untouched(result: bpy.types.Action) -> bool:
+    return bool(result.get(_AS_BAKED) == fingerprint(result))

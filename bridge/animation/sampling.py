@@ -1,0 +1,129 @@
+"""Read F-curves at any frames, without playing the scene."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...core.arrays import Floats
+from ...core.errors import SurefootError
+from ...core.rigging.rotation_modes import jumps, mended
+from .actions import Channel
+from .channels import Channels, Owner, channels_of, rotation_name, settled
+
+LINEAR, BEZIER = 1, 2  # Blender's codes for a key's interpolation.
+_ON_KEY = 1e-4  # Frames. Blender takes a key's own value this close to it.
+_DENSE = (
+    1.5  # Frames. Keys this close were baked or captured, and a flip between them is not meant.
+)
+_FEW = 300  # Samples under which asking Blender for each is quicker than numpy's set-up.
+_HALVINGS = 22  # Finds a place on a Bezier segment to a float's precision.
+
+
+@dataclass(frozen=True)
+class _Keys:
+    curve: bpy.types.FCurve
+    frames: Floats
+    values: Floats
+
+
+def sample_curves(
+    obj: bpy.types.Object, curves: dict[Channel, bpy.types.FCurve], frames: Floats
+) -> Channels:
+    """What Blender would play on `frames`, less any spin that comes from a flipped key."""
+    keys = {channel: _read_keys(curve) for channel, curve in curves.items()}
+    tracks = {channel: settled(_sample(each, frames)) for channel, each in keys.items()}
+    for owner, group in rotation_groups(obj, tracks):
+        if all(channel in keys for channel in group):
+            tracks |= _without_flips(owner, {channel: keys[channel] for channel in group}, frames)
+    return Channels(obj, len(frames), tracks)
+
+
+def rotation_groups(
+    obj: bpy.types.Object, tracks: dict[Channel, Floats]
+) -> Iterator[tuple[Owner, list[Channel]]]:
+    """Each bone, or the object itself, whose rotation changes, with that rotation's channels."""
+    for owner in (obj, *obj.pose.bones):
+        group = channels_of(owner, rotation_name(owner))
+        if any(len(tracks.get(channel, ())) > 1 for channel in group):
+            yield owner, group
+
+
+def key_field(curve: bpy.types.FCurve, name: str, width: int, dtype: Any = np.float32) -> Any:
+    """One field of every key, as (keys, width)."""
+    values = np.empty((len(curve.keyframe_points), width), dtype)
+    curve.keyframe_points.foreach_get(name, values.ravel())
+    return values
+
+
+def _read_keys(curve: bpy.types.FCurve) -> _Keys:
+    points = key_field(curve, "co", 2)
+    if not np.isfinite(points).all():
+        frame = points[np.isfinite(points).all(1).argmin(), 0]
+        raise SurefootError(
+            f'Action "{curve.id_data.name}" has a key that is not a number, on {curve.data_path} '
+            f"at frame {frame:g}. Delete or correct that key."
+        )
+    return _Keys(curve, *points.T.astype(float, order="C"))
+
+
+def _sample(keys: _Keys, frames: Floats) -> Floats:
+    curve, times, values = keys.curve, keys.frames, keys.values
+    if len(times) and not len(curve.modifiers) and curve.extrapolation == "CONSTANT":
+        if len(times) == 1:
+            return values
+        first = int(np.searchsorted(times, frames[0] - _ON_KEY))
+        own = slice(first, first + len(frames))
+        if len(times[own]) == len(frames) and np.abs(times[own] - frames).max() <= _ON_KEY:
+            return values[own]
+        kinds = key_field(curve, "interpolation", 1, np.int32)[:-1]
+        if (kinds == LINEAR).all():
+            return np.interp(frames, times, values)
+        if (kinds == BEZIER).all() and len(frames) > _FEW:
+            return _bezier(keys, frames)
+    return np.fromiter(map(curve.evaluate, frames.tolist()), float, len(frames))
+
+
+def _bezier(keys: _Keys, frames: Floats) -> Floats:
+    points = np.stack([keys.frames, keys.values])
+    span = np.diff(points)
+    leaving = (key_field(keys.curve, "handle_right", 2).T - points)[:, :-1]
+    arriving = (key_field(keys.curve, "handle_left", 2).T - points)[:, 1:]
+    # Blender shortens a handle that reaches past the next key.
+    for handle in (leaving, arriving):
+        handle *= np.minimum(1, span[0] / np.maximum(np.abs(handle[0]), _ON_KEY))
+    late = span + arriving
+    terms = np.array([3 * leaving, 3 * late - 6 * leaving, span - 3 * late + 3 * leaving])
+
+    frames = frames.clip(keys.frames[0], keys.frames[-1])
+    segment = np.searchsorted(keys.frames[1:-1], frames, side="right")
+    x, y = terms[:, 0, segment], terms[:, 1, segment]
+    elapsed = frames - keys.frames[segment]
+    along = elapsed / np.maximum(span[0, segment], _ON_KEY)
+    # Automatic handles make time run evenly along a segment, and then there is nothing to solve.
+    if np.abs(_cubic(x, along) - elapsed).max() > _ON_KEY:
+        along = np.full(len(frames), 0.5)
+        for halving in range(2, _HALVINGS + 2):
+            along += np.copysign(0.5**halving, elapsed - _cubic(x, along))
+    return keys.values[segment] + _cubic(y, along)
+
+
+def _cubic(terms: Floats, at: Floats) -> Floats:
+    return at * (terms[0] + at * (terms[1] + at * terms[2]))
+
+
+def _without_flips(
+    owner: Owner, keys: dict[Channel, _Keys], frames: Floats
+) -> dict[Channel, Floats]:
+    """Tracks in place of a rotation's own, if its keys flip sign or wrap between two frames."""
+    times = next(iter(keys.values())).frames
+    if len(times) < 2 or not all(np.array_equal(each.frames, times) for each in keys.values()):
+        return {}
+    values = np.array([each.values for each in keys.values()]).T
+    flips = jumps(values, owner.rotation_mode) & (np.diff(times) < _DENSE)
+    if not flips.any() or any(len(each.curve.modifiers) for each in keys.values()):
+        return {}
+    rows = mended(values, owner.rotation_mode).T
+    return {key: np.interp(frames, times, row) for key, row in zip(keys, rows, strict=True)}

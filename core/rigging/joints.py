@@ -1,0 +1,84 @@
+"""Choose the bones that become a character's joints."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.linalg import norm
+
+from ..arrays import Floats, Indices
+from ..motion.character import HIPS, SIDES, Arm, Leg
+from .roles import ARM, LEG
+from .skeleton import Skeleton
+
+
+@dataclass(frozen=True)
+class Joints:
+    """`bones` indexes the skeleton. The other fields index `bones`, as a `Character`'s do."""
+
+    bones: tuple[int, ...]
+    parents: tuple[int, ...]
+    legs: tuple[Leg, Leg]
+    spine: tuple[int, ...]
+    head: int | None
+    arms: tuple[Arm, ...]
+
+
+def choose_joints(skeleton: Skeleton, roles: Mapping[str, int]) -> Joints:
+    bones, parents = [roles["hips"]], [-1]
+
+    def hang(chain: list[int], parent: int) -> list[int]:
+        added = list(range(len(bones), len(bones) + len(chain)))
+        bones.extend(chain)
+        parents.extend([parent, *added][: len(chain)])
+        return added
+
+    def limb(side: str, parts: tuple[str, ...]) -> list[int]:
+        return [roles[f"{side}_{part}"] for part in parts if f"{side}_{part}" in roles]
+
+    spine = hang(_spine(skeleton, roles), HIPS)
+    trunk = [HIPS, *spine]
+    head = hang([roles["head"]], trunk[-1])[0] if "head" in roles else None
+    left, right = (Leg(*hang(limb(side, (*LEG, "toe")), HIPS)) for side in SIDES)
+    arms = []
+    for chain in (limb(side, ARM) for side in SIDES):
+        if len(chain) == len(ARM):
+            collar = skeleton.parents[chain[0]]
+            if collar >= 0 and skeleton.deforms[collar] and collar not in bones:
+                chain.insert(0, collar)
+            chest = _carrier(skeleton, [bones[joint] for joint in trunk], chain[0])
+            arms.append(Arm(*hang(chain, trunk[chest])[-len(ARM) :]))
+    return Joints(tuple(bones), tuple(parents), (left, right), tuple(spine), head, tuple(arms))
+
+
+def carriers(skeleton: Skeleton, joints: Joints) -> Indices:
+    """For each bone, the joint that it moves with."""
+    bones = list(joints.bones)
+    return np.array([_carrier(skeleton, bones, bone) for bone in range(len(skeleton.names))])
+
+
+def distance_to_bones(points: Floats, heads: Floats, tails: Floats) -> Floats:
+    """From each of `points` (..., 3) to each segment (n, 3), as (..., n)."""
+    offset, along = points[..., None, :] - heads, tails - heads
+    share = (offset * along).sum(-1) / np.maximum((along * along).sum(-1), np.finfo(float).tiny)
+    return norm(offset - share.clip(0, 1)[..., None] * along, axis=-1)
+
+
+def _spine(skeleton: Skeleton, roles: Mapping[str, int]) -> list[int]:
+    if "head" in roles:
+        top = skeleton.parents[roles["head"]]
+    elif "left_arm" in roles and "right_arm" in roles:
+        top = skeleton.fork([roles["left_arm"], roles["right_arm"]])
+    else:
+        return []
+    chain = [bone for bone in skeleton.branch(top, roles["hips"]) if bone not in roles.values()]
+    return [bone for bone in chain if skeleton.deforms[bone]] or chain
+
+
+def _carrier(skeleton: Skeleton, among: list[int], bone: int) -> int:
+    """The place in `among` of a bone's nearest ancestor, or failing that its nearest neighbour."""
+    for ancestor in reversed(skeleton.lineage(bone)):
+        if ancestor in among:
+            return among.index(ancestor)
+    middle = (skeleton.heads[bone] + skeleton.tails[bone]) / 2
+    return int(distance_to_bones(middle, skeleton.heads[among], skeleton.tails[among]).argmin())

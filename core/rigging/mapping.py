@@ -1,0 +1,44 @@
+"""Give bones their roles: by name first, then by structure."""
+
+from collections.abc import Mapping
+
+from numpy.linalg import norm
+
+from ..motion.character import SIDES
+from .names import match_names
+from .roles import ARM, LEG_ROLES, ROLES
+from .skeleton import Skeleton
+from .structure import find_legs, find_upper_body
+
+
+def assign_roles(skeleton: Skeleton, chosen: Mapping[str, int]) -> dict[str, int]:
+    """Bones by role, for the roles that can be filled. `chosen` are the user's, and stand."""
+    if not skeleton.names:
+        return {}
+    found = (match_names(skeleton) or find_legs(skeleton)) | dict(chosen)
+    if all(role in found for role in LEG_ROLES):
+        found = _with_upper_body(skeleton, found)
+        hips = chosen.get("hips", _hips(skeleton, found))
+        found |= {"hips": hips} if hips >= 0 else {}
+    return {role: found[role] for role in ROLES if role in found}
+
+
+def _with_upper_body(skeleton: Skeleton, found: dict[str, int]) -> dict[str, int]:
+    wanted = {"head", *(f"{side}_{part}" for side in SIDES for part in ARM)}
+    if wanted <= found.keys():
+        return found
+    guessed = find_upper_body(skeleton, found["left_thigh"], found["right_thigh"])
+    return {role: bone for role, bone in guessed.items() if bone not in found.values()} | found
+
+
+def _hips(skeleton: Skeleton, found: dict[str, int]) -> int:
+    """The bone that carries both thighs and the spine, whatever it is called."""
+    carried = [found[role] for role in ("left_thigh", "right_thigh", "head") if role in found]
+    fork, named = skeleton.fork(carried), found.get("hips")
+    if named is None:
+        return fork if fork >= 0 else skeleton.fork(carried[:2])
+    if fork < 0:
+        return named
+    # In a control rig, constraints join the limbs to the hips, and they fork only at the root.
+    hip, knee = skeleton.heads[[found["left_thigh"], found["left_shin"]]]
+    return fork if norm(skeleton.heads[fork] - hip) < norm(knee - hip) else named
