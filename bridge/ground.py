@@ -75,7 +75,7 @@ def _visible_shapes(
 
     @cache
     def is_ground(obj: Object) -> bool:
-        if obj == ignore or belongs_to_character(obj):
+        if obj == ignore or _is_hidden(obj) or belongs_to_character(obj):
             return False
         return obj in chosen if chosen is not None else not _is_cutter(obj)
 
@@ -96,6 +96,11 @@ def _visible_shapes(
         shapes[key].matrices.append(np.array(instance.matrix_world))
         shapes[key].owners.append(owners.setdefault(owner, len(owners)))
     return list(shapes.values()), tuple(owners)
+
+
+def _is_hidden(obj: Object) -> bool:
+    """Objects under a collection's closed eye are still evaluated. A background scene has none."""
+    return not obj.visible_get() and obj.name in bpy.context.scene.objects
 
 
 def _is_cutter(obj: Object) -> bool:

@@ -81,7 +81,7 @@ class SceneSettings(PropertyGroup):
             type=Object,
             poll=lambda _, obj: obj.type == "ARMATURE",
             name="Character",
-            description="The armature to bake. Leave it empty to use the active one, or the only one",
+            description="The armature to bake. If empty, the active one or the only one",
         )
     }
 

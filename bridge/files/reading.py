@@ -11,13 +11,28 @@ from ..scene import metres_per_unit
 from ..sizing import scale_objects
 from .failures import explained, finished, format_of
 
+
+def _import_usd(filepath: str) -> set[str]:
+    """Blender's importer turns time codes into frames, but leaves the frame rate behind."""
+    outcome = bpy.ops.wm.usd_import(filepath=filepath)
+    finished(outcome)
+    bpy.utils.expose_bundled_modules()
+    from pxr import Sdf
+
+    rate = Sdf.Layer.OpenAsAnonymous(filepath, metadataOnly=True).timeCodesPerSecond
+    render = bpy.context.scene.render
+    render.fps = max(1, round(rate))
+    render.fps_base = render.fps / rate
+    return outcome
+
+
 _Importer = Callable[..., set[str]]
 _ANIMATED: dict[str, _Importer] = {
     ".fbx": partial(bpy.ops.import_scene.fbx, anim_offset=0),
     ".glb": partial(bpy.ops.import_scene.gltf, disable_bone_shape=True),
     ".gltf": partial(bpy.ops.import_scene.gltf, disable_bone_shape=True),
     ".bvh": partial(bpy.ops.import_anim.bvh, update_scene_fps=True),
-    **dict.fromkeys((".usd", ".usda", ".usdc", ".usdz"), bpy.ops.wm.usd_import),
+    **dict.fromkeys((".usd", ".usda", ".usdc", ".usdz"), _import_usd),
 }
 _STILL: dict[str, _Importer] = {
     ".obj": bpy.ops.wm.obj_import,
@@ -74,6 +89,7 @@ def _append(filepath: str) -> set[str]:
         bpy.context.scene.collection.children.link(collection)
         for obj in shown:
             collection.objects.link(obj)
-        scale_objects(shown, other.unit_settings.scale_length / metres_per_unit(), collection.name)
+        factor = other.unit_settings.scale_length / metres_per_unit()
+        scale_objects(other.objects, factor, collection.name)
         bpy.data.scenes.remove(other)
     return {"FINISHED"}

@@ -24,7 +24,7 @@ def test_bake_saves_the_result_and_its_report(scene, walker, stairs, path, save,
     assert sorted(os.listdir()) == ["in.blend", "out.blend", "report.json"]
     assert (folder / "in.blend").read_bytes() == original
 
-    bpy.ops.wm.open_mainfile(filepath="out.blend")
+    bpy.ops.wm.open_mainfile(filepath=str(folder / "out.blend"))
     walker, scene = bpy.data.objects["Walker"], bpy.context.scene
     report = json.loads((folder / "report.json").read_text())
     assert (report["frame_start"], report["frame_end"]) == (scene.frame_start, scene.frame_end)
@@ -104,7 +104,7 @@ def test_a_missing_system_library_is_named_with_its_cure(shell, folder):
 
 def test_the_demo_writes_a_clean_climb_and_a_picture(shell, folder):
     assert shell("demo").returncode == 0
-    bpy.ops.wm.open_mainfile(filepath="surefoot-demo.blend")
+    bpy.ops.wm.open_mainfile(filepath=str(folder / "surefoot-demo.blend"))
     result = play(bpy.data.objects["Walker"])
     assert (result.sink < 0.002, result.slide < 0.005, result.end[2] > 1) == (True, True, True)
 
