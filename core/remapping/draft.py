@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -50,7 +51,7 @@ def over_steps(footsteps: Sequence[Footstep], values: Floats, frames: int, fps: 
     Step k runs from footstep k to k + 1.
     """
     knots = []
-    for behind, ahead in zip(footsteps, footsteps[1:], strict=False):
+    for behind, ahead in pairwise(footsteps):
         middle = (ahead.lands + min(behind.lifts, ahead.lifts)) / 2
         spare = max(middle - ahead.lands - _TRANSFER, 0)
         knots += [middle - spare, middle + spare]

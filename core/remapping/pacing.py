@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -34,7 +35,7 @@ def pace(walk: Walk, footholds: Sequence[Foothold]) -> Draft:
     heading = midway(np.unwrap([hold.heading - toe_out[hold.side] for hold in footholds]))
     advance = rotate(about_z(-heading), np.diff(at, axis=0))
     ratio = np.abs(advance[:, 1]) / np.maximum(np.diff(own_at[:, 1]), 0.05 * walk.size)
-    stairs = np.array([stair_incline(a, b) for a, b in zip(footholds, footholds[1:], strict=False)])
+    stairs = np.array([stair_incline(a, b) for a, b in pairwise(footholds)])
     standing = np.array([hold.pause > 0 for hold in footholds[1:]])
     vigour = (
         np.clip(ratio / _FULL_VIGOUR + ease(np.abs(stairs) / 0.2), _LEAST_VIGOUR, 1) * ~standing

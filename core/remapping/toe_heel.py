@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -68,7 +69,7 @@ def weight_tracks(
 
     They depend only on the state and the incline, so the correction is periodic and adds no height.
     """
-    inclines = [stair_incline(a, b) for a, b in zip(footsteps, footsteps[1:], strict=False)]
+    inclines = [stair_incline(a, b) for a, b in pairwise(footsteps)]
     inclines = [*inclines[:1], *inclines, *inclines[-1:]] or [0.0, 0.0]
     knots, lifted = [(-np.inf, 0.0, 1.0)], None
     for index, step in enumerate(footsteps):
