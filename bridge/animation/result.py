@@ -8,7 +8,8 @@ from ...core.performance import Performance
 from ..rig import Rig
 from .actions import number_of
 from .channels import Channels
-from .dependencies import bone_in, object_is_plain
+from .controls import pose_controls
+from .dependencies import bone_in, bones_are_plain, object_is_plain
 from .keys import fingerprint, write_keys
 from .kinematics import Kinematics
 from .origin import LAST_RESULT, Origin, is_result
@@ -24,12 +25,7 @@ def write_result(
 ) -> bpy.types.Action:
     """Key the rig so that its joints follow the performance from `first_frame` on."""
     channels = _retimed(rig, source, performance)
-    stage = None
-    if not object_is_plain(rig.armature):
-        with player(rig) as played:
-            stage = played.perform(channels, first_frame, []).stage
-    pose_bones(source, performance, Kinematics(rig, channels, stage))
-
+    _pose(rig, source, performance, channels, first_frame)
     added = channels.tracks.keys() - source.channels.tracks.keys()
     unkeyed = source.origin.unkeyed | {key: number_of(rig.armature, key) for key in sorted(added)}
     action = bpy.data.actions.new("Surefoot")
@@ -53,6 +49,23 @@ def _retimed(rig: Rig, source: Source, performance: Performance) -> Channels:
             if not bone_in(channel[0]) and not channel[0].startswith("["):
                 channels.tracks[channel] = track[:1]
     return channels
+
+
+def _pose(
+    rig: Rig, source: Source, performance: Performance, channels: Channels, first_frame: int
+) -> None:
+    free, plain = object_is_plain(rig.armature), bones_are_plain(rig)
+    if free and plain:
+        pose_bones(source, performance, Kinematics(rig, channels))
+        return
+    with player(rig) as played:
+        played.load(source.origin)
+        stage = None if free else played.perform(channels, first_frame, []).stage
+        kinematics = Kinematics(rig, channels, stage)
+        if plain:
+            pose_bones(source, performance, kinematics)
+        else:
+            pose_controls(played, source, performance, kinematics, first_frame)
 
 
 def _install(armature: bpy.types.Object, action: bpy.types.Action, origin: Origin) -> None:

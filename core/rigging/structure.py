@@ -71,18 +71,15 @@ def find_upper_body(skeleton: Skeleton, left_thigh: int, right_thigh: int) -> di
 
 def _leg(skeleton: Skeleton, chain: Limb) -> Limb:
     """Thigh, shin, foot and perhaps toe. The knee is the joint nearest to half way down."""
-    points = np.vstack([skeleton.heads[chain], skeleton.tails[chain[-1]]])
+    points = skeleton.heads[chain]
+    if len(chain) == 2:
+        points = np.vstack([points, skeleton.tails[chain[-1]]])
     half_way = (points[0, 2] + points[:, 2].min()) / 2
     knee = 1 + int(np.abs(points[1:-1, 2] - half_way).argmin())
     hip, ankle = _straight_run(points, knee, -1), _straight_run(points, knee, 1)
     below = chain[ankle:]
-    if not below:
-        ankle_at = points[-2 if ankle > knee + 1 else -1]
-        below = _loose_foot(skeleton, chain, ankle_at, float(norm(ankle_at - points[knee])))
-    elif _is_marker(skeleton, below[0]):
-        below = _loose_foot(skeleton, chain, points[ankle], norm(points[ankle] - points[knee]))
-    if not below and ankle > knee + 1:
-        below = chain[ankle - 1 :]  # A foot with no toe, drawn in line with its shin.
+    if len(below) < 2:
+        below = _loose_foot(skeleton, chain, points[knee], points[ankle]) or below
     foot = [bone for bone in below if not _is_marker(skeleton, bone)][:2]
     return [chain[hip], chain[knee], *foot] if foot else []
 
@@ -91,20 +88,32 @@ def _straight_run(points: Floats, start: int, way: int) -> int:
     """The last point reached from `start` without turning a corner."""
     end = start + way
     while 0 <= end + way < len(points):
-        so_far, onward = points[end] - points[start], points[end + way] - points[end]
-        if so_far @ onward <= _IN_LINE * norm(so_far) * norm(onward):
+        if not _in_line(points[end] - points[start], points[end + way] - points[end]):
             break
         end += way
     return end
 
 
-def _loose_foot(skeleton: Skeleton, leg: Limb, ankle: Floats, shin: float | np.floating) -> Limb:
+def _loose_foot(skeleton: Skeleton, leg: Limb, knee: Floats, ankle: Floats) -> Limb:
     """A foot that starts at the ankle but hangs from another bone, with its toe."""
+    if len(leg) > 2 and not _continues(skeleton, leg[-1], ankle - knee):
+        return []
     distance = norm(skeleton.heads - ankle, axis=1)
     distance[leg] = np.inf
     distance[~skeleton.deforms & skeleton.deforms.any()] = np.inf
     foot = int(distance.argmin())
-    return [foot, *skeleton.children[foot][:1]] if distance[foot] < _AT_ANKLE * shin else []
+    near = distance[foot] < _AT_ANKLE * norm(ankle - knee)
+    return [foot, *skeleton.children[foot][:1]] if near else []
+
+
+def _continues(skeleton: Skeleton, bone: int, along: Floats) -> bool:
+    """Whether a bone only carries on the line of the shin, as an exporter's end bone does."""
+    own = skeleton.tails[bone] - skeleton.heads[bone]
+    return _is_marker(skeleton, bone) or _in_line(own, along)
+
+
+def _in_line(one: Floats, other: Floats) -> bool:
+    return bool(one @ other > _IN_LINE * norm(one) * norm(other))
 
 
 def _arm(skeleton: Skeleton, chain: Limb) -> Limb:
@@ -113,7 +122,8 @@ def _arm(skeleton: Skeleton, chain: Limb) -> Limb:
     if len(chain) < 3:
         return []
     lengths = norm(np.diff(skeleton.heads[chain], axis=0), axis=1)
-    first = int(np.minimum(lengths[:-1], lengths[1:]).argmax())
+    pairs = np.minimum(lengths[:-1], lengths[1:])
+    first = np.flatnonzero(pairs >= _ALIKE * pairs.max())[-1]  # A collar bone can be long too.
     return chain[first : first + 3]
 
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.linalg import norm
 
 from ..arrays import Floats, Indices, Mask
+from ..motion.rotations import dot, length, unit
 from ..terrain.grid import spread
 
 _FOOT_SPACING = 0.01  # m on an adult
@@ -16,6 +16,8 @@ _FOOT_TOP = 0.12  # m above an adult's ankle: a nosing can still catch the shin 
 _FOOT_REACH = 0.55  # m from an adult's ankle; past the toe of a cartoon's shoe.
 _FINEST_CUT = 48  # Pieces into which one edge is cut, at most.
 _CELL_BITS = 20
+_ROUNDING = 1e-3
+_ONE_VERTEX = 0.05  # Spacings within which two vertices are one, split for a seam or a sharp edge.
 
 
 @dataclass(frozen=True)
@@ -38,9 +40,9 @@ def sample_skin(
 ) -> Samples:
     """Points on a mesh at rest. `knees` and `ankles` are (2, 3), and `size` is 1 for an adult."""
     offsets = vertices[:, None] - ankles
-    distance = norm(offsets, axis=-1)
-    up = (knees - ankles) / norm(knees - ankles, axis=1, keepdims=True)
-    low = ((offsets * up).sum(-1) < _FOOT_TOP * size) & (distance < _FOOT_REACH * size)
+    distance = length(offsets)
+    up = unit(knees - ankles)
+    low = (dot(offsets, up) < _FOOT_TOP * size) & (distance < _FOOT_REACH * size)
     side = distance.argmin(1)
     feet = [low[:, foot] & (side == foot) for foot in range(2)]
     on_foot = [foot[triangles].all(1) for foot in feet]
@@ -56,23 +58,21 @@ def sample_skin(
 def _cover(vertices: Floats, triangles: Indices, part: Mask, spacing: float) -> Samples:
     """The part's vertices that matter, and points on its faces wherever they leave a gap."""
     own = np.flatnonzero(part)
-    samples = _join(
-        [
-            Samples(np.repeat(own[:, None], 3, 1), np.tile([1.0, 0, 0], (len(own), 1))),
-            _on_faces(vertices, triangles, spacing),
-        ]
-    )
+    at_vertices = Samples(np.repeat(own[:, None], 3, 1), np.tile([1.0, 0, 0], (len(own), 1)))
     if not len(own):
-        return samples[own]
-    points = np.vstack(
-        [vertices[own], samples[np.arange(len(own), len(samples.shares))].blend(vertices)]
-    )
+        return at_vertices
+    a, b, c = vertices[triangles.T]
+    spacing = max(spacing, np.sqrt(length(np.cross(b - a, c - a)).sum() / 2 / _MOST_POINTS))
+    longest = np.max([length(edge) for edge in (a - b, b - c, c - a)], 0)
+    on_faces = _lattices(triangles, longest / spacing)
+    samples = _join([at_vertices, on_faces])
+    points = np.vstack([vertices[own], on_faces.blend(vertices)])
     points -= points.mean(0)
     # Each cell keeps its outermost vertex, so thinning does not wear down a sole or its outline.
-    standing = norm(points, axis=1)
+    standing = length(points)
     standing[: len(own)] += standing.max()
     order = np.argsort(-standing.round(6), kind="stable")
-    every_vertex = _one_per_cell(points[: len(own)], spacing / 20)
+    every_vertex = _one_per_cell(points[: len(own)], _ONE_VERTEX * spacing)
     always = every_vertex if len(every_vertex) <= _MOST_POINTS // 2 else _extremes(points)
     while True:
         kept = np.union1d(always, order[_one_per_cell(points[order], spacing)])
@@ -81,11 +81,9 @@ def _cover(vertices: Floats, triangles: Indices, part: Mask, spacing: float) -> 
         spacing *= max(_WIDEN, np.sqrt(len(kept) / _MOST_POINTS))
 
 
-def _on_faces(vertices: Floats, triangles: Indices, spacing: float) -> Samples:
-    """A lattice on each triangle that is larger than `spacing`, its edges included."""
-    a, b, c = vertices[triangles.T]
-    longest = np.sqrt(np.max([(edge * edge).sum(1) for edge in (a - b, b - c, c - a)], 0))
-    cuts = np.minimum(np.ceil(longest / spacing - 1e-3), _FINEST_CUT).astype(int)
+def _lattices(triangles: Indices, sizes: Floats) -> Samples:
+    """Points on each triangle, its edges included, that is more than one spacing in size."""
+    cuts = np.minimum(np.ceil(sizes - _ROUNDING), _FINEST_CUT).astype(int)
     face, rank = spread((cuts + 1) * (cuts + 2) // 2 * (cuts > 1))
     row = ((np.sqrt(8 * rank + 1) - 1) / 2).astype(int)
     column = rank - row * (row + 1) // 2
@@ -104,7 +102,8 @@ def _one_per_cell(points: Floats, spacing: float) -> Indices:
 def _extremes(points: Floats) -> Indices:
     """The furthest point in each of 124 directions."""
     directions = np.stack(np.meshgrid(*3 * [np.arange(-2.0, 3)]), -1).reshape(-1, 3)
-    return np.unique([(points @ direction).argmax() for direction in directions if direction.any()])
+    across = np.ascontiguousarray(points.T)
+    return np.unique([(direction @ across).argmax() for direction in directions if direction.any()])
 
 
 def _join(parts: list[Samples]) -> Samples:

@@ -1,0 +1,157 @@
+"""Learn what each of a rig's controls does, by nudging it and watching the skeleton."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ....core.arrays import Floats, Mask
+from ....core.motion.clip import Clip
+from ....core.motion.rotations import about, inverse, length, rotate, unit
+from ....core.rigging.limbs import Limb, steady_clip, swivel
+from ....core.rigging.matrices import clip_of
+from ...rig import Rig
+from ..channels import Channels
+from ..dependencies import bone_in, is_transform, upstream_bones
+from ..playback import Player
+from ..source import Source
+
+_ANGLE = 0.1  # Radians
+_DISTANCE = 0.02  # Leg lengths
+_ASKEW = unit(np.array([0.62, 0.45, 0.64]))  # A direction that lines up with nothing in a rig.
+_RIGID = 0.1  # Share of a nudge by which something may lag and still count as carried along.
+_DRAGGED = 0.3  # The same for a move, which a soft or straining IK chain follows less well.
+_STILL = 0.01  # Share of a nudge under which something has not moved.
+_TURN, _TWIST, _PUSH, _PULL = range(4)
+_NUDGES = 4
+_MOST_MODES = 4
+
+
+@dataclass(frozen=True)
+class Response:
+    """What one control does. Masks run over the watched bones: the joints, then the controls.
+
+    When it turns, `turns` turn with it, `aims` do so but for their twist, `swings` orbit it, and
+    `stirs` change at all.
+    If it `slides`, `shifts` move with it. For each limb, `twist_gain` is the swivel that a turn
+    about the control's own Y gives, and `is_pole` whether moving it does nothing but swivel.
+    """
+
+    bone: int
+    turns: Mask
+    aims: Mask
+    swings: Mask
+    stirs: Mask
+    shifts: Mask
+    slides: bool
+    twist_gain: Floats
+    is_pole: Mask
+
+
+def find_controls(rig: Rig, channels: Channels) -> list[int]:
+    """The bones that an animator could pose to move the joints."""
+    upstream, keyed = upstream_bones(rig), {bone_in(path) for path, _ in channels.tracks}
+    free = [
+        bone
+        for bone in rig.armature.pose.bones
+        if bone.name in upstream and not (all(bone.lock_location) and all(bone.lock_rotation))
+    ]
+    if any(bone.custom_shape for bone in free):
+        free = [
+            bone
+            for bone in free
+            if bone.custom_shape or bone.name in keyed or not len(bone.constraints)
+        ]
+    return [rig.skeleton.index[bone.name] for bone in free]
+
+
+def telling_samples(source: Source, limbs: list[Limb]) -> list[int]:
+    """For each setting of the rig's switches, such as IK and FK, the sample with most bend."""
+    bend = np.min([length(limb.bend(source.clip)) for limb in limbs[:2]], 0)
+    switches = [
+        (track - track.min()) / np.ptp(track)
+        for (path, _), track in source.channels.tracks.items()
+        if len(track) > 1 and not is_transform(path)
+    ]
+    settings = np.array([np.zeros_like(bend), *switches]).T
+    _, mode, counts = np.unique(settings.round(), axis=0, return_inverse=True, return_counts=True)
+    merit = bend - np.abs(settings - settings.round()).sum(1) / _STILL
+    commonest = np.argsort(-counts, kind="stable")[:_MOST_MODES]
+    return [int(np.where(mode.ravel() == each, merit, -np.inf).argmax()) for each in commonest]
+
+
+def probe(
+    player: Player, source: Source, sample: int, controls: list[int], limbs: list[Limb]
+) -> list[Response]:
+    """Nudge each control in turn, from the source's pose at one sample."""
+    rig = player.rig
+    stage, distance = source.stage[sample], _DISTANCE * rig.leg_length
+    posed = source.channels.cut(slice(sample, sample + 1))
+    nudged = _nudges(rig, posed, controls, distance / length(stage[:3, 1]))
+    pose = player.perform(nudged, source.first_frame, [*rig.bones, *controls]).pose
+    seen = steady_clip(clip_of(stage @ pose, source.clip.fps), limbs)
+    return [
+        _response(
+            bone, len(rig.bones) + at, seen[-1:], seen[_NUDGES * at :][:_NUDGES], limbs, distance
+        )
+        for at, bone in enumerate(controls)
+    ]
+
+
+def _nudges(rig: Rig, posed: Channels, controls: list[int], distance: float) -> Channels:
+    """One nudge a frame, and a last frame with none."""
+    nudged = Channels(posed.obj, _NUDGES * len(controls) + 1, dict(posed.tracks))
+    for at, bone in enumerate(controls):
+        owner, first = rig.armature.pose.bones[bone], _NUDGES * at
+        turns, moves = np.zeros((2, nudged.length, 3))
+        turns[first + _TURN], turns[first + _TWIST, 1] = _ANGLE * _ASKEW, _ANGLE
+        if not all(owner.lock_location):
+            # Both ways, since an IK limb at full reach follows only one.
+            moves[first + _PUSH], moves[first + _PULL] = distance * _ASKEW, -distance * _ASKEW
+        nudged.set_rotation(owner, posed.rotation(owner) @ about(turns))
+        nudged.set(owner, "location", posed.get(owner, "location") + moves)
+    return nudged
+
+
+def _response(
+    bone: int, own: int, before: Clip, after: Clip, limbs: list[Limb], distance: float
+) -> Response:
+    turned = after.rotations[_TURN] @ inverse(before.rotations[0])
+    moved = after.positions - before.positions
+    # A constraint may hold a bone against its own keys, and then it controls nothing.
+    obeys = abs(_gap(turned[own], np.eye(3)) - _ANGLE) < _RIGID * _ANGLE
+    along = before.rotations[0, :, :, 1]
+    aimed = rotate(turned[own], along)
+    arms = before.positions[0] - before.positions[0, own]
+    orbit = rotate(turned[own], arms) - arms
+    slack = _RIGID * length(orbit) + _STILL * distance
+    slid, reach = moved[[_PUSH, _PULL]], length(moved[_PUSH, own])
+    lag = length(slid - slid[:, own, None]).min(0)
+    turns = obeys & (_gap(turned, turned[own]) < _RIGID * _ANGLE)
+    shifts = (reach > _RIGID * distance) & (lag < _DRAGGED * reach)
+    at_pivot = length(orbit) < slack  # Such a bone stays put whether it is carried or not.
+
+    gains, poles = np.zeros(len(limbs)), np.zeros(len(limbs), bool)
+    for at, limb in enumerate(limbs):
+        angles = swivel(limb.frame(before, limb.end), limb.frame(after, limb.end))
+        stretch = np.abs(limb.lengths(after) - limb.lengths(before)).max(1)
+        ends = length(moved[:, [limb.upper, limb.end]]).max(1)
+        angles[np.maximum(stretch, ends) > _RIGID * distance] = 0
+        gains[at] = angles[_TWIST] / _ANGLE
+        steers = length(moved[_PUSH, limb.middle]) > _STILL * _RIGID * distance
+        poles[at] = steers and abs(angles[_PUSH]) > _STILL * _ANGLE
+    return Response(
+        bone,
+        turns=turns,
+        aims=obeys & (length(rotate(turned, along) - aimed) < _RIGID * length(aimed - along)),
+        swings=obeys & (length(moved[_TURN] - orbit) < slack) & (shifts | ~at_pivot | turns),
+        stirs=_gap(turned, np.eye(3)) > _RIGID * _ANGLE,
+        shifts=shifts,
+        slides=bool(shifts[own]),
+        twist_gain=gains,
+        is_pole=poles,
+    )
+
+
+def _gap(one: Floats, other: Floats) -> Floats:
+    """The angle between rotations that are close."""
+    return np.linalg.norm(one - other, axis=(-2, -1)) / np.sqrt(2)
