@@ -38,15 +38,13 @@ def bake(
     Bad input raises `SurefootError` and changes nothing.
     """
     check_character(armature)
-    if keep_timing and (path or goal):
-        raise SurefootError("Kept timing follows the clip's own route. Clear the path and goal.")
     if treads_per_step < 1:
         raise SurefootError(f"Treads per step is {treads_per_step}, and must be 1 or more.")
 
     scene = bpy.context.scene
     rig = read_rig(armature, bones)
     source = read_source(rig, action=action, frames=frames, keep_timing=keep_timing)
-    route = read_path(path) if path else None
+    route = read_path(path) if path and not keep_timing else None
     scenery = read_ground(ground, ignore=path)
     request = Request(
         fps=frame_rate(scene),
@@ -62,4 +60,6 @@ def bake(
 
     result = write_result(rig, source, performance, first_frame)
     include_frames(scene, report.frame_start, report.frame_end)
-    return replace(report, action=result.name)
+    unused = [guide.name for guide in (path, goal) if guide and keep_timing]
+    notes = [f'"{name}" was not used: kept timing keeps the clip\'s own route.' for name in unused]
+    return replace(report, action=result.name, notes=(*report.notes, *notes))

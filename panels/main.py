@@ -6,6 +6,7 @@ from ..options import OPTIONS
 from .sidebar import CharacterPanel, SidebarPanel, form, paragraph
 
 _WALK = ("action", "frames")
+_ROUTE = ("path", "goal", "treads_per_step")  # Kept timing has no use for these.
 
 
 class SUREFOOT_PT_main(SidebarPanel):
@@ -18,7 +19,9 @@ class SUREFOOT_PT_main(SidebarPanel):
         if armature:
             for option in OPTIONS:
                 if option.name not in _WALK:
-                    column.prop(armature.surefoot, option.name)
+                    row = column.row()
+                    row.active = not (armature.surefoot.keep_timing and option.name in _ROUTE)
+                    row.prop(armature.surefoot, option.name)
         else:
             paragraph(self.layout, context, "Pick an armature that has a walk.", "INFO")
         button = self.layout.row()

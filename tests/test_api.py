@@ -110,10 +110,17 @@ def test_bad_input_has_its_own_message_and_changes_nothing(walker, stairs, path,
     assert file_state() == before
 
 
-def test_options_that_make_no_sense_are_refused(walker, stairs, path):
+def test_kept_timing_says_that_it_ignores_a_path(walker):
+    demo.add_floor()
+    report = surefoot.bake(walker, path=demo.add_path([(0, 0, 0), (5, 0, 0)]), keep_timing=True)
+    assert any('"Path" was not used' in note for note in report.notes)
+    assert play(walker).end[0] == pytest.approx(0, abs=0.1)
+
+
+def test_options_that_make_no_sense_are_refused(walker, stairs):
     with pytest.raises(SurefootError, match='"Stairs" is not an armature'):
         surefoot.bake(stairs.mesh)
-    with pytest.raises(SurefootError, match="Kept timing follows the clip's own route"):
-        surefoot.bake(walker, path=path, keep_timing=True)
     with pytest.raises(SurefootError, match="must be 1 or more"):
         surefoot.bake(walker, treads_per_step=0)
+    with pytest.raises(SurefootError, match="50"):
+        surefoot.bake(walker, frames=(50, 10))

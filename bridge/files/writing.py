@@ -10,6 +10,8 @@ import bpy
 from bpy.types import Object
 
 from ...core.errors import SurefootError
+from ..scene import metres_per_unit
+from ..sizing import scale_objects
 from .bvh import export_bvh
 from .failures import explained, finished, format_of
 
@@ -26,7 +28,15 @@ def _export_fbx(filepath: str, _armature: Object) -> set[str]:
     )
 
 
+def _convert_to_metres() -> None:
+    """The glTF and USD exporters take a scene's unit for a metre, whatever its unit scale."""
+    scene = bpy.context.scene
+    scale_objects(list(scene.objects), metres_per_unit(), scene.name)
+    scene.unit_settings.scale_length = 1.0
+
+
 def _export_gltf(filepath: str, armature: Object) -> set[str]:
+    _convert_to_metres()
     return bpy.ops.export_scene.gltf(
         filepath=filepath,
         export_format="GLB" if filepath.lower().endswith(".glb") else "GLTF_SEPARATE",
@@ -40,6 +50,7 @@ def _export_gltf(filepath: str, armature: Object) -> set[str]:
 
 
 def _export_usd(filepath: str, _armature: Object) -> set[str]:
+    _convert_to_metres()
     return bpy.ops.wm.usd_export(filepath=filepath, export_animation=True)
 
 

@@ -69,6 +69,12 @@ def test_what_is_not_shown_is_not_ground(box, how):
     assert heights((0, 0)) == [0]
 
 
+def test_a_background_scene_counts(scene, box):
+    scene.background_set = bpy.data.scenes.new("Set")
+    scene.background_set.collection.children.link(collection_of(box, shown=False))
+    assert heights((0, 0)) == [0.5]
+
+
 def test_characters_and_the_path_are_not_ground(walker, stairs, path):
     path.data.bevel_depth = 0.05
     assert read_ground(ignore=path).terrain.names == ("Stairs",)

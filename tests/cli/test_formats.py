@@ -23,10 +23,12 @@ def joints_by_time(seconds):
     return joint_tracks(armature, names, first + seconds * scene.render.fps / scene.render.fps_base)
 
 
+@pytest.mark.parametrize("unit", [1, 0.01])
 @pytest.mark.parametrize("suffix", [".fbx", ".glb", ".gltf", ".bvh", ".usd"])
-def test_an_exported_result_plays_within_a_millimetre(walker, stairs, save, bake, folder, suffix):
+def test_an_export_plays_within_a_millimetre(walker, stairs, save, bake, folder, suffix, unit):
+    bpy.context.scene.unit_settings.scale_length = unit
     turned = demo.add_goal((3, 1, 0))
-    turned.rotation_euler.z, turned.scale = 1.0, (0.9, 0.9, 0.9)
+    turned.rotation_euler.z, turned.scale = 1.0, [0.9 / unit] * 3
     walker.parent = stairs.mesh.parent = turned
     save("in.blend")
     bake(f"in.blend -o out{suffix}")
