@@ -11,6 +11,15 @@ from .motion.clip import Clip
 
 
 @dataclass(frozen=True)
+class Sitting:
+    """From when until when a seat bears the body, in seconds, and where the two meet."""
+
+    lands: float
+    lifts: float
+    position: Floats
+
+
+@dataclass(frozen=True)
 class Performance:
     """The character's joints on each frame of the result, and what goes with them.
 
@@ -26,3 +35,4 @@ class Performance:
     heading: Floats
     footsteps: tuple[Footstep, ...]
     soles: tuple[Sole, Sole]
+    sittings: tuple[Sitting, ...] = ()

@@ -1,5 +1,7 @@
 """A clip and a scene go in; a performance comes out."""
 
+from dataclasses import replace
+
 from .gait.walk import analyse_walk
 from .motion.character import HIPS, Character
 from .motion.clip import Clip
@@ -21,10 +23,23 @@ def perform(
     request: Request,
     anchors: Anchors | None = None,
 ) -> Performance:
-    reach = 2 * leg_length(character, source)
+    anchors, reach = anchors or default_anchors(), 2 * leg_length(character, source)
     if request.keep_timing:
-        draft = keep_timing(character, source, terrain.near(source.positions[:, HIPS], reach))
-    else:
-        walk = analyse_walk(character, source)
-        draft = pace(walk, plan_journey(walk, terrain, request))
-    return remap(draft, terrain.near(draft.root, reach), anchors or default_anchors(), request.fps)
+        terrain = terrain.near(source.positions[:, HIPS], reach)
+        draft = keep_timing(character, source, terrain, request.style)
+        return remap(draft, terrain, anchors, request.fps)
+
+    walk = replace(analyse_walk(character, source), style=request.style)
+    journey = plan_journey(walk, terrain, request)
+    draft = pace(walk, journey.footholds)
+    terrain = terrain.near(draft.root, reach)
+    performance = remap(draft, terrain, anchors, request.fps)
+    for visit in journey.visits:
+        if visit.seat:
+            from .sitting.sit import sit  # TEMP
+
+            start, rises = draft.footsteps[visit.arrives].lands, visit is not journey.visits[-1]
+            performance = sit(
+                walk, performance, terrain, visit.seat, start, visit.wait, rises, request.sitting
+            )
+    return performance

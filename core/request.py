@@ -1,8 +1,10 @@
 """What the artist asks for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from .arrays import Floats
+from .motion.clip import Clip
+from .style import Style
 
 WORK_RATE = 60.0
 """Samples a second at which a walk is read and remapped, so that frame rates agree."""
@@ -10,11 +12,15 @@ WORK_RATE = 60.0
 
 @dataclass(frozen=True)
 class Stop:
-    """An object to walk to. `parts` are the terrain's objects that belong to it, by index."""
+    """An object to walk to, and perhaps to `sit` on.
+
+    `parts` are the terrain's objects that belong to it, by index.
+    """
 
     name: str
     position: Floats
     parts: tuple[int, ...] = ()
+    sit: bool = False
 
 
 @dataclass(frozen=True)
@@ -27,10 +33,18 @@ class Path:
 
 @dataclass(frozen=True)
 class Request:
-    """With no path and no stop, the character goes straight on. `fps` is the result's rate."""
+    """The path comes first, then the stops in order; with neither, the character goes straight on.
+
+    `fps` is the result's rate. Each stop lasts `wait` seconds. `sitting` is the artist's own clip
+    of that, if they have one.
+    """
 
     fps: float
     path: Path | None = None
     stops: tuple[Stop, ...] = ()
     keep_timing: bool = False
     treads_per_step: int = 1
+    wait: float = 1.5
+    sitting: Clip | None = None
+    live: bool = False
+    style: Style = field(default_factory=Style)

@@ -18,7 +18,7 @@ _LONGEST_GAP = 0.13  # s. Cycles often stop a frame short of their first pose.
 
 
 def best_loop(character: Character, clip: Clip, steps: list[Step]) -> list[Step]:
-    """Whole strides that are straight and typical, and end as they began. Empty if none."""
+    """Whole strides that are straight, typical and free of glitches, and end as they began. Empty if none."""
     walked = [step for step in steps if step.forward]
     if len(walked) < 2:
         return []
@@ -30,6 +30,9 @@ def best_loop(character: Character, clip: Clip, steps: list[Step]) -> list[Step]
     lengths = np.array([step.length for step in steps]) / usual_length
     times = np.diff(frames) / clip.fps / usual_time
 
+    shake = np.cumsum(np.pad(length(np.diff(clip.positions, 3, axis=0)).mean(1) + 1e-9, (2, 1)))
+    shakes = np.diff(np.interp(frames, np.arange(len(clip)), shake)) / np.diff(frames) + 1e-9
+
     best, least = [], np.inf
     for count in range(2, 2 * _MOST_STRIDES + 1, 2):
         for first in range(len(steps) - count + 1):
@@ -39,7 +42,8 @@ def best_loop(character: Character, clip: Clip, steps: list[Step]) -> list[Step]
             seam = length(poses[first] - poses[last]).mean()
             turning = np.ptp(headings[first : last + 1 : 2])
             odd = np.abs(np.log([lengths[first:last], times[first:last]])).max(1).sum()
-            cost = 10 * seam / np.sqrt(count / 2) + turning + odd
+            glitches = np.log(shakes[first:last].mean() / shakes.mean())
+            cost = 10 * seam / np.sqrt(count / 2) + turning + odd + glitches
             if cost < least:
                 best, least = steps[first:last], cost
     return best

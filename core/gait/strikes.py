@@ -43,7 +43,7 @@ def settled_start(character: Character, clip: Clip) -> int:
     moves = length(np.diff(clip.positions[: 20 * opening], axis=0)).mean(1)
     usual = max(np.quantile(moves[opening:], 0.9), 0.5 * leg_length(character, clip) / clip.fps)
     leaps = np.flatnonzero(moves[:opening] > 3 * usual)
-    return int(leaps[-1]) + 2 if len(leaps) else 0
+    return int(leaps[-1]) + 1 if len(leaps) else 0
 
 
 def find_steps(character: Character, clip: Clip) -> list[Step]:

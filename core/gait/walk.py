@@ -1,17 +1,18 @@
 """The artist's walk as an endless, straight one, which can be played at any pace."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.sparse import csr_array, identity
 
 from ..arrays import Floats
 from ..errors import SurefootError
-from ..motion.character import HIPS, Character
+from ..motion.character import HIPS, RIGHT, Character
 from ..motion.clip import Clip
 from ..motion.pose import facing, leg_length, pelvis
 from ..motion.retime import blend, remix, sampling, to_local, to_world
 from ..motion.rotations import about_z, heading_of, length, wrapped
+from ..style import Style
 from .cycle import best_loop, repeated
 from .foot import FootTrack, footfall
 from .footstep import Footstep
@@ -19,6 +20,7 @@ from .sole import Sole, measure_soles
 from .strikes import Step, find_steps, settled_start
 
 _DOUBLE_SUPPORT = (0.14, 0.45)  # Least and most of a step that is spent on both feet.
+_LOOSE = 0.005  # Radians by which an ankle strays from the line of its shin.
 _RUN = -0.25  # With a flight phase of this share of a step, a clip is a run.
 
 
@@ -64,11 +66,22 @@ class Walk:
     origin: Floats
     heading: float
     distance: float
+    style: Style = field(default_factory=Style)
 
     def play(self, times: Floats, fps: float, vigour: Floats | None = None) -> Clip:
         clip = blend(self.loop.mix(times, vigour), self.loop.local, fps)
         clip.positions[:, HIPS, 1] += self.loop.travel * times / self.loop.period
         return to_world(clip, self.character.parents)
+
+    def lane(self, side: int, standing: bool = False) -> float:
+        """How far right of the line of travel one foot goes. A stand is as wide as the hips."""
+        outward = 1 if side == RIGHT else -1
+        least = self.soles[side].half_width + 0.005 * self.size
+        usual = max(outward * self.habit(side)[1], least)
+        if standing:
+            hips = self.character.rest.positions[0, [leg.thigh for leg in self.character.legs]]
+            usual = max(usual, float(length(hips[0] - hips[1])) / 2, least + 0.05 * self.size)
+        return outward * max(usual * self.style.stance_width, least)
 
     def footfall(self, index: int) -> Footstep:
         """A footfall of the endless walk."""
@@ -82,7 +95,8 @@ class Walk:
         own = [index for index, step in enumerate(self.footfalls) if step.side == side]
         steps = np.array([self.footfall(i).position - self.footfall(i - 1).position for i in own])
         heading = np.mean([self.footfalls[index].heading for index in own])
-        return steps[:, 1].mean(), steps[:, 0].mean() / 2, float(heading)
+        along, across = steps[:, 1].mean() * np.sqrt(self.style.speed), steps[:, 0].mean() / 2
+        return along, across, float(heading)
 
 
 def analyse_walk(character: Character, source: Clip) -> Walk:
@@ -97,7 +111,13 @@ def analyse_walk(character: Character, source: Clip) -> Walk:
 
     soles = measure_soles(character, clip)
     start, stop = steps[0].start, steps[-1].stop
-    loop = Loop(to_local(clip, character.parents), prepared, start, stop - start, 0.0)
+    loop = Loop(
+        _feet_attached(character, to_local(clip, character.parents)),
+        prepared,
+        start,
+        stop - start,
+        0.0,
+    )
     walk = Walk(character, soles, leg_length(character, clip), loop, (), origin, 0.0, distance)
     spans = _stances(steps)
     travel = _travel(walk, spans)
@@ -118,6 +138,16 @@ def analyse_walk(character: Character, source: Clip) -> Walk:
         origin=np.append(origin[:2], floor),
         heading=_setting_out(character, clip, walk.size, float(heading_of(travel))),
     )
+
+
+def _feet_attached(character: Character, local: Clip) -> Clip:
+    """A foot that is not the shin's child drifts from it between keys. Put it back."""
+    for leg in character.legs:
+        offsets = local.positions[:, leg.foot]
+        usual = np.median(offsets, 0)
+        if length(np.cross(offsets, usual)).max() > _LOOSE * (usual @ usual):
+            offsets[:] = usual
+    return local
 
 
 def _walked(character: Character, steps: list[Step]) -> list[Step]:

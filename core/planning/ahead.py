@@ -9,7 +9,7 @@ from ..motion.rotations import forward_of, length
 from ..motion.signals import arc_length
 from ..request import Path
 from ..terrain.terrain import Terrain
-from .route import SPACING, stations, survey
+from .survey import SPACING, stations, survey
 
 # In leg lengths.
 SHORTEST_WALK = 0.5

@@ -8,9 +8,9 @@ from scipy.sparse.csgraph import dijkstra
 
 from ..arrays import Floats, Indices, Mask
 from ..motion.rotations import length, unit
-from ..terrain.grid import spread
 from ..terrain.terrain import Terrain
-from .route import MAX_STEP, STEEPEST
+from ..terrain.walls import steep, wall_points
+from .survey import MAX_STEP
 
 # In leg lengths.
 CELL = 0.07
@@ -49,18 +49,21 @@ def map_floors(terrain: Terrain, low: Floats, high: Floats, size: float) -> Floo
     # A surface with another close over it is an underside, or lies inside a solid.
     top = above > MAX_STEP * size
     column, height, triangle, keys = column[top], height[top], triangle[top], keys[top]
+    above = above[top]
     walls = _wall_keys(terrain, grid)
     overhead = walls[np.searchsorted(walls, keys + MAX_STEP * size)] - keys
-    blocked = np.minimum(overhead, above[top]) < _HEADROOM * size
+    blocked = np.minimum(overhead, above) < _HEADROOM * size
 
     points = np.column_stack([grid.centres(column), height])
-    steep = _steep(terrain, triangle)
+    cliff = steep(terrain, triangle)
     edges, sides = [], np.zeros(len(keys), int)
     for way in _WAYS:
         wanted = grid.keys(column + way[0] * grid.shape[1] + way[1], height)
         found = np.maximum(np.searchsorted(keys, wanted + MAX_STEP * size) - 1, 0)
         near = np.abs(keys[found] - wanted) <= MAX_STEP * size
-        pair = np.stack([np.arange(len(keys)), found])[:, near & ~(steep & steep[found])]
+        # From each end, the other must be the highest surface within a step.
+        near &= wanted + above > keys[found] + MAX_STEP * size
+        pair = np.stack([np.arange(len(keys)), found])[:, near & ~(cliff & cliff[found])]
         edges.append(pair)
         sides += np.bincount(pair.ravel(), minlength=len(keys))
     pairs = np.concatenate(edges, 1)
@@ -93,8 +96,9 @@ class _Grid:
         self.low, self.cell = low, cell
         self.shape = ((high - low) / cell).astype(int) + np.array([1, 2])
         heights = terrain.vertices[:, 2]
-        self._floor = heights.min(initial=0.0)
-        self._storeys = heights.max(initial=0.0) - self._floor + 100 * cell
+        self.floor = heights.min(initial=0.0)
+        self.roof = heights.max(initial=0.0)
+        self._storeys = self.roof - self.floor + 100 * cell
 
     def columns(self) -> Indices:
         return np.arange(self.shape.prod()).reshape(self.shape)[:, :-1].ravel()
@@ -104,7 +108,7 @@ class _Grid:
 
     def keys(self, column: Indices, height: Floats) -> Floats:
         """One number that sorts by column and then by height."""
-        return column * self._storeys + (height - self._floor)
+        return column * self._storeys + (height - self.floor)
 
     def on_rim(self, column: Indices) -> Mask:
         cells = np.column_stack(np.divmod(column, self.shape[1]))
@@ -121,32 +125,10 @@ def _surfaces(terrain: Terrain, grid: _Grid) -> tuple[Indices, Floats, Indices]:
     return column[order], height[order], triangle[order]
 
 
-def _steep(terrain: Terrain, triangles: Indices) -> Mask:
-    a, b, c = terrain.vertices[terrain.triangles[triangles].T]
-    normal = np.cross(b - a, c - a)
-    return length(normal[:, :2]) > STEEPEST * np.abs(normal[:, 2])
-
-
 def _wall_keys(terrain: Terrain, grid: _Grid) -> Floats:
     """Sorted keys of points all over the steep faces, in each column that they come near."""
-    corners = terrain.vertices[
-        terrain.triangles[_steep(terrain, np.arange(len(terrain.triangles)))]
-    ]
-    shortest = length(corners - np.roll(corners, 1, axis=1)).argmin(1)
-    base, other, apex = (corners[np.arange(len(corners)), (shortest + i) % 3] for i in (-1, 0, 1))
-    across = (length(other - base) / grid.cell).astype(int) + 2
-    along = (np.maximum(length(apex - base), length(apex - other)) / grid.cell).astype(int) + 2
-    # Draw lines from the shortest side to the apex, and sample only their stretch on the map.
-    face, rank = spread(across)
-    start = base[face] + (rank / (across[face] - 1))[:, None] * (other - base)[face]
-    run, count = apex[face] - start, along[face] - 1
-    bounds = grid.low + np.outer([-1, 0], [grid.cell] * 2) + np.outer([0, grid.cell], grid.shape)
-    shares = (bounds[:, None] - start[:, :2]) / np.where(run[:, :2], run[:, :2], 1e-12)
-    enters, leaves = shares.min(0).max(1).clip(0, 2), shares.max(0).min(1).clip(-1, 1)
-    first = np.ceil(enters * count).astype(int)
-    line, rank = spread(np.maximum(np.floor(leaves * count).astype(int) - first + 1, 0))
-    points = start[line] + ((first[line] + rank) / count[line])[:, None] * run[line]
-
+    low, high = grid.low - grid.cell, grid.low + grid.cell * grid.shape
+    points = wall_points(terrain, np.append(low, grid.floor), np.append(high, grid.roof), grid.cell)
     cells = np.floor((points[:, :2] - grid.low) / grid.cell).astype(int)
     keys = [np.array([np.inf])]
     for corner in np.ndindex(2, 2):

@@ -10,7 +10,7 @@ from ..gait.sole import Sole
 from ..motion.rotations import about_z, forward_of, on_slope, right_of, rotate, unit
 from ..terrain.resting import resting_slope
 from ..terrain.terrain import Terrain
-from .route import MAX_STEP
+from .survey import MAX_STEP
 
 UNSOUND = 30.0
 """A cost from which a foothold is only a last resort."""
@@ -18,7 +18,7 @@ UNSOUND = 30.0
 _ROWS = 12
 _LEAST_SUPPORT = 0.3
 # In leg lengths.
-_SAME_TREAD = 0.014
+_SAME_TREAD, _BUMP = 0.014, 0.008
 _GAPS = np.array([0.012, 0.026, 0.045, 0.075, 0.13, 0.2])  # Probed ahead of toe and behind heel.
 _STEEPEST = 1.1
 
@@ -51,6 +51,10 @@ def score_footholds(
     lopsided = np.abs(borne[..., 0].mean(1) - borne[..., 2].mean(1))
     cost = 4 * (1 - support) ** 2 + 400 * np.maximum(0.7 - support, 0) ** 2 + 2 * lopsided**2
     cost += 25 * past_edge**2 + 1.5 * (past_edge > 0) + (slope**2).sum(1)
+    bumps = np.where(above[:, under] > -3 * _SAME_TREAD * size, above[:, under], 0)
+    uneven = (bumps**2).mean((1, 2)) / (_BUMP * size) ** 2
+    # Even a slight crease makes a foot rock, so a plane is worth a small move.
+    cost += uneven + uneven / (uneven + 1e-3)
     cost += UNSOUND * ((along[first] > 0) | (along[last] < 0))
     for standing in (above[:, under.stop :].max(2), above[:, under.start - 1 :: -1].max(2)):
         cost += _crowding(standing / size)

@@ -11,10 +11,12 @@ from ..gait.footstep import Foothold
 from ..gait.walk import Walk
 from ..motion.character import LEFT, RIGHT
 from ..motion.rotations import right_of
+from ..motion.signals import ease
 from ..terrain.terrain import Terrain
 from .footholds import rest_feet, score_footholds
-from .route import MAX_STEP, Route
-from .treads import Treads, eased, find_treads, step_lengths
+from .route import Route
+from .survey import MAX_STEP
+from .treads import EASING, Treads, find_treads, step_lengths
 
 # In leg lengths.
 _SHORTEST_STEP, _LONGEST_STEP = 0.1, 1.2
@@ -50,17 +52,17 @@ def plan_footholds(
     is the standing foot's, on that side; and if it `stops`, the last two are side by side.
     """
     treads = find_treads(route, 2 * walk.soles[LEFT].half_length, walk.size)
-    lanes = [_lane(walk, route, terrain, treads, side) for side in (LEFT, RIGHT)]
+    station = np.arange(len(route.points))
+    stands = [route.start] * (sets_off is not None) + [route.end] * stops
+    away = np.abs(station[:, None] - stands).min(1, initial=10**6) * route.spacing / walk.size
+    lanes = [_lane(walk, route, terrain, treads, side, 1 - ease(away)) for side in (LEFT, RIGHT)]
     wanted = []
     for side in (LEFT, RIGHT):
         natural = max(walk.habit(side)[0], 2 * _SHORTEST_STEP * walk.size)
         lengths = step_lengths(route, treads, natural, treads_per_step, walk.size)
-        slowest = np.full(len(lengths), np.inf)
-        slowest[[route.start] * (sets_off is not None) + [route.end] * stops] = _FIRST_STEP
-        slowest = eased(np.minimum(slowest * walk.size, 10 * walk.size), route.spacing)
+        slowest = (_FIRST_STEP + EASING * away) * walk.size
         wanted.append(np.minimum(lengths, slowest) / route.spacing)
 
-    station = np.arange(len(route.points))
     # A stand is at the end itself; a stride straddles it.
     first = route.start - (sets_off is None) * wanted[LEFT][route.start] / 2
     last = route.end + (not stops) * wanted[LEFT][route.end] / 2
@@ -80,10 +82,13 @@ def plan_footholds(
     return _rested(walk, terrain, treads, lanes, sequence)
 
 
-def _lane(walk: Walk, route: Route, terrain: Terrain, treads: Treads, side: int) -> _Lane:
+def _lane(
+    walk: Walk, route: Route, terrain: Terrain, treads: Treads, side: int, standing: Floats
+) -> _Lane:
     sole, outward = walk.soles[side], 1 if side == RIGHT else -1
-    _, offset, toe_out = walk.habit(side)
-    offset = outward * max(outward * offset, sole.half_width + 0.005 * walk.size)
+    toe_out = walk.habit(side)[2]
+    # The feet draw apart over the last stride before a stand, and together after it.
+    offset = walk.lane(side) + standing[:, None] * (walk.lane(side, True) - walk.lane(side))
     right = right_of(route.headings)
     usual = route.points + offset * right
     usual[:, 2] = treads.levels

@@ -11,7 +11,7 @@ from ..motion.signals import arc_length, interpolate, smooth
 from ..request import Stop
 from ..terrain.terrain import Terrain
 from .floors import CELL, Floors, map_floors
-from .route import MAX_STEP, SPACING, stations, survey
+from .survey import MAX_STEP, SPACING, stations, survey
 
 # In leg lengths.
 _MARGINS = (4.0, 12.0, 36.0)  # How far round the two ends to look, until a way is found.
@@ -19,10 +19,13 @@ _SQUEEZE, _ELBOW_ROOM, _FOOT_ROOM = 0.17, 0.62, 0.5
 _ARRIVED, _BESIDE = 0.55, 0.75
 
 
-def find_way(terrain: Terrain, start: Floats, goal: Stop, size: float) -> Floats:
-    """A line (n, 3) on the ground from `start` to the goal, or to beside it if it is solid."""
+def find_way(terrain: Terrain, start: Floats, goal: Stop, size: float, far: bool = True) -> Floats:
+    """A line (n, 3) on the ground from `start` to the goal, or to beside it if it is solid.
+
+    Unless it may go `far`, only a way that stays near to both is looked for.
+    """
     ends = np.array([start, goal.position])
-    for margin in np.multiply(_MARGINS, size):
+    for margin in np.multiply(_MARGINS if far else _MARGINS[:1], size):
         near = terrain.near(ends, margin)
         floors = map_floors(near, ends[:, :2].min(0) - margin, ends[:, :2].max(0) + margin, size)
         origin = _node_under(floors, start, size)

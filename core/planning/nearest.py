@@ -13,7 +13,7 @@ from ..motion.rotations import about_z
 from ..motion.signals import arc_length, interpolate
 from ..terrain.terrain import Terrain
 from .footholds import rest_feet, score_footholds
-from .route import MAX_STEP, SPACING, stations, survey
+from .survey import MAX_STEP, SPACING, stations, survey
 
 # Where a foot may go instead, in leg lengths to its right and ahead.
 _MOVES = np.stack(np.meshgrid([0, -0.07, 0.07, -0.14, 0.14], np.arange(-24, 25) / 80, 0.0), -1)
@@ -31,7 +31,7 @@ def nearest_footsteps(
     moved = list(footfalls)
     for side, sole in enumerate(soles):
         own = np.flatnonzero([step.side == side for step in footfalls])
-        at = _sound_places(terrain, sole, places[own], headings[own], size)
+        at = sound_places(terrain, sole, places[own], headings[own], size)
         holds = rest_feet(terrain, sole, side, at, headings[own], size)
         for rank, (index, hold) in enumerate(zip(own, holds, strict=True)):
             last = max(rank - 1, 0)
@@ -56,9 +56,11 @@ def _levels(terrain: Terrain, places: Floats, size: float) -> tuple[Floats, Floa
     return along, track, found.levels
 
 
-def _sound_places(
+def sound_places(
     terrain: Terrain, sole: Sole, places: Floats, headings: Floats, size: float
 ) -> Floats:
+    """The nearest sound place (n, 3) for the sole to each of `places`."""
+
     def costs(at: Floats, facing: Floats) -> tuple[Floats, Floats]:
         scores = score_footholds(terrain, sole, at, facing, size)
         within = np.abs(scores.height - at[:, 2]) < MAX_STEP * size

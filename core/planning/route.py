@@ -4,20 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Indices
-from ..errors import SurefootError, place
-from ..motion.rotations import UP, heading_of, right_of, unit
-from ..motion.signals import arc_length, interpolate, smooth
+from ..arrays import Floats
+from ..errors import SurefootError
+from ..motion.rotations import heading_of, unit
+from ..motion.signals import smooth
 from ..terrain.terrain import Terrain
+from .room import sidestep
+from .survey import SPACING, stations, survey
 
 # In leg lengths.
-SPACING = 0.0125
-MAX_STEP = 0.53
-_WIDEST_GAP = 0.45
 _CORNER = 0.2
 _OVERRUN = 0.8
-_BODY_HEIGHTS = (MAX_STEP, 0.85, 1.2)
-STEEPEST = 1.05  # Rise over run of the steepest slope that can be walked: 46 degrees.
 
 
 @dataclass(frozen=True)
@@ -35,14 +32,6 @@ class Route:
     end: int
 
 
-@dataclass(frozen=True)
-class Survey:
-    """The ground's level at each station that can be reached, and why the next one cannot."""
-
-    levels: Floats
-    obstacle: str | None
-
-
 def lay_route(terrain: Terrain, line: Floats, level: float, size: float) -> Route:
     """Follow `line` (n, 2 or 3) in plan, from ground no more than a step above `level`."""
     spacing = SPACING * size
@@ -51,136 +40,16 @@ def lay_route(terrain: Terrain, line: Floats, level: float, size: float) -> Rout
     found = survey(terrain, plan, level, size)
     if found.obstacle:
         raise SurefootError(found.obstacle)
-    plan = stations(plan + _away_from_edges(terrain, plan, found.levels, size), spacing)
-    found = survey(terrain, plan, level, size)
-    if found.obstacle:
-        raise SurefootError(found.obstacle)
-
     points = np.column_stack([plan, found.levels])
+    shift = sidestep(terrain, points, size)
+    if shift.any():
+        plan = stations(plan + shift, spacing)
+        found = survey(terrain, plan, level, size)
+        points = points if found.obstacle else np.column_stack([plan, found.levels])
     before, after = (_overrun(terrain, *ends, size) for ends in (points[[1, 0]], points[-2:]))
     whole = np.concatenate([before[::-1], points, after])
     headings = np.unwrap(heading_of(np.gradient(whole, axis=0)))
     return Route(whole, headings, spacing, len(before), len(before) + len(points) - 1)
-
-
-def stations(line: Floats, spacing: float) -> Floats:
-    """Evenly spaced points (n, 2) along a line, in plan."""
-    along = arc_length(line)
-    evenly = np.linspace(0, along[-1], max(round(along[-1] / spacing), 1) + 1)
-    return interpolate(evenly, along, line[:, :2])
-
-
-def survey(terrain: Terrain, plan: Floats, level: Floats | float, size: float) -> Survey:
-    """Walk along stations, each probed from the level of the last: so floors overhead are ignored.
-
-    `level` is where the walker starts. Given for each station, it may also lift them.
-    """
-    step, widest = MAX_STEP * size, round(_WIDEST_GAP / SPACING)
-    station, height, _ = terrain.surfaces(plan)
-    order = np.lexsort((-height, station))
-    bounds = np.searchsorted(station[order], np.arange(len(plan) + 1)).tolist()
-    heights = height[order].tolist()
-    lifted = np.broadcast_to(level if np.ndim(level) else -np.inf, len(plan)).tolist()
-
-    levels: list[float] = []
-    here, gap, below = float(np.ravel(level)[0]), 0, -np.inf
-    for index in range(len(plan)):
-        # Look back a little, so that a glimpse of the floor between two planks loses no height.
-        ceiling = max(here, lifted[index], *levels[-widest // 3 :]) + step
-        column = heights[bounds[index] : bounds[index + 1]]
-        ground = next((z for z in column if z <= ceiling), -np.inf)
-        if ground >= here - step or (index == 0 and ground > -np.inf):
-            here, gap = ground, 0
-        elif gap < widest and index:
-            gap, below = gap + 1, ground
-        else:
-            break
-        levels.append(here)
-    reached = len(levels) - gap if len(levels) < len(plan) or gap > 2 else len(levels)
-    points = np.column_stack([plan[: len(levels)], levels])
-
-    wall, triangle = _first_wall(terrain, points, size)
-    slope = _first_steep_slope(points[:, 2], size)
-    if min(wall, slope) < len(points) and min(wall, slope) <= reached:
-        why = (
-            _too_high(terrain, plan[min(wall + 2, len(plan) - 1)], points[wall], triangle, size)
-            if wall <= slope
-            else f"The slope at {place(points[slope])} is too steep to walk. Move the path."
-        )
-        return Survey(points[: min(wall, slope), 2], why)
-    if reached < len(plan):
-        return Survey(points[:reached, 2], _no_ground(plan[reached], here, below, reached, step))
-    return Survey(points[:, 2], None)
-
-
-def _first_wall(terrain: Terrain, points: Floats, size: float) -> tuple[int, int]:
-    """The last station before something stands across the way, and that triangle."""
-    lines = points[:, None] + np.multiply(_BODY_HEIGHTS, size)[:, None] * UP
-    starts, ends = lines[:-1], lines[1:].copy()
-    ends[..., 2] = starts[..., 2]
-    crossed = terrain.crossings(starts.reshape(-1, 3), ends.reshape(-1, 3))
-    hits: Indices = np.flatnonzero(crossed >= 0)
-    if not len(hits):
-        return len(points), -1
-    return int(hits[0]) // len(_BODY_HEIGHTS), int(crossed[hits[0]])
-
-
-def _first_steep_slope(levels: Floats, size: float) -> int:
-    """Where the ground starts to rise or fall too fast for longer than one step can span."""
-    steep = np.abs(np.diff(levels)) > STEEPEST * SPACING * size
-    span = round(_WIDEST_GAP / SPACING)
-    counts = np.cumsum(np.append(0, steep))
-    long = np.flatnonzero(counts[span:] - counts[:-span] == span)
-    return int(long[0]) if len(long) else len(levels)
-
-
-def _too_high(terrain: Terrain, beyond: Floats, at: Floats, triangle: int, size: float) -> str:
-    _, heights, triangles = terrain.surfaces(beyond[None])
-    own = heights[terrain.owners[triangles] == terrain.owners[triangle]]
-    tops = own[own > at[2] + MAX_STEP * size]
-    name = terrain.name_of(triangle)
-    if not len(tops):
-        return f'"{name}" stands across the way at {place(at)}. Move the path, or the object.'
-    return (
-        f'"{name}" has a {tops.min() - at[2]:.2f} m riser at {place(at)}, and this character can '
-        f"step {MAX_STEP * size:.2f} m. Move the path, or scale the scene."
-    )
-
-
-def _no_ground(plan: Floats, level: float, below: float, reached: int, step: float) -> str:
-    where = place([*plan, level])
-    if not reached:
-        return (
-            f"There is no ground under the start of the route, at {where}. Add a floor, make it "
-            "visible, or move the path."
-        )
-    if below == -np.inf:
-        return f"The ground ends at {where}. Add a floor there, or move the path."
-    return (
-        f"The ground drops {level - below:.2f} m at {where}, and this character can step "
-        f"{step:.2f} m. Move the path, or scale the scene."
-    )
-
-
-def _away_from_edges(terrain: Terrain, plan: Floats, levels: Floats, size: float) -> Floats:
-    """The sideways shift (n, 2) that leaves room for both feet on the line's own level."""
-    every, lanes, room = 4, np.linspace(-0.5, 0.5, 21) * size, 4
-    some = np.arange(0, len(plan), every)
-    right = right_of(heading_of(np.gradient(plan, axis=0)))[:, :2]
-    probes = plan[some, None] + lanes[:, None] * right[some, None]
-    heights = terrain.height(probes, levels[some, None] + MAX_STEP * size)
-    # Stairs met at an angle reach the same level a little earlier or later in each lane.
-    nearby = levels[np.clip(some[:, None] + np.arange(-28, 29, every), 0, len(plan) - 1)]
-    misfit = np.abs(heights[..., None] - nearby[:, None]).min(-1)
-    sound = misfit < 0.06 * size + 0.45 * np.abs(lanes)
-    fits = np.lib.stride_tricks.sliding_window_view(sound, 2 * room + 1, axis=1).all(-1)
-    shifts = lanes[room:-room]
-    shift = np.where(fits.any(1), shifts[np.where(fits, np.abs(shifts), np.inf).argmin(1)], 0.0)
-    if not shift.any():
-        return np.zeros_like(plan)
-    around = np.lib.stride_tricks.sliding_window_view(np.pad(shift, 12), 25)
-    held = np.interp(np.arange(len(plan)), some, around.max(1) + around.min(1))
-    return smooth(held, 0.3 / SPACING)[:, None] * right
 
 
 def _overrun(terrain: Terrain, inner: Floats, end: Floats, size: float) -> Floats:

@@ -13,7 +13,7 @@ from .route import Route
 _LEAST_RISER = 0.035
 _ONE_STEP_TREAD = 0.85  # Deeper than this, and than the walk's own step, a tread takes two.
 _NEAR_A_RISER = 0.6
-_EASING = 0.3  # Step length gained for each length walked away from a flight.
+EASING = 0.3  # Step length gained for each length walked away from a flight.
 _TURN_PER_STEP = np.radians(32)
 
 
@@ -65,11 +65,11 @@ def step_lengths(
             paces = np.ceil(depth / longest)
             span = depth * treads_per_step if depth * treads_per_step <= longest else depth / paces
             wanted[first : last + 1], flight[first : last + 1] = span, True
-    return np.where(flight, wanted, eased(wanted, route.spacing))
+    return np.where(flight, wanted, _eased(wanted, route.spacing))
 
 
-def eased(lengths: Floats, spacing: float) -> Floats:
+def _eased(lengths: Floats, spacing: float) -> Floats:
     """The longest step lengths, no longer than these, that change gradually along the route."""
-    ramp = _EASING * spacing * np.arange(len(lengths))
+    ramp = EASING * spacing * np.arange(len(lengths))
     onward = np.minimum.accumulate(lengths - ramp) + ramp
     return np.minimum.accumulate((onward + ramp)[::-1])[::-1] - ramp

@@ -25,21 +25,17 @@ def spread_back(second_differences: Floats) -> Floats:
 
 
 class Spline:
-    """The smoothest tracks through some `fixed` frames. A bend dies out in `slack` frames."""
+    """Smooth tracks that are zero on some `fixed` frames. A bump dies out in `slack` frames."""
 
-    def __init__(self, fixed: Mask, slack: float) -> None:
+    def __init__(self, fixed: Mask, slack: Floats) -> None:
         count = len(fixed)
         self._fixed = fixed
-        self._bands = roughness(2, np.ones(count - 2)) + roughness(1, np.full(count - 1, slack**-2))
-        self._bands[0] += _FIXED * fixed + 1e-12
-
-    def through(self, values: Floats) -> Floats:
-        """`values` is (frames, channels); only its fixed frames matter."""
-        pulls = _FIXED * self._fixed[:, None] * values
-        return solveh_banded(self._bands, pulls, lower=True, check_finite=False)
+        # Critically damped: the track comes back to zero without swinging past it.
+        self._bands = roughness(2, np.ones(count - 2)) + roughness(1, 2 * slack[1:] ** -2.0)
+        self._bands[0] += _FIXED * fixed + slack**-4.0
 
     def above(self, floor: Floats) -> Floats:
-        """The track that is zero on the fixed frames, and elsewhere no lower than `floor`."""
+        """The least such track that is nowhere else lower than `floor`."""
         floor = np.where(self._fixed, -1.0, np.maximum(floor, -1e3))
         track = np.zeros(len(floor))
         # A floor that hardens by degrees lets go of the frames that the track only grazes.

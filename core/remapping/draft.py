@@ -14,6 +14,7 @@ from ..gait.sole import Sole
 from ..motion.character import Character
 from ..motion.clip import Clip
 from ..motion.signals import interpolate, smooth
+from ..style import Style
 
 WAIST_LAG = 0.14  # s over which the waist rounds off each change in the supports.
 _TRANSFER = 0.3  # s. The weight settles between the feet this long after landing, at the latest.
@@ -25,9 +26,9 @@ class Draft:
 
     `feet` give each foot's roll and the shape of its swings, and `footsteps` where it must rest, in
     order of landing. `root` and `heading` are the track that carries the body. `incline` is the
-    ground's, and `likeness` falls from 1 to 0 as the steps differ from the clip's own. `carried` is how
-    far the body has been moved from the clip. Planted feet move at the velocity `belt`: zero, but
-    for a cycle that stays on the spot.
+    ground's, and `likeness` falls from 1 to 0 as the steps differ from the clip's own. `carried`
+    is how far the body has been moved from the clip. Planted feet move at the velocity `belt`:
+    zero, but for a cycle that stays on the spot.
     """
 
     character: Character
@@ -43,6 +44,7 @@ class Draft:
     likeness: Floats
     carried: Floats
     belt: Floats
+    style: Style
 
 
 def over_steps(footsteps: Sequence[Footstep], values: Floats, frames: int, fps: float) -> Floats:

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..arrays import Floats, Mask
 from ..gait.foot import FootPose, FootTrack
+from ..gait.sole import Sole
 from ..motion.rotations import UP, about_x, about_y, dot, on_slope, rotate, unit, wrapped
 from ..motion.signals import ease, smooth, spells
 from ..terrain.terrain import Terrain
@@ -17,6 +18,7 @@ from .toe_heel import Anchors, weight_tracks, weighted_pitch
 STEEPEST_ROLL = np.radians(62)  # How far the toes bend.
 _FLAT = np.radians(5)  # A planted foot tilted less than this is capture noise.
 _TILTED_FLOOR = np.radians(9)
+_PUSHING_OFF = np.radians(18)
 _LET_GO = 0.12  # s in which a lifted foot takes up the clip's own turn and toes.
 
 
@@ -43,8 +45,8 @@ def place_foot(draft: Draft, side: int, terrain: Terrain, anchors: Anchors) -> P
     free = ease(stances.aloft / _LET_GO)
 
     toe, heel = weight_tracks(draft.footsteps, side, anchors, frames, fps)
-    pitch = weighted_pitch(_levelled(guide, stances, fps), toe, heel)
-    flattened = np.maximum(pitch * ease(np.abs(pitch) / _FLAT), -STEEPEST_ROLL)
+    pitch = weighted_pitch(_levelled(guide, stances, fps), draft.style.roll * toe, heel)
+    flattened = pitch * ease(np.abs(pitch) / _FLAT)
     pitch = flattened + free * (pitch - flattened)
 
     planned = np.unwrap(stances.each("heading"))[stances.last]
@@ -55,11 +57,18 @@ def place_foot(draft: Draft, side: int, terrain: Terrain, anchors: Anchors) -> P
 
     edge = stances.each("edge")[stances.last]
     pivot, toes_bend = sole.pivot(edge)
-    pressed = np.maximum(-pitch, 0) * toes_bend
+    tiptoe = _tiptoe(guide, sole, stances, pitch, draft) * toes_bend * (edge >= sole.tip)
+    pressed = np.maximum(-pitch - tiptoe, 0) * toes_bend
     own = np.clip(guide.bend, 0, STEEPEST_ROLL) * heel
     bend = stances.bridge(pressed) + free * (own - stances.bridge(pressed))
 
-    ankle = stances.each("position")[stances.last] + rotate(ground, sole.rolled_ankle(pitch, edge))
+    toes = sole.ball - [0, sole.tip, 0]
+    rolled = sole.rolled_ankle(pitch, edge) + rotate(about_x(-tiptoe), toes) - toes
+    # A rounded heel or toe bears on another point at each angle.
+    rolled[:, 2] -= FootPose(rolled, about_x(pitch), bend).outline(sole)[..., 2].min(1) * (
+        edge >= sole.tip
+    )
+    ankle = stances.each("position")[stances.last] + rotate(ground, rolled)
     middles = (stances.each("lands") + stances.each("lifts"))[stances.last] / 2
     belt = draft.belt - (dot(normal, draft.belt) / normal[:, 2])[:, None] * UP
     ankle += (np.arange(frames) / fps - middles)[:, None] * belt
@@ -78,3 +87,14 @@ def _levelled(guide: FootTrack, stances: Stances, fps: float) -> Floats:
         usual = calm @ pitch[first:stop] / calm.sum()
         tilt[first:stop] = usual * (1 - ease(abs(usual) / _TILTED_FLOOR - 1))
     return pitch - stances.bridge(tilt)
+
+
+def _tiptoe(guide: FootTrack, sole: Sole, stances: Stances, pitch: Floats, draft: Draft) -> Floats:
+    """How far the toes themselves roll onto their tips: as far as lifts the ball in the clip."""
+    heights = guide.footprints(sole)[:, 2]
+    flat = stances.planted / (1 + (pitch / _FLAT) ** 2)
+    floors = np.bincount(stances.last, flat * heights) / (np.bincount(stances.last, flat) + 1e-12)
+    lifted = smooth(heights - floors[stances.last], 0.015 * draft.clip.fps) * draft.likeness
+    own = np.arcsin(np.clip(lifted / max(sole.tip - sole.ball[1], 1e-6), 0, 0.8))
+    own *= ease(-pitch / _PUSHING_OFF - 1)
+    return np.clip(np.maximum(own, -pitch - STEEPEST_ROLL), 0, np.maximum(-pitch, 0))

@@ -34,7 +34,7 @@ def pace(walk: Walk, footholds: Sequence[Foothold]) -> Draft:
     toe_out = [walk.habit(side)[2] for side in (LEFT, RIGHT)]
     heading = midway(np.unwrap([hold.heading - toe_out[hold.side] for hold in footholds]))
     advance = rotate(about_z(-heading), np.diff(at, axis=0))
-    ratio = np.abs(advance[:, 1]) / np.maximum(np.diff(own_at[:, 1]), 0.05 * walk.size)
+    ratio = np.maximum(advance[:, 1], 0) / np.maximum(np.diff(own_at[:, 1]), 0.05 * walk.size)
     stairs = np.array([stair_incline(a, b) for a, b in pairwise(footholds)])
     standing = np.array([hold.pause > 0 for hold in footholds[1:]])
     vigour = (
@@ -81,6 +81,7 @@ def pace(walk: Walk, footholds: Sequence[Foothold]) -> Draft:
         likeness=np.clip(track(1 - ease(unlike)), 0, 1),
         carried=root,
         belt=np.zeros(3),
+        style=walk.style,
     )
 
 
@@ -101,6 +102,8 @@ def _schedule(
     slowing *= np.maximum(efforts, 1) ** 0.3
     padded = np.pad(slowing, 1, "edge")
     slowing = np.maximum(slowing, (padded[:-2] + 2 * slowing + padded[2:]) / 4)
+
+    slowing /= np.sqrt(walk.style.speed)
 
     # Events alternate: a foot lands, and then the other one lifts.
     events = np.column_stack([lands[1:], lifts[:-1]]).ravel()

@@ -14,6 +14,7 @@ from ..motion.retime import blend, mixed, sampling
 from ..motion.rotations import length, orthonormal
 from ..performance import Performance
 from ..terrain.terrain import Terrain
+from .arms import tuck_arms
 from .draft import Draft
 from .feet import place_foot
 from .legs import knee_axis, solve_leg
@@ -23,14 +24,17 @@ from .toe_heel import Anchors
 from .trunk import lean, lean_for, steady_head
 from .waist import follow_feet
 
+_SETTLINGS, _SETTLED = 4, 0.004
+
 
 def remap(draft: Draft, terrain: Terrain, anchors: Anchors, fps: float) -> Performance:
     character, body = draft.character, draft.clip.copy()
     feet = [place_foot(draft, side, terrain, anchors) for side in (LEFT, RIGHT)]
-    lean(character, body, lean_for(draft.incline), draft.heading)
+    lean(character, body, draft.style.lean * lean_for(draft.incline), draft.heading)
     rise, poses = follow_feet(draft, body, feet)
     body.positions[..., 2] += rise[:, None]
-    steady_head(character, body, draft.carried, draft.size)
+    steady_head(character, body, draft.carried, draft.size, draft.style.head_steadiness)
+    tuck_arms(character, body, draft.heading, terrain, draft.size)
 
     turned = [foot.turned for foot in feet]
     mix, root, heading = draft.mix, draft.root, draft.heading
@@ -60,12 +64,20 @@ def _with_legs(
             solve_leg(clip, leg, sole, feet[side], hinges[side], turned[side])
         return clip
 
-    first = solved()
-    for side, sole in enumerate(draft.soles):
-        stances = Stances.of(draft.footsteps, side, len(body), body.fps)
-        offset = settling(first, sole, stances, terrain, draft.size, draft.belt)
-        feet[side] = replace(feet[side], ankle=feet[side].ankle + offset)
-    return solved()
+    clip = solved()
+    stances = [Stances.of(draft.footsteps, side, len(body), body.fps) for side in (LEFT, RIGHT)]
+    # Skin that the shin drags moves again once the leg has been solved anew.
+    dragged = any(sole.skin.coordinates[:, leg.shin, 3].any() for leg, sole in legs)
+    for _ in range(_SETTLINGS if dragged else 1):
+        offsets = [
+            settling(clip, sole, own, terrain, draft.size, draft.belt)
+            for sole, own in zip(draft.soles, stances, strict=True)
+        ]
+        feet[:] = (replace(f, ankle=f.ankle + by) for f, by in zip(feet, offsets, strict=True))
+        clip = solved()
+        if np.abs(offsets).max() < _SETTLED * draft.size:
+            break
+    return clip
 
 
 def _overreach(draft: Draft, body: Clip, feet: list[FootPose]) -> Floats:

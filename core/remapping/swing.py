@@ -1,6 +1,7 @@
 """A swing is the clip's own arc, plus the smoothest offset that clears the ground."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,8 +14,9 @@ from ..terrain.terrain import Terrain
 from .banded import Spline
 from .draft import Draft
 from .stance import Stances
+from .toe_heel import stair_rise
 
-_SLACK = 0.12  # s
+_SLACK = (0.045, 0.11)  # s in which a change to the arc dies out: on the level, and on stairs.
 # In leg lengths.
 _OVER_LEVEL, _OVER_EDGES, _STEPPING = 0.012, 0.035, 0.04
 _BESIDE_EDGES = 0.03
@@ -32,9 +34,11 @@ def swing_path(
     draft: Draft,
 ) -> FootPose:
     """Fill in the ankle's path between the frames on which `planted` is right."""
-    spline = Spline(stances.planted, _SLACK * draft.clip.fps)
-    path = _joined(spline, planted.ankle, guide.ankle, stances)
-    swing = _Swing(replace(planted, ankle=path), stances, sole, terrain, draft)
+    uneven = _unevenness(stances, draft.size)
+    slack = np.interp(uneven, [0, 1], _SLACK) * draft.clip.fps
+    spline = Spline(stances.planted, slack)
+    path = _joined(slack, planted.ankle, guide.ankle, stances)
+    swing = _Swing(replace(planted, ankle=path), stances, uneven, sole, terrain, draft)
 
     lift = spline.above(swing.shortfall(path, ~stances.planted))
     # Where the way is blocked, the forward timing is chosen together with the height.
@@ -58,34 +62,46 @@ def swing_path(
     return replace(planted, ankle=path)
 
 
-def _joined(spline: Spline, planted: Floats, guide: Floats, stances: Stances) -> Floats:
+def _unevenness(stances: Stances, size: float) -> Floats:
+    """For each frame, from 0 in a swing over a floor or a ramp to 1 in one over edges."""
+    risers = [0.0, *(abs(stair_rise(*pair)) for pair in pairwise(stances.footsteps))]
+    return ease((risers + stances.each("hurdle"))[stances.next] / (0.15 * size))
+
+
+def _joined(slack: Floats, planted: Floats, guide: Floats, stances: Stances) -> Floats:
     """The guide's arcs, moved so as to leave and meet each stance at its place and its speed."""
     offset = planted - guide
-    # The spline sees each offset with the jump across its swing taken out, and so only its kinks.
-    jumps = (offset[stances.landing] - offset[stances.lifted]) * ~stances.planted[:, None]
-    crossing = np.diff(ease(stances.phase), prepend=0).clip(0)[:, None] * jumps
-    landed = np.flatnonzero(stances.planted[1:] & ~stances.planted[:-1]) + 1
-    crossing[landed] = (1 - ease(stances.phase[landed - 1]))[:, None] * jumps[landed - 1]
-    carried = np.cumsum(crossing, axis=0)
-    return guide + carried + spline.through(offset - carried)
+    speed = np.diff(offset, axis=0, prepend=offset[:1], append=offset[-1:])
+    leaving = speed[stances.lifted] * stances.planted[stances.lifted - 1, None]
+    arriving = speed[stances.landing + 1] * np.roll(stances.planted, -1)[stances.landing, None]
+    frame = np.arange(len(offset))
+    since, until = np.maximum(frame - stances.lifted, 0), np.maximum(stances.landing - frame, 0)
+    # Whatever speed the offset has at either end dies away, critically damped.
+    onward = since * np.exp(-since / slack) * (1 - ease(stances.phase))
+    early = until * np.exp(-until / slack) * ease(stances.phase)
+    return guide + stances.bridge(offset) + onward[:, None] * leaving - early[:, None] * arriving
 
 
 class _Swing:
     """How far a foot is from clearing the ground, for trial paths of its ankle."""
 
     def __init__(
-        self, pose: FootPose, stances: Stances, sole: Sole, terrain: Terrain, draft: Draft
+        self,
+        pose: FootPose,
+        stances: Stances,
+        uneven: Floats,
+        sole: Sole,
+        terrain: Terrain,
+        draft: Draft,
     ) -> None:
         self._terrain, self._ceiling = terrain, stances.ceiling(draft.size)
         self._outline = pose.outline(sole) - pose.ankle[:, None]
-        places = stances.each("position")
-        stride = places[stances.next] - places[stances.last]
-        hurdle = stances.each("hurdle")[stances.next]
-        uneven = ease((np.abs(stride[:, 2]) + hurdle) / (0.15 * draft.size))
         middle = np.sin(np.pi * stances.phase) ** 2
         margin = _OVER_LEVEL + (_OVER_EDGES - _OVER_LEVEL) * uneven * np.sqrt(middle)
         # Where the clip's own arc has shrunk away, the foot must still be seen to step.
         margin = np.maximum(margin, _STEPPING * middle * (1 - draft.likeness))
+        extra = _STEPPING * middle * (draft.style.foot_lift - 1)
+        margin = np.maximum(margin * min(draft.style.foot_lift, 1) + extra.clip(0), _OVER_LEVEL)
         self._margin = draft.size * np.minimum(margin, _LEAVING * stances.aloft)
         # The sole is a little longer in the air, so that it rounds each nosing.
         beside = draft.size * np.minimum(_BESIDE_EDGES, 0.4 * _LEAVING * stances.aloft)

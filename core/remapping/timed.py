@@ -18,6 +18,7 @@ from ..motion.pose import facing, leg_length, pelvis
 from ..motion.rotations import dot, forward_of
 from ..motion.signals import ease, smooth
 from ..planning.nearest import nearest_footsteps
+from ..style import Style
 from ..terrain.terrain import Terrain
 from .draft import WAIST_LAG, Draft
 from .stance import Stances
@@ -26,7 +27,7 @@ _FEWEST_FRAMES = 4
 _WAIST_FOLLOWS = 0.5  # Share of the feet's move in plan that the waist makes with them.
 
 
-def keep_timing(character: Character, source: Clip, terrain: Terrain) -> Draft:
+def keep_timing(character: Character, source: Clip, terrain: Terrain, style: Style) -> Draft:
     if len(source) < _FEWEST_FRAMES:
         raise SurefootError(
             f'The animation of "{character.name}" is only {len(source)} frames long. '
@@ -66,6 +67,7 @@ def keep_timing(character: Character, source: Clip, terrain: Terrain) -> Draft:
         likeness=1 - 0.9 * ease(np.abs(incline) / 0.3),
         carried=shift,
         belt=contacts.belt,
+        style=style,
     )
 
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..gait.footstep import Foothold, Footstep
-from ..motion.rotations import dot, length
+from ..motion.rotations import length
 from ..motion.signals import interpolate, smooth
 
 _STABILISE = 0.035  # s
@@ -54,12 +54,15 @@ def weighted_pitch(pitch: Floats, toe: Floats, heel: Floats) -> Floats:
     return heel * pitch - np.arcsin(np.clip(toe, -1, 1))
 
 
-def stair_incline(start: Foothold, end: Foothold) -> float:
-    """The incline of a step, less what is mere slope: there the sole lies on the ground anyway."""
+def stair_rise(start: Foothold, end: Foothold) -> float:
+    """The rise of a step, less what is mere slope: there the sole lies on the ground anyway."""
     step = end.position - start.position
-    rises = [dot(step, hold.normal) / hold.normal[2] for hold in (start, end)]
-    rise = np.median([0.0, *rises])
-    return float(np.arctan2(rise, max(float(length(step[:2])), abs(rise) / 2, 1e-6)))
+    return sorted([0.0, *(float(step @ hold.normal / hold.normal[2]) for hold in (start, end))])[1]
+
+
+def stair_incline(start: Foothold, end: Foothold) -> float:
+    rise, run = stair_rise(start, end), float(length((end.position - start.position)[:2]))
+    return float(np.arctan2(rise, max(run, abs(rise) / 2, 1e-6)))
 
 
 def weight_tracks(

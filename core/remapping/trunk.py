@@ -30,9 +30,11 @@ def lean(character: Character, clip: Clip, angle: Floats, heading: Floats) -> No
     _turn_head(character, clip, -_GAZE * bow)
 
 
-def steady_head(character: Character, clip: Clip, carried: Floats, size: float) -> None:
+def steady_head(
+    character: Character, clip: Clip, carried: Floats, size: float, gain: float
+) -> None:
     """Let the head round off the track that `carried` the body; the clip's own motion stays."""
-    move_head(character, clip, smooth(carried, _HEAD_LAG * clip.fps) - carried, size)
+    move_head(character, clip, gain * (smooth(carried, _HEAD_LAG * clip.fps) - carried), size)
 
 
 def move_head(character: Character, clip: Clip, offset: Floats, size: float) -> None:

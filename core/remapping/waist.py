@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import solveh_banded
+from scipy.ndimage import maximum_filter1d
 
 from ..arrays import Floats
 from ..gait.foot import FootPose
@@ -31,6 +32,7 @@ _OVERREACH, _OUT_OF_BOUNDS = 3e-4, 0.03
 _KNEE_CHANGE, _KNEE_JOLT, _KNEE_SNAP = np.radians([11.0, 5000.0, 500.0])
 _KNEE_LIMIT = np.radians(8000.0)  # Acceleration. People reach half as much again on stairs.
 _STRAIGHTEST, _SOFT_KNEE = np.radians([8.0, 14.0])
+_EARLY = 0.2  # s, shared between a heel that rises sooner and one that comes down later.
 _MOST_ITERATIONS = 30
 
 
@@ -120,15 +122,16 @@ class _Leg:
         self._lever = sole.ankle - foot.pivot
         self._to_pivot = (self._pivot - body.positions[:, leg.thigh]) / draft.size
         own = knee_flexion(body, leg)
-        least = np.clip(own + (1 - draft.likeness), _STRAIGHTEST, _SOFT_KNEE)
+        least = _SOFT_KNEE + draft.likeness * (np.clip(own, _STRAIGHTEST, _SOFT_KNEE) - _SOFT_KNEE)
         self._reach = np.sqrt(self._squares() + 2 * self._thigh * self._shin * np.cos(least))
         self._own, self._likeness = smooth(np.maximum(own, least), 0.02 * body.fps), draft.likeness
 
         # A heel gives way where it is rising anyway; a flat foot stays flat.
-        rising = smooth(ease(-foot.pitch / np.radians(10)), 0.06 * body.fps).clip(0, 1)
+        rising = maximum_filter1d(ease(-foot.pitch / np.radians(10)), int(_EARLY * body.fps) + 1)
+        rising = smooth(rising, 0.05 * body.fps).clip(0, 1)
         planted = foot.stances.planted
         self._weights = [
-            1 / (_SIZES[row] * (0.02 + rising)) ** 2,
+            1 / (_SIZES[row] * np.where(planted & (foot.pitch > 0), 1e-4, 0.02 + rising)) ** 2,
             1 / (_SIZES[row + 1] * np.where(planted, 1e-3, 1)) ** 2,
         ]
         self._most = [np.maximum(STEEPEST_ROLL + foot.pitch, 0) + foot.stances.aloft, np.inf]

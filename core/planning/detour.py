@@ -1,0 +1,53 @@
+"""Take a drawn line round whatever stands on it and is too high to step over."""
+
+from contextlib import suppress
+
+import numpy as np
+
+from ..arrays import Floats
+from ..errors import SurefootError
+from ..request import Stop
+from ..terrain.terrain import Terrain
+from .navigation import find_way
+from .survey import MAX_STEP, SPACING, Survey, stations, survey
+
+# In leg lengths.
+_SWERVE = 1.5  # How early the way leaves the line, and how late it comes back.
+_LONGEST_THING, _HEADROOM = 8.0, 1.75
+
+
+def around_obstacles(terrain: Terrain, line: Floats, level: float, size: float) -> Floats:
+    """The line in plan, with detours. What has no way round is left for the route to refuse."""
+    plan, done = stations(line, SPACING * size), []
+    while (found := survey(terrain, plan, level, size)).walled:
+        detour = _detour(terrain, plan, found, size)
+        if detour is None:
+            break
+        leaves, way, rejoins = detour
+        done += [plan[:leaves], way[:-1, :2]]
+        plan, level = np.vstack([way[-1, :2], plan[rejoins + 1 :]]), way[-1, 2]
+        if len(plan) < 2:
+            break
+    return np.concatenate([*done, plan])
+
+
+def _detour(
+    terrain: Terrain, plan: Floats, found: Survey, size: float
+) -> tuple[int, Floats, int] | None:
+    blocked, swerve = len(found.levels), round(_SWERVE / SPACING)
+    if not blocked:
+        return None
+    leaves, level = max(blocked - swerve, 0), found.levels[-1]
+    beyond = np.arange(blocked + 2, min(blocked + round(_LONGEST_THING / SPACING), len(plan)))
+    heights = terrain.height(plan[beyond], level + _HEADROOM * size)
+    floor = np.abs(heights - level) < MAX_STEP * size
+    # The line must come out on the same floor. One that ends on top of the thing means to climb it.
+    for first in beyond[floor][::swerve]:
+        rejoins = min(first + swerve, len(plan) - 1)
+        with suppress(SurefootError):
+            start, end = (
+                np.append(plan[leaves], found.levels[leaves]),
+                np.append(plan[rejoins], level),
+            )
+            return leaves, find_way(terrain, start, Stop("", end), size, far=False), rejoins
+    return None

@@ -1,0 +1,40 @@
+"""Arms keep the artist's swing, and draw in only where it would take them through a wall."""
+
+import numpy as np
+from scipy.ndimage import maximum_filter1d
+
+from ..arrays import Floats
+from ..motion.character import Character
+from ..motion.clip import Clip
+from ..motion.pose import pelvis, turn
+from ..motion.rotations import about, dot, forward_of, length, right_of
+from ..motion.signals import smooth
+from ..planning.room import wall_gaps
+from ..terrain.terrain import Terrain
+
+_LOOKS = 10  # A second.
+# In leg lengths.
+_ARM_THICKNESS = 0.075
+_BAND = (-0.3, 0.6)  # From the hip joints: a hanging hand, and the shoulder.
+_FINGERS = 0.6  # In lengths of the forearm.
+_MOST_TUCK = np.radians(25)
+
+
+def tuck_arms(
+    character: Character, clip: Clip, heading: Floats, terrain: Terrain, size: float
+) -> None:
+    waist, right = pelvis(character, clip), right_of(heading)
+    every = max(round(clip.fps / _LOOKS), 1)
+    gaps = wall_gaps(terrain, waist[::every], heading[::every], _BAND, size) * size
+    if gaps.min() >= size:
+        return
+    for arm in character.arms:
+        shoulder, elbow, wrist = (clip.positions[:, j] for j in (arm.upper, arm.forearm, arm.hand))
+        outward = np.sign(dot(shoulder - waist, right).mean())
+        gap = np.repeat(gaps[int(outward > 0)], every)[: len(clip)] - _ARM_THICKNESS * size
+        ends = np.stack([elbow, wrist + _FINGERS * (wrist - elbow)])
+        beyond = outward * dot(ends - waist, right) - gap
+        angle = np.clip(beyond / length(ends - shoulder), 0, _MOST_TUCK).max(0)
+        angle = smooth(maximum_filter1d(angle, int(0.6 * clip.fps) + 1), 0.12 * clip.fps)
+        tuck = about((outward * angle)[:, None] * forward_of(heading))
+        turn(clip, character.subtree(arm.upper), tuck, shoulder.copy())
