@@ -24,6 +24,10 @@ def perform(
     anchors: Anchors | None = None,
 ) -> Performance:
     anchors, reach = anchors or default_anchors(), 2 * leg_length(character, source)
+    if request.live:
+        from .live.stream import perform_live
+
+        return perform_live(character, source, terrain, request, anchors)
     if request.keep_timing:
         terrain = terrain.near(source.positions[:, HIPS], reach)
         draft = keep_timing(character, source, terrain, request.style)

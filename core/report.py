@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Problem:
-    """A doubtful step, and the frame on which to look at it."""
+    """A doubtful step, and the frame on which to look at it. `step` indexes the footsteps."""
 
     frame: int
     message: str
+    step: int | None = None
 
 
 @dataclass(frozen=True)

@@ -55,7 +55,7 @@ def find_contacts(
     travel = np.gradient(smooth(waist[:, :2], 0.1 * fps), axis=0) * fps / size
     pace = length(travel - slip)
     speeds = length(velocities - slip[:, None, None]).min(2)
-    planted = low & (speeds < (_STILL + _STILL_SHARE * pace)[:, None])
+    planted = low & (speeds < (_STILL + _STILL_SHARE * np.minimum(pace, _RUNNING / 2))[:, None])
     for side in range(2):
         planted[:, side] = _tidied(planted[:, side], raised[:, side], fps)
     _keep_a_foot_down(planted, (pace < _RUNNING) & (raised.min(1) < _LOW / 2), fps)

@@ -18,7 +18,7 @@ _LONGEST_GAP = 0.13  # s. Cycles often stop a frame short of their first pose.
 
 
 def best_loop(character: Character, clip: Clip, steps: list[Step]) -> list[Step]:
-    """Whole strides that are straight, typical and free of glitches, and end as they began. Empty if none."""
+    """Whole strides, if any, that are straight, typical and clean, and end as they began."""
     walked = [step for step in steps if step.forward]
     if len(walked) < 2:
         return []

@@ -15,6 +15,8 @@ class Foothold:
     `support` is the share of the sole's length that is borne, and `edge` how far ahead of its
     middle the tread ends. `hurdle` is how far the ground on the way here stands above both this
     foothold and the same foot's last one. After landing, the character stands for `pause` seconds.
+    The step to here is taken at `tempo` times the usual cadence, and lands `nudge` seconds late.
+    `pin` names the artist's footprint, if it is one.
     """
 
     side: int
@@ -25,6 +27,9 @@ class Foothold:
     edge: float = np.inf
     hurdle: float = 0.0
     pause: float = 0.0
+    tempo: float = 1.0
+    nudge: float = 0.0
+    pin: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)

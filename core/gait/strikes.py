@@ -16,6 +16,7 @@ from ..motion.rotations import dot, forward_of, length
 from ..motion.signals import smooth
 
 _LEAST_STEP = 0.12  # Leg lengths by which one foot must lead.
+_DOWN = 0.09  # Leg lengths over its planted height from which an ankle may be landing.
 _PLANTED = 0.4  # Share of the walking speed at which a foot going backward counts as planted.
 
 
@@ -60,7 +61,10 @@ def find_steps(character: Character, clip: Clip) -> list[Step]:
         side = int(lead[first:last].sum() < 0)
         ahead, behind = heels[side, first - 1 : last + 1], toes[1 - side, first - 1 : last + 1]
         speed = _PLANTED * (behind[0] - behind.min()) / max(int(behind.argmin()), 1)
-        strike = first - 1 + _turning_point(ahead, speed)
+        # A foot may reach out while it is still high; it cannot strike until it has come down.
+        height = ankles[side, first - 1 : last + 1, 2] - ankles[side, last, 2]
+        down = _coming_down(height[: 3 * len(height) // 4], _DOWN * size)
+        strike = first - 1 + max(_turning_point(ahead, speed), down)
         lift = last - _turning_point(-behind[::-1], speed)
         travel = dot(hips[last] - hips[first - 1], forward[first])
         raised = ankles[side, first, 2] - ankles[1 - side, first, 2]
@@ -80,6 +84,15 @@ def _passings(lead: Floats, least: float) -> list[float]:
     before = np.searchsorted(crossings, changes) - 1
     frames = np.unique(crossings[before[before >= 0]])
     return list(frames + lead[frames] / (lead[frames] - lead[frames + 1]))
+
+
+def _coming_down(height: Floats, level: float) -> float:
+    """The last moment at which a track is above `level`."""
+    high = np.flatnonzero(height[:-1] > level)
+    if not len(high):
+        return 0.0
+    at = int(high[-1])
+    return at + float(np.clip((height[at] - level) / max(height[at] - height[at + 1], 1e-12), 0, 1))
 
 
 def _turning_point(track: Floats, speed: float) -> float:

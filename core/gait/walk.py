@@ -20,7 +20,7 @@ from .sole import Sole, measure_soles
 from .strikes import Step, find_steps, settled_start
 
 _DOUBLE_SUPPORT = (0.14, 0.45)  # Least and most of a step that is spent on both feet.
-_LOOSE = 0.005  # Radians by which an ankle strays from the line of its shin.
+_LOOSE = 0.0005  # Radians by which an ankle strays from the line of its shin.
 _RUN = -0.25  # With a flight phase of this share of a step, a clip is a run.
 
 

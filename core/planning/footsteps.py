@@ -58,7 +58,9 @@ def plan_footholds(
     lanes = [_lane(walk, route, terrain, treads, side, 1 - ease(away)) for side in (LEFT, RIGHT)]
     wanted = []
     for side in (LEFT, RIGHT):
-        natural = max(walk.habit(side)[0], 2 * _SHORTEST_STEP * walk.size)
+        natural = walk.size * np.clip(
+            walk.habit(side)[0] / walk.size, 2 * _SHORTEST_STEP, _LONGEST_STEP
+        )
         lengths = step_lengths(route, treads, natural, treads_per_step, walk.size)
         slowest = (_FIRST_STEP + EASING * away) * walk.size
         wanted.append(np.minimum(lengths, slowest) / route.spacing)
