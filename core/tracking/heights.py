@@ -1,0 +1,55 @@
+"""The height map that the policy sees."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Indices
+from ..motion.rotations import forward_of
+from ..terrain.terrain import Terrain
+
+_CELLS, _CELL = 56, 0.035  # Across a tile, and metres across a cell at an adult's size.
+FRAMES_A_TILE = 15
+_DEEPEST = 1.5  # m under the pelvis. A drop is a drop, however far it goes on.
+
+
+def rings(counts: tuple[int, ...], radius: float) -> Floats:
+    """Points (n, 3) on evenly spaced circles. One point on the first puts it in the middle."""
+    radii = radius * np.linspace(0 if counts[0] == 1 else 1 / len(counts), 1, len(counts))
+    circles = [forward_of(2 * np.pi * np.arange(count) / count) for count in counts]
+    return np.vstack([r * circle for r, circle in zip(radii, circles, strict=True)])
+
+
+PROBES = rings((8, 16, 24, 32, 40), 0.48)
+
+
+@dataclass(frozen=True)
+class Tiles:
+    """The ground round a route, rastered once so that a look-up costs next to nothing.
+
+    Each tile serves half a second and holds what lies under the pelvis then, so stairs may wind
+    over themselves. `corners` is (tiles, 2) and `heights` (tiles, cells, cells).
+    """
+
+    corners: Floats
+    heights: Floats
+    cell: float
+
+    @classmethod
+    def along(cls, pelvis: Floats, terrain: Terrain, size: float) -> "Tiles":
+        middles = np.arange(0, len(pelvis), FRAMES_A_TILE) + FRAMES_A_TILE // 2
+        centres = pelvis[np.minimum(middles, len(pelvis) - 1)]
+        cell = _CELL * size
+        corners = centres[:, :2] - cell * _CELLS / 2
+        steps = cell * (np.arange(_CELLS) + 0.5)
+        grid = np.stack(np.meshgrid(steps, steps, indexing="ij"), -1)
+        level = centres[:, 2, None, None]
+        heights = terrain.height(corners[:, None, None] + grid, level + 0.1 * size)
+        return cls(corners, np.maximum(heights, level - _DEEPEST * size).astype(np.float32), cell)
+
+    def under(self, tiles: Indices, points: Floats) -> Floats:
+        """Heights at `points` (n, probes, 2), each row from its own tile."""
+        cells = ((points - self.corners[tiles, None]) / self.cell).astype(np.int32)
+        np.clip(cells, 0, _CELLS - 1, out=cells)
+        flat = (tiles[:, None] * _CELLS + cells[..., 0]) * _CELLS + cells[..., 1]
+        return self.heights.ravel()[flat]

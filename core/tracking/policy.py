@@ -1,0 +1,71 @@
+"""The trained weights, and the policy network, on numpy alone."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from zipfile import BadZipFile
+
+import numpy as np
+
+from ..arrays import Floats, Indices
+from ..errors import SurefootError
+
+SHIPPED = Path(__file__).parents[2] / "presets" / "tracking.npz"
+_LAYERS = 3
+
+
+@dataclass(frozen=True)
+class Mirror:
+    """How a vector changes when left and right are swapped: it becomes `signs * vector[order]`."""
+
+    order: Indices
+    signs: Floats
+
+    @classmethod
+    def join(cls, parts: list["Mirror"]) -> "Mirror":
+        starts = np.cumsum([0, *(len(part.order) for part in parts)])
+        order = [part.order + start for part, start in zip(parts, starts, strict=False)]
+        return cls(np.concatenate(order), np.concatenate([part.signs for part in parts]))
+
+    @classmethod
+    def rows(cls, partners: Indices | list[int], signs: Floats | list[int]) -> "Mirror":
+        """Of a table whose rows swap with their `partners`, and whose columns take `signs`."""
+        order = np.asarray(partners)[:, None] * len(signs) + np.arange(len(signs))
+        return cls(order.ravel(), np.tile(signs, len(partners)).astype(float))
+
+
+@dataclass(frozen=True)
+class Weights:
+    estimator: Mapping[str, Floats]
+    policy: Mapping[str, Floats]
+
+    @classmethod
+    def load(cls, file: Path = SHIPPED) -> "Weights":
+        parts: dict[str, dict[str, Floats]] = {"estimator": {}, "policy": {}}
+        try:
+            with np.load(file) as archive:
+                for key in archive:
+                    part, _, name = key.partition("/")
+                    parts[part][name] = archive[key].astype(np.float32)
+            if not all(parts.values()):
+                raise KeyError
+        except (OSError, ValueError, KeyError, TypeError, EOFError, BadZipFile) as error:
+            raise SurefootError(
+                f'Cannot read tracking weights from "{file}". Give a file made by surefoot train.'
+            ) from error
+        return cls(**parts)
+
+    def arrays(self) -> dict[str, Floats]:
+        """What `load` expects in an .npz file."""
+        parts = {"estimator": self.estimator, "policy": self.policy}
+        return {f"{p}/{name}": value for p, part in parts.items() for name, value in part.items()}
+
+
+def act(policy: Mapping[str, Floats], observations: Floats) -> Floats:
+    """The policy's mean action for each row of `observations`."""
+    values = observations
+    for layer in range(_LAYERS):
+        if layer:
+            values = np.maximum(values, np.expm1(np.minimum(values, 0)))
+        values = values @ policy[f"{layer}.weight"].T + policy[f"{layer}.bias"]
+    return values

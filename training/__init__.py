@@ -1,0 +1,1 @@
+"""Train the tracking weights from a folder of captures. Needs torch; not in the add-on."""
