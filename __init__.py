@@ -7,11 +7,17 @@ if TYPE_CHECKING:
     from .api import bake
     from .core.errors import SurefootError
     from .core.report import Report
+    from .options import Stop
 
-__all__ = ["Report", "SurefootError", "bake", "register", "unregister"]
+__all__ = ["Report", "Stop", "SurefootError", "bake", "register", "unregister"]
 
 # Imported on first use, so that `core` works without Blender and `--help` is instant.
-_HOMES = {"bake": ".api", "Report": ".core.report", "SurefootError": ".core.errors"}
+_HOMES = {
+    "bake": ".api",
+    "Report": ".core.report",
+    "Stop": ".options",
+    "SurefootError": ".core.errors",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -35,6 +35,7 @@ _SPELLINGS: dict[Kind, dict[str, Any]] = {
     "frames": {"metavar": "FIRST-LAST", "type": _frame_range},
     "switch": {"action": "store_true"},
     "count": {"metavar": "N", "type": int},
+    "seconds": {"metavar": "SECONDS", "type": float},
 }
 
 
@@ -61,6 +62,19 @@ def _describe_bake(parser: ArgumentParser) -> None:
     add("--scene", type=Path, metavar="FILE", help="Add the ground from here; also .obj .ply .stl")
     add("--height", type=float, metavar="METRES", help="Scale the character to this height")
     add("--armature", metavar="OBJECT", help="The character, if the file holds several")
+    for flag, sit, words in (
+        ("--goal", False, "and stand there"),
+        ("--sit", True, "and sit on it"),
+    ):
+        add(
+            flag,
+            dest="stops",
+            type=lambda name, sit=sit: (name, sit),
+            action="append",
+            default=[],
+            metavar="OBJECT",
+            help=f"Find a way to this object, {words}. Stops are visited in the order given",
+        )
     for option in OPTIONS:
         add(
             "--" + option.name.replace("_", "-"), help=option.description, **_SPELLINGS[option.kind]
@@ -73,4 +87,5 @@ def _describe_bake(parser: ArgumentParser) -> None:
         metavar="ROLE=NAME",
         help="Correct the bone found for a role; may be repeated",
     )
+    add("--export-sim", type=Path, metavar="FOLDER", help="Write the simulation, for MuJoCo")
     add("--report", type=Path, metavar="FILE.json", help="Also write the report here")

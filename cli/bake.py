@@ -13,7 +13,7 @@ from ..bridge.rig import read_rig
 from ..bridge.scene import check_character, only_character
 from ..bridge.sizing import fit_to_scene
 from ..core.errors import SurefootError
-from ..options import OPTIONS, Kind
+from ..options import OPTIONS, Kind, Stop
 from .results import describe, save_result
 
 _MOST_CHOICES = 12
@@ -36,7 +36,10 @@ def run(arguments: Namespace) -> list[str]:
 
     given = [(option, getattr(arguments, option.name)) for option in OPTIONS]
     keywords = {o.name: _look_up(o.kind, value) for o, value in given if value is not None}
-    report = api.bake(armature, bones=bones, **keywords)
+    stops = [Stop(_look_up("object", name), sit) for name, sit in arguments.stops]
+    report = api.bake(
+        armature, stops=stops, bones=bones, export_sim=arguments.export_sim, **keywords
+    )
     report = replace(report, notes=notes + report.notes)
 
     save_result(arguments.output, armature, report)

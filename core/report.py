@@ -1,6 +1,10 @@
 """What a bake tells the artist."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .physics.figures import Figures
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,7 @@ class Report:
     problems: tuple[Problem, ...] = ()
     notes: tuple[str, ...] = ()
     action: str = ""
+    physics: "Figures | None" = None
 
     def summary(self) -> str:
         doubts = f", {len(self.problems)} to check" if self.problems else ""

@@ -13,7 +13,7 @@ from ..bridge.rig import ROLES
 from ..bridge.scene import only_character
 from ..core.errors import SurefootError
 from ..core.report import Problem, Report
-from ..options import OPTIONS, Option
+from ..options import OPTIONS, WAIT, Option, Stop
 
 
 def _option_property(option: Option) -> Any:
@@ -36,6 +36,10 @@ def _option_property(option: Option) -> Any:
             return props.BoolProperty(options=set(), **text)
         case "count":
             return props.IntProperty(default=1, min=1, soft_max=3, options=set(), **text)
+        case "seconds":
+            return props.FloatProperty(
+                default=WAIT, min=0, unit="TIME_ABSOLUTE", options=set(), **text
+            )
 
 
 def _role_property(role: str) -> Any:
@@ -51,8 +55,17 @@ class BoneSettings(PropertyGroup):
     __annotations__ = {role: _role_property(role) for role in ROLES}
 
 
+class StopSettings(PropertyGroup):
+    __annotations__ = {
+        "target": _option_property(Option("target", "object", "Find a way to this object")),
+        "sit": _option_property(Option("sit", "switch", "Sit on it, instead of standing there")),
+    }
+
+
 class CharacterSettings(PropertyGroup):
     __annotations__ = {option.name: _option_property(option) for option in OPTIONS} | {
+        "stops": props.CollectionProperty(type=StopSettings, description="Visited in order"),
+        "active_stop": props.IntProperty(name="Stop", description="The stop that is shown"),
         "bones": props.PointerProperty(type=BoneSettings, description="Corrections to the bones"),
         "report": props.StringProperty(description="The last bake's report, as JSON"),
     }
@@ -62,6 +75,7 @@ class CharacterSettings(PropertyGroup):
         values = {option.name: getattr(self, option.name) for option in OPTIONS}
         values["frames"] = tuple(self.frames) if any(self.frames) else None
         values["bones"] = {role: bone for role in ROLES if (bone := getattr(self.bones, role))}
+        values["stops"] = [Stop(stop.target, stop.sit) for stop in self.stops if stop.target]
         return values
 
     def remember(self, report: Report) -> None:
@@ -98,4 +112,4 @@ class SceneSettings(PropertyGroup):
             return None
 
 
-CLASSES = (BoneSettings, CharacterSettings, SceneSettings)
+CLASSES = (BoneSettings, StopSettings, CharacterSettings, SceneSettings)

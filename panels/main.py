@@ -6,7 +6,7 @@ from ..options import OPTIONS
 from .sidebar import CharacterPanel, SidebarPanel, form, paragraph
 
 _WALK = ("action", "frames")
-_ROUTE = ("path", "goal", "treads_per_step")  # Kept timing has no use for these.
+_ROUTE = ("path", "wait", "treads_per_step")  # Kept timing has no use for these.
 
 
 class SUREFOOT_PT_main(SidebarPanel):

@@ -16,6 +16,7 @@ from surefoot.options import OPTIONS
 ROOT = Path(__file__).parent.parent
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
 PACKAGES = PROJECT["tool"]["setuptools"]["packages"]
+OTHER_KEYWORDS = ("goal", "sit", "stops", "bones", "export_sim", "progress")
 
 
 def sources(folder=ROOT):
@@ -73,7 +74,7 @@ def test_enabling_the_addon_does_not_load_scipy():
 
 def test_the_options_are_the_keywords_of_bake():
     parameters = set(inspect.signature(surefoot.bake).parameters)
-    assert parameters == {"armature", "bones", *(option.name for option in OPTIONS)}
+    assert parameters == {"armature", *OTHER_KEYWORDS, *(option.name for option in OPTIONS)}
 
 
 def test_the_extension_builds_and_is_valid(tmp_path):
