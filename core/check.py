@@ -28,7 +28,13 @@ def check(
 
     def doubt(frame: float, side: int, fault: str) -> None:
         at = first_frame + int(np.clip(round(frame), 0, len(clip) - 1))
-        problems.append(Problem(at, f"The {SIDES[side]} foot {fault}"))
+        misses = [
+            max(step.lands - frame / clip.fps, frame / clip.fps - step.lifts)
+            if step.side == side
+            else np.inf
+            for step in performance.footsteps
+        ]
+        problems.append(Problem(at, f"The {SIDES[side]} foot {fault}", int(np.argmin(misses))))
 
     for side, sole in enumerate(performance.soles):
         stances = Stances.of(performance.footsteps, side, len(clip), clip.fps)

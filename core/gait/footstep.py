@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..arrays import Floats
-from ..motion.rotations import UP
+from ..motion.rotations import UP, length
 
 
 @dataclass(frozen=True)
@@ -42,3 +42,14 @@ class Footstep(Foothold):
     @classmethod
     def on(cls, foothold: Foothold, lands: float, lifts: float) -> "Footstep":
         return cls(**vars(foothold) | {"lands": lands, "lifts": lifts})
+
+
+def stair_rise(start: Foothold, end: Foothold) -> float:
+    """The rise of a step, less what is mere slope: there the sole lies on the ground anyway."""
+    step = end.position - start.position
+    return sorted([0.0, *(float(step @ hold.normal / hold.normal[2]) for hold in (start, end))])[1]
+
+
+def stair_incline(start: Foothold, end: Foothold) -> float:
+    rise, run = stair_rise(start, end), float(length((end.position - start.position)[:2]))
+    return float(np.arctan2(rise, max(run, abs(rise) / 2, 1e-6)))

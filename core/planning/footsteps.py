@@ -1,19 +1,19 @@
 """Choose a foothold for every step of a route, by dynamic programming."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
-from scipy.ndimage import minimum_filter1d
 
-from ..arrays import Floats, Indices
+from ..arrays import Floats
 from ..errors import SurefootError, place
 from ..gait.footstep import Foothold
 from ..gait.walk import Walk
 from ..motion.character import LEFT, RIGHT
-from ..motion.rotations import right_of
-from ..motion.signals import ease
+from ..request import Footprint
 from ..terrain.terrain import Terrain
-from .footholds import rest_feet, score_footholds
+from .footholds import rest_feet
+from .lanes import Lane, lay_lanes
 from .route import Route
 from .survey import MAX_STEP
 from .treads import EASING, Treads, find_treads, step_lengths
@@ -21,20 +21,7 @@ from .treads import EASING, Treads, find_treads, step_lengths
 # In leg lengths.
 _SHORTEST_STEP, _LONGEST_STEP = 0.1, 1.2
 _FIRST_STEP = 0.4  # From or to a stand.
-# Other ways to place a foot where none near is good: degrees turned out, and leg lengths outward.
-_SHIFTS = [(15, 0), (30, 0), (42, 0), (-15, 0), (0, 0.06), (0, -0.04), (0, 0.13)]
-_GOOD = 1.5
 _STRIDE_COST, _SKIP_COST, _END_COST = 12.0, 200.0, 25.0
-
-
-@dataclass(frozen=True)
-class _Lane:
-    """The best place for one foot beside each station."""
-
-    places: Floats
-    headings: Floats
-    cost: Floats
-    tread: Indices
 
 
 def plan_footholds(
@@ -45,6 +32,7 @@ def plan_footholds(
     *,
     sets_off: int | None = None,
     stops: bool = False,
+    footprints: Sequence[Footprint] = (),
 ) -> list[Foothold]:
     """Footholds on alternate sides, from one end of the route to the other.
 
@@ -55,7 +43,7 @@ def plan_footholds(
     station = np.arange(len(route.points))
     stands = [route.start] * (sets_off is not None) + [route.end] * stops
     away = np.abs(station[:, None] - stands).min(1, initial=10**6) * route.spacing / walk.size
-    lanes = [_lane(walk, route, terrain, treads, side, 1 - ease(away)) for side in (LEFT, RIGHT)]
+    lanes = lay_lanes(walk, route, terrain, treads, away, footprints)
     wanted = []
     for side in (LEFT, RIGHT):
         natural = walk.size * np.clip(
@@ -68,55 +56,29 @@ def plan_footholds(
     # A stand is at the end itself; a stride straddles it.
     first = route.start - (sets_off is None) * wanted[LEFT][route.start] / 2
     last = route.end + (not stops) * wanted[LEFT][route.end] / 2
-    opening, closing = (
-        _END_COST * (20 if exact else 1) * ((station - at) * route.spacing / walk.size) ** 2
-        for at, exact in ((first, sets_off is not None), (last, stops))
-    )
-    starts = np.array([np.where(sets_off in (None, s), 4 * opening, np.inf) for s in (LEFT, RIGHT)])
+    opening = 4 * _end_costs((station - first) * route.spacing / walk.size, sets_off is not None)
+    closing = _end_costs((station - last) * route.spacing / walk.size, stops)
+    starts = np.array([np.where(sets_off in (None, s), opening, np.inf) for s in (LEFT, RIGHT)])
     costs = [
         _step_costs(walk, route, lanes[1 - side], lanes[side], wanted[side], treads_per_step)
         for side in (LEFT, RIGHT)
     ]
     own = np.array([lane.cost for lane in lanes])
-    sequence = _cheapest(route, starts + own, costs, closing + (own[::-1] if stops else 0))
+    sequence = _cheapest(route, starts + own, costs, closing + (own[::-1].clip(0) if stops else 0))
     if stops:
         sequence.append((1 - sequence[-1][0], sequence[-1][1]))
     return _rested(walk, terrain, treads, lanes, sequence)
 
 
-def _lane(
-    walk: Walk, route: Route, terrain: Terrain, treads: Treads, side: int, standing: Floats
-) -> _Lane:
-    sole, outward = walk.soles[side], 1 if side == RIGHT else -1
-    toe_out = walk.habit(side)[2]
-    # The feet draw apart over the last stride before a stand, and together after it.
-    offset = walk.lane(side) + standing[:, None] * (walk.lane(side, True) - walk.lane(side))
-    right = right_of(route.headings)
-    usual = route.points + offset * right
-    usual[:, 2] = treads.levels
-    places, headings = usual.copy(), route.headings + toe_out
-    scores = score_footholds(terrain, sole, places, headings, walk.size)
-    cost, heights = scores.cost, scores.height
-
-    poor = np.flatnonzero(minimum_filter1d(cost, round(0.4 * walk.size / route.spacing)) > _GOOD)
-    for degrees, shift in _SHIFTS if len(poor) else []:
-        moved = usual[poor] + outward * shift * walk.size * right[poor]
-        turned = route.headings[poor] + toe_out - outward * np.radians(degrees)
-        other = score_footholds(terrain, sole, moved, turned, walk.size)
-        total = other.cost + (degrees / 20) ** 2 + (shift / 0.07) ** 2
-        better = total < cost[poor]
-        at = poor[better]
-        places[at], headings[at] = moved[better], turned[better]
-        cost[at], heights[at] = total[better], other.height[better]
-    places[:, 2] = heights
-    cost[np.abs(heights - treads.levels) > MAX_STEP * walk.size] = np.inf
-    return _Lane(
-        places, headings, cost, treads.under(heights, round(0.4 * walk.size / route.spacing))
+def _end_costs(miss: Floats, standing: bool) -> Floats:
+    """The cost of a first or last foothold that misses its mark by so many leg lengths."""
+    return np.where(
+        np.abs(miss) < _LONGEST_STEP, _END_COST * (20 if standing else 1) * miss**2, np.inf
     )
 
 
 def _step_costs(
-    walk: Walk, route: Route, behind: _Lane, ahead: _Lane, wanted: Floats, treads_per_step: int
+    walk: Walk, route: Route, behind: Lane, ahead: Lane, wanted: Floats, treads_per_step: int
 ) -> Floats:
     """The cost (stations, lengths) of a step to each station, from each number of stations back."""
     longest = max(_LONGEST_STEP * walk.size / route.spacing, 1.25 * wanted.max())
@@ -147,21 +109,17 @@ def _cheapest(
             back[side, to], arrived[side, to] = totals.argmin(1), totals.min(1)
         best[:, reach + to] = np.minimum(starts[:, to], arrived[:, to])
 
-    # Starting late is priced, not barred. So a plan that starts far along has met a gap.
     side, station = map(int, np.unravel_index((arrived + closing).argmin(), arrived.shape))
-    sequence = [(side, station)]
-    while np.isfinite(arrived[side, station]):
-        side, station = 1 - side, station - int(back[side, station])
-        sequence.append((side, station))
-        if starts[side, station] <= arrived[side, station]:
-            break
-    late, early = station > route.start + reach // 2, sequence[0][1] < route.end - reach // 2
-    if len(sequence) < 2 or late or early:
-        where = route.points[station if late else sequence[0][1]]
+    if not np.isfinite(arrived + closing).any():
+        where = route.points[np.flatnonzero(np.isfinite(best[:, reach:]).any(0)).max(initial=0)]
         raise SurefootError(
-            f"There is nowhere to put a foot near {place(where)}: the ground is too narrow, too "
+            f"There is nowhere to put a foot after {place(where)}: the ground is too narrow, too "
             "steep or too broken for this character. Move the path, or scale the scene."
         )
+    sequence = [(side, station)]
+    while len(sequence) < 2 or arrived[side, station] < starts[side, station]:
+        side, station = 1 - side, station - int(back[side, station])
+        sequence.append((side, station))
     return sequence[::-1]
 
 
@@ -169,7 +127,7 @@ def _rested(
     walk: Walk,
     terrain: Terrain,
     treads: Treads,
-    lanes: list[_Lane],
+    lanes: list[Lane],
     sequence: list[tuple[int, int]],
 ) -> list[Foothold]:
     footholds = []
@@ -179,6 +137,9 @@ def _rested(
         footholds.append(iter(rest_feet(terrain, walk.soles[side], side, *at, walk.size)))
     chosen = [station for _, station in sequence]
     planned = [next(footholds[side]) for side, _ in sequence]
+    for index, (side, station) in enumerate(sequence):
+        if pin := lanes[side].pins.get(station):
+            planned[index] = replace(planned[index], nudge=pin.nudge, pin=pin.name)
     for index in range(1, len(planned)):
         last = max(index - 2, 0)
         ends = max(planned[last].position[2], planned[index].position[2])

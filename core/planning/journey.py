@@ -1,6 +1,7 @@
 """Every foothold of a shot: along the path, then to each stop in turn."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from ..terrain.terrain import Terrain
 from .ahead import SHORTEST_WALK, drawn_line, line_ahead
 from .detour import around_obstacles
 from .footsteps import plan_footholds
+from .marks import on_time, pinned
 from .navigation import find_way
 from .route import lay_route
 from .turning import body_over, stand_at, step_onto, turn_to_leave
@@ -26,7 +28,7 @@ _TURNING_ROOM = 0.45  # Leg lengths in front of a seat's stance.
 
 @dataclass(frozen=True)
 class Visit:
-    """A stop, reached when the foothold at index `arrives` is landed on. It lasts `wait` seconds."""
+    """A stop, reached on the foothold at index `arrives`. It lasts `wait` seconds."""
 
     arrives: int
     wait: float
@@ -41,13 +43,14 @@ class Journey:
 
 def plan_journey(walk: Walk, terrain: Terrain, request: Request) -> Journey:
     line: Floats = np.empty((0, 3))
-    if request.path or not request.stops:
-        line = _free_line(walk, terrain, request)
-        if not request.stops:
-            return Journey(_along(walk, terrain, request, line, [], stops=False), [])
-
     footholds: list[Foothold] = []
     visits: list[Visit] = []
+    if request.path or not request.stops:
+        line = _free_line(walk, terrain, request)
+    if not request.stops:
+        plan = partial(_along, terrain, request, line, [], False)
+        footholds = on_time(plan, walk, [], request.arrive, "The end of the route", request)
+
     here = line[-1] if len(line) else walk.origin
     for index, stop in enumerate(request.stops, 1):
         if stop.sit:  # TEMP
@@ -58,22 +61,21 @@ def plan_journey(walk: Walk, terrain: Terrain, request: Request) -> Journey:
         line = np.concatenate([line, find_way(terrain, here, goal, walk.size)])
         if not footholds and not request.path:
             footholds = _first_stand(walk, terrain, line)
-        if not footholds or arc_length(line)[-1] > SHORTEST_WALK * walk.size:
-            footholds += _along(walk, terrain, request, line, footholds, stops=True)
-            # One who is about to sit turns out of the last stride, without first standing still.
-            footholds = footholds[:-1] if seat else footholds
 
-        wait = pause = max(request.wait, _LEAST_STAND)
-        here, line = body_over(walk, footholds[-1])[0], np.empty((0, 3))
+        wait = request.wait if stop.wait is None else stop.wait
+        rises, pause = index < len(request.stops), max(wait, _LEAST_STAND)
         if seat:
-            footholds += step_onto(walk, terrain, footholds[-1], seat.stance)
-            rises = index < len(request.stops)
-            wait = request.wait if rises else max(request.wait, _LEAST_SIT)
+            wait = wait if rises else max(wait, _LEAST_SIT)
             pause = sit_seconds(seat, wait, rises, request.sitting)
-            here, line = _before(walk, seat), _middle(seat)[None]
-        footholds[-1] = replace(footholds[-1], pause=pause)
+        plan = partial(_to_stop, terrain, request, line, footholds, seat, pause)
+        footholds = footholds + on_time(
+            plan, walk, footholds, stop.arrive, f'"{stop.name}"', request
+        )
         visits.append(Visit(len(footholds) - 1, wait, seat))
-    return Journey(footholds, visits)
+        # From a seat, the first step is straight out.
+        here = _before(walk, seat) if seat else body_over(walk, footholds[-1])[0]
+        line = _middle(seat)[None] if seat else np.empty((0, 3))
+    return Journey(pinned(walk, terrain, footholds, request.footprints), visits)
 
 
 def _free_line(walk: Walk, terrain: Terrain, request: Request) -> Floats:
@@ -90,25 +92,51 @@ def _free_line(walk: Walk, terrain: Terrain, request: Request) -> Floats:
     return line
 
 
-def _along(
+def _to_stop(
+    terrain: Terrain,
+    request: Request,
+    line: Floats,
+    before: list[Foothold],
+    seat: Seat | None,
+    pause: float,
     walk: Walk,
+) -> list[Foothold]:
+    """The footholds that follow `before` along a line, and come to a stand for `pause` seconds."""
+    steps: list[Foothold] = []
+    if not before or arc_length(line)[-1] > SHORTEST_WALK * walk.size:
+        steps = _along(terrain, request, line, before, True, walk)
+    if seat:
+        # One who is about to sit turns out of the last stride, without first standing still.
+        steps = steps[:-1] + step_onto(walk, terrain, (before + steps[:-1])[-1], seat.stance)
+    elif not steps:
+        heading = body_over(walk, before[-1])[1]
+        steps = step_onto(walk, terrain, before[-1], stand_at(walk, terrain, line[-1], heading))
+    return [*steps[:-1], replace(steps[-1], pause=pause)]
+
+
+def _along(
     terrain: Terrain,
     request: Request,
     line: Floats,
     before: list[Foothold],
     stops: bool,
+    walk: Walk,
 ) -> list[Foothold]:
     """The footholds that follow `before` along a line."""
     terrain = terrain.near(line, 2 * walk.size)
     route = lay_route(terrain, line, line[0, 2], walk.size)
-    if not before:
-        return plan_footholds(walk, route, terrain, request.treads_per_step, stops=stops)
-    turn = turn_to_leave(walk, terrain, before[-1], route.headings[route.start])
-    side = (before + turn)[-1].side
+    turn = turn_to_leave(walk, terrain, before[-1], route.headings[route.start]) if before else []
+    taken = {hold.pin for hold in before}
     onward = plan_footholds(
-        walk, route, terrain, request.treads_per_step, sets_off=side, stops=stops
+        walk,
+        route,
+        terrain,
+        request.treads_per_step,
+        sets_off=(before + turn)[-1].side if before else None,
+        stops=stops,
+        footprints=[mark for mark in request.footprints if mark.name not in taken],
     )
-    return turn + onward[1:]
+    return turn + onward[bool(before) :]
 
 
 def _first_stand(walk: Walk, terrain: Terrain, line: Floats) -> list[Foothold]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, Mask
 from ..gait.foot import FootPose, FootTrack
+from ..gait.footstep import stair_rise
 from ..gait.sole import Sole
 from ..motion.rotations import length, unit
 from ..motion.signals import ease
@@ -14,7 +15,6 @@ from ..terrain.terrain import Terrain
 from .banded import Spline
 from .draft import Draft
 from .stance import Stances
-from .toe_heel import stair_rise
 
 _SLACK = (0.045, 0.11)  # s in which a change to the arc dies out: on the level, and on stairs.
 # In leg lengths.

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import numpy as np
 
-from ..arrays import Floats
-from ..gait.footstep import Foothold, Footstep
-from ..motion.rotations import length
+from ..arrays import Floats, Indices
+from ..gait.footstep import Footstep, stair_incline
 from ..motion.signals import interpolate, smooth
+from ..performance import Performance
 
 _STABILISE = 0.035  # s
 # Shares of a stance, or of this long a stance at most, taken to settle and to peel off.
@@ -54,17 +54,6 @@ def weighted_pitch(pitch: Floats, toe: Floats, heel: Floats) -> Floats:
     return heel * pitch - np.arcsin(np.clip(toe, -1, 1))
 
 
-def stair_rise(start: Foothold, end: Foothold) -> float:
-    """The rise of a step, less what is mere slope: there the sole lies on the ground anyway."""
-    step = end.position - start.position
-    return sorted([0.0, *(float(step @ hold.normal / hold.normal[2]) for hold in (start, end))])[1]
-
-
-def stair_incline(start: Foothold, end: Foothold) -> float:
-    rise, run = stair_rise(start, end), float(length((end.position - start.position)[:2]))
-    return float(np.arctan2(rise, max(run, abs(rise) / 2, 1e-6)))
-
-
 def weight_tracks(
     footsteps: Sequence[Footstep], side: int, anchors: Anchors, frames: int, fps: float
 ) -> tuple[Floats, Floats]:
@@ -95,3 +84,15 @@ def weight_tracks(
     tracks = interpolate(np.arange(frames) / fps, table[:, 0], table[:, 1:])
     toe, heel = smooth(tracks, _STABILISE * fps).T
     return toe, heel
+
+
+def states(performance: Performance) -> Indices:
+    """Each foot's `State` on each frame, (frames, 2)."""
+    clock = np.arange(len(performance.clip)) / performance.clip.fps
+    found = np.full((len(clock), 2), State.LIFT)
+    for step in performance.footsteps:
+        peels = step.lifts - _PEEL * min(step.lifts - step.lands, _LONGEST_STANCE)
+        lands, releases, lifts = np.searchsorted(clock, [step.lands, peels, step.lifts])
+        found[lands:releases, step.side] = State.CONTACT
+        found[releases:lifts, step.side] = State.RELEASE
+    return found

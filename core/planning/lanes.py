@@ -1,0 +1,129 @@
+"""For each foot, the best place to stand beside every station of a route."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.ndimage import minimum_filter1d
+
+from ..arrays import Floats, Indices
+from ..gait.walk import Walk
+from ..motion.character import LEFT, RIGHT
+from ..motion.rotations import dot, length, right_of, wrapped
+from ..motion.signals import ease
+from ..request import Footprint
+from ..terrain.terrain import Terrain
+from .footholds import UNSOUND, score_footholds
+from .route import Route
+from .survey import MAX_STEP
+from .treads import Treads
+
+# Other ways to place a foot where none near is good: degrees turned out, and leg lengths outward.
+_SHIFTS = [(15, 0), (30, 0), (42, 0), (-15, 0), (0, 0.06), (0, -0.04), (0, 0.13)]
+_GOOD = 1.5
+_PINNED = -1e4  # Outweighs every other cost, so that the plan goes through each pin that it can.
+# In leg lengths.
+_NEAR = 0.4
+_OF_THIS_ROUTE, _SWERVE = 1.2, 2.0
+_DELETED = 0.2
+
+
+@dataclass(frozen=True)
+class Lane:
+    """`places` (stations, 3) for one sole's middle. `pins` are the artist's, by station."""
+
+    places: Floats
+    headings: Floats
+    cost: Floats
+    tread: Indices
+    pins: dict[int, Footprint]
+
+
+def lay_lanes(
+    walk: Walk,
+    route: Route,
+    terrain: Terrain,
+    treads: Treads,
+    from_stand: Floats,
+    footprints: Sequence[Footprint],
+) -> list[Lane]:
+    """The left lane and the right. `from_stand` is each station's leg lengths from a stand."""
+    right, near = right_of(route.headings), round(_NEAR * walk.size / route.spacing)
+    centre = np.column_stack([route.points[:, :2], treads.levels])
+    # The feet draw apart over the last stride before a stand, and together after it.
+    widths = [
+        np.interp(ease(from_stand), [0, 1], [walk.lane(side, True), walk.lane(side)])
+        for side in (LEFT, RIGHT)
+    ]
+    pins = _stations_of(footprints, centre, route, from_stand, walk.size)
+    swerve = _swerve(pins, centre, right, widths, _SWERVE * walk.size / route.spacing)
+
+    lanes = []
+    for side in (LEFT, RIGHT):
+        usual = centre + (widths[side] + swerve)[:, None] * right
+        places, headings, cost = _best_places(walk, terrain, side, usual, route.headings, near)
+        cost[np.abs(places[:, 2] - treads.levels) > MAX_STEP * walk.size] = np.inf
+        for mark in footprints:
+            if mark.deleted and mark.side == side:
+                cost[length(places - mark.position) < _DELETED * walk.size] += 20 * UNSOUND
+        own = {station: pin for station, pin in pins if pin.side == side}
+        for station, pin in own.items():
+            at = np.append(pin.position[:2], treads.levels[station])
+            found = score_footholds(
+                terrain, walk.soles[side], at[None], np.array([pin.heading]), walk.size
+            )
+            places[station], headings[station] = (*at[:2], found.height[0]), pin.heading
+            cost[station] = _PINNED
+        lanes.append(Lane(places, headings, cost, treads.under(places[:, 2], near), own))
+    return lanes
+
+
+def _best_places(
+    walk: Walk, terrain: Terrain, side: int, usual: Floats, along: Floats, near: int
+) -> tuple[Floats, Floats, Floats]:
+    sole, outward = walk.soles[side], 1 if side == RIGHT else -1
+    facing = along + walk.habit(side)[2]
+    places, headings = usual.copy(), facing.copy()
+    scores = score_footholds(terrain, sole, places, headings, walk.size)
+    cost, places[:, 2] = scores.cost, scores.height
+
+    poor = np.flatnonzero(minimum_filter1d(cost, near) > _GOOD)
+    for degrees, shift in _SHIFTS if len(poor) else []:
+        moved = usual[poor] + outward * shift * walk.size * right_of(along[poor])
+        turned = facing[poor] - outward * np.radians(degrees)
+        other = score_footholds(terrain, sole, moved, turned, walk.size)
+        total, moved[:, 2] = other.cost + (degrees / 20) ** 2 + (shift / 0.07) ** 2, other.height
+        better = total < cost[poor]
+        at = poor[better]
+        places[at], headings[at], cost[at] = moved[better], turned[better], total[better]
+    return places, headings, cost
+
+
+def _stations_of(
+    footprints: Sequence[Footprint], centre: Floats, route: Route, from_stand: Floats, size: float
+) -> list[tuple[int, Footprint]]:
+    """The pins that belong to this route's strides, and not to a stand or to the way back."""
+    found = []
+    for pin in (mark for mark in footprints if not mark.deleted):
+        away = length(centre - pin.position) / size
+        away[np.abs(wrapped(route.headings - pin.heading)) > np.radians(100)] = np.inf
+        station = int(away.argmin())
+        if away[station] < _OF_THIS_ROUTE and from_stand[station] > _DELETED:
+            found.append((station, pin))
+    return found
+
+
+def _swerve(
+    pins: list[tuple[int, Footprint]],
+    centre: Floats,
+    right: Floats,
+    widths: list[Floats],
+    span: float,
+) -> Floats:
+    """How far both lanes move to the right, so that the steps round a pin go with it."""
+    pull, weight = np.zeros(len(centre)), np.zeros(len(centre))
+    for station, pin in pins:
+        aside = dot(pin.position - centre[station], right[station]) - widths[pin.side][station]
+        share = 1 - ease(np.abs(np.arange(len(centre)) - station) / span)
+        pull, weight = pull + share * aside, weight + share
+    return pull / np.maximum(weight, 1)
