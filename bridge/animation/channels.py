@@ -1,6 +1,7 @@
 """An object's animated values as arrays, and its transforms as matrices."""
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import bpy
 import numpy as np
@@ -11,7 +12,7 @@ from ...core.rigging import rotation_modes
 from ...core.rigging.matrices import compose
 from .actions import Channel, value_of
 
-Owner = bpy.types.Object | bpy.types.PoseBone
+Owner: TypeAlias = bpy.types.Object | bpy.types.PoseBone
 """What has a location, a rotation and a scale."""
 
 _ROTATIONS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}

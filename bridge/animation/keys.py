@@ -5,6 +5,7 @@ import zlib
 import bpy
 import numpy as np
 
+from ...core.arrays import Floats, Indices
 from .actions import all_curves, curve_maker
 from .channels import Channels, is_stepped
 from .dependencies import bone_in, is_transform
@@ -13,8 +14,12 @@ from .sampling import LINEAR, key_field
 _CONSTANT = 0  # Blender's code for a key that holds its value until the next.
 
 
-def write_keys(action: bpy.types.Action, channels: Channels, first_frame: int) -> None:
-    """Fill an empty action with one key a frame, or one in all on a constant channel."""
+def write_keys(action: bpy.types.Action, channels: Channels, first_frame: int) -> str:
+    """Fill an empty action with one key a frame, or one in all on a constant channel.
+
+    Returns its `fingerprint`, which would cost as much again to read back.
+    """
+    total = 0
     make = curve_maker(action, channels.obj.name)
     points = np.empty((channels.length, 2), np.float32)
     points[:, 0] = first_frame + np.arange(channels.length)
@@ -26,16 +31,22 @@ def write_keys(action: bpy.types.Action, channels: Channels, first_frame: int) -
         keys = curve.keyframe_points
         keys.add(count)
         keys.foreach_set("co", points[:count].ravel())
-        keys.foreach_set(
-            "interpolation", np.full(count, _CONSTANT if stepped else LINEAR, np.int32)
-        )
+        kinds = np.full(count, _CONSTANT if stepped else LINEAR, np.int32)
+        keys.foreach_set("interpolation", kinds)
         keys.handles_recalc()
+        total += _checksum(curve, points[:count], kinds)
+    return f"{total:x}"
 
 
 def fingerprint(action: bpy.types.Action) -> str:
-    """Changes when an action is renamed, or any of its keys or curves is edited."""
-    total = zlib.crc32(action.name.encode())
-    for curve in all_curves(action):
-        settings = (curve.array_index, curve.mute, curve.extrapolation, len(curve.modifiers))
-        total += zlib.crc32(key_field(curve, "co", 2), zlib.crc32(repr(settings).encode()))
+    """Changes when a key is changed, added or deleted, or a curve's settings are changed."""
+    total = sum(
+        _checksum(curve, key_field(curve, "co", 2), key_field(curve, "interpolation", 1, np.int32))
+        for curve in all_curves(action)
+    )
     return f"{total:x}"
+
+
+def _checksum(curve: bpy.types.FCurve, points: Floats, kinds: Indices) -> int:
+    settings = (curve.array_index, curve.mute, curve.extrapolation, len(curve.modifiers))
+    return zlib.crc32(repr(settings).encode() + points.tobytes() + kinds.tobytes())

@@ -1,7 +1,7 @@
 """The artist's own animation set-up, which a result covers up and so has to remember."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeGuard
 
 import bpy
 
@@ -49,7 +49,7 @@ class Origin:
         result[ORIGIN] = {name: value for name, value in settings.items() if value is not None}
 
 
-def is_result(action: bpy.types.Action | None) -> bool:
+def is_result(action: bpy.types.Action | None) -> TypeGuard[bpy.types.Action]:
     return action is not None and ORIGIN in action
 
 
@@ -61,10 +61,15 @@ def find_origin(armature: bpy.types.Object, action: bpy.types.Action | None) -> 
             f'"{armature.name}" has an NLA strip open for tweaking. Press Tab in the NLA editor.'
         )
     active = animation.action if animation else None
+    if active is None and is_result(last) and last in _strip_actions(armature):
+        active = last
     if is_result(active):
         origin = _recalled(active)
-    elif is_result(last) and active is None and last in _strip_actions(armature):
-        origin = _recalled(last)
+        if action is None and origin.action is None and "action" in active[ORIGIN]:
+            raise SurefootError(
+                f'"{active.name}" was baked from an action that has since been deleted. '
+                f'Give "{armature.name}" a walk to bake from.'
+            )
     else:
         origin = _present(animation) if animation else Origin(None)
         origin = replace(origin, unkeyed=_left_behind(armature, last) if is_result(last) else {})

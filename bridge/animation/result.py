@@ -17,7 +17,7 @@ from .playback import player
 from .posing import pose_bones
 from .source import Source
 
-_AS_BAKED = "surefoot_fingerprint"
+_KEYS, _NAME = "surefoot_fingerprint", "surefoot_name"  # On a result: how the bake left it.
 
 
 def write_result(
@@ -30,7 +30,7 @@ def write_result(
     unkeyed = source.origin.unkeyed | {key: number_of(rig.armature, key) for key in sorted(added)}
     action = bpy.data.actions.new("Surefoot")
     try:
-        write_keys(action, channels, first_frame)
+        action[_KEYS] = write_keys(action, channels, first_frame)
         replace(source.origin, unkeyed=unkeyed).record_on(action)
     except BaseException:
         bpy.data.actions.remove(action)
@@ -77,14 +77,14 @@ def _install(armature: bpy.types.Object, action: bpy.types.Action, origin: Origi
     armature[LAST_RESULT] = action
     if not armature.data.library:
         armature.data.pose_position = "POSE"
-    for earlier in {last, displaced, origin.action} - {None}:
+    for earlier in filter(None, {last, displaced, origin.action}):
         if is_result(earlier) and not earlier.users and _is_untouched(earlier):
             bpy.data.actions.remove(earlier)
         elif not earlier.library:
             earlier.use_fake_user = True
     action.name = f"{origin.action.name if origin.action else armature.name} Surefoot"
-    action[_AS_BAKED] = fingerprint(action)
+    action[_NAME] = action.name
 
 
 def _is_untouched(result: bpy.types.Action) -> bool:
-    return bool(result.get(_AS_BAKED) == fingerprint(result))
+    return bool(result.get(_NAME) == result.name and result.get(_KEYS) == fingerprint(result))

@@ -45,11 +45,11 @@ def resolve_roles(name: str, skeleton: Skeleton, overrides: Mapping[str, str]) -
             f'Found no {lack} on "{name}". Surefoot needs hips and two legs, '
             "each of thigh, shin and foot: pick them in the bone mapping."
         )
-    bone, count = Counter(roles.values()).most_common(1)[0]
+    busiest, count = Counter(roles.values()).most_common(1)[0]
     if count > 1:
-        both = " and ".join(_spoken(role) for role in roles if roles[role] == bone)
+        both = " and ".join(_spoken(role) for role in roles if roles[role] == busiest)
         raise SurefootError(
-            f'Bone "{skeleton.names[bone]}" of "{name}" is mapped as {both}. '
+            f'Bone "{skeleton.names[busiest]}" of "{name}" is mapped as {both}. '
             "Give each role its own bone in the bone mapping."
         )
     return roles

@@ -14,7 +14,7 @@ _STRAIGHT = 0.02  # Sine of the bend under which a limb's plane is its hinge's, 
 
 @dataclass(frozen=True)
 class Limb:
-    """A leg's or an arm's three joints. `hinge` is the axis of its bend in the middle one's frame."""
+    """A leg's or an arm's joints. `hinge` is the axis of its bend, in the middle one's frame."""
 
     upper: int
     middle: int

@@ -50,6 +50,9 @@ def _matches(skeleton: Skeleton) -> Iterator[dict[str, int]]:
     bones: dict[tuple[str, str], int] = {}
     for bone in sorted(range(len(skeleton.names)), key=lambda bone: not skeleton.deforms[bone]):
         bones.setdefault(parse(skeleton.names[bone]), bone)
+    for (side, stem), bone in list(bones.items()):
+        if not side and stem[:1] in _SIDE_OF:  # As in "lfemur".
+            bones.setdefault((_SIDE_OF[stem[0]], stem[1:]), bone)
     for table in _tables():
         prefixes = {
             stem.removesuffix(thigh)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Indices, Mask
-from ..motion.rotations import dot, length, unit
+from ..motion.rotations import basis, dot, length, unit
 from ..terrain.grid import spread
 
 _FOOT_SPACING = 0.01  # m on an adult
@@ -39,19 +39,22 @@ def sample_skin(
     vertices: Floats, triangles: Indices, knees: Floats, ankles: Floats, size: float
 ) -> Samples:
     """Points on a mesh at rest. `knees` and `ankles` are (2, 3), and `size` is 1 for an adult."""
+    # In the body's own frame and at an adult's size, so that the armature's axes make no odds.
+    middle = ankles.mean(0)
+    frame = basis(ankles[1] - ankles[0], knees.mean(0) - middle) / size
+    vertices, knees, ankles = ((points - middle) @ frame for points in (vertices, knees, ankles))
     offsets = vertices[:, None] - ankles
     distance = length(offsets)
-    up = unit(knees - ankles)
-    low = (dot(offsets, up) < _FOOT_TOP * size) & (distance < _FOOT_REACH * size)
+    low = (dot(offsets, unit(knees - ankles)) < _FOOT_TOP) & (distance < _FOOT_REACH)
     side = distance.argmin(1)
     feet = [low[:, foot] & (side == foot) for foot in range(2)]
     on_foot = [foot[triangles].all(1) for foot in feet]
     parts = [
-        _cover(vertices, triangles[faces], foot, _FOOT_SPACING * size)
+        _cover(vertices, triangles[faces], foot, _FOOT_SPACING)
         for foot, faces in zip(feet, on_foot, strict=True)
     ]
     body = triangles[~(on_foot[0] | on_foot[1])]
-    parts.append(_cover(vertices, body, ~(feet[0] | feet[1]), _BODY_SPACING * size))
+    parts.append(_cover(vertices, body, ~(feet[0] | feet[1]), _BODY_SPACING))
     return _join(parts)
 
 
@@ -71,7 +74,7 @@ def _cover(vertices: Floats, triangles: Indices, part: Mask, spacing: float) -> 
     # Each cell keeps its outermost vertex, so thinning does not wear down a sole or its outline.
     standing = length(points)
     standing[: len(own)] += standing.max()
-    order = np.argsort(-standing.round(6), kind="stable")
+    order = np.argsort(-standing.round(4), kind="stable")
     every_vertex = _one_per_cell(points[: len(own)], _ONE_VERTEX * spacing)
     always = every_vertex if len(every_vertex) <= _MOST_POINTS // 2 else _extremes(points)
     while True:

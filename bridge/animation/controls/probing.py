@@ -86,7 +86,7 @@ def probe(
     rig = player.rig
     stage, distance = source.stage[sample], _DISTANCE * rig.leg_length
     posed = source.channels.cut(slice(sample, sample + 1))
-    nudged = _nudges(rig, posed, controls, distance / length(stage[:3, 1]))
+    nudged = _nudges(rig, posed, controls, distance / float(length(stage[:3, 1])))
     pose = player.perform(nudged, source.first_frame, [*rig.bones, *controls]).pose
     seen = steady_clip(clip_of(stage @ pose, source.clip.fps), limbs)
     return [

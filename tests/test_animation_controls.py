@@ -1,0 +1,96 @@
+"""On a control rig, the animator's controls are keyed and the deforming bones land as computed."""
+
+import bpy
+import numpy as np
+import pytest
+from support.checks import assert_clean_climb, file_state
+from support.control_rigs import add_leg_ik, save_rigify_human, walk_rigify
+from support.playback import joint_tracks
+from support.rigs import curves_of, key_values, worst_miss, write_detour
+
+import surefoot
+from surefoot import demo
+from surefoot.bridge.rig import find_mapping
+from surefoot.core.errors import SurefootError
+
+
+@pytest.fixture(scope="module")
+def rigify_file(tmp_path_factory):
+    path = tmp_path_factory.mktemp("rigify") / "human.blend"
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    save_rigify_human(path)
+    return path
+
+
+@pytest.fixture
+def rigify(rigify_file):
+    bpy.ops.wm.open_mainfile(filepath=str(rigify_file))
+    bpy.context.scene.render.fps = 30
+    return bpy.data.objects["rig"]
+
+
+def moving_bones(armature):
+    moving = [curve for curve in curves_of(armature) if np.ptp(key_values(curve)) > 1e-4]
+    return {curve.data_path.split('"')[1] for curve in moving}
+
+
+def test_the_joints_of_a_rigify_human_are_its_deforming_bones(rigify):
+    mapping = find_mapping(rigify)
+    assert (mapping["hips"], mapping["head"]) == ("DEF-spine", "DEF-spine.006")
+    assert (mapping["left_shin"], mapping["right_toe"]) == ("DEF-shin.L", "DEF-toe.R")
+
+
+@pytest.mark.parametrize(
+    ("legs", "keyed", "idle"),
+    [
+        ("ik", {"foot_ik.L", "toe_ik.L", "thigh_ik.L"}, {"thigh_fk.L", "thigh_ik_target.L"}),
+        ("pole", {"foot_ik.R", "thigh_ik_target.R"}, {"thigh_fk.R", "thigh_ik.R"}),
+        ("fk", {"thigh_fk.L", "shin_fk.L", "foot_fk.L", "toe_fk.L"}, {"foot_ik.L"}),
+        ("switch", {"foot_ik.L", "foot_fk.L"}, {"thigh_ik_target.L"}),
+    ],
+)
+def test_rigify_is_keyed_on_the_controls_that_are_switched_on(rigify, legs, keyed, idle):
+    performance, played = write_detour(walk_rigify(rigify, legs), keep_timing=True)
+    assert worst_miss(performance.clip, played) < 1e-4
+    moving = moving_bones(rigify)
+    assert keyed | {"torso"} <= moving
+    assert not moving & idle
+    assert not [name for name in moving if name[:4] in ("DEF-", "ORG-", "MCH-")]
+
+
+def test_a_rigify_human_in_ik_climbs_the_stairs_on_its_root(rigify):
+    stairs = demo.add_staircase(steps=3, lead=1.6, landing=1.0)
+    walk_rigify(rigify, "ik").rotation_euler.z = np.pi
+    report = surefoot.bake(rigify, path=demo.add_path(stairs.route))
+    tracks = joint_tracks(
+        rigify, ["root", "DEF-toe.L", "DEF-toe.R"], range(1, report.frame_end + 1)
+    )
+    assert tracks[-1, 0] == pytest.approx(stairs.route[-1], abs=0.3)
+    still = np.linalg.norm(np.diff(tracks[:, 1:], axis=0), axis=-1) < 3e-4
+    levels = tracks[1:, 1:, 2][still]
+    for tread in stairs.treads:
+        assert np.abs(levels - levels.min() - tread).min() < 0.01
+
+
+@pytest.mark.parametrize("reach", [0.25, 0.45], ids=["within reach", "targets out of reach"])
+def test_a_home_made_ik_rig_lands_on_its_targets_and_poles(reach):
+    walker = add_leg_ik(demo.add_character(), reach)
+    performance, played = write_detour(walker)
+    assert worst_miss(performance.clip, played) < 5e-4
+    assert {"target.L", "pole.R", "root"} <= moving_bones(walker)
+    assert not {"thigh.L", "shin.R", "foot.L"} & moving_bones(walker)
+
+
+def test_a_home_made_ik_rig_climbs_cleanly(stairs, path):
+    walker = add_leg_ik(demo.add_character())
+    bpy.context.scene.frame_end = surefoot.bake(walker, path=path).frame_end
+    assert_clean_climb(walker, stairs)
+
+
+def test_a_foot_held_by_another_object_is_refused_and_nothing_changes(walker):
+    pin = walker.pose.bones["shin.L"].constraints.new("IK")
+    pin.target, pin.chain_count = demo.add_goal((0, 1, 0)), 2
+    before = file_state()
+    with pytest.raises(SurefootError, match=r'"foot.L" of "Walker" stays .* constraints hold it'):
+        write_detour(walker)
+    assert file_state() == before
