@@ -1,0 +1,1 @@
+"""The causal remapper: one sample in, one sample out, with no knowledge of the next."""

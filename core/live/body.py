@@ -1,0 +1,113 @@
+"""A whole character as four trackers, and back again."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Floats
+from ..gait.foot import FootPose
+from ..gait.sole import Sole
+from ..gait.walk import Walk
+from ..motion.character import HIPS, LEFT, RIGHT, Character
+from ..motion.clip import Clip
+from ..motion.pose import leg_length, pelvis, turn
+from ..motion.rotations import about_y, about_z, heading_of, inverse, length, unit, wrapped
+from ..remapping.legs import knee_axis, solve_leg
+from ..remapping.trunk import lean, lean_for, move_head
+from .samples import Pose, Remapped, Sample
+from .walker import Walker
+
+
+@dataclass(frozen=True)
+class Body:
+    """A character, with each knee's axis in `hinges`."""
+
+    character: Character
+    walker: Walker
+    hinges: tuple[Floats, Floats]
+
+    @classmethod
+    def of(cls, character: Character, clip: Clip, soles: tuple[Sole, Sole]) -> "Body":
+        """Measured from any poses on a flat floor. It is taken to step as an adult does."""
+        left, right = (clip.positions[:, leg.thigh] for leg in character.legs)
+        size, width = leg_length(character, clip), float(np.median(length(right - left)))
+        hinges = [knee_axis(clip, *each) for each in zip(character.legs, soles, strict=True)]
+        walker = Walker(soles, size, width, Walker.adult(size).habits)
+        return cls(character, walker, (hinges[LEFT], hinges[RIGHT]))
+
+    @classmethod
+    def walking(cls, walk: Walk) -> "Body":
+        """Measured from a walk, whose steps it is taken to keep."""
+        body = cls.of(walk.character, walk.play(np.linspace(0, walk.loop.period), 1), walk.soles)
+        left, right = ((walk.habit(s)[0], walk.lane(s), walk.habit(s)[2]) for s in (LEFT, RIGHT))
+        walker = replace(
+            body.walker,
+            habits=(left, right),
+            origin=walk.origin,
+            heading=walk.heading,
+            distance=walk.distance,
+        )
+        return cls(body.character, walker, body.hinges)
+
+    def trackers(self, clip: Clip) -> Clip:
+        """The left foot, right foot, waist and head, as the four joints of a clip."""
+        character, waist = self.character, self._waist(clip)
+        ankles = [clip.positions[:, leg.foot] for leg in character.legs]
+        soles = [
+            clip.rotations[:, leg.foot] @ sole.mount.T
+            for leg, sole in zip(character.legs, self.walker.soles, strict=True)
+        ]
+        head = clip.positions[:, character.head or HIPS]
+        # The head keeps its turn on the neck, so only its place needs remapping.
+        positions, rotations = [*ankles, pelvis(character, clip), head], [*soles, waist, waist]
+        return Clip(clip.fps, np.stack(positions, 1), np.stack(rotations, 1))
+
+    def carry(self, clip: Clip, shown: Sequence[Remapped]) -> Clip:
+        """`clip` with its waist and head where they are shown. The legs are still to be solved."""
+        character, body = self.character, clip.copy()
+        waist = np.array([each.waist.position for each in shown])
+        change = np.array([each.waist.rotation for each in shown]) @ inverse(self._waist(clip))
+        centre = pelvis(character, clip)
+        turn(body, slice(None), change, centre)
+        body.positions[:] += (waist - centre)[:, None]
+        incline, heading = np.array([(each.incline, each.heading) for each in shown]).T
+        lean(character, body, lean_for(incline), heading)
+        head = np.array([each.head.position for each in shown])
+        move_head(
+            character, body, head - body.positions[:, character.head or HIPS], self.walker.size
+        )
+        return body
+
+    def with_legs(self, body: Clip, feet: Sequence[FootPose]) -> Clip:
+        clip = body.copy()
+        for side, (leg, sole) in enumerate(
+            zip(self.character.legs, self.walker.soles, strict=True)
+        ):
+            own = body.rotations[:, leg.foot] @ sole.mount[0]
+            turned = wrapped(heading_of(feet[side].rotation[..., 0]) - heading_of(own))
+            solve_leg(clip, leg, sole, feet[side], self.hinges[side], turned)
+        return clip
+
+    def _waist(self, clip: Clip) -> Floats:
+        """The frame whose X axis joins the hips."""
+        left, right = (clip.positions[:, leg.thigh] for leg in self.character.legs)
+        across = unit(right - left)
+        return about_z(heading_of(across) + np.pi / 2) @ about_y(-np.arcsin(across[:, 2]))
+
+
+def samples_of(trackers: Clip, times: Floats) -> list[Sample]:
+    return [
+        Sample(time, *map(Pose, positions, rotations))
+        for time, positions, rotations in zip(
+            times.tolist(), trackers.positions, trackers.rotations, strict=True
+        )
+    ]
+
+
+def feet_of(shown: Sequence[Remapped]) -> list[FootPose]:
+    """Each foot's track."""
+    return [
+        FootPose(*map(np.array, zip(*((*foot.pose, foot.bend) for foot in feet), strict=True)))
+        for feet in zip(*(each.feet for each in shown), strict=True)
+    ]

@@ -1,0 +1,80 @@
+"""Lift, Contact and Release of a real foot, detected as they happen."""
+
+from math import radians
+
+from ..remapping.toe_heel import State
+from .filters import share
+from .walker import Walker
+
+# In leg lengths, and an adult's seconds.
+_SPEED_LAG, _DRIFT_LAG = 0.025, 0.5
+_SETS_OFF, _AT_REST = 0.65, 0.3  # Speeds. Tracker noise of 3 mm reads as 0.11.
+_CREPT = 0.1  # A foot that has gone this far is stepping, however slowly.
+_RAISED, _LOW = 0.075, 0.05
+_BRAKED = 0.3  # Share of a swing's top speed at which the heel strikes.
+_SHORTEST_STANCE, _SHORTEST_SWING = 0.15, 0.12
+_USUAL_SWING, _SWINGS = 0.38, (0.22, 0.9)
+_HEEL_OFF, _HEEL_DOWN = radians(-9), radians(-5)
+# Shares of a swing that are left, at least and at most, for all of the speed still to be shed.
+_SOONEST, _LATEST, _BRAKING = 0.17, 0.36, 0.75
+
+
+class FootGait:
+    """One foot's `state`. `lifts` counts its swings, and `direction` is the last one's.
+
+    That is 1 forward, -1 back, and 0 while the foot has only been raised.
+    """
+
+    def __init__(self, walker: Walker) -> None:
+        self._size, self._tempo = walker.size, walker.tempo
+        self.state, self.lifts, self.direction = State.CONTACT, 0, 0
+        self._speed = self._drift = self._peak = 0.0
+        self._since, self._swing = _SHORTEST_STANCE, _USUAL_SWING
+
+    def update(self, dt: float, moved: float, clearance: float, pitch: float) -> None:
+        """The footprint has `moved` forward, and the sole is `clearance` over the floor."""
+        dt, moved, clearance = dt / self._tempo, moved / self._size, clearance / self._size
+        self._since += dt
+        self._speed += share(dt, _SPEED_LAG) * (moved / dt - self._speed)
+        self._drift += moved - share(dt, _DRIFT_LAG) * self._drift
+        if self.state == State.LIFT:
+            self._swinging(clearance)
+        else:
+            self._standing(clearance, pitch)
+
+    def time_left(self) -> float:
+        """Seconds to the landing: as in the last swings, unless the foot's speed says otherwise."""
+        spare = max(self._speed * self.direction - self._landing_speed(), 0.0)
+        spare /= max(self._peak - self._landing_speed(), 1e-9)
+        left = max(self._swing - self._since, _SOONEST * self._swing * spare)
+        if spare < _BRAKING and self._since > _SHORTEST_SWING:
+            left = min(left, _LATEST * self._swing * spare)
+        return left * self._tempo
+
+    def _standing(self, clearance: float, pitch: float) -> None:
+        if self._since < _SHORTEST_STANCE:
+            self._drift = 0.0
+        elif self._heading_off() or clearance > _RAISED:
+            self.state, self.lifts, self.direction = State.LIFT, self.lifts + 1, self._heading_off()
+            self._since, self._peak = 0.0, abs(self._speed)
+        elif pitch < _HEEL_OFF:
+            self.state = State.RELEASE
+        elif pitch > _HEEL_DOWN:
+            self.state = State.CONTACT
+
+    def _swinging(self, clearance: float) -> None:
+        if not self.direction and self._heading_off():
+            self.direction, self._since = self._heading_off(), 0.0
+        self._peak = max(self._peak, abs(self._speed))
+        slow = abs(self._speed) < self._landing_speed()
+        if slow and clearance < _LOW and self._since > _SHORTEST_SWING:
+            if self.direction and _SWINGS[0] < self._since < _SWINGS[1]:
+                self._swing += (self._since - self._swing) / 2
+            self.state, self._since = State.CONTACT, 0.0
+
+    def _heading_off(self) -> int:
+        going = self._speed / _SETS_OFF if abs(self._drift) < _CREPT else self._drift / _CREPT
+        return 0 if abs(going) < 1 else 1 if going > 0 else -1
+
+    def _landing_speed(self) -> float:
+        return max(_BRAKED * self._peak, min(_AT_REST, self._peak / 2), _AT_REST / 3)

@@ -1,0 +1,106 @@
+"""Loop a clip through the live remapper, and keep what it shows."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from math import ceil
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ..arrays import Floats
+from ..errors import SurefootError
+from ..gait.footstep import Foothold, Footstep
+from ..gait.walk import Walk, analyse_walk
+from ..motion.character import LEFT, RIGHT, Character
+from ..motion.clip import Clip
+from ..motion.signals import ease, spells
+from ..performance import Performance
+from ..remapping.settle import settling
+from ..remapping.stance import Stances
+from ..remapping.toe_heel import Anchors, State
+from ..request import Request
+from ..terrain.terrain import Terrain
+from .body import Body, feet_of, samples_of
+from .remapper import RATE, LiveRemapper, plan_for
+from .samples import Remapped
+
+_SPARE_STEPS = 6
+_COMING_TO_REST = 0.4  # s
+
+
+def perform_live(
+    character: Character,
+    source: Clip,
+    terrain: Terrain,
+    request: Request,
+    anchors: Anchors | None = None,
+) -> Performance:
+    """As `perform`, but at the clip's own cadence and with no look ahead in time."""
+    if request.keep_timing:
+        raise SurefootError("Live follows a route of its own. Turn off Keep Timing, or Live.")
+    walk = replace(analyse_walk(character, source), style=replace(request.style, speed=1.0))
+    body, footholds = Body.walking(walk), plan_for(walk, terrain, request)
+    remapper = LiveRemapper(terrain, footholds, body.walker, anchors=anchors)
+
+    # Samples fall on the frames, and between them too if the frame rate is under the paper's.
+    every = ceil(RATE / request.fps - 1e-6)
+    rate = every * request.fps
+    first = int(walk.footfalls[0].side != footholds[0].side)
+    start = (walk.footfall(first + 1).lands + walk.footfall(first).lifts) / 2
+    times = np.arange(start, walk.footfall(first + len(footholds) + _SPARE_STEPS).lands, 1 / rate)
+    vigour = np.ones(len(times))
+    shown = _stream(remapper, body, walk.play(times, rate), times)
+    frames = _frames_needed(walk, shown, footholds[-1], rate)
+    if footholds[-1].pause:
+        # The arms come to rest as the last step closes.
+        end = times[frames - 1] - footholds[-1].pause
+        vigour = 1 - ease((times - end) / _COMING_TO_REST)
+        shown = _stream(remapper, body, walk.play(times, rate, vigour), times)
+
+    kept = slice(0, frames, every)
+    times, vigour, shown = times[kept], vigour[kept], shown[kept]
+    carried, feet = body.carry(walk.play(times, request.fps, vigour), shown), feet_of(shown)
+    footsteps, rough = footsteps_of(shown, request.fps), body.with_legs(carried, feet)
+    terrain = terrain.near(carried.positions[:, 0], 2 * walk.size)
+    for side, sole in enumerate(walk.soles):
+        stances = Stances.of(footsteps, side, len(shown), request.fps)
+        offset = settling(rough, sole, stances, terrain, walk.size, np.zeros(3))
+        feet[side] = replace(feet[side], ankle=feet[side].ankle + offset)
+    mix = walk.loop.mix(times, vigour) @ walk.loop.prepared
+    return performance_of(body.with_legs(carried, feet), csr_array(mix), shown, body)
+
+
+def performance_of(
+    clip: Clip, mix: csr_array, shown: Sequence[Remapped], body: Body
+) -> Performance:
+    root, heading = np.array([s.root for s in shown]), np.array([s.heading for s in shown])
+    return Performance(clip, mix, root, heading, footsteps_of(shown, clip.fps), body.walker.soles)
+
+
+def footsteps_of(shown: Sequence[Remapped], fps: float) -> tuple[Footstep, ...]:
+    footsteps = []
+    for side in (LEFT, RIGHT):
+        feet = [each.feet[side] for each in shown]
+        for first, stop in spells(np.array([foot.state != State.LIFT for foot in feet])):
+            footsteps.append(Footstep.on(feet[first].foothold, first / fps, (stop - 1) / fps))
+    return tuple(sorted(footsteps, key=lambda step: (step.lands, step.lifts)))
+
+
+def _stream(remapper: LiveRemapper, body: Body, clip: Clip, times: Floats) -> list[Remapped]:
+    remapper.restart()
+    shown = map(remapper.update, samples_of(body.trackers(clip), times))
+    return [each for each in shown if each is not None]
+
+
+def _frames_needed(walk: Walk, shown: list[Remapped], last: Foothold, rate: float) -> int:
+    """To a stand at a goal; else to the end of the double support on the last foothold."""
+    arrival = next((frame for frame, each in enumerate(shown) if each.arrived), None)
+    if arrival is None:
+        raise SurefootError(
+            f'The steps of "{walk.character.name}" are too slight to be followed live. '
+            "Pick a walk that lifts its feet, or bake without Live."
+        )
+    if last.pause:
+        return min(arrival + round(last.pause * rate), len(shown))
+    planted = [all(foot.state != State.LIFT for foot in each.feet) for each in shown[:arrival]]
+    return int(spells(np.array(planted))[-1, 1])

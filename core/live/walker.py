@@ -1,0 +1,73 @@
+"""What the live remapper knows of a person before they move."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..arrays import Floats
+from ..gait.sole import Sole
+from ..motion.character import ADULT_LEG, RIGHT, Skin
+
+# An adult's, in metres. The toe and the heel lie either side of the foot's middle, as in the paper.
+_TOE_AND_HEEL, _HALF_WIDTH, _ANKLE = 0.11, 0.045, (0.0, -0.06, 0.07)
+_HIP_WIDTH, _STEP, _TRACK = 0.18, 0.62, 0.07
+
+Habit = tuple[float, float, float]
+"""One foot's usual step length, distance right of the line of travel, and heading."""
+
+
+@dataclass(frozen=True)
+class Walker:
+    """`size` is the leg's length from hip joint to ankle, and `hip_width` parts the hip joints.
+
+    `belt` is the speed of a treadmill, or of a cycle that walks on the spot. With no path, the
+    route sets out from `origin` towards `heading`, for at least `distance`.
+    """
+
+    soles: tuple[Sole, Sole]
+    size: float
+    hip_width: float
+    habits: tuple[Habit, Habit]
+    belt: float = 0.0
+    origin: Floats = field(default_factory=lambda: np.zeros(3))
+    heading: float = 0.0
+    distance: float = 0.0
+
+    @classmethod
+    def adult(cls, size: float = ADULT_LEG) -> "Walker":
+        """Someone of adult proportions, with legs of this length and rigid shoes."""
+        scale = size / ADULT_LEG
+        left, right = ((_STEP * scale, outward * _TRACK * scale, 0.0) for outward in (-1, 1))
+        return cls((_shoe(scale), _shoe(scale)), size, _HIP_WIDTH * scale, (left, right))
+
+    def habit(self, side: int) -> Habit:
+        return self.habits[side]
+
+    def lane(self, side: int, standing: bool = False) -> float:
+        """How far right of the line of travel one foot goes. A stand is as wide as the hips."""
+        outward = 1 if side == RIGHT else -1
+        return outward * max(outward * self.habits[side][1], standing * self.hip_width / 2)
+
+    @property
+    def tempo(self) -> float:
+        """The seconds that this walker takes for one of an adult's."""
+        return float(np.sqrt(self.size / ADULT_LEG))
+
+
+def _shoe(scale: float) -> Sole:
+    reach, half_width = _TOE_AND_HEEL * scale, _HALF_WIDTH * scale
+    outline = np.array([[x, y, 0] for x in (-half_width, half_width) for y in (-reach, reach)])
+    return Sole(
+        mount=np.eye(3),
+        toe_mount=np.eye(3),
+        ankle=np.multiply(_ANKLE, scale),
+        ball=np.array([0, reach, 0]),
+        heel=-reach,
+        tip=reach,
+        half_length=reach,
+        half_width=half_width,
+        toes_bend=False,
+        skin=Skin(np.empty((0, 0, 4))),
+        outline=outline,
+        toe_share=np.zeros(len(outline)),
+    )
