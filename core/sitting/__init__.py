@@ -1,0 +1,1 @@
+"""Finding a seat on a mesh, and sitting down on it, staying and standing up."""

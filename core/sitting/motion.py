@@ -1,0 +1,157 @@
+"""The body's way onto a seat and off it: balanced, and clear of the furniture. In the seat's frame."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Mask
+from ..gait.foot import FootTrack
+from ..motion.clip import Clip
+from ..motion.pose import pelvis
+from ..motion.rotations import about_x, about_z
+from ..motion.signals import ease
+from ..remapping.banded import Spline
+from .body import centre_of_mass
+from .feet import mounting_feet
+from .fit import Fit, fit_body, give
+from .hands import rest_hands
+from .own import OwnSit, cross_fade
+from .posture import bowed, posed, turn_head
+from .seat import Seat
+from .timing import Phases, Timeline, envelope, measured_moves
+
+# In leg lengths.
+_TOUCH = 0.012
+_OVER_HEELS = 0.02  # The least by which the weight is ahead of the heels.
+_LEAST_DEPTH = 0.06
+_EASY_RISE = 0.36  # From the ankles back to the hips. Any further takes a deeper bow.
+_PERCH, _HITCH = 0.03, 0.025  # Onto a high seat: first this far, and then up by this and back.
+_LEANS = 0.45, 1.3  # The least and most, beside the measured lean.
+# Seated life: sizes, and periods in seconds that never fall into step.
+_BREATH, _SWAY, _GLANCE, _NOD = np.radians([0.9, 0.7, 11.0, 2.5])
+_BREATH_PERIOD, _SWAY_PERIOD, _GLANCE_PERIOD, _NOD_PERIOD = 3.7, 8.3, 6.7, 4.9
+
+
+@dataclass(frozen=True)
+class SeatedMotion:
+    """The seat has `borne` the body on some frames, at `contact`.
+
+    On a high seat, `off_floor` has each foot's way from the floor (0) to its rest (1).
+    """
+
+    clip: Clip
+    borne: Mask
+    contact: Floats
+    off_floor: list[Floats]
+
+
+def seated_motion(
+    seat: Seat, standing: Clip, timeline: Timeline, phases: Phases, own: OwnSit | None
+) -> SeatedMotion:
+    """`standing` is what the walk does meanwhile. The result starts from it and returns to it."""
+    body, character = seat.body, seat.body.character
+    legs = list(zip(character.legs, body.soles, strict=True))
+    feet = [FootTrack.read(standing, *each) for each in legs]
+    base, played, hands = standing, None, ease((phases.progress - 0.1) / 0.45)
+    if own:
+        played, hands = own.play(body, timeline, phases)
+        base = cross_fade(body, standing, played, hands)
+    middle = [int(np.abs(phases.clock - timeline.down.seconds - timeline.stay / 2).argmin())]
+    planted = [FootTrack.read(standing[np.array(middle)], *each) for each in legs]
+    fit = fit_body(seat, base[np.array(middle)], planted, own is not None)
+
+    start = pelvis(character, standing)
+    lean = phases.lean * _lean_for(seat, fit, start[middle[0]], planted)
+    trunk = _trunk(seat, base, phases, lean, None if own else fit)
+
+    def pose(hips: Floats) -> Clip:
+        placed = mounting_feet(seat, trunk, hips, feet, phases)[0] if seat.high else feet
+        return posed(body, trunk, hips, placed, ease(phases.progress / 0.5))
+
+    hips = _pelvis_track(seat, start, fit, phases)
+    if not seat.high:
+        hips[:, 1] += _balancing(seat, pose(hips), planted, phases)
+    hips = _cleared(seat, pose, hips, phases)
+    clip = pose(hips)
+    rest_hands(seat, clip, phases, played, hands)
+
+    points = body.skin.pose(clip)[:, np.append(body.rump, body.thighs)]
+    pressed = np.minimum(*seat.furniture.depths(points)).max(1) > -_TOUCH * body.size
+    contact = hips[middle[0]].copy()
+    contact[2] = seat.furniture.relief.top(contact)
+    return SeatedMotion(
+        clip=clip,
+        borne=(pressed & (phases.drop > 0.8)) | (phases.progress == phases.progress.max()),
+        contact=contact,
+        off_floor=mounting_feet(seat, trunk, hips, feet, phases)[1] if seat.high else [],
+    )
+
+
+def _lean_for(seat: Seat, fit: Fit, standing: Floats, feet: Sequence[FootTrack]) -> float:
+    """People bow further for a lower seat, and for feet that are further ahead."""
+    size = seat.body.size
+    drop = (standing[2] - fit.hips[2]) / size / measured_moves()[0].depth
+    behind = (feet[0].ankle[0, 1] - fit.hips[1]) / size - _EASY_RISE
+    return float(np.clip(drop + 2.5 * max(behind, 0) * (not seat.high), *_LEANS))
+
+
+def _trunk(seat: Seat, base: Clip, phases: Phases, lean: Floats, fit: Fit | None) -> Clip:
+    """Bow, settle back and stay alive. With no `fit` the pose is the artist's, and only breathes."""
+    settled = ease((phases.progress - 0.55) / 0.45)
+
+    def wave(period: float) -> Floats:
+        return settled * np.sin(2 * np.pi * phases.clock / period)
+
+    breath = _BREATH * wave(_BREATH_PERIOD)
+    if fit is None:
+        return bowed(seat.body, base, lean, 0 * settled, 0 * settled, breath)
+    recline = settled * (fit.recline - _SWAY) + _SWAY * wave(_SWAY_PERIOD)
+    trunk = bowed(seat.body, base, lean, recline, settled, breath)
+    # A head turns and then holds its look.
+    glance = _GLANCE * np.tanh(2.5 * wave(_GLANCE_PERIOD)) * settled
+    turn_head(seat.body.character, trunk, about_z(glance) @ about_x(_NOD * wave(_NOD_PERIOD)))
+    return trunk
+
+
+def _pelvis_track(seat: Seat, standing: Floats, fit: Fit, phases: Phases) -> Floats:
+    hips = standing + (fit.hips - standing) * np.column_stack(
+        [phases.back, phases.back, phases.drop]
+    )
+    if seat.high:
+        mounted, size = ease((phases.progress - 0.55) / 0.45), seat.body.size
+        hips[:, 1] += phases.back * (1 - mounted) * max(-_PERCH * size - fit.hips[1], 0)
+        hips[:, 2] += _HITCH * size * np.sin(np.pi * mounted)
+    return hips
+
+
+def _balancing(seat: Seat, clip: Clip, feet: Sequence[FootTrack], phases: Phases) -> Floats:
+    """How far ahead the pelvis must stay for the weight to be over the feet until it has landed."""
+    body = seat.body
+    heels = min(
+        foot.ankle[0, 1] - sole.ankle[1] - sole.half_length
+        for foot, sole in zip(feet, body.soles, strict=True)
+    )
+    # The shins stay behind as the pelvis moves, so the weight moves a little less.
+    short = (heels + _OVER_HEELS * body.size - centre_of_mass(body.character, clip)[:, 1]) / 0.85
+    # It has still to land on the seat.
+    room = -_LEAST_DEPTH * body.size - pelvis(body.character, clip)[:, 1]
+    short = np.minimum(short, room + body.size * (1 - phases.drop))
+    aloft = (phases.drop > 0.1) & (phases.drop < 0.97)
+    fixed = (phases.progress < 0.08) | (phases.progress == 1)
+    return Spline(fixed, np.full(len(fixed), 0.1 * phases.fps)).above(np.where(aloft, short, -1.0))
+
+
+def _cleared(seat: Seat, pose: Callable[[Floats], Clip], hips: Floats, phases: Phases) -> Floats:
+    """Move the pelvis up or ahead, whichever is less, wherever the body is in the furniture."""
+    allowed, hips = give(seat) * seat.body.size, hips.copy()
+    for _ in range(4):
+        up, ahead = (
+            way - allowed for way in seat.furniture.depths(seat.body.skin.pose(pose(hips)))
+        )
+        depth = np.minimum(up, ahead).clip(0)
+        need = np.column_stack([(depth * (ahead <= up)).max(1), (depth * (ahead > up)).max(1)])
+        if need.max() < 0.002 * seat.body.size:
+            break
+        hips[:, 1:] += envelope(need, phases.fps) * ease(phases.progress / 0.25)[:, None]
+    return hips

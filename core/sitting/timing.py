@@ -1,0 +1,95 @@
+"""When each part of sitting down and standing up happens, from curves measured on people."""
+
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from scipy.interpolate import PchipInterpolator
+from scipy.ndimage import maximum_filter1d
+
+from ..arrays import Floats
+from ..motion.signals import smooth
+
+_LANDED = 0.985  # Captured hips creep on by this last share, as flesh and cushion give.
+
+
+@dataclass(frozen=True)
+class Move:
+    """Sitting down, or standing up played backward: curves in even steps from standing to seated.
+
+    `drop` and `back` are shares of the pelvis's way, and `lean` is the trunk's extra bow for a drop
+    of `depth` leg lengths.
+    """
+
+    seconds: float
+    drop: Floats
+    back: Floats
+    lean: Floats
+    depth: float = 1.0
+
+    def at(self, progress: Floats) -> Floats:
+        """Drop, back and lean, (3, frames)."""
+        curves = np.array([self.drop, self.back, self.lean])
+        return PchipInterpolator(np.linspace(0, 1, len(self.drop)), curves, axis=1)(progress)
+
+
+@dataclass(frozen=True)
+class Phases:
+    """Tracks over a sitting. `progress` is 0 standing and 1 seated, on the way down and up alike."""
+
+    fps: float
+    clock: Floats
+    progress: Floats
+    drop: Floats
+    back: Floats
+    lean: Floats
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """Sit down, `stay` for some seconds, and stand up unless `up` is None."""
+
+    down: Move
+    stay: float
+    up: Move | None
+
+    @property
+    def seconds(self) -> float:
+        return self.down.seconds + self.stay + (self.up.seconds if self.up else 0)
+
+    def phases(self, clock: Floats, fps: float) -> Phases:
+        progress = np.clip(clock / self.down.seconds, 0, 1)
+        tracks = self.down.at(progress)
+        if self.up:
+            rising = clock > self.down.seconds + self.stay
+            progress[rising] = np.clip((self.seconds - clock[rising]) / self.up.seconds, 0, 1)
+            tracks[:, rising] = self.up.at(progress[rising])
+        return Phases(fps, clock, progress, *tracks)
+
+
+@cache
+def measured_moves() -> tuple[Move, Move]:
+    """Sitting down and standing up, at an adult's pace."""
+    table = tomllib.loads((Path(__file__).parents[2] / "presets" / "sitting.toml").read_text())
+    return _steadied(table["down"]), _steadied(table["up"])
+
+
+def _steadied(table: dict) -> Move:
+    """People fall the last of the way and rise with a swing. This move can stop at any point.
+
+    So the lean comes later than theirs, and is at its height as the seat is touched.
+    """
+    drop, back = (np.maximum.accumulate(np.clip(table[key], 0, 1)) for key in ("drop", "back"))
+    drop, lean = np.minimum(drop / _LANDED, 1), np.radians(table["lean"])
+    steps = np.linspace(0, 1, len(drop))
+    low = float(np.interp(0.9, drop, steps))
+    later = np.interp(steps, [0, low, 1], [0, steps[lean.argmax()], 1])
+    lean = np.interp(later, steps, lean)
+    return Move(table["seconds"], drop, back, lean, table["depth"])
+
+
+def envelope(need: Floats, fps: float) -> Floats:
+    """A smooth track that is about as high as `need` wherever that peaks."""
+    return smooth(maximum_filter1d(need, 2 * round(0.1 * fps) + 1, axis=0), 0.07 * fps).clip(0)
