@@ -1,6 +1,7 @@
 """A foot's toe and heel, measured from its skin, or from its bones if it has none."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -42,6 +43,14 @@ class Sole:
     skin: Skin
     outline: Floats
     toe_share: Floats
+
+    @cached_property
+    def segments(self) -> Indices:
+        """Pairs (2, n) of points of the outline: each point, and the next one ahead."""
+        offsets = self.outline - self.outline[:, None]
+        ahead = offsets[..., 1] > 0.05 * self.half_length
+        nearest = np.where(ahead, length(offsets * [2, 1, 2]), np.inf).argmin(1)
+        return np.stack([np.arange(len(nearest)), nearest])[:, ahead.any(1)]
 
     def pivot(self, edge: Floats) -> tuple[Floats, Mask]:
         """The point that the heel rises round when the tread ends at `edge`, and if toes bend."""

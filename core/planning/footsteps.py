@@ -15,11 +15,12 @@ from ..terrain.terrain import Terrain
 from .footholds import rest_feet
 from .lanes import Lane, lay_lanes
 from .route import Route
-from .survey import MAX_STEP
+from .survey import MAX_STEP, SPACING
 from .treads import EASING, Treads, find_treads, step_lengths
 
 # In leg lengths.
 _SHORTEST_STEP, _LONGEST_STEP = 0.1, 1.2
+_FURTHEST_MISS = 0.65
 _FIRST_STEP = 0.4  # From or to a stand.
 _STRIDE_COST, _SKIP_COST, _END_COST = 12.0, 200.0, 25.0
 
@@ -56,9 +57,12 @@ def plan_footholds(
     # A stand is at the end itself; a stride straddles it.
     first = route.start - (sets_off is None) * wanted[LEFT][route.start] / 2
     last = route.end + (not stops) * wanted[LEFT][route.end] / 2
-    opening = 4 * _end_costs((station - first) * route.spacing / walk.size, sets_off is not None)
-    closing = _end_costs((station - last) * route.spacing / walk.size, stops)
-    starts = np.array([np.where(sets_off in (None, s), opening, np.inf) for s in (LEFT, RIGHT)])
+    starts = 4 * _end_costs(
+        walk, route, lanes, first, route.start if sets_off is not None else None
+    )
+    if sets_off is not None:
+        starts[1 - sets_off] = np.inf
+    closing = _end_costs(walk, route, lanes, last, route.end if stops else None)
     costs = [
         _step_costs(walk, route, lanes[1 - side], lanes[side], wanted[side], treads_per_step)
         for side in (LEFT, RIGHT)
@@ -70,10 +74,18 @@ def plan_footholds(
     return _rested(walk, terrain, treads, lanes, sequence)
 
 
-def _end_costs(miss: Floats, standing: bool) -> Floats:
-    """The cost of a first or last foothold that misses its mark by so many leg lengths."""
+def _end_costs(
+    walk: Walk, route: Route, lanes: list[Lane], mark: float, stand: int | None
+) -> Floats:
+    """The cost (2, stations) of a first or last foothold, by how far it misses station `mark`."""
+    miss = (np.arange(len(route.points)) - np.clip(mark, 0, len(route.points) - 1)) * SPACING
+    cost = np.where(np.abs(miss) < _FURTHEST_MISS, _END_COST * miss**2, np.inf)
+    if stand is None:
+        return np.array([cost, cost])
+    # A stand is on its own level, not on the floor below it.
+    rises = np.array([lane.places[:, 2] for lane in lanes]) - route.points[stand, 2]
     return np.where(
-        np.abs(miss) < _LONGEST_STEP, _END_COST * (20 if standing else 1) * miss**2, np.inf
+        np.abs(rises) < 0.1 * walk.size + np.abs(miss) * walk.size / 2, 20 * cost, np.inf
     )
 
 

@@ -20,6 +20,7 @@ from .treads import Treads
 
 # Other ways to place a foot where none near is good: degrees turned out, and leg lengths outward.
 _SHIFTS = [(15, 0), (30, 0), (42, 0), (-15, 0), (0, 0.06), (0, -0.04), (0, 0.13)]
+_SHIFTS += [(-30, 0), (0, -0.1), (-20, -0.1), (20, -0.1), (30, 0.06), (-20, -0.17)]
 _GOOD = 1.5
 _PINNED = -1e4  # Outweighs every other cost, so that the plan goes through each pin that it can.
 # In leg lengths.
@@ -87,12 +88,15 @@ def _best_places(
     scores = score_footholds(terrain, sole, places, headings, walk.size)
     cost, places[:, 2] = scores.cost, scores.height
 
-    poor = np.flatnonzero(minimum_filter1d(cost, near) > _GOOD)
-    for degrees, shift in _SHIFTS if len(poor) else []:
+    for degrees, shift in _SHIFTS:
+        effort = (degrees / 20) ** 2 + (shift / 0.07) ** 2
+        poor = np.flatnonzero(minimum_filter1d(cost, near) > max(_GOOD, effort))
+        if not len(poor):
+            continue
         moved = usual[poor] + outward * shift * walk.size * right_of(along[poor])
         turned = facing[poor] - outward * np.radians(degrees)
         other = score_footholds(terrain, sole, moved, turned, walk.size)
-        total, moved[:, 2] = other.cost + (degrees / 20) ** 2 + (shift / 0.07) ** 2, other.height
+        total, moved[:, 2] = other.cost + effort, other.height
         better = total < cost[poor]
         at = poor[better]
         places[at], headings[at], cost[at] = moved[better], turned[better], total[better]

@@ -18,13 +18,37 @@ from .stance import Stances
 # In leg lengths.
 _BEARING = 0.001  # Points this near to the lowest one bear weight with it.
 _CLEAR = 0.01
+_EDGE, _HALVINGS = (
+    0.2,
+    6,
+)  # The least drop, in half lengths of the foot; and how finely it is found.
 _LEAVING = 0.6  # A second, for each second aloft.
 
 
 def clearances(clip: Clip, sole: Sole, terrain: Terrain, ceiling: Floats) -> tuple[Floats, Floats]:
-    """The sole's points (frames, points, 3), and their heights over the ground."""
+    """The sole's points (frames, points, 3), and their heights over the ground.
+
+    Where a tread ends between two points, the one over it takes the height at the very edge.
+    """
     points = sole.skin.pose(clip)
-    return points, points[..., 2] - terrain.height(points, ceiling[:, None])
+    ground = np.maximum(terrain.height(points, ceiling[:, None]), ceiling[:, None] - 1e3)
+    gaps, drop = points[..., 2] - ground, _EDGE * sole.half_length
+    uneven = np.flatnonzero(np.ptp(ground, axis=1) > drop)
+    behind, ahead = sole.segments
+    steps = ground[uneven][:, behind] - ground[uneven][:, ahead]
+    row, segment = np.nonzero(np.abs(steps) > drop)
+    if len(row):
+        frame, falls = uneven[row], steps[row, segment] > 0
+        ends = behind[segment], ahead[segment]
+        on, off = np.where(falls, *ends), np.where(falls, *ends[::-1])
+        inner, outer, level = points[frame, on], points[frame, off], ground[frame, on]
+        for _ in range(_HALVINGS):
+            middle = (inner + outer) / 2
+            height = terrain.height(middle, ceiling[frame])
+            over = height > level - drop / 2
+            inner[over], outer[~over], level[over] = middle[over], middle[~over], height[over]
+        np.minimum.at(gaps, (frame, on), inner[:, 2] - level)
+    return points, np.where(gaps < 1e2, gaps, np.inf)
 
 
 def slips(points: Floats, gaps: Floats, touch: float) -> Floats:
@@ -43,16 +67,10 @@ def settling(
     lowest = gaps.min(1)
     offset = np.zeros((len(clip), 3))
     offset[:, 2] = np.where(stances.planted & np.isfinite(lowest), -lowest, 0)
-    # Over an edge, the contact lies between the points; lowering the foot would drive it in.
-    on_edge = stances.each("edge")[stances.last] < max(
-        sole.ball[1], sole.tip * (not sole.toes_bend)
-    )
-    offset[on_edge, 2] = np.maximum(offset[on_edge, 2], 0)
-
-    on_belt = (
-        points - (np.arange(len(clip)) / clip.fps)[:, None, None] * belt if belt.any() else points
-    )
-    slipped = np.cumsum(np.pad(slips(on_belt, gaps, _BEARING * size), [(1, 0), (0, 0)]), axis=0)
+    # A foot that tips over an edge bears on no point of its own, and already turns about that edge.
+    on_edge = stances.each("edge")[stances.last] < (sole.ball[1] if sole.toes_bend else sole.tip)
+    moves = slips(points, gaps, _BEARING * size) - belt[:2] / clip.fps
+    slipped = np.cumsum(np.pad(moves * ~on_edge[1:, None], [(1, 0), (0, 0)]), axis=0)
     borne = (gaps < lowest[:, None] + 3 * _BEARING * size).sum(1)
     for first, stop in spells(stances.planted):
         offset[first:stop, :2] = slipped[first + borne[first:stop].argmax()] - slipped[first:stop]
