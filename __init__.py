@@ -4,16 +4,34 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .api import bake
+    from .api import bake, plan
+    from .bridge.editing.footprints import footprints
+    from .bridge.editing.laying import clear_plan
+    from .bridge.render import preview
     from .core.errors import SurefootError
     from .core.report import Report
     from .options import Stop
 
-__all__ = ["Report", "Stop", "SurefootError", "bake", "register", "unregister"]
+__all__ = [
+    "Report",
+    "Stop",
+    "SurefootError",
+    "bake",
+    "clear_plan",
+    "footprints",
+    "plan",
+    "preview",
+    "register",
+    "unregister",
+]
 
 # Imported on first use, so that `core` works without Blender and `--help` is instant.
 _HOMES = {
     "bake": ".api",
+    "plan": ".api",
+    "footprints": ".bridge.editing.footprints",
+    "clear_plan": ".bridge.editing.laying",
+    "preview": ".bridge.render",
     "Report": ".core.report",
     "Stop": ".options",
     "SurefootError": ".core.errors",

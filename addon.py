@@ -1,22 +1,31 @@
-"""Everything that Blender has to know of, registered in one place."""
+"""Everything that Blender has to know of, registered in one place.
+
+Each part has its `CLASSES`, and may have a `register` and an `unregister` for anything else.
+"""
 
 import bpy
-from bpy.props import PointerProperty
 
-from .operators import bake, presets, settings
-from .panels import bones, main, report
+from .operators import auto_update, bake, demo, live, presets, report, settings, stops
+from .panels import bones, footprint, main, overlay, route, setup
+from .panels import live as live_panel
+from .panels import report as report_panel
 
-_CLASSES = [cls for part in (settings, bake, presets, main, report, bones) for cls in part.CLASSES]
-_register_classes, _unregister_classes = bpy.utils.register_classes_factory(_CLASSES)
+_OPERATORS = (report, settings, bake, stops, presets, demo, auto_update, live)
+_PANELS = (main, report_panel, footprint, route, setup, live_panel, bones, overlay)
+_PARTS = (*_OPERATORS, *_PANELS)
 
 
 def register() -> None:
-    _register_classes()
-    bpy.types.Object.surefoot = PointerProperty(type=settings.CharacterSettings)
-    bpy.types.Scene.surefoot = PointerProperty(type=settings.SceneSettings)
+    for part in _PARTS:
+        for cls in part.CLASSES:
+            bpy.utils.register_class(cls)
+        if hasattr(part, "register"):
+            part.register()
 
 
 def unregister() -> None:
-    del bpy.types.Scene.surefoot
-    del bpy.types.Object.surefoot
-    _unregister_classes()
+    for part in reversed(_PARTS):
+        if hasattr(part, "unregister"):
+            part.unregister()
+        for cls in reversed(part.CLASSES):
+            bpy.utils.unregister_class(cls)

@@ -1,107 +1,113 @@
-"""The one way in: the panel, the command and scripts all call `bake`."""
+"""The one way in: the panel, the command and scripts all call these."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
-from math import inf
-from os import PathLike
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-import bpy
-from bpy.types import Action, Collection, Object
+from bpy.types import Object
 
-from .bridge.animation import read_source, write_result
-from .bridge.curves import read_path
-from .bridge.ground import read_ground
-from .bridge.rig import read_rig
-from .bridge.scene import check_character, frame_rate, include_frames
+from .bridge.animation import write_result
+from .bridge.editing.footprints import footprints
+from .bridge.editing.laying import lay_footprints
+from .bridge.editing.markers import mark_footfalls
+from .bridge.editing.trails import store_trails
+from .bridge.files.failures import explained
+from .bridge.files.writing import check_folder
+from .bridge.scene import include_frames
+from .bridge.shot import Shot, read_shot
 from .core.check import check
 from .core.errors import SurefootError
 from .core.performance import Performance
 from .core.pipeline import perform
 from .core.report import Report
-from .core.request import WORK_RATE, Request
-from .options import WAIT, Stop
+from .core.request import WORK_RATE
+from .job import Job, Progress
+from .options import Options
+
+if TYPE_CHECKING:
+    from .core.physics.simulate import Simulation
 
 _CAREFUL_SLOWING = 0.45  # The share of its speed that the most careful plan gives up.
 
 
-def bake(
-    armature: Object,
-    *,
-    path: Object | None = None,
-    goal: Object | None = None,
-    sit: Object | None = None,
-    stops: Sequence[Stop] = (),
-    wait: float = WAIT,
-    ground: Collection | None = None,
-    action: Action | None = None,
-    frames: tuple[int, int] | None = None,
-    sit_action: Action | None = None,
-    keep_timing: bool = False,
-    treads_per_step: int = 1,
-    live: bool = False,
-    physics: bool = False,
-    export_sim: str | PathLike[str] | None = None,
-    bones: Mapping[str, str] | None = None,
-    progress: Callable[[float], None] | None = None,
-) -> Report:
-    """Fit an armature's walk to the scene, and make the result its active action.
+@dataclass(frozen=True)
+class _Take:
+    performance: Performance
+    report: Report
+    simulation: "Simulation | None" = None
 
-    Bad input raises `SurefootError` and changes nothing.
+
+def bake(armature: Object, *, progress: Progress | None = None, **options: Any) -> Report:
+    """Fit an armature's walk to the scene, and make the result play.
+
+    The keywords are the fields of `Options`. The character follows `path`, then visits `goal`,
+    `sit` or `stops`; with none it goes straight on. Edits to its footprints are obeyed.
+    Bad input raises `SurefootError` and changes nothing. So does whatever `progress` raises.
     """
-    check_character(armature)
-    if treads_per_step < 1:
-        raise SurefootError(f"Treads per step is {treads_per_step}, and must be 1 or more.")
-    if not 0 <= wait < inf:
-        raise SurefootError(f"The wait is {wait:g}, and must be 0 seconds or more.")
-    if sum(map(bool, (goal, sit, stops))) > 1:
-        raise SurefootError("The order of goal, sit and stops is unclear. List them all in stops.")
-    stops = [Stop(goal)] if goal else [Stop(sit, sit=True)] if sit else stops
-    if export_sim and not physics:
-        raise SurefootError("There is no simulation to export. Turn on physics.")
-    if live and (physics or keep_timing):
-        raise SurefootError("Live works with neither physics nor kept timing. Turn one off.")
+    return prepare_bake(armature, Options(**options)).run(progress)
 
-    scene = bpy.context.scene
-    rig = read_rig(armature, bones)
-    source = read_source(rig, action=action, frames=frames, keep_timing=keep_timing)
-    route = read_path(path) if path and not keep_timing else None
-    scenery = read_ground(ground, ignore=path)
-    first_frame = source.first_frame if keep_timing else scene.frame_start
-    request = Request(
-        fps=frame_rate(scene),
-        path=route,
-        stops=tuple(
-            replace(scenery.stop_at(stop.target), sit=stop.sit, wait=stop.wait) for stop in stops
-        ),
-        keep_timing=keep_timing,
-        treads_per_step=treads_per_step,
-        wait=wait,
-        sitting=read_source(rig, action=sit_action).clip if sit_action else None,
-        first_frame=first_frame,
-        live=live,
-    )
 
-    def plan(care: float) -> Performance:
+def plan(armature: Object, **options: Any) -> Report:
+    """Lay the footprints that `bake` would step on, as objects. The animation is left alone."""
+    shot = read_shot(armature, replace(Options(**options), physics=False, export_sim=None))
+    take = _perform(shot, None)
+    _show_plan(shot, take)
+    return take.report
+
+
+def prepare_bake(armature: Object, options: Options) -> Job:
+    """A bake in two parts, of which the slow one leaves Blender free."""
+    shot = read_shot(armature, options)
+    if options.export_sim:
+        check_folder(Path(options.export_sim))
+    compute = _simulate if options.physics else _perform
+    return Job(partial(compute, shot), partial(_write, shot, options))
+
+
+def _perform(shot: Shot, _progress: Progress | None) -> _Take:
+    performance = perform(shot.rig.character, shot.source.clip, shot.terrain, shot.request)
+    return _Take(performance, _checked(shot, performance))
+
+
+def _simulate(shot: Shot, progress: Progress | None) -> _Take:
+    try:
+        from .core.physics.simulate import simulate
+    except (ImportError, OSError) as error:
+        raise SurefootError(
+            f"Physics needs MuJoCo, which cannot be loaded here ({error}). Bake without physics."
+        ) from error
+    character, request = shot.rig.character, shot.request
+
+    def plan_with(care: float) -> Performance:
         style = replace(request.style, speed=request.style.speed * (1 - _CAREFUL_SLOWING * care))
         careful = replace(request, fps=WORK_RATE, style=style)
-        return perform(rig.character, source.clip, scenery.terrain, careful)
+        return perform(character, shot.source.clip, shot.terrain, careful)
 
-    figures = None
-    if physics:
-        from .core.physics.simulate import simulate
+    simulation = simulate(character, plan_with, shot.terrain, request.fps, progress)
+    report = replace(_checked(shot, simulation.performance), physics=simulation.figures)
+    return _Take(simulation.performance, report, simulation)
 
-        simulation = simulate(rig.character, plan, scenery.terrain, request.fps, progress)
-        performance, figures = simulation.performance, simulation.figures
-        if export_sim:
-            simulation.export(Path(export_sim))
-    else:
-        performance = perform(rig.character, source.clip, scenery.terrain, request)
-    report = check(rig.character, performance, scenery.terrain, first_frame)
 
-    result = write_result(rig, source, performance, first_frame)
-    include_frames(scene, report.frame_start, report.frame_end)
-    guides = [path, *(stop.target for stop in stops)]
-    unused = [guide.name for guide in guides if guide and keep_timing]
-    notes = [f'"{name}" was not used: kept timing keeps the clip\'s own route.' for name in unused]
-    return replace(report, action=result.name, notes=(*report.notes, *notes), physics=figures)
+def _checked(shot: Shot, performance: Performance) -> Report:
+    report = check(shot.rig.character, performance, shot.terrain, shot.request.first_frame)
+    return replace(report, notes=(*report.notes, *shot.notes))
+
+
+def _write(shot: Shot, options: Options, take: _Take) -> Report:
+    rig, report, first_frame = shot.rig, take.report, shot.request.first_frame
+    if take.simulation and options.export_sim:
+        with explained("write", Path(options.export_sim)):
+            take.simulation.export(Path(options.export_sim))
+    result = write_result(rig, shot.source, take.performance, first_frame)
+    include_frames(rig.scene, report.frame_start, report.frame_end)
+    footfalls = take.performance.footsteps if options.markers else ()
+    mark_footfalls(rig.armature, footfalls, first_frame, range(-(2**31), 2**31))
+    if footprints(rig.armature):
+        _show_plan(shot, take)
+    return replace(report, action=result.name)
+
+
+def _show_plan(shot: Shot, take: _Take) -> None:
+    lay_footprints(shot.rig.armature, take.performance, shot.edits)
+    store_trails(shot.rig.armature, shot.rig.character, take.performance, take.report)

@@ -1,19 +1,35 @@
 """The keywords of `bake` in the artist's words. The command and the panel are built from these."""
 
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from math import inf
+from os import PathLike
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from .core.errors import SurefootError
 
 if TYPE_CHECKING:
-    from bpy.types import Object
+    from bpy.types import Action, Collection, Object
 
-Kind = Literal["object", "curve", "collection", "action", "frames", "switch", "count", "seconds"]
-
-WAIT = 1.5  # s
+Kind = Literal[
+    "object",
+    "curve",
+    "collection",
+    "action",
+    "frame",
+    "frames",
+    "switch",
+    "count",
+    "seconds",
+    "metres",
+    "factor",
+]
 
 
 class Stop(NamedTuple):
     """An object to walk to, and perhaps to `sit` on.
 
-    It lasts `wait` seconds, if not the bake's own `wait`. `arrive` is the frame on which to get there.
+    `wait` is in seconds, in place of the bake's own. `arrive` is the frame on which to get there.
     """
 
     target: "Object"
@@ -23,24 +39,160 @@ class Stop(NamedTuple):
 
 
 class Option(NamedTuple):
+    """`limits` are the least and the greatest value of a number."""
+
     name: str
     kind: Kind
     description: str
+    label: str
+    default: Any = None
+    limits: tuple[float, float] | None = None
+
+    def check(self, value: Any) -> None:
+        if value is None or self.limits is None:
+            return
+        least, most = self.limits
+        if not (isinstance(value, int | float) and least <= value <= most):
+            span = f"{least:g} or more" if most == inf else f"from {least:.7g} to {most:.7g}"
+            raise SurefootError(f"{self.label} is {value}, and must be {span}.")
+        if self.kind in ("frame", "count") and value != int(value):
+            raise SurefootError(f"{self.label} is {value}, and must be a whole number.")
+
+
+def _option(kind: Kind, label: str, description: str, default: Any = None, *limits: float) -> Any:
+    words = {"kind": kind, "label": label, "description": description, "limits": limits or None}
+    return field(default=default, metadata=words)
+
+
+def _switch(label: str, description: str) -> Any:
+    return _option("switch", label, description, False)
+
+
+def _frame(label: str, description: str) -> Any:
+    return _option("frame", label, description, None, 0, 1_048_574)  # Blender's own range.
+
+
+def _factor(label: str, description: str, least: float, most: float) -> Any:
+    return _option("factor", label, description, None, least, most)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """What `bake` and `plan` take. docs/api.md describes each."""
+
+    ground: "Collection | None" = _option(
+        "collection", "Ground", "Walk only on this collection, instead of every visible mesh"
+    )
+    path: "Object | None" = _option(
+        "curve", "Path", "Follow this curve in plan. It may be drawn loosely above the ground"
+    )
+    goal: "Object | None" = None
+    sit: "Object | None" = None
+    stops: Sequence[Stop] = ()
+    treads_per_step: int = _option(
+        "count", "Treads per Step", "Treads that each step climbs: 2 skips one", 1, 1, inf
+    )
+
+    action: "Action | None" = _option(
+        "action", "Walk", "Take the walk from this action, instead of the one that plays"
+    )
+    frames: tuple[int, int] | None = _option(
+        "frames", "Frames", "Use only these frames of the walk. With kept timing, redo only these"
+    )
+    sit_action: "Action | None" = _option(
+        "action", "Sitting", "Fit this action of sitting down to each seat"
+    )
+    bones: Mapping[str, str] | None = None
+
+    keep_timing: bool = _switch(
+        "Keep Timing", "Keep the clip's frames and route, and fit it to the ground"
+    )
+    start: int | None = _frame("Start", "Set off on this frame, instead of the scene's first")
+    arrive: int | None = _frame("Arrive", "Reach the last stop, or the route's end, on this frame")
+    wait: float = _option("seconds", "Wait", "How long each stop lasts", 1.5, 0, 600)
+
+    preset: str | PathLike[str] | None = None
+    speed: float | None = _factor("Speed", "Walk faster or slower, by stride and cadence", 0.5, 1.5)
+    foot_lift: float | None = _factor("Foot Lift", "How high the feet clear each edge", 0.25, 4)
+    lean: float | None = _factor("Lean", "How far the trunk leans into a climb", 0, 3)
+    stance_width: float | None = _factor("Stance Width", "How far apart the feet are", 0.5, 2.5)
+    head_steadiness: float | None = _factor(
+        "Steady Head", "How far the head may resist the bobbing of the waist", 0, 3
+    )
+    roll: float | None = _factor("Toe-Heel Roll", "How far the toes lead on stairs", 0, 2)
+
+    live: bool = _switch("Causal", "Remap each moment with no sight of the next, as if live")
+    physics: bool = _switch("Physics", "Perform it with a body moved only by its joints' torques")
+    export_sim: str | PathLike[str] | None = None
+
+    thin: float | None = _option(
+        "metres", "Thin Keys", "Drop keys while no joint strays further than this", None, 0, 0.1
+    )
+    nla: bool = _switch("Push to NLA", "Play the result from an NLA strip, to polish it from above")
+    markers: bool = _switch("Footfall Markers", "Add a timeline marker where each foot lands")
+
+    def __post_init__(self) -> None:
+        for option in OPTIONS.values():
+            option.check(getattr(self, option.name))
+        for stop in self.itinerary:
+            if not isinstance(stop, Stop):
+                raise SurefootError("Each of the stops must be a surefoot.Stop(object).")
+            OPTIONS["wait"].check(stop.wait)
+            OPTIONS["arrive"].check(stop.arrive)
+        for clash, message in self._contradictions():
+            if clash:
+                raise SurefootError(message)
 
     @property
-    def label(self) -> str:
-        return self.name.replace("_", " ").title().replace(" Per ", " per ")
+    def itinerary(self) -> list[Stop]:
+        """The stops in order, however they were given."""
+        named = ((self.goal, False), (self.sit, True))
+        return [*(Stop(target, sit) for target, sit in named if target), *self.stops]
+
+    def _contradictions(self) -> list[tuple[Any, str]]:
+        stops = self.itinerary
+        timed = self.arrive is not None or any(stop.arrive is not None for stop in stops)
+        return [
+            (
+                sum(map(bool, (self.goal, self.sit, self.stops))) > 1,
+                "The order of goal, sit and stops is unclear. List them all in stops.",
+            ),
+            (
+                self.arrive is not None and stops and stops[-1].arrive is not None,
+                "The last stop has two frames to arrive on. Keep one.",
+            ),
+            (
+                self.keep_timing and (timed or self.start is not None),
+                "Kept timing cannot start or arrive on other frames. Turn one of them off.",
+            ),
+            (
+                self.keep_timing and self.physics,
+                "Physics needs to choose its own timing. Turn off physics or kept timing.",
+            ),
+            (
+                self.live and (self.physics or self.keep_timing),
+                "A live bake works with neither physics nor kept timing. Turn one off.",
+            ),
+            (
+                self.live and (timed or any(stop.sit for stop in stops)),
+                "A live bake cannot look ahead to sit or to arrive on a frame. Turn one off.",
+            ),
+            (
+                self.sit_action and not any(stop.sit for stop in stops),
+                "There is a sitting action, but nothing to sit on. Add a seat as a stop.",
+            ),
+            (
+                self.export_sim and not self.physics,
+                "There is no simulation to export. Turn on physics.",
+            ),
+        ]
 
 
-OPTIONS = (
-    Option("ground", "collection", "Walk only on this collection, instead of every visible mesh"),
-    Option("path", "curve", "Follow this curve in plan. It may be drawn loosely above the ground"),
-    Option("wait", "seconds", "How long each stop lasts"),
-    Option("action", "action", "Take the walk from this action, instead of the one that plays"),
-    Option("frames", "frames", "Use only these frames of the walk"),
-    Option("sit_action", "action", "Fit this action of sitting down to each seat"),
-    Option("keep_timing", "switch", "Keep the clip's frames and route, and fit it to the ground"),
-    Option("treads_per_step", "count", "Treads that each step climbs: 2 skips every other one"),
-    Option("live", "switch", "Remap each moment with no knowledge of the next, as in live capture"),
-    Option("physics", "switch", "Perform the motion with a body moved only by its joints' torques"),
-)
+OPTIONS = {
+    each.name: Option(each.name, default=each.default, **each.metadata)
+    for each in fields(Options)
+    if each.metadata
+}
+"""Those that are one plain value or data-block, by name."""
+
+STYLE = tuple(name for name, option in OPTIONS.items() if option.kind == "factor")

@@ -11,6 +11,7 @@ from ..core.arrays import Floats, Indices
 from ..core.errors import SurefootError
 from ..core.request import Stop
 from ..core.terrain.terrain import Terrain
+from .editing.footprints import is_footprint
 from .rig import belongs_to_character
 from .scene import to_world
 
@@ -75,7 +76,7 @@ def _visible_shapes(
 
     @cache
     def is_ground(obj: Object) -> bool:
-        if obj == ignore or _is_hidden(obj) or belongs_to_character(obj):
+        if obj == ignore or _is_hidden(obj) or is_footprint(obj) or belongs_to_character(obj):
             return False
         return obj in chosen if chosen is not None else not _is_cutter(obj)
 

@@ -112,3 +112,10 @@ def _studio() -> Scene:
     sky = next(node for node in studio.world.node_tree.nodes if node.type == "BACKGROUND")
     sky.inputs["Color"].default_value, sky.inputs["Strength"].default_value = _SKY, 0.85
     return studio
+
+
+PREVIEW_FORMATS = (".png",)
+
+
+def preview(armature: Object, file: Path) -> None:
+    render_poses(file, armature, 7)

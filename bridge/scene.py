@@ -58,3 +58,12 @@ def only_character() -> Object:
 def _is_animated(obj: Object) -> bool:
     animation = obj.animation_data
     return bool(animation and (animation.action or animation.nla_tracks))
+
+
+def select_only(obj: Object) -> None:
+    """Make an object the selection, unless it is hidden or that would end the artist's posing."""
+    if obj.visible_get() and bpy.context.mode == "OBJECT":
+        for other in bpy.context.selected_objects:
+            other.select_set(False)
+        obj.select_set(True)
+        bpy.context.view_layer.objects.active = obj

@@ -1,16 +1,33 @@
 """The command's arguments. Nothing here loads Blender."""
 
 import re
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import Any, NoReturn
 
-from ..options import OPTIONS, Kind
+from ..options import OPTIONS, Kind, Stop
 
 
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"{self.prog}: {message}. See {self.prog} --help.\n")
+
+
+class _AddStop(Action):
+    """The stop's target is a name until the file is open."""
+
+    def __call__(self, _: ArgumentParser, given: Namespace, name: Any, flag: Any = None) -> None:
+        given.stops = [*given.stops, Stop(name, sit=self.const)]
+
+
+class _Arrive(Action):
+    """The frame belongs to the stop before it on the line, if there is one."""
+
+    def __call__(self, _: ArgumentParser, given: Namespace, frame: Any, flag: Any = None) -> None:
+        if given.stops:
+            given.stops[-1] = given.stops[-1]._replace(arrive=frame)
+        else:
+            given.arrive = frame
 
 
 def _frame_range(text: str) -> tuple[int, int]:
@@ -32,18 +49,25 @@ _SPELLINGS: dict[Kind, dict[str, Any]] = {
     "curve": {"metavar": "CURVE"},
     "collection": {"metavar": "COLLECTION"},
     "action": {"metavar": "ACTION"},
+    "frame": {"metavar": "FRAME", "type": int},
     "frames": {"metavar": "FIRST-LAST", "type": _frame_range},
     "switch": {"action": "store_true"},
     "count": {"metavar": "N", "type": int},
     "seconds": {"metavar": "SECONDS", "type": float},
+    "metres": {"metavar": "METRES", "type": float},
+    "factor": {"metavar": "FACTOR", "type": float},
 }
 
 
 def parse(words: list[str] | None = None) -> Namespace:
-    parser = _Parser(prog="surefoot", description="Bake a flat walk onto stairs and other ground.")
+    return build_parser().parse_args(words)
+
+
+def build_parser() -> ArgumentParser:
+    parser = _Parser(prog="surefoot", description="Bake a flat walk onto stairs and furniture.")
     commands = parser.add_subparsers(dest="command", required=True)
     _describe_bake(commands.add_parser("bake", help="bake the walk in a file, and save the result"))
-    demo = commands.add_parser("demo", help="build a character and a staircase, bake and render")
+    demo = commands.add_parser("demo", help="build a character and a set, bake and render")
     demo.add_argument(
         "-o",
         "--output",
@@ -52,33 +76,17 @@ def parse(words: list[str] | None = None) -> Namespace:
         metavar="FOLDER",
         help="Where to write surefoot-demo.blend and surefoot-demo.png (default: here)",
     )
-    return parser.parse_args(words)
+    return parser
 
 
-def _describe_bake(parser: ArgumentParser) -> None:
-    add = parser.add_argument
+def describe_files(parser: ArgumentParser) -> None:
+    """What `session` needs to open a shot and to save it."""
+    add = parser.add_argument_group("files and character").add_argument
     add("input", type=Path, metavar="INPUT", help=".blend, .fbx, .glb, .gltf, .bvh or .usd")
     add("-o", "--output", type=Path, required=True, help="The result, in any of the same formats")
     add("--scene", type=Path, metavar="FILE", help="Add the ground from here; also .obj .ply .stl")
     add("--height", type=float, metavar="METRES", help="Scale the character to this height")
     add("--armature", metavar="OBJECT", help="The character, if the file holds several")
-    for flag, sit, words in (
-        ("--goal", False, "and stand there"),
-        ("--sit", True, "and sit on it"),
-    ):
-        add(
-            flag,
-            dest="stops",
-            type=lambda name, sit=sit: (name, sit),
-            action="append",
-            default=[],
-            metavar="OBJECT",
-            help=f"Find a way to this object, {words}. Stops are visited in the order given",
-        )
-    for option in OPTIONS:
-        add(
-            "--" + option.name.replace("_", "-"), help=option.description, **_SPELLINGS[option.kind]
-        )
     add(
         "--bone",
         type=_role_and_bone,
@@ -87,5 +95,29 @@ def _describe_bake(parser: ArgumentParser) -> None:
         metavar="ROLE=NAME",
         help="Correct the bone found for a role; may be repeated",
     )
-    add("--export-sim", type=Path, metavar="FOLDER", help="Write the simulation, for MuJoCo")
     add("--report", type=Path, metavar="FILE.json", help="Also write the report here")
+    add("--preview", type=Path, metavar="FILE", help="Also render an .mp4, or a .png of poses")
+    add("--export-sim", type=Path, metavar="FOLDER", help="Also write the simulation, for MuJoCo")
+
+
+def _describe_bake(parser: ArgumentParser) -> None:
+    describe_files(parser)
+    add = parser.add_argument_group("stops, visited in the order given").add_argument
+    stop: dict[str, Any] = {"dest": "stops", "action": _AddStop, "default": [], "metavar": "OBJECT"}
+    add("--goal", const=False, help="Find a way to this object, and stand there", **stop)
+    add("--sit", const=True, help="Find a way to this object, and sit on it", **stop)
+    add(
+        "--arrive",
+        action=_Arrive,
+        help="Reach the stop named before this, or else the end, on this frame",
+        **_SPELLINGS["frame"],
+    )
+    style = parser.add_argument_group("style, as factors on the walk's own")
+    style.add_argument("--preset", metavar="NAME", help="A style preset's name, or its file")
+    for option in OPTIONS.values():
+        if option.name != "arrive":
+            (style if option.kind == "factor" else parser).add_argument(
+                "--" + option.name.replace("_", "-"),
+                help=option.description,
+                **_SPELLINGS[option.kind],
+            )

@@ -8,7 +8,7 @@ from .. import api
 from ..bridge.files import check_destination
 from ..bridge.render import render_poses
 from ..demo import add_demo
-from .results import describe, save_result
+from .session import describe, save_result
 
 _POSES = 7
 
@@ -18,7 +18,7 @@ def run(arguments: Namespace) -> list[str]:
     check_destination(blend, [])
     bpy.ops.wm.read_factory_settings(use_empty=True)
     bpy.context.scene.render.fps = 30
-    armature, path = add_demo()
+    armature, path, chair = add_demo()
     report = api.bake(armature, path=path)
     save_result(blend, armature, report)
     render_poses(picture, armature, _POSES)

@@ -62,8 +62,25 @@ def add_ramp(
 
 def add_box(low: Sequence[float], high: Sequence[float], name: str = "Box") -> Object:
     """A box between two opposite corners."""
-    outline = [(low[0], low[1]), (high[0], low[1]), (high[0], high[1]), (low[0], high[1])]
-    return _add_blocks(name, np.array([[(x, y, z) for z in (high[2], low[2]) for x, y in outline]]))
+    return _add_blocks(name, np.array([_corners(low, high)]))
+
+
+def add_chair(position: Sequence[float], facing: float = 180.0, height: float = 0.45) -> Object:
+    """A chair that faces `facing` degrees anticlockwise from +Y, with its seat at `height`."""
+    half, leg, top = 0.23, 0.04, height + 0.45
+    parts = [
+        ((-half, -half, height - 0.05), (half, half, height)),
+        ((-half, -half - 0.01, height + 0.2), (half, -half + leg + 0.01, top + 0.01)),
+    ]
+    for x in (-half + 0.005, half - leg - 0.005):
+        for y, reach in ((-half + 0.005, top), (half - leg - 0.005, height - 0.05)):
+            parts.append(((x, y, 0.0), (x + leg, y + leg, reach)))
+    chair = _add_blocks("Chair", np.array([_corners(low, high) for low, high in parts]), "Wood")
+    chair.data.materials.append(paint("Cushion"))
+    for face in chair.data.polygons[: 2 * len(_BLOCK)]:
+        face.material_index = 1
+    chair.location, chair.rotation_euler.z = position, np.radians(facing)
+    return chair
 
 
 def add_floor(reach: float = 10.0, level: float = 0.0) -> Object:
@@ -112,11 +129,16 @@ def _add_walkway(name: str, spans: Floats, width: float, planks: bool) -> tuple[
     return _add_blocks(name, corners), route
 
 
-def _add_blocks(name: str, corners: Floats) -> Object:
+def _corners(low: Sequence[float], high: Sequence[float]) -> list[tuple[float, float, float]]:
+    outline = [(low[0], low[1]), (high[0], low[1]), (high[0], high[1]), (low[0], high[1])]
+    return [(x, y, z) for z in (high[2], low[2]) for x, y in outline]
+
+
+def _add_blocks(name: str, corners: Floats, colour: str = "Stone") -> Object:
     faces = np.array(_BLOCK) + 8 * np.arange(len(corners))[:, None, None]
     mesh = bpy.data.meshes.new(name)
     mesh.from_pydata(corners.reshape(-1, 3).tolist(), [], faces.reshape(-1, 4).tolist())
-    mesh.materials.append(paint("Stone"))
+    mesh.materials.append(paint(colour))
     return _link(bpy.data.objects.new(name, mesh))
 
 

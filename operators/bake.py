@@ -1,39 +1,55 @@
-"""The Bake button."""
+"""The Plan and Bake buttons. Each imports `api` late, since scipy would slow Blender's start."""
 
-from bpy.types import Context, Operator
+from bpy.types import Context, Object
 
-from ..bridge.scene import check_character
-from ..core.errors import SurefootError
+from ..bridge.editing.footprints import PLAN
+from ..bridge.editing.laying import clear_plan
+from ..job import Job
+from ..options import Options
+from .work import CharacterOperator, JobOperator
 
 
-class SUREFOOT_OT_bake(Operator):
+class SUREFOOT_OT_bake(JobOperator):
     """Fit the character's walk to the ground, in a new action. The source action is kept"""
 
     bl_idname = "surefoot.bake"
     bl_label = "Bake"
-    bl_options = {"REGISTER", "UNDO"}
 
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        try:
-            check_character(context.scene.surefoot.armature)
-        except SurefootError as error:
-            cls.poll_message_set(str(error))
-            return False
-        return True
+    def is_long(self, armature: Object) -> bool:
+        return armature.surefoot.physics
+
+    def prepare(self, armature: Object) -> Job:
+        from .. import api
+
+        return api.prepare_bake(armature, Options(**armature.surefoot.keywords()))
+
+
+class SUREFOOT_OT_plan(CharacterOperator):
+    """Lay footprints that you can move, turn, duplicate or delete. The animation is left alone"""
+
+    bl_idname = "surefoot.plan"
+    bl_label = "Plan"
 
     def execute(self, context: Context) -> set[str]:
-        from .. import api  # It loads scipy, which would slow Blender's start.
+        from .. import api
 
         armature = context.scene.surefoot.armature
-        try:
-            report = api.bake(armature, **armature.surefoot.keywords())
-        except SurefootError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
-        armature.surefoot.remember(report)
-        self.report({"WARNING" if report.problems else "INFO"}, report.summary())
+        return self.attempt(armature, lambda: api.plan(armature, **armature.surefoot.keywords()))
+
+
+class SUREFOOT_OT_clear_plan(CharacterOperator):
+    """Remove the footprints and trails, and forget your edits to them"""
+
+    bl_idname = "surefoot.clear_plan"
+    bl_label = "Clear Plan"
+
+    @classmethod
+    def obstacle(cls, armature: Object) -> str | None:
+        return None if PLAN in armature else "There is no plan yet. Press Plan"
+
+    def execute(self, context: Context) -> set[str]:
+        clear_plan(context.scene.surefoot.armature)
         return {"FINISHED"}
 
 
-CLASSES = (SUREFOOT_OT_bake,)
+CLASSES = (SUREFOOT_OT_bake, SUREFOOT_OT_plan, SUREFOOT_OT_clear_plan)

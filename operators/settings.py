@@ -1,45 +1,18 @@
-"""What the sidebar stores. Each armature keeps its own settings and its last report."""
+"""What the sidebar stores in the .blend file. Each armature keeps its own settings and report."""
 
-import json
-from dataclasses import asdict
 from typing import Any
 
 import bpy
 from bpy import props
-from bpy.types import Action, Collection, Object, PropertyGroup
+from bpy.types import Object, PropertyGroup
 
-from ..bridge.curves import CURVE_TYPES
+from ..bridge.editing.footprints import OWNER
 from ..bridge.rig import ROLES
-from ..bridge.scene import only_character
+from ..bridge.scene import metres_per_unit, only_character
 from ..core.errors import SurefootError
-from ..core.report import Problem, Report
-from ..options import OPTIONS, WAIT, Option, Stop
-
-
-def _option_property(option: Option) -> Any:
-    text: dict[str, Any] = {"name": option.label, "description": option.description}
-    match option.kind:
-        case "object":
-            return props.PointerProperty(type=Object, poll=lambda me, o: o != me.id_data, **text)
-        case "curve":
-            return props.PointerProperty(
-                type=Object, poll=lambda _, o: o.type in CURVE_TYPES, **text
-            )
-        case "collection":
-            return props.PointerProperty(type=Collection, **text)
-        case "action":
-            return props.PointerProperty(type=Action, **text)
-        case "frames":
-            text["description"] += ". Leave both at 0 to use all of it"
-            return props.IntVectorProperty(size=2, options=set(), **text)
-        case "switch":
-            return props.BoolProperty(options=set(), **text)
-        case "count":
-            return props.IntProperty(default=1, min=1, soft_max=3, options=set(), **text)
-        case "seconds":
-            return props.FloatProperty(
-                default=WAIT, min=0, unit="TIME_ABSOLUTE", options=set(), **text
-            )
+from ..options import OPTIONS, Option, Stop
+from .properties import is_optional, option_property, with_switch
+from .report import ReportSettings
 
 
 def _role_property(role: str) -> Any:
@@ -51,42 +24,75 @@ def _role_property(role: str) -> Any:
     )
 
 
+def _option_properties() -> dict[str, Any]:
+    found = {}
+    for name, option in OPTIONS.items():
+        found |= with_switch(option) if is_optional(option) else {name: option_property(option)}
+    return found
+
+
+def _given(settings: PropertyGroup, name: str) -> Any:
+    return getattr(settings, name) if getattr(settings, f"use_{name}", True) else None
+
+
 class BoneSettings(PropertyGroup):
     __annotations__ = {role: _role_property(role) for role in ROLES}
 
 
 class StopSettings(PropertyGroup):
     __annotations__ = {
-        "target": _option_property(Option("target", "object", "Find a way to this object")),
-        "sit": _option_property(Option("sit", "switch", "Sit on it, instead of standing there")),
+        "target": option_property(Option("target", "object", "Find a way to this", "Object")),
+        "sit": option_property(Option("sit", "switch", "Sit on it, instead of standing", "Sit")),
+        **with_switch(OPTIONS["wait"]._replace(description="How long this stop lasts")),
+        **with_switch(OPTIONS["arrive"]._replace(description="Get here on this frame")),
     }
+
+    def as_stop(self) -> Stop:
+        return Stop(self.target, self.sit, _given(self, "wait"), _given(self, "arrive"))
 
 
 class CharacterSettings(PropertyGroup):
-    __annotations__ = {option.name: _option_property(option) for option in OPTIONS} | {
-        "stops": props.CollectionProperty(type=StopSettings, description="Visited in order"),
-        "active_stop": props.IntProperty(name="Stop", description="The stop that is shown"),
+    __annotations__ = _option_properties() | {
+        "stops": props.CollectionProperty(
+            type=StopSettings, name="Stops", description="Visited in order, after the path"
+        ),
+        "active_stop": props.IntProperty(
+            name="Stop", description="Stops are visited in order, after the path", options=set()
+        ),
+        "auto_update": props.BoolProperty(
+            name="Auto Update",
+            description="Bake again, without physics, whenever the scene or a setting changes",
+            options=set(),
+        ),
         "bones": props.PointerProperty(type=BoneSettings, description="Corrections to the bones"),
-        "report": props.StringProperty(description="The last bake's report, as JSON"),
+        "report": props.PointerProperty(type=ReportSettings, description="The last report"),
     }
 
     def keywords(self) -> dict[str, Any]:
-        """The settings as `bake` takes them."""
-        values = {option.name: getattr(self, option.name) for option in OPTIONS}
-        values["frames"] = tuple(self.frames) if any(self.frames) else None
+        """The settings as `bake` takes them. Those that the sidebar greys out are left out."""
+        values = {name: _given(self, name) for name in OPTIONS if self.applies(name)}
+        if self.use_frames:
+            values["frames"] = tuple(self.frames)
+        if self.use_thin:
+            values["thin"] = self.thin * metres_per_unit()
+        if self.applies("stops"):
+            values["stops"] = [stop.as_stop() for stop in self.stops if stop.target]
         values["bones"] = {role: bone for role in ROLES if (bone := getattr(self.bones, role))}
-        values["stops"] = [Stop(stop.target, stop.sit) for stop in self.stops if stop.target]
         return values
 
-    def remember(self, report: Report) -> None:
-        self.report = json.dumps(asdict(report))
-
-    def last_report(self) -> Report | None:
-        if not self.report:
-            return None
-        fields = json.loads(self.report)
-        fields["problems"] = tuple(Problem(**problem) for problem in fields["problems"])
-        return Report(**fields | {"notes": tuple(fields["notes"])})
+    def applies(self, name: str) -> bool:
+        """Whether a setting has any bearing, given the others."""
+        stops = [stop for stop in self.stops if stop.target and not self.keep_timing]
+        match name:
+            case "path" | "stops" | "treads_per_step" | "start" | "speed":
+                return not self.keep_timing
+            case "arrive":
+                return not (self.keep_timing or stops)
+            case "wait":
+                return bool(stops)
+            case "sit_action":
+                return any(stop.sit for stop in stops)
+        return True
 
 
 class SceneSettings(PropertyGroup):
@@ -96,15 +102,22 @@ class SceneSettings(PropertyGroup):
             poll=lambda _, obj: obj.type == "ARMATURE",
             name="Character",
             description="The armature to bake. If empty, the active one or the only one",
-        )
+        ),
+        "show_overlay": props.BoolProperty(
+            name="Overlay",
+            description="Draw the plan's route, step numbers and trails in the 3D view",
+            default=True,
+            options=set(),
+        ),
     }
 
     @property
     def armature(self) -> Object | None:
         """The character that the sidebar shows. Presets reach it through this name."""
         active = bpy.context.view_layer.objects.active
-        for choice in (self.character, active, active and active.find_armature()):
-            if choice and choice.type == "ARMATURE":
+        related = (active, active.find_armature(), active.get(OWNER)) if active else ()
+        for choice in (self.character, *related):
+            if isinstance(choice, Object) and choice.type == "ARMATURE":
                 return choice
         try:
             return only_character()
@@ -113,3 +126,13 @@ class SceneSettings(PropertyGroup):
 
 
 CLASSES = (BoneSettings, StopSettings, CharacterSettings, SceneSettings)
+
+
+def register() -> None:
+    bpy.types.Object.surefoot = props.PointerProperty(type=CharacterSettings)
+    bpy.types.Scene.surefoot = props.PointerProperty(type=SceneSettings)
+
+
+def unregister() -> None:
+    del bpy.types.Scene.surefoot
+    del bpy.types.Object.surefoot

@@ -3,22 +3,20 @@
 from bpy.types import Context
 
 from ..bridge.rig import ROLES, find_mapping
-from ..operators.presets import SUREFOOT_MT_bone_presets as PresetMenu
+from ..operators.presets import SUREFOOT_PT_bone_presets
 from .sidebar import CharacterPanel, form
 
 
 class SUREFOOT_PT_bones(CharacterPanel):
     bl_label = "Bones"
     bl_options = {"DEFAULT_CLOSED"}
-    bl_order = 2
+    bl_order = 8
+
+    def draw_header_preset(self, _context: Context) -> None:
+        SUREFOOT_PT_bone_presets.draw_panel_header(self.layout)
 
     def draw(self, context: Context) -> None:
         armature = context.scene.surefoot.armature
-        presets = self.layout.row(align=True)
-        presets.menu(PresetMenu.__name__, text=PresetMenu.bl_label)
-        presets.operator("surefoot.bone_preset_add", text="", icon="ADD")
-        presets.operator("surefoot.bone_preset_add", text="", icon="REMOVE").remove_active = True
-
         column, found = form(self.layout), find_mapping(armature)
         for role in ROLES:
             row, chosen = column.row(), getattr(armature.surefoot.bones, role)

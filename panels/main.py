@@ -1,43 +1,33 @@
-"""The character, its route, and Bake."""
+"""The character, Plan and Bake."""
 
 from bpy.types import Context
 
-from ..options import OPTIONS
-from .sidebar import CharacterPanel, SidebarPanel, form, paragraph
-
-_WALK = ("action", "frames")
-_ROUTE = ("path", "wait", "treads_per_step")  # Kept timing has no use for these.
+from ..operators.work import Work
+from .sidebar import SidebarPanel, form, paragraph
 
 
 class SUREFOOT_PT_main(SidebarPanel):
     bl_label = "Surefoot"
 
     def draw(self, context: Context) -> None:
-        column, armature = form(self.layout), context.scene.surefoot.armature
+        layout, scene = self.layout, context.scene.surefoot
+        armature = scene.armature
         name = armature.name if armature else ""
-        column.prop(context.scene.surefoot, "character", placeholder=name, icon="ARMATURE_DATA")
-        if armature:
-            for option in OPTIONS:
-                if option.name not in _WALK:
-                    row = column.row()
-                    row.active = not (armature.surefoot.keep_timing and option.name in _ROUTE)
-                    row.prop(armature.surefoot, option.name)
+        form(layout.column()).prop(scene, "character", placeholder=name, icon="ARMATURE_DATA")
+        buttons = layout.row(align=True)
+        buttons.scale_y = 1.5
+        if work := Work.running:
+            buttons.progress(factor=work.share, text=f"{work.share:.0%}   Esc stops")
         else:
-            paragraph(self.layout, context, "Pick an armature that has a walk.", "INFO")
-        button = self.layout.row()
-        button.scale_y = 1.5
-        button.operator("surefoot.bake", icon="ACTION")
+            buttons.operator("surefoot.plan", icon="MOD_DYNAMICPAINT")
+            buttons.operator("surefoot.bake", icon="ACTION")
+        if not armature:
+            paragraph(layout, context, "Pick an armature that has a walk, or try the demo.", "INFO")
+            layout.operator("surefoot.add_demo", icon="SCENE_DATA")
+            return
+        row = layout.row()
+        row.prop(armature.surefoot, "auto_update")
+        row.prop(armature.surefoot, "physics")
 
 
-class SUREFOOT_PT_walk(CharacterPanel):
-    bl_label = "Source Walk"
-    bl_options = {"DEFAULT_CLOSED"}
-    bl_order = 1
-
-    def draw(self, context: Context) -> None:
-        column = form(self.layout)
-        for name in _WALK:
-            column.prop(context.scene.surefoot.armature.surefoot, name)
-
-
-CLASSES = (SUREFOOT_PT_main, SUREFOOT_PT_walk)
+CLASSES = (SUREFOOT_PT_main,)

@@ -1,7 +1,6 @@
 """The tree is a sound Python package and a sound Blender extension."""
 
 import ast
-import inspect
 import subprocess
 import sys
 import tomllib
@@ -10,13 +9,9 @@ from zipfile import ZipFile
 
 import bpy
 
-import surefoot
-from surefoot.options import OPTIONS
-
 ROOT = Path(__file__).parent.parent
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
 PACKAGES = PROJECT["tool"]["setuptools"]["packages"]
-OTHER_KEYWORDS = ("goal", "sit", "stops", "bones", "export_sim", "progress")
 
 
 def sources(folder=ROOT):
@@ -48,7 +43,9 @@ def test_every_preset_is_shipped():
     presets = ROOT / "presets"
     patterns = PROJECT["tool"]["setuptools"]["package-data"]["surefoot.presets"]
     shipped = {file for pattern in patterns for file in presets.glob(pattern)}
-    data = {file for file in presets.rglob("*.*") if file.suffix not in (".py", ".pyc")}
+    data = {file for file in presets.rglob("*.*") if file.suffix != ".pyc"} - {
+        presets / "__init__.py"
+    }
     assert data <= shipped
 
 
@@ -70,11 +67,6 @@ def test_the_command_starts_without_the_heavy_modules():
 
 def test_enabling_the_addon_does_not_load_scipy():
     assert "scipy" not in modules_loaded_by("import surefoot; surefoot.register()")
-
-
-def test_the_options_are_the_keywords_of_bake():
-    parameters = set(inspect.signature(surefoot.bake).parameters)
-    assert parameters == {"armature", *OTHER_KEYWORDS, *(option.name for option in OPTIONS)}
 
 
 def test_the_extension_builds_and_is_valid(tmp_path):

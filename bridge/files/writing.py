@@ -10,6 +10,7 @@ import bpy
 from bpy.types import Object
 
 from ...core.errors import SurefootError
+from ..editing.footprints import is_footprint
 from ..scene import metres_per_unit
 from ..sizing import scale_objects
 from .bvh import export_bvh
@@ -77,6 +78,13 @@ def check_destination(
         raise SurefootError(f'"{file}" is also an input. Write the result to another file.')
 
 
+def check_folder(folder: Path) -> None:
+    """Refuse, before any work is done, a folder that cannot be made or written in."""
+    nearest = next(each for each in (folder, *folder.absolute().parents) if each.exists())
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise SurefootError(f'"{nearest}" is not a folder that can be written in. Give another.')
+
+
 def save_file(file: Path, armature: Object) -> None:
     """Write the scene, or for BVH the armature alone, over the scene's frame range."""
     suffix = format_of(file, RESULT_FORMATS)
@@ -86,6 +94,7 @@ def save_file(file: Path, armature: Object) -> None:
         with explained("write", file):
             finished(bpy.ops.wm.save_as_mainfile(filepath=str(file.absolute()), copy=True))
     else:
+        bpy.data.batch_remove([obj for obj in bpy.context.scene.objects if is_footprint(obj)])
         with staged(file) as draft:
             finished(_EXPORTERS[suffix](str(draft), armature))
 

@@ -1,0 +1,107 @@
+"""Footprints as ordinary objects, and the edits that an artist has made to them.
+
+All is kept in custom properties, so that the command and scripts see it with no add-on enabled.
+An edit is whatever differs from how the last plan left things, which is noted on the armature.
+"""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import bpy
+import numpy as np
+from bpy.types import Object
+
+from ...core.arrays import Floats
+from ...core.errors import SurefootError
+from ...core.motion.character import SIDES
+from ...core.motion.rotations import heading_of, wrapped
+from ...core.request import Footprint
+from ..scene import to_world
+
+OWNER = "surefoot_character"  # On a footprint, and on their collection: the armature.
+STEP = "surefoot_step"  # On a footprint: its index among the footsteps.
+SIDE = "surefoot_side"  # "left" or "right".
+PINNED = "surefoot_pinned"
+NUDGE = "surefoot_nudge"  # Seconds late.
+PLAN = "surefoot_plan"  # On an armature: the `laid` footprints, and those `deleted`.
+_MOVED, _TURNED = 5e-4, 2e-3  # m and radians. Less is rounding.
+
+
+@dataclass(frozen=True)
+class Edits:
+    """The footprints that the next plan must obey, and the places that it must avoid."""
+
+    pinned: tuple[Footprint, ...] = ()
+    deleted: tuple[Footprint, ...] = ()
+
+
+def is_footprint(obj: Object) -> bool:
+    return STEP in obj and SIDE in obj
+
+
+def footprints(armature: Object) -> list[Object]:
+    """The character's footprint objects, in the order that they are stepped on."""
+    if PLAN not in armature:
+        return []
+    found = [o for o in bpy.context.scene.objects if is_footprint(o) and o.get(OWNER) == armature]
+    return sorted(found, key=lambda obj: obj[STEP])
+
+
+def read_edits(armature: Object) -> Edits:
+    """A footprint is pinned once it is moved, turned, nudged or duplicated."""
+    objects = footprints(armature)
+    if not objects:  # Deleting them all is how one starts again.
+        return Edits()
+    laid, copies = recalled(armature, "laid"), Counter(obj[STEP] for obj in objects)
+    pinned = []
+    for obj in objects:
+        now, step = read_footprint(obj), obj[STEP]
+        is_new = copies[step] > 1 or step not in range(len(laid))
+        if obj.get(PINNED) or now.nudge or is_new or _differ(now, laid[step]):
+            pinned.append(now)
+    gone = [_deleted(footprint) for step, footprint in enumerate(laid) if not copies[step]]
+    return Edits(tuple(pinned), (*map(_deleted, recalled(armature, "deleted")), *gone))
+
+
+def read_footprint(obj: Object) -> Footprint:
+    middle, ahead = to_world(np.array([[0.0, 0, 0], [0, 1, 0]]), obj.matrix_world)
+    nudge = obj.get(NUDGE, 0.0)
+    is_sound = isinstance(nudge, int | float) and np.isfinite([*middle, *ahead, nudge]).all()
+    if not is_sound or obj[SIDE] not in SIDES:
+        raise SurefootError(
+            f'The footprint "{obj.name}" has a side, place or nudge that makes no sense. Delete it.'
+        )
+    heading = float(heading_of(ahead - middle))
+    return Footprint(obj.name, SIDES.index(obj[SIDE]), middle, heading, float(nudge))
+
+
+def remember(armature: Object, **lists: list[Footprint] | tuple[Footprint, ...]) -> None:
+    armature[PLAN] = {
+        key: [
+            {"name": f.name, "side": f.side, "place": [*map(float, f.position), f.heading]}
+            for f in each
+        ]
+        for key, each in lists.items()
+    }
+
+
+def recalled(armature: Object, key: str) -> list[Footprint]:
+    return [
+        Footprint(each["name"], each["side"], _position(each["place"]), each["place"][3])
+        for each in armature.get(PLAN, {}).get(key, [])
+    ]
+
+
+def _position(place: list[float]) -> Floats:
+    return np.array(place[:3])
+
+
+def _deleted(footprint: Footprint) -> Footprint:
+    return Footprint(**vars(footprint) | {"deleted": True})
+
+
+def _differ(now: Footprint, then: Footprint) -> bool:
+    moved = np.linalg.norm(now.position - then.position) > _MOVED
+    return bool(
+        moved or abs(wrapped(now.heading - then.heading)) > _TURNED or now.side != then.side
+    )

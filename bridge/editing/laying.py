@@ -1,0 +1,154 @@
+"""Lay a performance's footsteps on the scene as objects, and clear them away."""
+
+from typing import TYPE_CHECKING
+
+import bpy
+import numpy as np
+from bpy.types import Collection, Mesh, Object
+from mathutils import Matrix, Vector
+
+from ...core.motion.character import SIDES
+from ..scene import metres_per_unit
+from .footprints import (
+    NUDGE,
+    OWNER,
+    PINNED,
+    PLAN,
+    SIDE,
+    STEP,
+    Edits,
+    footprints,
+    read_footprint,
+    remember,
+)
+from .trails import TRAILS
+
+if TYPE_CHECKING:
+    from ...core.gait.footstep import Footstep
+    from ...core.gait.sole import Sole
+    from ...core.performance import Performance
+
+_COLOURS = ((0.05, 0.3, 0.9, 1.0), (0.9, 0.62, 0.05, 1.0))
+_RAISED = 0.03  # Half lengths of the sole, so that the ground does not show through.
+# A right shoe's print, anticlockwise from the heel, in half widths and half lengths.
+_ACROSS = (0, 0.5, 0.72, 0.75, 0.85, 1, 0.95, 0.6, 0.1, -0.4, -0.85, -1, -0.8, -0.5, -0.7, -0.5)
+_ALONG = (
+    -1,
+    -0.93,
+    -0.75,
+    -0.4,
+    -0.05,
+    0.3,
+    0.55,
+    0.85,
+    1,
+    0.98,
+    0.75,
+    0.4,
+    0.1,
+    -0.25,
+    -0.7,
+    -0.93,
+)
+
+
+def lay_footprints(armature: Object, performance: "Performance", edits: Edits) -> None:
+    """Objects are reused where they can be, so that the artist's selection stays."""
+    before = footprints(armature)
+    names = {footprint.name for footprint in edits.pinned}
+    pinned = {obj.name: obj for obj in before if obj.name in names}
+    spare = [[o for o in before if o.name not in names and o[SIDE] == side] for side in SIDES]
+    meshes = [_mesh(side, sole) for side, sole in enumerate(performance.soles)]
+    old_meshes, laid = {obj.data for obj in before}, []
+    for obj in pinned.values():
+        obj[PINNED] = True
+    for step in performance.footsteps:
+        free = spare[step.side]
+        obj = pinned.pop(step.pin, None) or (
+            free.pop(0) if free else _add(armature, step.side, meshes[step.side])
+        )
+        obj.data, obj.matrix_world = meshes[step.side], _matrix(step)
+        laid.append(obj)
+    laid += pinned.values()  # Those that this kind of bake had no use for stay as they are.
+    bpy.data.batch_remove([*spare[0], *spare[1]])
+    bpy.data.batch_remove([mesh for mesh in {*old_meshes, *meshes} if not mesh.users])
+    _number(armature, laid)
+    remember(armature, laid=[read_footprint(obj) for obj in laid], deleted=edits.deleted)
+
+
+def clear_plan(armature: Object) -> None:
+    """Remove a character's footprints, with all edits to them, and its trails."""
+    objects = footprints(armature)
+    meshes = {obj.data for obj in objects}
+    bpy.data.batch_remove(objects)
+    empty = [each for each in _collections(armature) if not each.objects and not each.children]
+    bpy.data.batch_remove([*empty, *(mesh for mesh in meshes if not mesh.users)])
+    for key in (PLAN, TRAILS):
+        armature.pop(key, None)
+
+
+def _number(armature: Object, laid: list[Object]) -> None:
+    stem = armature.name.encode()[:48].decode(errors="ignore")  # A name holds only 63 bytes.
+    names = [f"{stem} Step {at:02}.{obj[SIDE][0].upper()}" for at, obj in enumerate(laid, 1)]
+    renamed = [(obj, name) for obj, name in zip(laid, names, strict=True) if obj.name != name]
+    for at, (obj, _) in enumerate(renamed):  # First free the names that others are about to take.
+        obj.name = f"{stem} {at}~"
+    for obj, name in renamed:
+        obj.name = name
+    for step, obj in enumerate(laid):
+        obj[STEP] = step
+
+
+def _add(armature: Object, side: int, mesh: Mesh) -> Object:
+    obj = bpy.data.objects.new("Step", mesh)
+    obj.hide_render, obj.lock_scale, obj.lock_rotation = True, [True] * 3, (True, True, False)
+    obj.color = _COLOURS[side]
+    obj[OWNER], obj[SIDE], obj[PINNED], obj[NUDGE] = armature, SIDES[side], False, 0.0
+    obj.id_properties_ui(PINNED).update(
+        description="Keep this footprint where it is. Moving, turning or nudging it pins it"
+    )
+    obj.id_properties_ui(NUDGE).update(
+        description="Land this much later, or earlier",
+        subtype="TIME_ABSOLUTE",
+        soft_min=-0.25,
+        soft_max=0.5,
+        step=1,
+        precision=2,
+    )
+    _collection(armature).objects.link(obj)
+    return obj
+
+
+def _collections(armature: Object) -> list[Collection]:
+    children = bpy.context.scene.collection.children_recursive
+    return [each for each in children if each.get(OWNER) == armature]
+
+
+def _collection(armature: Object) -> Collection:
+    if found := _collections(armature):
+        return found[0]
+    collection = bpy.data.collections.new(f"{armature.name} Footprints")
+    collection[OWNER], collection.hide_render = armature, True
+    bpy.context.scene.collection.children.link(collection)
+    return collection
+
+
+def _matrix(step: "Footstep") -> Matrix:
+    """Lying on the ground, and pointing along the heading when seen from above."""
+    up, ahead = Vector(step.normal), Matrix.Rotation(step.heading, 3, "Z").col[1].copy()
+    ahead.z = -ahead.dot(up) / up.z
+    axes = Matrix([ahead.cross(up).normalized(), ahead.normalized(), up]).transposed()
+    return Matrix.LocRotScale(Vector(step.position / metres_per_unit()), axes, None)
+
+
+def _mesh(side: int, sole: "Sole") -> Mesh:
+    outward = 2 * side - 1
+    size = np.array([outward * sole.half_width, sole.half_length, sole.half_length])
+    points = np.column_stack([_ACROSS, _ALONG, np.full(len(_ALONG), _RAISED)]) * size
+    name = f"Footprint {SIDES[side].title()}"
+    mesh = bpy.data.meshes.new(name)
+    mesh.from_pydata((points / metres_per_unit()).tolist(), [], [range(len(points))[::outward]])
+    if name not in bpy.data.materials:
+        bpy.data.materials.new(name).diffuse_color = _COLOURS[side]
+    mesh.materials.append(bpy.data.materials[name])
+    return mesh

@@ -1,0 +1,25 @@
+"""A timeline marker at each footfall, for sound and effects."""
+
+from collections.abc import Iterable
+
+import bpy
+from bpy.types import Object
+
+from ...core.gait.footstep import Footstep
+from ..scene import frame_rate
+from .footprints import OWNER
+
+
+def mark_footfalls(
+    armature: Object, footsteps: Iterable[Footstep], first_frame: int, frames: range
+) -> None:
+    """Replace the character's markers within `frames`. A foot that starts on the ground has none."""
+    scene = bpy.context.scene
+    for marker in list(scene.timeline_markers):
+        if marker.get(OWNER) == armature and marker.frame in frames:
+            scene.timeline_markers.remove(marker)
+    for step in footsteps:
+        frame = first_frame + round(step.lands * frame_rate(scene))
+        if step.lands > 0 and frame in frames:
+            marker = scene.timeline_markers.new(f"{armature.name}.{'LR'[step.side]}", frame=frame)
+            marker[OWNER], marker.select = armature, False

@@ -1,0 +1,105 @@
+"""Read all that a bake needs from Blender. Nothing in the scene is changed."""
+
+from dataclasses import dataclass, replace
+
+import bpy
+from bpy.types import Action, Collection, Object
+
+from ..core.errors import SurefootError
+from ..core.request import Request
+from ..core.terrain.terrain import Terrain
+from ..options import Options
+from .animation import Source, read_source
+from .curves import read_path
+from .editing.footprints import Edits, read_edits
+from .ground import read_ground
+from .rig import Rig, read_rig
+from .scene import check_character, frame_rate
+from .styles import read_style
+
+
+@dataclass(frozen=True)
+class Shot:
+    """`notes` tell the artist what was left unused."""
+
+    rig: Rig
+    source: Source
+    terrain: Terrain
+    request: Request
+    edits: Edits
+    notes: tuple[str, ...]
+
+
+def read_shot(armature: Object, options: Options) -> Shot:
+    check_character(armature)
+    _check_blocks(armature, options)
+    scene, kept = bpy.context.scene, options.keep_timing
+    rig = read_rig(armature, options.bones)
+    source = read_source(rig, action=options.action, frames=options.frames, keep_timing=kept)
+    path = read_path(options.path) if options.path and not kept else None
+    scenery, edits = read_ground(options.ground, ignore=options.path), read_edits(armature)
+    start = scene.frame_start if options.start is None else int(options.start)
+    first_frame = source.first_frame if kept else start
+
+    def seconds(frame: int | None) -> float | None:
+        if frame is not None and frame <= first_frame:
+            raise SurefootError(
+                f'"{armature.name}" cannot arrive on frame {frame}, since it starts on frame '
+                f"{first_frame}. Start earlier, or arrive later."
+            )
+        return None if frame is None else (frame - first_frame) / frame_rate(scene)
+
+    itinerary = options.itinerary
+    if itinerary and options.arrive is not None:
+        itinerary[-1] = itinerary[-1]._replace(arrive=options.arrive)
+    stops = [
+        replace(
+            scenery.stop_at(stop.target), sit=stop.sit, wait=stop.wait, arrive=seconds(stop.arrive)
+        )
+        for stop in itinerary
+    ]
+    request = Request(
+        fps=frame_rate(scene),
+        path=path,
+        stops=tuple(stops),
+        keep_timing=kept,
+        treads_per_step=int(options.treads_per_step),
+        wait=options.wait,
+        sitting=read_source(rig, action=options.sit_action).clip if options.sit_action else None,
+        footprints=(*edits.pinned, *edits.deleted),
+        arrive=None if stops else seconds(options.arrive),
+        first_frame=first_frame,
+        live=options.live,
+        style=read_style(options),
+    )
+    return Shot(rig, source, scenery.terrain, request, edits, _unused(options))
+
+
+def _check_blocks(armature: Object, options: Options) -> None:
+    targets = [stop.target for stop in options.itinerary]
+    blocks = [("stop", target, Object) for target in targets] + [
+        (name, value, kind)
+        for name, value, kind in (
+            ("path", options.path, Object),
+            ("ground", options.ground, Collection),
+            ("action", options.action, Action),
+            ("sitting action", options.sit_action, Action),
+        )
+        if value is not None
+    ]
+    for name, value, kind in blocks:
+        if not isinstance(value, kind):
+            raise SurefootError(
+                f"The {name} is {value!r}. Give the {kind.__name__.lower()} itself, from bpy.data."
+            )
+    if armature in targets:
+        raise SurefootError(f'"{armature.name}" cannot walk to itself. Pick another stop.')
+
+
+def _unused(options: Options) -> tuple[str, ...]:
+    guides = [options.path, *(stop.target for stop in options.itinerary)]
+    return tuple(
+        f'"{guide.name}" was not used: kept timing keeps the clip\'s own route.'
+        for guide in guides
+        if guide and options.keep_timing
+    )

@@ -1,0 +1,51 @@
+"""Style presets: the files that Blender's preset menu writes, read without running them."""
+
+import re
+from os import PathLike
+from pathlib import Path
+
+import bpy
+
+from ..core.errors import SurefootError
+from ..core.style import Style
+from ..options import OPTIONS, STYLE, Options
+
+FOLDER = "surefoot/style"
+ROOT = Path(__file__).parents[1]  # Blender looks in presets/FOLDER under this.
+_SETTING = re.compile(r"^style\.(\w+) *= *([-+]?[\d.]+(?:e[-+]?\d+)?) *$", re.MULTILINE)
+
+
+def read_style(options: Options) -> Style:
+    """The preset's values, under those that were given one by one."""
+    given = {name: value for name in STYLE if (value := getattr(options, name)) is not None}
+    return Style(**(_read_preset(options.preset) if options.preset else {}) | given)
+
+
+def _read_preset(preset: str | PathLike[str]) -> dict[str, float]:
+    file = _find(str(preset))
+    try:
+        values = {name: float(number) for name, number in _SETTING.findall(file.read_text("utf8"))}
+    except (OSError, ValueError):
+        values = {}
+    if not values or not values.keys() <= set(STYLE):
+        raise SurefootError(f'"{file}" is not a style preset. Save one from the Style panel.')
+    for name, value in values.items():
+        OPTIONS[name].check(value)
+    return values
+
+
+def _find(preset: str) -> Path:
+    if preset.endswith(".py") and Path(preset).is_file():
+        return Path(preset)
+    folders = [ROOT / "presets" / FOLDER, *map(Path, bpy.utils.preset_paths(FOLDER))]
+    files = {_title(file.stem): file for folder in folders for file in folder.glob("*.py")}
+    if _title(preset) not in files:
+        raise SurefootError(
+            f'There is no preset "{preset}". Give a preset\'s file, or one of: '
+            f"{', '.join(sorted(files))}."
+        )
+    return files[_title(preset)]
+
+
+def _title(name: str) -> str:
+    return name.replace("_", " ").title()

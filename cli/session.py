@@ -1,0 +1,85 @@
+"""What every command does before its work and after it."""
+
+import json
+from argparse import Namespace
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.types import Object
+
+from ..bridge import files
+from ..bridge.render import PREVIEW_FORMATS, preview
+from ..bridge.rig import read_rig
+from ..bridge.scene import check_character, only_character
+from ..bridge.sizing import fit_to_scene
+from ..core.errors import SurefootError
+from ..core.report import Report
+from ..options import Kind
+
+_MOST_CHOICES = 12
+
+
+def open_shot(arguments: Namespace) -> tuple[Object, tuple[str, ...]]:
+    """Open the files that `describe_files` names. Returns the character, and notes for the report."""
+    inputs = [file for file in (arguments.input, arguments.scene) if file]
+    files.check_destination(arguments.output, inputs)
+    for file, formats in ((arguments.report, [".json"]), (arguments.preview, PREVIEW_FORMATS)):
+        if file:
+            files.check_destination(file, inputs, formats)
+
+    files.open_file(arguments.input)
+    armature = look_up("object", arguments.armature) if arguments.armature else only_character()
+    check_character(armature)
+    if arguments.scene:
+        files.add_scene(arguments.scene)
+    character = read_rig(armature, dict(arguments.bone)).character
+    is_guest = bool(arguments.scene)
+    return armature, fit_to_scene(armature, character, arguments.height, is_guest=is_guest)
+
+
+def save_shot(
+    arguments: Namespace, armature: Object, report: Report, notes: tuple[str, ...]
+) -> list[str]:
+    """Write each file that was asked for. Returns the lines to print."""
+    report = replace(report, notes=notes + report.notes)
+    save_result(arguments.output, armature, report)
+    if arguments.report:
+        with files.staged(arguments.report) as draft:
+            draft.write_text(json.dumps(asdict(report), indent=2) + "\n")
+    if arguments.preview:
+        preview(armature, arguments.preview)
+    written = [str(file) for file in (arguments.output, arguments.preview) if file]
+    return [*describe(report), f"Wrote {' and '.join(written)}"]
+
+
+def save_result(file: Path, armature: Object, report: Report) -> None:
+    """Save the scene, with the result's frames as its range."""
+    scene = bpy.context.scene
+    scene.frame_start, scene.frame_end = report.frame_start, report.frame_end
+    scene.frame_set(report.frame_start)
+    files.save_file(file, armature)
+
+
+def describe(report: Report) -> list[str]:
+    problems = [f"Frame {problem.frame}: {problem.message}" for problem in report.problems]
+    return [*report.notes, report.summary(), *problems]
+
+
+def look_up(kind: Kind, value: Any) -> Any:
+    """The data-block that a name stands for. Values of other kinds stand for themselves."""
+    objects = bpy.context.scene.objects
+    choices = {
+        "object": objects,
+        "curve": objects,
+        "collection": bpy.data.collections,
+        "action": bpy.data.actions,
+    }.get(kind)
+    if choices is None:
+        return value
+    if value not in choices:
+        names = [f'"{block.name}"' for block in choices[:_MOST_CHOICES]]
+        listed = ", ".join(names + ["..."] * (len(choices) > _MOST_CHOICES)) or "none"
+        raise SurefootError(f'There is no {kind} named "{value}". The file has {listed}.')
+    return choices[value]

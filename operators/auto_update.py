@@ -1,0 +1,140 @@
+"""Bake again once the artist lets go of something that the result depends on."""
+
+from typing import Any
+
+import bpy
+from bpy.app import handlers, timers
+from bpy.types import Context, Depsgraph, Object, Operator, Scene
+
+from ..bridge.editing.footprints import NUDGE, OWNER, PINNED, is_footprint
+from ..bridge.rig import belongs_to_character
+from ..bridge.scene import frame_rate
+from ..core.errors import SurefootError
+from .work import Work
+
+_SOON = 0.02  # s
+
+# By each character's session_uid: what its result was last made from. None once a mesh has changed.
+_seen: dict[int, Any] = {}
+
+
+class SUREFOOT_OT_update(Operator):
+    """Bake each character that has Auto Update on, if its scene or its settings have changed"""
+
+    bl_idname = "surefoot.update"
+    bl_label = "Auto Update"
+    bl_options = {"INTERNAL", "UNDO"}
+
+    def execute(self, context: Context) -> set[str]:
+        stale = [obj for obj in _watched() if _seen.get(obj.session_uid) != _inputs(obj)]
+        if not stale:
+            return {"CANCELLED"}
+        from .. import api
+
+        for armature in stale:
+            settings = armature.surefoot
+            try:
+                report = api.bake(armature, **settings.keywords() | {"physics": False})
+                settings.report.remember(report)
+            except SurefootError as error:
+                settings.report.error = str(error)
+        context.view_layer.update()
+        _catch_up()
+        return {"FINISHED"}
+
+
+def _watched() -> list[Object]:
+    objects = bpy.context.scene.objects
+    return [obj for obj in objects if obj.type == "ARMATURE" and obj.surefoot.auto_update]
+
+
+def _can_matter(obj: Object) -> bool:
+    return obj.type not in ("ARMATURE", "CAMERA", "LIGHT") and not belongs_to_character(obj)
+
+
+def _inputs(armature: Object) -> Any:
+    """Equal for as long as nothing that a bake reads has been moved, set, hidden or deleted."""
+    scene, settings = bpy.context.scene, armature.surefoot
+    things = [
+        (obj.session_uid, _place(obj), obj.visible_get(), obj.get(PINNED), obj.get(NUDGE))
+        for obj in scene.objects
+        if _can_matter(obj) and (not is_footprint(obj) or obj.get(OWNER) == armature)
+    ]
+    return repr(settings.keywords()), scene.frame_start, frame_rate(scene), _place(armature), things
+
+
+def _place(obj: Object) -> Any:
+    """None for what is animated, or each change of frame would count as an edit."""
+    link = obj
+    while link:
+        if link.animation_data and _is_keyed_to_move(link):
+            return None
+        link = link.parent
+    return obj.matrix_world.copy()
+
+
+def _is_keyed_to_move(obj: Object) -> bool:
+    from ..bridge.animation.actions import all_curves
+
+    animation = obj.animation_data
+    strips = (strip for track in animation.nla_tracks for strip in track.strips)
+    actions = filter(None, (animation.action, *(strip.action for strip in strips)))
+    paths = (curve.data_path for action in actions for curve in all_curves(action))
+    return any(path.startswith(("location", "rotation")) for path in paths)
+
+
+@handlers.persistent
+def _catch_up(*_: Any) -> None:
+    """Take the scene as it stands. After an undo, baking again would undo the undo."""
+    _seen.clear()
+    if watched := _watched():
+        bpy.context.view_layer.update()
+        _seen.update({obj.session_uid: _inputs(obj) for obj in watched})
+
+
+@handlers.persistent
+def _on_change(scene: Scene, depsgraph: Depsgraph) -> None:
+    if scene != bpy.context.scene:
+        return
+    if not _watched():
+        _seen.clear()
+        return
+    for update in depsgraph.updates:
+        obj = update.id.original
+        is_reshaped = update.is_updated_geometry and isinstance(obj, Object)
+        if is_reshaped and _can_matter(obj) and not is_footprint(obj):
+            _seen.clear()
+    if not timers.is_registered(_when_idle):
+        timers.register(_when_idle, first_interval=_SOON)
+
+
+def _when_idle() -> float | None:
+    windows = bpy.context.window_manager.windows
+    running = (operator.bl_idname for window in windows for operator in window.modal_operators)
+    if Work.running or any(name.startswith("TRANSFORM_OT") for name in running):
+        return _SOON
+    if not bpy.context.mode.startswith("EDIT"):
+        bpy.ops.surefoot.update("EXEC_DEFAULT", True)
+    return None
+
+
+CLASSES = (SUREFOOT_OT_update,)
+_HANDLERS = (
+    (handlers.depsgraph_update_post, _on_change),
+    (handlers.undo_post, _catch_up),
+    (handlers.redo_post, _catch_up),
+    (handlers.load_post, _catch_up),
+)
+
+
+def register() -> None:
+    for event, handler in _HANDLERS:
+        event.append(handler)
+
+
+def unregister() -> None:
+    for event, handler in _HANDLERS:
+        event.remove(handler)
+    if timers.is_registered(_when_idle):
+        timers.unregister(_when_idle)
+    _seen.clear()

@@ -1,0 +1,58 @@
+"""An option as a Blender property."""
+
+from typing import Any
+
+from bpy import props
+from bpy.types import Action, Collection, Object
+
+from ..bridge.curves import CURVE_TYPES
+from ..options import Option
+
+_OPTIONAL = ("frame", "frames", "metres")  # Kinds that have no value which means "not given".
+_TOLERANCE = 0.005  # m
+
+
+def is_optional(option: Option) -> bool:
+    return option.kind in _OPTIONAL
+
+
+def with_switch(option: Option) -> dict[str, Any]:
+    """The option's property, and `use_NAME` to say whether it is given."""
+    switch = option_property(option._replace(kind="switch"))
+    return {option.name: option_property(option), f"use_{option.name}": switch}
+
+
+def option_property(option: Option) -> Any:
+    words: dict[str, Any] = {"name": option.label, "description": option.description}
+    still = words | {"options": set()}  # Keys on a setting would become part of the walk.
+    least, most = option.limits or (0, 0)
+    match option.kind:
+        case "object":
+            return props.PointerProperty(type=Object, poll=lambda me, o: o != me.id_data, **words)
+        case "curve":
+            return props.PointerProperty(
+                type=Object, poll=lambda _, o: o.type in CURVE_TYPES, **words
+            )
+        case "collection":
+            return props.PointerProperty(type=Collection, **words)
+        case "action":
+            return props.PointerProperty(type=Action, **words)
+        case "frame":
+            return props.IntProperty(default=1, min=least, max=most, subtype="TIME", **still)
+        case "frames":
+            return props.IntVectorProperty(size=2, default=(1, 250), **still)
+        case "switch":
+            return props.BoolProperty(**still)
+        case "count":
+            return props.IntProperty(default=option.default, min=least, soft_max=3, **still)
+        case "seconds":
+            return props.FloatProperty(
+                default=option.default, min=least, max=most, step=10, unit="TIME_ABSOLUTE", **still
+            )
+        case "metres":
+            return props.FloatProperty(
+                default=_TOLERANCE, min=least, step=0.1, precision=3, unit="LENGTH", **still
+            )
+        case "factor":
+            still["description"] += ", as a factor on the walk's own"
+            return props.FloatProperty(default=1, min=least, max=most, subtype="FACTOR", **still)

@@ -1,0 +1,10 @@
+import bpy
+
+style = bpy.context.scene.surefoot.armature.surefoot
+
+style.speed = 0.75
+style.foot_lift = 1.8
+style.lean = 1.3
+style.stance_width = 1.2
+style.head_steadiness = 1.5
+style.roll = 0.8

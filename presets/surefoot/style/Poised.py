@@ -1,0 +1,10 @@
+import bpy
+
+style = bpy.context.scene.surefoot.armature.surefoot
+
+style.speed = 0.9
+style.foot_lift = 1.0
+style.lean = 0.3
+style.stance_width = 0.7
+style.head_steadiness = 2.5
+style.roll = 1.4
