@@ -13,6 +13,7 @@ from .remapping.remap import remap
 from .remapping.timed import keep_timing
 from .remapping.toe_heel import Anchors, default_anchors
 from .request import Request
+from .sitting.sit import sit
 from .terrain.terrain import Terrain
 
 
@@ -40,8 +41,6 @@ def perform(
     performance = remap(draft, terrain, anchors, request.fps)
     for visit in journey.visits:
         if visit.seat:
-            from .sitting.sit import sit  # TEMP
-
             start, rises = draft.footsteps[visit.arrives].lands, visit is not journey.visits[-1]
             performance = sit(
                 walk, performance, terrain, visit.seat, start, visit.wait, rises, request.sitting

@@ -100,8 +100,9 @@ def _probe(
     lanes = np.array([-1.0, 0.0, 1.0]) * sole.half_width
     ahead, right = (way(headings)[:, None, None, :2] for way in (forward_of, right_of))
     points = places[:, None, None, :2] + rows[:, None, None] * ahead + lanes[:, None] * right
-    level = places[:, 2, None, None]
-    return np.maximum(terrain.height(points, level + MAX_STEP * size), level - 2 * size), lanes
+    level = places[:, 2]
+    heights = terrain.height_under(points.reshape(len(level), -1, 2), level + MAX_STEP * size)
+    return np.maximum(heights, level[:, None] - 2 * size).reshape(points.shape[:-1]), lanes
 
 
 def _tread(

@@ -11,8 +11,8 @@ from ..gait.walk import Walk
 from ..motion.rotations import forward_of, heading_of, wrapped
 from ..motion.signals import arc_length
 from ..request import Request, Stop
-
-Seat = object  # TEMP
+from ..sitting.seat import Seat, find_seat
+from ..sitting.sit import sit_seconds
 from ..terrain.terrain import Terrain
 from .ahead import SHORTEST_WALK, drawn_line, line_ahead
 from .detour import around_obstacles
@@ -53,9 +53,6 @@ def plan_journey(walk: Walk, terrain: Terrain, request: Request) -> Journey:
 
     here = line[-1] if len(line) else walk.origin
     for index, stop in enumerate(request.stops, 1):
-        if stop.sit:  # TEMP
-            from ..sitting.seat import find_seat
-            from ..sitting.sit import sit_seconds
         seat = find_seat(walk, terrain, stop, here) if stop.sit else None
         goal = Stop(stop.name, _before(walk, seat)) if seat else stop
         line = np.concatenate([line, find_way(terrain, here, goal, walk.size)])

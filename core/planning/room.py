@@ -11,12 +11,12 @@ from ..terrain.walls import wall_points
 from .survey import MAX_STEP, SPACING
 
 # In leg lengths.
-ELBOW_ROOM = 0.5
+ELBOW_ROOM, FAR = 0.5, 0.65
 _BODY_HEIGHT, _WALL_SPACING, _BODY_DEPTH = 1.75, 0.06, 0.2
 _LANES = np.linspace(-0.5, 0.5, 21)
 _FOOT_LANES = 4  # On either side of the line.
 _EVERY = 4  # Stations from one look to the next.
-_STRETCH = 100  # Looks that share one box of the scene.
+_STRETCH = 32  # Looks that share one box of the scene.
 
 
 def sidestep(terrain: Terrain, points: Floats, size: float) -> Floats:
@@ -43,21 +43,22 @@ def wall_gaps(
 ) -> Floats:
     """Leg lengths (2, n) from each point to the nearest wall on its left and on its right.
 
-    Only walls between two heights over the point count, and none further than a leg away.
+    Only walls between two heights over the point count, and none beyond `FAR`.
     """
-    gaps = np.ones((2, len(points)))
-    for first in range(0, len(points), _STRETCH):
-        some = slice(first, first + _STRETCH)
-        low = points[some].min(0) + np.array([-1, -1, band[0]]) * size
-        high = points[some].max(0) + np.array([1, 1, band[1]]) * size
-        walls = wall_points(terrain.near(points[some], size), low, high, _WALL_SPACING * size)
+    gaps = np.full((2, len(points)), FAR)
+    lows, highs = (
+        points + np.array([way, way, z]) * size for way, z in zip((-FAR, FAR), band, strict=True)
+    )
+    for some, near in terrain.along(lows, highs, _STRETCH):
+        low, high = lows[some].min(0), highs[some].max(0)
+        walls = wall_points(terrain.part(near), low, high, _WALL_SPACING * size)
         ahead, right = forward_of(headings[some]), right_of(headings[some])
         along = ahead @ walls.T - dot(ahead, points[some])[:, None]
         look, wall = np.nonzero(np.abs(along) < _BODY_DEPTH * size)
         offsets = (walls[wall] - points[some][look]) / size
         within = (offsets[:, 2] > band[0]) & (offsets[:, 2] < band[1])
         across = dot(offsets, right[look])[within]
-        np.minimum.at(gaps, ((across > 0).astype(int), first + look[within]), np.abs(across))
+        np.minimum.at(gaps, ((across > 0).astype(int), some.start + look[within]), np.abs(across))
     return gaps
 
 

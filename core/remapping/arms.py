@@ -9,7 +9,7 @@ from ..motion.clip import Clip
 from ..motion.pose import pelvis, turn
 from ..motion.rotations import about, dot, forward_of, length, right_of
 from ..motion.signals import smooth
-from ..planning.room import wall_gaps
+from ..planning.room import FAR, wall_gaps
 from ..terrain.terrain import Terrain
 
 _LOOKS = 10  # A second.
@@ -26,12 +26,13 @@ def tuck_arms(
     waist, right = pelvis(character, clip), right_of(heading)
     every = max(round(clip.fps / _LOOKS), 1)
     gaps = wall_gaps(terrain, waist[::every], heading[::every], _BAND, size) * size
-    if gaps.min() >= size:
+    if gaps.min() >= FAR * size:
         return
     for arm in character.arms:
         shoulder, elbow, wrist = (clip.positions[:, j] for j in (arm.upper, arm.forearm, arm.hand))
         outward = np.sign(dot(shoulder - waist, right).mean())
-        gap = np.repeat(gaps[int(outward > 0)], every)[: len(clip)] - _ARM_THICKNESS * size
+        gap = np.repeat(gaps[int(outward > 0)], every)[: len(clip)]
+        gap = np.where(gap < FAR * size, gap - _ARM_THICKNESS * size, np.inf)
         ends = np.stack([elbow, wrist + _FINGERS * (wrist - elbow)])
         beyond = outward * dot(ends - waist, right) - gap
         angle = np.clip(beyond / length(ends - shoulder), 0, _MOST_TUCK).max(0)

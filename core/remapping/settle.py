@@ -31,7 +31,7 @@ def clearances(clip: Clip, sole: Sole, terrain: Terrain, ceiling: Floats) -> tup
     Where a tread ends between two points, the one over it takes the height at the very edge.
     """
     points = sole.skin.pose(clip)
-    ground = np.maximum(terrain.height(points, ceiling[:, None]), ceiling[:, None] - 1e3)
+    ground = np.maximum(terrain.height_under(points, ceiling), ceiling[:, None] - 1e3)
     gaps, drop = points[..., 2] - ground, _EDGE * sole.half_length
     uneven = np.flatnonzero(np.ptp(ground, axis=1) > drop)
     behind, ahead = sole.segments

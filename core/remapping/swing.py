@@ -51,7 +51,7 @@ def swing_path(
         efforts = []
         for delay in _DELAYS:
             trial = path + delay * back
-            trial[:, 2] += spline.above(swing.shortfall(trial, blocked))
+            trial[:, 2] += spline.above(swing.shortfall(trial, blocked, every=3))
             strain = np.pad(length(np.diff(trial, 2, axis=0)) ** 2, 1)
             efforts.append(np.bincount(stances.lifted, strain, len(lift)) + 1e-12)
         # A soft choice, so that a small change to the scene is a small change to the motion.
@@ -108,11 +108,14 @@ class _Swing:
         ahead = unit(np.cross([0, 0, 1], pose.rotation[:, :, 0]))[:, :2] * beside[:, None]
         self._stretch = ahead[:, None] * (sole.outline[:, 1, None] / sole.half_length)
 
-    def shortfall(self, ankle: Floats, frames: Mask) -> Floats:
-        """How much higher the ankle must be on these frames; -inf on the others."""
-        points = self._outline[frames] + ankle[frames, None]
-        plan = points[..., :2] + self._stretch[frames]
-        ground = self._terrain.height(plan, self._ceiling[frames, None])
+    def shortfall(self, ankle: Floats, frames: Mask, every: int = 1) -> Floats:
+        """How much higher the ankle must be on these frames; -inf on the others.
+
+        A trial need not probe `every` point of the sole.
+        """
+        points = self._outline[frames, ::every] + ankle[frames, None]
+        plan = points[..., :2] + self._stretch[frames, ::every]
+        ground = self._terrain.height_under(plan, self._ceiling[frames])
         needed = np.full(len(ankle), -np.inf)
         needed[frames] = (ground - points[..., 2]).max(1) + self._margin[frames]
         return needed

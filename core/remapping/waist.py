@@ -33,7 +33,7 @@ _KNEE_CHANGE, _KNEE_JOLT, _KNEE_SNAP = np.radians([11.0, 5000.0, 500.0])
 _KNEE_LIMIT = np.radians(8000.0)  # Acceleration. People reach half as much again on stairs.
 _STRAIGHTEST, _SOFT_KNEE = np.radians([8.0, 14.0])
 _EARLY = 0.2  # s, shared between a heel that rises sooner and one that comes down later.
-_MOST_ITERATIONS = 30
+_MOST_ITERATIONS, _SETTLED = 30, 0.06
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,7 @@ def follow_feet(
             if cost < before:
                 break
         x += share * step
-        if share == 1 and np.abs(step / _SIZES[:, None]).max() < 0.02:
+        if np.abs(step / _SIZES[:, None]).max() < _SETTLED:
             break
     return x[0] * draft.size, [leg.pose(x) for leg in legs]
 

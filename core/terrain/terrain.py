@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats, Indices
+from .boxes import meetings
 from .grid import PlanGrid
 
 _SEAM = 2e-4  # m. Triangles are this much larger than drawn, so that no probe slips between two.
@@ -30,7 +31,7 @@ class Terrain:
         return cls(np.asarray(vertices, float), np.asarray(triangles), owners, (name,))
 
     def near(self, points: Floats, margin: float) -> "Terrain":
-        """The part within `margin` of the box round `points` (n, 2 or 3), in plan."""
+        """At least the part within `margin` of the box round `points` (n, 2 or 3), in plan."""
         low, high = points[:, :2].min(0) - margin, points[:, :2].max(0) + margin
         x, y = self.vertices[:, 0], self.vertices[:, 1]
         beyond = np.zeros(len(x), np.uint8)
@@ -38,7 +39,15 @@ class Terrain:
             beyond |= side.view(np.uint8) << bit
         a, b, c = beyond[self.triangles.T]
         kept = (a & b & c) == 0
-        return Terrain(self.vertices, self.triangles[kept], self.owners[kept], self.names)
+        # Most of a terrain is not worth indexing a second time.
+        return self if 2 * kept.sum() > len(kept) else self.part(np.flatnonzero(kept))
+
+    def part(self, triangles: Indices) -> "Terrain":
+        return Terrain(self.vertices, self.triangles[triangles], self.owners[triangles], self.names)
+
+    def along(self, low: Floats, high: Floats, links: int) -> Iterator[tuple[slice, Indices]]:
+        """For each stretch of a chain of boxes (n, 3), the triangles that may enter it."""
+        return meetings(self._bounds, low, high, links)
 
     def surfaces(self, points: Floats) -> tuple[Indices, Floats, Indices]:
         """Every surface over or under each point (n, 2): the point, the height, the triangle."""
@@ -57,16 +66,39 @@ class Terrain:
             highest[point[first]] = np.maximum.reduceat(height, first)
         return highest.reshape(shape)
 
+    def height_under(self, clusters: Floats, ceiling: Floats) -> Floats:
+        """`height` for small clusters of points (n, k, 2 or 3) along a track, such as a sole's.
+
+        On an open floor a cluster's outermost points speak for it, so a crack may be missed.
+        """
+        x, y = clusters[..., 0], clusters[..., 1]
+        outermost = np.stack([x.argmin(1), y.argmin(1), x.argmax(1), y.argmax(1)], 1)
+        corners = clusters[np.arange(len(clusters))[:, None], outermost, :2]
+        levels = self.height(corners, ceiling[:, None])
+        level = levels.max(1)
+        open_ = np.isfinite(level) & (levels.min(1) >= level - _SEAM)
+        rows = np.flatnonzero(open_)
+        low = np.column_stack([corners[rows].min(1), level[rows] + _SEAM])
+        for some, _ in self.along(low, np.column_stack([corners[rows].max(1), ceiling[rows]]), 16):
+            open_[rows[some]] = False
+        heights = np.repeat(level[:, None], clusters.shape[1], 1)
+        heights[~open_] = self.height(clusters[~open_], ceiling[~open_, None])
+        return heights
+
     def crossings(self, starts: Floats, ends: Floats) -> Indices:
         """A triangle that each segment (n, 3) passes through, else -1.
 
-        Segments must be short, a centimetre or two: only the cells at their ends are searched.
+        Segments should be short, and follow one another.
         """
         crossed = np.full(len(starts), -1)
-        for tip in (starts, ends):
-            segment, triangle = self._all_faces.candidates(tip[:, :2])
+        low, high = np.minimum(starts, ends), np.maximum(starts, ends)
+        for some, near in self.along(low, high, 48):
+            bounds = self._bounds[:, near].T
+            meet = (bounds[:, :3] <= high[some, None]) & (bounds[:, 3:] >= low[some, None])
+            segment, triangle = np.nonzero(meet.all(2))
+            segment, triangle = segment + some.start, near[triangle]
             a, b, c = self.vertices[self.triangles[triangle].T] - starts[segment]
-            along = (ends - starts)[segment]
+            along = ends[segment] - starts[segment]
             turns = [(np.cross(p, q) * along).sum(1) for p, q in ((a, b), (b, c), (c, a))]
             through = (np.min(turns, 0) >= 0) | (np.max(turns, 0) <= 0)
             normal = np.cross(b - a, c - a)
@@ -106,13 +138,10 @@ class Terrain:
         slope = -normal[:2] / normal[2]
         level = z[0] - slope[0] * x[0] - slope[1] * y[0]
         planes.append(np.array([*slope, level, z.min(0), z.max(0)]))
-        return _grid_of(x, y), faces, planes
+        bounds = self._bounds[:, faces].T
+        return PlanGrid(bounds[:, :2] - _SEAM, bounds[:, 3:5] + _SEAM), faces, planes
 
     @cached_property
-    def _all_faces(self) -> PlanGrid:
-        return _grid_of(*(axis[self.triangles.T] for axis in self.vertices.T[:2]))
-
-
-def _grid_of(x: Floats, y: Floats) -> PlanGrid:
-    low, high = np.stack([x.min(0), y.min(0)], 1), np.stack([x.max(0), y.max(0)], 1)
-    return PlanGrid(low - _SEAM, high + _SEAM)
+    def _bounds(self) -> Floats:
+        corners = [axis[self.triangles.T] for axis in self.vertices.T]
+        return np.array([*(axis.min(0) for axis in corners), *(axis.max(0) for axis in corners)])
