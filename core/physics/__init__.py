@@ -1,0 +1,1 @@
+"""A body that moves by its own joint torques and by contact, in MuJoCo."""

@@ -1,0 +1,22 @@
+"""What a simulation adds to the report."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Figures:
+    """In kg, N m, N and metres.
+
+    `peak_torques` is by hinge. Ground forces are the sum over all contacts, averaged over each
+    frame. Distances are of the joints from the plan that was performed, and `care` is how much
+    that plan was slowed: 0 is the artist's own pace. `retries` counts the falls on the way.
+    """
+
+    mass: float
+    peak_torques: dict[str, float]
+    peak_ground_force: float
+    mean_ground_force: float
+    mean_distance: float
+    peak_distance: float
+    care: float
+    retries: int

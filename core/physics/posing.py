@@ -1,0 +1,147 @@
+"""From a clip to the body's joint angles, and back. `qpos` is laid out as MuJoCo's."""
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from ..arrays import Floats
+from ..motion.character import SIDES
+from ..motion.clip import Clip
+from ..motion.pose import pelvis
+from ..motion.retime import to_local, to_world
+from ..motion.rotations import (
+    about_x,
+    about_y,
+    about_z,
+    between,
+    dot,
+    inverse,
+    length,
+    rotate,
+    unit,
+)
+from .body import Body
+from .standing import limb_frame
+
+_TURNS = (about_x, about_y, about_z)
+_XYZW, _WXYZ = [4, 5, 6, 3], [3, 0, 1, 2]
+
+
+def link_poses(body: Body, qpos: Floats) -> tuple[Floats, Floats]:
+    """Each link's origin (frames, links, 3) and rotation (frames, links, 3, 3)."""
+    origins, frames = [qpos[:, :3]], [Rotation.from_quat(qpos[:, _XYZW]).as_matrix()]
+    angles = iter(qpos[:, 7:].T)
+    for link in body.links[1:]:
+        above = body.links[link.parent]
+        carry = frames[link.parent] @ above.frame.T
+        frame = carry @ link.frame
+        for hinge in link.part.hinges:
+            frame = frame @ _TURNS[hinge.axis](hinge.sign * next(angles))
+        origins.append(origins[link.parent] + carry @ (link.origin - above.origin))
+        frames.append(frame)
+    return np.stack(origins, 1), np.stack(frames, 1)
+
+
+def to_clip(body: Body, qpos: Floats, fps: float, guide: Clip | None = None) -> Clip:
+    """The character's joints. Collar bones, wrists and forearms' twist come from `guide`."""
+    origins, frames = link_poses(body, qpos)
+    carry = (frames @ inverse(np.array([link.frame for link in body.links])))[:, body.carriers]
+    offsets = body.standing.positions - np.array([body.links[i].origin for i in body.carriers])
+    positions = origins[:, body.carriers] + rotate(carry, offsets)
+    clip = Clip(fps, positions, carry @ body.standing.rotations)
+    return clip if guide is None else _with_unsimulated(body, clip, guide)
+
+
+def to_qpos(body: Body, clip: Clip) -> Floats:
+    """The nearest poses (frames, 7 + hinges). Ankles and wrists in reach are met exactly."""
+    links = body.links
+    frames = [np.zeros(0)] * len(links)
+    origins = [pelvis(body.character, clip)] * len(links)
+    angles = []
+    for index, link in enumerate(links):
+        above = links[link.parent]
+        if index:
+            carry = frames[link.parent] @ above.frame.T
+            origins[index] = origins[link.parent] + carry @ (link.origin - above.origin)
+            zero = carry @ link.frame
+        if link.joint is None or (index and not link.part.hinges):
+            frames[index] = zero
+        elif link.part.kind in ("thigh", "upper_arm"):
+            frames[index : index + 2] = _limb(body, clip, index, origins[index])
+        elif link.part.kind not in ("shin", "forearm"):
+            frames[index] = _as_its_bone(body, clip, index)
+        if link.part.kind == "abdomen" and link.joint is not None:
+            frames[index] = _aimed(body, clip, index, origins[index], frames[index])
+        if link.part.hinges:
+            turns = _euler(inverse(zero) @ frames[index], len(link.part.hinges))
+            angles += [hinge.sign * turns[hinge.axis] for hinge in link.part.hinges]
+    quaternions = Rotation.from_matrix(frames[0]).as_quat()[:, _WXYZ]
+    flips = np.sign(dot(quaternions[1:], quaternions[:-1]))
+    quaternions[1:] *= np.cumprod(flips)[:, None]
+    middles = np.array([(hinge.low + hinge.high) / 2 for hinge in body.hinges])
+    near = (np.stack(angles, 1) - middles + np.pi) % (2 * np.pi) - np.pi + middles
+    return np.hstack([origins[0], quaternions, near])
+
+
+def _as_its_bone(body: Body, clip: Clip, index: int) -> Floats:
+    link = body.links[index]
+    return clip.rotations[:, link.joint] @ body.standing.rotations[0, link.joint].T @ link.frame
+
+
+def _aimed(body: Body, clip: Clip, index: int, origin: Floats, frame: Floats) -> Floats:
+    """The abdomen, turned so as to bring the head nearest to its place."""
+    abdomen, chest, head = body.links[index : index + 3]
+    if head.joint is None:
+        return frame
+    target = clip.positions[:, head.joint]
+    target = target - _as_its_bone(body, clip, index + 1) @ (head.origin - chest.origin)
+    return between(unit(frame @ (chest.origin - abdomen.origin)), unit(target - origin)) @ frame
+
+
+def _limb(body: Body, clip: Clip, index: int, origin: Floats) -> list[Floats]:
+    """The frames of a limb's two links, bent in the clip's own plane."""
+    root, middle, end = body.links[index : index + 3]
+    bends = -1 if root.part.kind == "thigh" else 1
+    a, b = length(middle.origin - root.origin), length(end.origin - middle.origin)
+    first, second, third = (clip.positions[:, link.joint] for link in (root, middle, end))
+    bent = bends * np.cross(unit(second - first), unit(third - second))
+    usual = _as_its_bone(body, clip, index)[:, :, 0]
+    # A nearly straight limb has no plane of its own.
+    axis = 0.15 * usual + bent * np.clip(dot(bent, usual) / 0.2, 0, 1)[:, None]
+    # An arm keeps its own pose when a collar bone moves, where a leg has to reach its foot.
+    reach = third - (origin if bends < 0 else first)
+    span = np.clip(length(reach), abs(a - b) + 1e-9, a + b)
+    opening = [
+        np.arccos(np.clip((span**2 + p**2 - q**2) / (2 * span * p), -1, 1))
+        for p, q in ((a, b), (b, a))
+    ]
+    straight = limb_frame(axis, reach)
+    return [straight @ about_x(-bends * opening[0]), straight @ about_x(bends * opening[1])]
+
+
+def _euler(rotation: Floats, hinges: int) -> list[Floats]:
+    """Turns about X, then the new Y, then the new Z."""
+    if hinges == 1:
+        return [np.arctan2(rotation[:, 2, 1], rotation[:, 1, 1])]
+    return [
+        np.arctan2(-rotation[:, 1, 2], rotation[:, 2, 2]),
+        np.arcsin(np.clip(rotation[:, 0, 2], -1, 1)),
+        np.arctan2(-rotation[:, 0, 1], rotation[:, 0, 0]),
+    ]
+
+
+def _with_unsimulated(body: Body, clip: Clip, guide: Clip) -> Clip:
+    character = body.character
+    fitted = to_clip(body, to_qpos(body, guide), guide.fps)
+    offsets = to_local(clip, character.parents).positions
+    posed = clip.copy()
+    for side, arm in zip(SIDES, character.arms, strict=False):
+        own = [arm.forearm, arm.hand]
+        above = character.parents[arm.upper]
+        while above and above not in character.spine:
+            own.append(above)
+            above = character.parents[above]
+        if body.links[body.index(f"{side}_hand")].joint is not None:
+            missed = inverse(fitted.rotations[:, own]) @ guide.rotations[:, own]
+            posed.rotations[:, own] = clip.rotations[:, own] @ missed
+    local = to_local(posed, character.parents)
+    return to_world(Clip(clip.fps, offsets, local.rotations), character.parents)
