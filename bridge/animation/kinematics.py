@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 
 from ...core.arrays import Floats
-from ...core.rigging.matrices import invert, move, rotation_of
+from ...core.rigging.matrices import invert, move, product, rotation_of
 from ..rig import Rig
 from .channels import Channels
 
@@ -61,16 +61,16 @@ class Kinematics:
         """Where the bone would be with no pose of its own."""
         if bone == OBJECT:
             return object_space(self.rig)[None]
-        return self.world(self.rig.skeleton.parents[bone]) @ rest_offset(self.rig, bone)
+        return product(self.world(self.rig.skeleton.parents[bone]), rest_offset(self.rig, bone))
 
     def world(self, bone: int) -> Floats:
         if bone not in self._world:
-            self._world[bone] = self.space(bone) @ self._basis(bone)
+            self._world[bone] = product(self.space(bone), self._basis(bone))
         return self._world[bone]
 
     def worlds(self, bones: list[int]) -> Floats:
         """(frames, bones, 4, 4)."""
-        worlds = np.empty((self.channels.length, len(bones), 4, 4))
+        worlds = np.empty((self.channels.length, len(bones), 4, 4), order="F")
         for column, bone in enumerate(bones):
             worlds[:, column] = self.world(bone)
         return worlds
@@ -81,16 +81,20 @@ class Kinematics:
         if rotations is not None:
             # A negative scale on the object itself turns its axes round after its rotation.
             signs = np.sign(self.channels.get(owner, "scale")[0])
-            self.channels.set_rotation(owner, rotation_of(inverse[:, :3, :3] @ rotations * signs))
+            local = product(inverse[:, :3, :3], rotations * signs)
+            self.channels.set_rotation(owner, rotation_of(local))
         if positions is not None:
             axes = np.eye(3) if bone == OBJECT else location_axes(self.rig, bone)
             self.channels.set(owner, "location", move(inverse, positions) @ axes)
-        lineage = self.rig.skeleton.lineage
-        self._world = {
-            other: world
-            for other, world in self._world.items()
-            if bone not in (OBJECT, *lineage(other))
-        }
+        self._forget(bone)
+
+    def _forget(self, bone: int) -> None:
+        """Drop the matrices of a bone and of all that it carries."""
+        if self._world.pop(bone, None) is not None:
+            for child in [
+                b for b in self._world if b != OBJECT and self.rig.skeleton.parents[b] == bone
+            ]:
+                self._forget(child)
 
     def _basis(self, bone: int) -> Floats:
         if bone == OBJECT:

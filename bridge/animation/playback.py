@@ -10,12 +10,12 @@ import numpy as np
 from ...core.arrays import Floats
 from ..rig import Rig
 from ..rig.bones import read_matrices
+from ..rig.sandbox import Sandbox, sandbox
 from .actions import Channel, number_of, value_of
 from .channels import Channels, settled
 from .dependencies import bone_in, is_transform, upstream_bones
 from .keys import write_keys
 from .origin import Origin, is_result
-from .sandbox import Sandbox, sandbox
 
 _POSE_VECTORS = {
     "location": 3,

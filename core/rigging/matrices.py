@@ -1,23 +1,41 @@
-"""Stacks of 4x4 matrices, which may scale and mirror as a rig's do."""
+"""Stacks of 4x4 matrices, which may scale and mirror as a rig's do.
+
+Stacks made here are stored with the frames innermost, so that each entry is one contiguous track.
+Arithmetic on whole tracks is several times faster than on many tiny matrices.
+"""
 
 import numpy as np
 
 from ..arrays import Floats
 from ..motion.clip import Clip
-from ..motion.rotations import dot, rotate, unit
+from ..motion.rotations import rotate
+
+_TINY = 1e-30
 
 
 def rotation_of(matrices: Floats) -> Floats:
     """Without scale, shear or mirroring. A bone keeps its direction, Y, exactly."""
-    y = unit(matrices[..., :3, 1])
-    x = unit(np.cross(y, matrices[..., :3, 2]))
-    return np.stack([x, y, np.cross(x, y)], -1)
+    columns = matrices.T
+    y = _unit(columns[1, :3])
+    x = _unit(_cross(y, columns[2, :3]))
+    return np.array([x, y, _cross(x, y)]).T
 
 
 def compose(linear: Floats, position: Floats) -> Floats:
-    matrices = np.zeros((*np.broadcast_shapes(linear.shape[:-2], position.shape[:-1]), 4, 4))
-    matrices[..., :3, :3], matrices[..., :3, 3], matrices[..., 3, 3] = linear, position, 1
+    stack = np.broadcast_shapes(linear.shape[:-2], position.shape[:-1])
+    matrices = np.empty((*stack, 4, 4), order="F")
+    matrices[..., :3, :3], matrices[..., :3, 3], matrices[..., 3, :] = (
+        linear,
+        position,
+        (0, 0, 0, 1),
+    )
     return matrices
+
+
+def product(left: Floats, right: Floats) -> Floats:
+    """`left @ right`, keeping the frames innermost."""
+    left, right = np.asfortranarray(left), np.asfortranarray(right)
+    return np.einsum("...ij,...jk->...ik", left, right, order="F")
 
 
 def rigid(matrices: Floats) -> Floats:
@@ -25,11 +43,10 @@ def rigid(matrices: Floats) -> Floats:
 
 
 def invert(matrices: Floats) -> Floats:
-    """By cross products: several times faster than `np.linalg.inv` on long stacks."""
-    x, y, z = (matrices[..., :3, axis] for axis in range(3))
-    rows = np.stack([np.cross(y, z), np.cross(z, x), np.cross(x, y)], -2)
-    rows /= dot(rows[..., 0, :], x)[..., None, None]
-    return compose(rows, -rotate(rows, matrices[..., :3, 3]))
+    x, y, z = matrices.T[:3, :3]
+    rows = np.array([_cross(y, z), _cross(z, x), _cross(x, y)])
+    linear = (rows / (rows[0] * x).sum(0)).T.swapaxes(-1, -2)
+    return compose(linear, -rotate(linear, matrices[..., :3, 3]))
 
 
 def move(matrices: Floats, points: Floats) -> Floats:
@@ -38,4 +55,13 @@ def move(matrices: Floats, points: Floats) -> Floats:
 
 def clip_of(matrices: Floats, fps: float) -> Clip:
     """`matrices` is (frames, joints, 4, 4)."""
-    return Clip(fps, matrices[..., :3, 3].copy(), rotation_of(matrices))
+    return Clip(fps, matrices[..., :3, 3].copy(order="C"), rotation_of(matrices).copy(order="C"))
+
+
+def _cross(a: Floats, b: Floats) -> Floats:
+    """Of vectors whose components come first."""
+    return np.array([a[i] * b[j] - a[j] * b[i] for i, j in ((1, 2), (2, 0), (0, 1))])
+
+
+def _unit(vectors: Floats) -> Floats:
+    return vectors / np.sqrt((vectors * vectors).sum(0) + _TINY)

@@ -63,13 +63,7 @@ def wire(rig: Rig, channels: Channels, responses: list[Response], limbs: list[Li
     chooser, joints = _Chooser(rig, channels), len(rig.bones)
     trunk = [HIPS, *rig.character.spine]
     bodies = [each for each in responses if each.shifts[trunk].all() and each.turns[HIPS]]
-    heads = rig.skeleton.heads
-    thigh = np.linalg.norm(
-        np.diff(heads[[rig.bones[limbs[0].upper], rig.bones[limbs[0].middle]]], axis=0)
-    )
-    roots = [
-        r.bone for r in bodies if np.linalg.norm(heads[r.bone] - heads[rig.bones[HIPS]]) > thigh
-    ]
+    roots = [each.bone for each in bodies if _is_far_from_hips(rig, each.bone)]
     wiring = Wiring(roots=sorted(roots, key=chooser.depth))
     chooser.taken.update(roots)
     if body := chooser.take(bodies, lambda each: each.shifts[:joints].sum()):
@@ -108,6 +102,13 @@ def wire(rig: Rig, channels: Channels, responses: list[Response], limbs: list[Li
             tweak(joint)
     _find_carriers(wiring, responses, joints)
     return wiring
+
+
+def _is_far_from_hips(rig: Rig, bone: int) -> bool:
+    """A root and a torso control may both carry everything, but the root lies on the floor."""
+    heads, leg = rig.skeleton.heads, rig.character.legs[0]
+    hips, hip, knee = (heads[rig.bones[joint]] for joint in (HIPS, leg.thigh, leg.shin))
+    return bool(np.linalg.norm(heads[bone] - hips) > np.linalg.norm(knee - hip))
 
 
 class _Chooser:

@@ -18,7 +18,11 @@ class Sandbox:
         """The copy as it is evaluated on a frame, which may be fractional."""
         whole, part = divmod(float(frame), 1)
         self.scene.frame_set(int(whole), subframe=part)
-        return self.copy.evaluated_get(self.scene.view_layers[0].depsgraph)
+        return self.copy.evaluated_get(self.depsgraph)
+
+    @property
+    def depsgraph(self) -> bpy.types.Depsgraph:
+        return self.scene.view_layers[0].depsgraph
 
 
 @contextmanager
@@ -26,7 +30,8 @@ def sandbox(obj: bpy.types.Object, like: bpy.types.Scene) -> Iterator[Sandbox]:
     """Everything made here is removed on the way out."""
     scene, copy = bpy.data.scenes.new("Surefoot"), obj.copy()
     try:
-        scene.render.fps, scene.render.fps_base = like.render.fps, like.render.fps_base
+        for setting in ("fps", "fps_base", "use_simplify", "simplify_subdivision"):
+            setattr(scene.render, setting, getattr(like.render, setting))
         copy.hide_viewport = False
         scene.collection.objects.link(copy)
         yield Sandbox(scene, copy)
