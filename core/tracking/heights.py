@@ -28,12 +28,12 @@ class Tiles:
     """The ground round a route, rastered once so that a look-up costs next to nothing.
 
     Each tile serves half a second and holds what lies under the pelvis then, so stairs may wind
-    over themselves. `corners` is (tiles, 2) and `heights` (tiles, cells, cells).
+    over themselves. `corners` is (tiles, 2) and `heights` (tiles, cells, cells), both
+    scaled to an adult's size.
     """
 
     corners: Floats
     heights: Floats
-    cell: float
 
     @classmethod
     def along(cls, pelvis: Floats, terrain: Terrain, size: float) -> "Tiles":
@@ -45,11 +45,16 @@ class Tiles:
         grid = np.stack(np.meshgrid(steps, steps, indexing="ij"), -1)
         level = centres[:, 2, None, None]
         heights = terrain.height(corners[:, None, None] + grid, level + 0.1 * size)
-        return cls(corners, np.maximum(heights, level - _DEEPEST * size).astype(np.float32), cell)
+        heights = np.maximum(heights, level - _DEEPEST * size)
+        return cls((corners / size).astype(np.float32), (heights / size).astype(np.float32))
+
+    @classmethod
+    def join(cls, parts: list["Tiles"]) -> "Tiles":
+        return cls(np.vstack([p.corners for p in parts]), np.vstack([p.heights for p in parts]))
 
     def under(self, tiles: Indices, points: Floats) -> Floats:
         """Heights at `points` (n, probes, 2), each row from its own tile."""
-        cells = ((points - self.corners[tiles, None]) / self.cell).astype(np.int32)
+        cells = ((points - self.corners[tiles, None]) / _CELL).astype(np.int32)
         np.clip(cells, 0, _CELLS - 1, out=cells)
         flat = (tiles[:, None] * _CELLS + cells[..., 0]) * _CELLS + cells[..., 1]
         return self.heights.ravel()[flat]

@@ -1,0 +1,41 @@
+"""A run's state on disk, as plain arrays."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from ..core.arrays import Floats
+from .ppo import Learner
+
+
+def save_arrays(file: Path, arrays: Mapping[str, Floats]) -> None:
+    """Whole or not at all, so that a run may be stopped at any moment."""
+    draft = file.with_suffix(".part.npz")
+    np.savez(draft, **arrays)
+    os.replace(draft, file)
+
+
+def save_learner(file: Path, learner: Learner, samples: int) -> None:
+    arrays = {name: value.cpu().numpy() for name, value in learner.state_dict().items()}
+    for number, moments in learner.optimiser.state_dict()["state"].items():
+        arrays |= {f"adam/{number}/{name}": value.cpu().numpy() for name, value in moments.items()}
+    rate = learner.optimiser.param_groups[0]["lr"]
+    save_arrays(file, arrays | {"samples": np.array(samples), "rate": np.array(rate)})
+
+
+def load_learner(file: Path, learner: Learner) -> int:
+    """Restore the networks and their optimiser. Returns the samples that they have seen."""
+    with np.load(file) as archive:
+        arrays = {name: torch.from_numpy(archive[name]) for name in archive}
+    learner.load_state_dict({name: arrays[name] for name in learner.state_dict()})
+    optimiser = learner.optimiser.state_dict()
+    for key, value in arrays.items():
+        if key.startswith("adam/"):
+            _, number, name = key.split("/")
+            optimiser["state"].setdefault(int(number), {})[name] = value
+    optimiser["param_groups"][0]["lr"] = float(arrays["rate"])
+    learner.optimiser.load_state_dict(optimiser)
+    return int(arrays["samples"])

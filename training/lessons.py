@@ -1,0 +1,68 @@
+"""Takes made ready for the policy: a model, a reference, and contact labels."""
+
+from dataclasses import dataclass
+
+import mujoco
+import numpy as np
+
+from ..core.arrays import Floats, Indices, Mask
+from ..core.physics.body import Body, build_body
+from ..core.tracking.layout import TOUCHERS
+from ..core.tracking.reference import Reference, make_reference, pose_on, velocities_of
+from ..core.tracking.simulation import build_model
+from ..core.tracking.sketch import RATE
+from .scenery import terrain_of
+from .takes import Take
+
+_NEAR_FOOT, _NEAR = 0.006, 0.02  # m within which a foot, or another link, counts as touching.
+_BURIED = 0.03  # m. An episode cannot start with a link this deep in the scene.
+_SHORTEST = 8  # Frames that an episode must have before it.
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """`contacts` (frames, touchers) labels the reference. Episodes begin on one of `starts`."""
+
+    name: str
+    body: Body
+    xml: str
+    reference: Reference
+    qpos: Floats
+    qvel: Floats
+    contacts: Mask
+    starts: Indices
+
+
+def make_lesson(take: Take, random: np.random.Generator | None) -> Lesson:
+    """With `random`, the boxes are shaken after the motion has been fitted to them."""
+    body = build_body(take.character, take.soles, take.character.rest)
+    terrain = terrain_of(take.boxes)
+    sketch, qpos = pose_on(body, take.sketch, terrain)
+    visited = sketch.points[::5].reshape(-1, 3)
+    xml = build_model(body, terrain, visited, 1)
+    gaps = _gaps(body, xml, qpos)
+    nearest = [gaps[:, [i for i, link in enumerate(body.links) if link.name in group]].min(1) for group in TOUCHERS]
+    contacts = np.column_stack(nearest) < [_NEAR_FOOT if "foot" in group[0] else _NEAR for group in TOUCHERS]
+    if random and take.boxes:
+        terrain = terrain_of([box.shaken(random) for box in take.boxes])
+        xml = build_model(body, terrain, visited, 1)
+        gaps = _gaps(body, xml, qpos)
+    starts = np.flatnonzero(gaps[:-_SHORTEST].min(1) > -_BURIED)
+    reference = make_reference(body, sketch, qpos, terrain)
+    qvel = velocities_of(body, qpos, RATE)
+    return Lesson(take.name, body, xml, reference, qpos, qvel, contacts, starts)
+
+
+def _gaps(body: Body, xml: str, qpos: Floats) -> Floats:
+    """Each link's distance from the scene on each frame, by MuJoCo's collision detection."""
+    spec = mujoco.MjSpec.from_string(xml)
+    for geom in spec.worldbody.geoms:
+        geom.margin = _NEAR
+    model = spec.compile()
+    data, gaps = mujoco.MjData(model), np.full((len(qpos), 1 + len(body.links)), np.inf)
+    for pose, row in zip(qpos, gaps, strict=True):
+        data.qpos[:] = pose
+        mujoco.mj_kinematics(model, data)
+        mujoco.mj_collision(model, data)
+        np.minimum.at(row, model.geom_bodyid[data.contact.geom].max(1, initial=0), data.contact.dist)
+    return gaps[:, 1:]

@@ -1,0 +1,111 @@
+"""The tracking task: episodes that start anywhere in a lesson, and end when the body is lost."""
+
+from collections.abc import Sequence
+
+import mujoco
+import numpy as np
+
+from ..core.arrays import Floats, Indices, Mask
+from ..core.motion.rotations import length
+from ..core.tracking import control
+from ..core.tracking.layout import HINGES
+from ..core.tracking.reference import Reference
+from ..core.tracking.scoring import TOUCH, device_errors, imitation, is_lost
+from ..core.tracking.simulation import Simulation, State
+from ..core.tracking.sketch import RATE
+from .lessons import Lesson
+
+_STAGES, _COPIES = 32, 8  # Lessons in play at a time, and episodes in each.
+_STAGE_LIFE = 96  # Frames before a stage moves on to another lesson.
+_IMITATION, _CONTACT, _SMALL, _SMOOTH = 0.84, 0.08, 0.02, 0.06
+
+
+class TrackingTask:
+    def __init__(self, lessons: Sequence[Lesson], substeps: int, threads: int, seed: int) -> None:
+        self.observation_mirror = control.observation_mirror()
+        self.action_mirror = control.action_mirror()
+        self._lessons = [lesson for lesson in lessons if len(lesson.starts)]
+        self._reference = Reference.join([lesson.reference for lesson in self._lessons])
+        self._contacts = np.vstack([lesson.contacts for lesson in self._lessons])
+        self._firsts = np.cumsum([0, *(len(lesson.qpos) for lesson in self._lessons)])
+        # By the root of its length, or a few long takes would crowd out the many short walks.
+        weights = np.sqrt([len(lesson.starts) for lesson in self._lessons])
+        self._chances = weights / weights.sum()
+        self._models: dict[int, mujoco.MjModel] = {}
+        self._substeps, self._threads = substeps, threads
+        self._random, self._steps = np.random.default_rng(seed), 0
+
+        count = _STAGES * _COPIES
+        self._state, self._rows = State.blank(count), np.zeros(count, int)
+        self._actions = np.zeros((count, len(HINGES)), np.float32)
+        self._views = [self._state[self._span(stage)] for stage in range(_STAGES)]
+        self._stages: dict[int, tuple[int, Simulation]] = {}
+        for stage in range(_STAGES):
+            self._open(stage)
+        self._tally = np.zeros(4)
+
+    def observe(self) -> Floats:
+        return control.observe(self._reference, self._rows, self._state, self._actions)
+
+    def step(self, actions: Floats) -> tuple[Floats, Mask, Mask]:
+        reference, state = self._reference, self._state
+        targets = control.servo_targets(reference, self._rows, state, actions)
+        for stage, (_, simulation) in self._stages.items():
+            simulation.advance(targets[self._span(stage)])
+            simulation.read(self._views[stage])
+        self._rows += 1
+        rewards, failed = self._rewards(actions), is_lost(reference, self._rows, state)
+        cut = ~failed & (self._rows >= reference.span[self._rows, 1])
+        errors = device_errors(reference, self._rows, state).clip(max=1).mean(0)
+        self._tally += [1, failed.mean(), errors[0], errors[1:].mean()]
+
+        self._actions[:], self._steps = actions, self._steps + 1
+        for stage, ended in enumerate((failed | cut).reshape(_STAGES, _COPIES)):
+            if (self._steps + stage * _STAGE_LIFE // _STAGES) % _STAGE_LIFE == 0:
+                self._open(stage)
+                cut[self._span(stage)] = ~failed[self._span(stage)]
+            elif ended.any():
+                self._begin(stage, np.flatnonzero(ended))
+        return rewards * ~failed, failed, cut
+
+    def summary(self) -> str:
+        """Of the steps since it was last asked for."""
+        steps, falls, head, hands = self._tally
+        self._tally = np.zeros(4)
+        return (
+            f"{60 * RATE * falls / steps:.1f} falls a minute, "
+            f"head {100 * head / steps:.1f} cm, hands {100 * hands / steps:.1f} cm"
+        )
+
+    def _rewards(self, actions: Floats) -> Floats:
+        touching = length(self._state.forces) > TOUCH
+        wrong = (touching != self._contacts[self._rows]).sum(1)
+        return np.nan_to_num(
+            _IMITATION * imitation(self._reference, self._rows, self._state)
+            + _CONTACT * np.exp(-np.sqrt(wrong))
+            + _SMALL * np.exp(-np.square(actions).mean(1))
+            + _SMOOTH * np.exp(-2 * np.square(actions - self._actions).mean(1))
+        )
+
+    @staticmethod
+    def _span(stage: int) -> slice:
+        return slice(stage * _COPIES, (stage + 1) * _COPIES)
+
+    def _open(self, stage: int) -> None:
+        number = int(self._random.choice(len(self._lessons), p=self._chances))
+        lesson = self._lessons[number]
+        if number not in self._models:
+            self._models[number] = mujoco.MjModel.from_xml_string(lesson.xml)
+            self._models[number].opt.timestep /= self._substeps
+        self._stages[stage] = number, Simulation(lesson.body, self._models[number], _COPIES, self._threads)
+        view = self._views[stage]
+        view.angles[:] = view.speeds[:] = view.sag[:] = 0  # The last body may have had toes.
+        self._begin(stage, np.arange(_COPIES))
+
+    def _begin(self, stage: int, copies: Indices) -> None:
+        number, simulation = self._stages[stage]
+        lesson, episodes = self._lessons[number], stage * _COPIES + copies
+        frames = self._random.choice(lesson.starts, len(copies))
+        simulation.place(copies, lesson.qpos[frames], lesson.qvel[frames])
+        simulation.read(self._views[stage])
+        self._rows[episodes], self._actions[episodes] = self._firsts[number] + frames, 0

@@ -1,0 +1,86 @@
+"""More takes from few: faster and slower, mirrored, of other proportions, looking about."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..core.arrays import Floats
+from ..core.motion.rotations import about, about_x, inverse, orthonormal
+from ..core.motion.signals import smooth
+from ..core.tracking.sensors import resample
+from ..core.tracking.sketch import ELBOWS, HANDS, HEAD, PELVIS, POINTS, RATE, SHOULDERS, Sketch
+from .scenery import Box
+from .takes import Take
+
+_FLIP = np.array([-1.0, 1.0, 1.0])
+_OTHER_POINT = [0, 1, *(np.arange(2, POINTS) ^ 1)]
+_UPPER_BODY = [HEAD, *range(SHOULDERS.start, POINTS)]
+_OTHER_FRAME = [0, 1, 3, 2, 4]
+
+
+def retimed(take: Take, speed: float) -> Take:
+    sketch = take.sketch
+    frames = np.arange(0, len(sketch) - 1, speed)
+    points, axes, support = (resample(t, frames) for t in (sketch.points, sketch.frames, sketch.support))
+    return replace(take, sketch=Sketch(sketch.build, points, orthonormal(axes), support.round()))
+
+
+def mirrored(take: Take) -> Take:
+    """The motion and the scene; the character stays as it is."""
+    sketch = take.sketch
+    points = sketch.points[:, _OTHER_POINT] * _FLIP
+    frames = sketch.frames[:, _OTHER_FRAME] * np.outer(_FLIP, _FLIP)
+    boxes = (replace(b, centre=b.centre * _FLIP[:2], heading=-b.heading) for b in take.boxes)
+    sketch = Sketch(sketch.build, points, frames, sketch.support[:, [1, 0, 2]])
+    return replace(take, sketch=sketch, boxes=tuple(boxes))
+
+
+def reproportioned(sketch: Sketch, random: np.random.Generator) -> Sketch:
+    """The same motion by someone with another posture, and length of back, neck and arm."""
+    back, neck, arm = random.uniform([0.85, 0.93, 0.88], [1.25, 1.08, 1.15])
+    old, build = sketch.points, sketch.build
+    points, hips = old.copy(), old[:, [PELVIS]]
+    points[:, [HEAD]] = hips + back * neck * (old[:, [HEAD]] - hips)
+    points[:, SHOULDERS] = hips + back * (old[:, SHOULDERS] - hips)
+    for part in (ELBOWS, HANDS):
+        points[:, part] = points[:, SHOULDERS] + arm * (old[:, part] - old[:, SHOULDERS])
+    lean = sketch.frames[:, PELVIS] @ about_x(random.normal(0, 0.04)) @ inverse(sketch.frames[:, PELVIS])
+    points[:, _UPPER_BODY] = hips + (points[:, _UPPER_BODY] - hips) @ inverse(lean)
+    trunk = back * neck * build.trunk
+    build = replace(
+        build,
+        stature=build.stature + trunk - build.trunk + random.normal(0, 0.012),
+        trunk=trunk,
+        shoulders=back * build.shoulders,
+        arm=arm * build.arm,
+    )
+    return replace(sketch, build=build, points=points)
+
+
+def restless(sketch: Sketch, random: np.random.Generator) -> Sketch:
+    """With a wandering gaze and wandering hands, from which the legs should not be read."""
+    points, frames = sketch.points.copy(), sketch.frames.copy()
+    glance = _wander(random, (len(sketch), 3)) * [0.2, 0.08, 0.5] * random.uniform()
+    frames[:, HEAD] = frames[:, HEAD] @ about(glance + random.normal(0, [0.15, 0.04, 0.08]))
+    drift = 0.06 * random.uniform() * _wander(random, (len(sketch), 2, 3))
+    points[:, HANDS] += drift
+    points[:, ELBOWS] += drift / 2
+    return replace(sketch, points=points, frames=frames)
+
+
+def cluttered(take: Take, random: np.random.Generator, count: int) -> Take:
+    """With up to `count` boxes near the route, which the performer does not touch."""
+    points, boxes = take.sketch.points, list(take.boxes)
+    for _ in range(count):
+        centre = points[random.integers(len(points)), PELVIS, :2] + random.normal(0, 0.5, 2)
+        box = Box(centre, random.uniform(0.2, 0.7, 2), random.uniform(0, np.pi), random.uniform(0.1, 0.8))
+        if not box.covers(points, 0.14).any():
+            boxes.append(box)
+    return replace(take, boxes=tuple(boxes))
+
+
+def _wander(random: np.random.Generator, shape: tuple[int, ...]) -> Floats:
+    """Slow noise of about unit size."""
+    sigma, margin = 0.6 * RATE, round(2 * RATE)
+    noise = smooth(random.normal(size=(shape[0] + 2 * margin, *shape[1:])), sigma)
+    return noise[margin:-margin] * (2 * np.pi**0.5 * sigma) ** 0.5
