@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from .api import bake, plan
     from .bridge.editing.footprints import footprints
     from .bridge.editing.laying import clear_plan
-    from .bridge.render import preview
+    from .bridge.preview import preview
     from .core.errors import SurefootError
     from .core.report import Report
     from .options import Stop
@@ -31,7 +31,7 @@ _HOMES = {
     "plan": ".api",
     "footprints": ".bridge.editing.footprints",
     "clear_plan": ".bridge.editing.laying",
-    "preview": ".bridge.render",
+    "preview": ".bridge.preview",
     "Report": ".core.report",
     "Stop": ".options",
     "SurefootError": ".core.errors",

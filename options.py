@@ -76,6 +76,7 @@ def _factor(label: str, description: str, least: float, most: float) -> Any:
     return _option("factor", label, description, None, least, most)
 
 
+# ruff: noqa: RUF009 (each of these calls returns a `field`)
 @dataclass(frozen=True, kw_only=True)
 class Options:
     """What `bake` and `plan` take. docs/api.md describes each."""

@@ -6,11 +6,9 @@ import bpy
 
 from .. import api
 from ..bridge.files import check_destination
-from ..bridge.render import render_poses
+from ..bridge.preview import render_poses
 from ..demo import add_demo
 from .session import describe, save_result
-
-_POSES = 7
 
 
 def run(arguments: Namespace) -> list[str]:
@@ -19,7 +17,7 @@ def run(arguments: Namespace) -> list[str]:
     bpy.ops.wm.read_factory_settings(use_empty=True)
     bpy.context.scene.render.fps = 30
     armature, path, chair = add_demo()
-    report = api.bake(armature, path=path)
+    report = api.bake(armature, path=path, sit=chair)
     save_result(blend, armature, report)
-    render_poses(picture, armature, _POSES)
+    render_poses(picture, armature)
     return [*describe(report), f"Wrote {blend} and {picture}"]

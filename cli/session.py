@@ -10,7 +10,7 @@ import bpy
 from bpy.types import Object
 
 from ..bridge import files
-from ..bridge.render import PREVIEW_FORMATS, preview
+from ..bridge.preview import PREVIEW_FORMATS, preview
 from ..bridge.rig import read_rig
 from ..bridge.scene import check_character, only_character
 from ..bridge.sizing import fit_to_scene
@@ -22,7 +22,7 @@ _MOST_CHOICES = 12
 
 
 def open_shot(arguments: Namespace) -> tuple[Object, tuple[str, ...]]:
-    """Open the files that `describe_files` names. Returns the character, and notes for the report."""
+    """Open the files that `describe_files` names. Returns the character, and notes on it."""
     inputs = [file for file in (arguments.input, arguments.scene) if file]
     files.check_destination(arguments.output, inputs)
     for file, formats in ((arguments.report, [".json"]), (arguments.preview, PREVIEW_FORMATS)):
@@ -49,7 +49,7 @@ def save_shot(
         with files.staged(arguments.report) as draft:
             draft.write_text(json.dumps(asdict(report), indent=2) + "\n")
     if arguments.preview:
-        preview(armature, arguments.preview)
+        preview(armature, arguments.preview, dict(arguments.bone))
     written = [str(file) for file in (arguments.output, arguments.preview) if file]
     return [*describe(report), f"Wrote {' and '.join(written)}"]
 

@@ -46,7 +46,7 @@ def add_demo() -> Demo:
     add_walk(armature)
     stairs = add_staircase(steps=7, lead=1.5, landing=3.4, width=1.8)
     _, end, level = stairs.route[-1]
-    box = add_box((-0.7, -0.1, 0), (0.7, 0.1, 0.2))
+    box = add_box((-0.7, -0.06, 0), (0.7, 0.06, 0.2))
     box.location, box.data.materials[0] = (0, end - 2.1, level), paint("Wood")
     path = add_path([(0, 0, 0), *stairs.route[1:-2], (0, end - 1.0, level)])
     return Demo(armature, path, add_chair((0, end + 0.4, level)))

@@ -7,6 +7,7 @@ from bpy.app import handlers, timers
 from bpy.types import Context, Depsgraph, Object, Operator, Scene
 
 from ..bridge.editing.footprints import NUDGE, OWNER, PINNED, is_footprint
+from ..bridge.live import switch
 from ..bridge.rig import belongs_to_character
 from ..bridge.scene import frame_rate
 from ..core.errors import SurefootError
@@ -96,7 +97,7 @@ def _catch_up(*_: Any) -> None:
 def _on_change(scene: Scene, depsgraph: Depsgraph) -> None:
     if scene != bpy.context.scene:
         return
-    if not _watched():
+    if switch.running() or not _watched():
         _seen.clear()
         return
     for update in depsgraph.updates:

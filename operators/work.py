@@ -6,6 +6,7 @@ from typing import Any
 
 from bpy.types import Context, Event, Object, Operator
 
+from ..bridge.live import switch
 from ..bridge.scene import check_character
 from ..core.errors import SurefootError
 from ..core.report import Report
@@ -62,8 +63,7 @@ class CharacterOperator(Operator):
         armature = context.scene.surefoot.armature
         try:
             check_character(armature)
-            reason = "Surefoot is at work. Press Esc to stop it" if Work.running else None
-            reason = reason or cls.obstacle(armature)
+            reason = _busy() or cls.obstacle(armature)
         except SurefootError as error:
             reason = str(error)
         if reason:
@@ -130,6 +130,12 @@ class JobOperator(CharacterOperator):
         self._work.end()
         context.window_manager.event_timer_remove(self._timer)
         _show_status(context, None)
+
+
+def _busy() -> str | None:
+    if Work.running:
+        return "Surefoot is at work. Press Esc to stop it"
+    return "Turn Live off first" if switch.running() else None
 
 
 def _show_status(context: Context, text: str | None) -> None:

@@ -1,1 +1,1 @@
-"""What lets an artist see a result and overrule it: footprints, trails, markers and lighter keys."""
+"""What lets an artist see a result and overrule it: footprints, trails, markers and keys."""

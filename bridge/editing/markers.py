@@ -13,7 +13,7 @@ from .footprints import OWNER
 def mark_footfalls(
     armature: Object, footsteps: Iterable[Footstep], first_frame: int, frames: range
 ) -> None:
-    """Replace the character's markers within `frames`. A foot that starts on the ground has none."""
+    """Replace the character's markers within `frames`. A foot that starts planted has none."""
     scene = bpy.context.scene
     for marker in list(scene.timeline_markers):
         if marker.get(OWNER) == armature and marker.frame in frames:

@@ -1,4 +1,4 @@
-"""The lines that the overlay draws. They are kept on the armature, to be saved and undone with it."""
+"""The lines that the overlay draws. They are saved, and undone, with the armature."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING

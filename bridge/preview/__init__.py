@@ -1,0 +1,5 @@
+"""Pictures and films of a character on its scene, rendered with no display."""
+
+from .render import PREVIEW_FORMATS, preview, render_poses
+
+__all__ = ["PREVIEW_FORMATS", "preview", "render_poses"]

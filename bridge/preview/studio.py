@@ -1,0 +1,114 @@
+"""A scene of its own to render in, with Cycles on the processor, which needs no display."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from math import radians
+from typing import Any
+
+import bpy
+from bpy.types import Material, Object, Scene
+from mathutils import Matrix, Vector
+
+from ...core.arrays import Floats
+
+_SKY = (0.93, 0.95, 1.0, 1.0)
+_MADE = (
+    "scenes",
+    "worlds",
+    "objects",
+    "meshes",
+    "curves",
+    "cameras",
+    "lights",
+    "materials",
+    "actions",
+)
+
+
+@contextmanager
+def studio(view: Matrix) -> Iterator[Scene]:
+    """Whatever is made within is removed at the end, and the artist's frame is restored."""
+    scene, before = bpy.context.scene, _blocks()
+    frame = scene.frame_current
+    try:
+        yield _empty_studio(scene, view)
+    finally:
+        bpy.data.batch_remove(_blocks() - before)
+        scene.frame_set(frame)
+
+
+def aim(stage: Scene, middle: Vector, size: Floats, view: Matrix) -> None:
+    """Frame a box of this size. Walls and roofs between it and the camera are cut away."""
+    render, lens = stage.render, stage.camera.data
+    lens.ortho_scale = max(size[0], size[1] * render.resolution_x / render.resolution_y)
+    stage.camera.location = middle + view @ Vector((0, 0, size[2] / 2 + size[1] / 2))
+    lens.clip_start, lens.clip_end = 1e-3 * size[1], 100 * size[1] + size[2]
+
+
+def use_clay(stage: Scene) -> None:
+    """Show each object in its viewport colour, lit so simply that there is no noise, even indoors."""
+    clay = bpy.data.materials.new("Clay")
+    nodes, link = _nodes_of(clay), clay.node_tree.links.new
+    shader = next(node for node in nodes if node.type == "BSDF_PRINCIPLED")
+    colour, geometry = nodes.new("ShaderNodeObjectInfo"), nodes.new("ShaderNodeNewGeometry")
+    facing, glow = nodes.new("ShaderNodeVectorMath"), nodes.new("ShaderNodeMath")
+    facing.operation, glow.operation = "DOT_PRODUCT", "MULTIPLY_ADD"
+    facing.inputs[1].default_value = stage.camera.rotation_euler.to_matrix() @ Vector(
+        (-0.4, 0.8, 0.4)
+    )
+    glow.inputs[1].default_value, glow.inputs[2].default_value = 0.16, 0.22
+    link(geometry.outputs["Normal"], facing.inputs[0])
+    link(facing.outputs["Value"], glow.inputs[0])
+    seen = nodes.new("ShaderNodeMath")  # The glow lights nothing else, which would be noisy.
+    seen.operation = "MULTIPLY"
+    link(glow.outputs[0], seen.inputs[0])
+    link(nodes.new("ShaderNodeLightPath").outputs["Is Camera Ray"], seen.inputs[1])
+    link(seen.outputs[0], shader.inputs["Emission Strength"])
+    for name in ("Base Color", "Emission Color"):
+        link(colour.outputs["Color"], shader.inputs[name])
+    shader.inputs["Specular IOR Level"].default_value = 0.0
+    clay.cycles.emission_sampling = "NONE"
+    stage.view_layers[0].material_override = clay
+    with bpy.context.temp_override(scene=stage):  # Cycles tags the context's world.
+        stage.world.cycles_visibility.diffuse, stage.world.cycles.sampling_method = False, "NONE"
+    stage.cycles.max_bounces, stage.cycles.use_denoising = 0, False
+    sun = next(obj.data for obj in stage.objects if obj.type == "LIGHT")
+    sun.angle, sun.energy = 0.0, 1.1
+
+
+def _blocks() -> set[Any]:
+    return {block for kind in _MADE for block in getattr(bpy.data, kind)}
+
+
+def _empty_studio(scene: Scene, view: Matrix) -> Scene:
+    stage = bpy.data.scenes.new("Preview")
+    render, cycles = stage.render, stage.cycles
+    render.engine, render.dither_intensity, render.use_file_extension = "CYCLES", 0.0, False
+    render.fps, render.fps_base = scene.render.fps, scene.render.fps_base
+    stage.frame_start, stage.frame_end = scene.frame_start, scene.frame_end
+    stage.frame_current = scene.frame_current
+    cycles.max_bounces, cycles.use_adaptive_sampling = 2, False
+    cycles.denoising_prefilter, cycles.denoising_quality = "FAST", "FAST"
+    stage.view_settings.view_transform = "Standard"
+    stage.world = bpy.data.worlds.new("Sky")
+    sky = next(node for node in _nodes_of(stage.world) if node.type == "BACKGROUND")
+    sky.inputs["Color"].default_value, sky.inputs["Strength"].default_value = _SKY, 0.85
+    stage.camera = bpy.data.objects.new("Side", bpy.data.cameras.new("Side"))
+    stage.camera.data.type, stage.camera.rotation_euler = "ORTHO", view.to_euler()
+    for obj in (stage.camera, _sun(view)):
+        stage.collection.objects.link(obj)
+    return stage
+
+
+def _sun(view: Matrix) -> Object:
+    light = bpy.data.lights.new("Sun", "SUN")
+    light.energy, light.angle, light.color = 2.2, radians(12), (1.0, 0.95, 0.88)
+    sun = bpy.data.objects.new("Sun", light)
+    sun.rotation_euler = (view @ Vector((0.45, 1.0, 0.4))).to_track_quat("Z", "Y").to_euler()
+    return sun
+
+
+def _nodes_of(block: Material | bpy.types.World) -> Any:
+    if block.node_tree is None:  # Blender 5 gives every one nodes.
+        block.use_nodes = True
+    return block.node_tree.nodes
