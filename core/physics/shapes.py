@@ -55,7 +55,7 @@ def _rolled_on(points: Floats, size: float) -> Floats:
     points[points[:, 2] < _SLIVER * size, 2] = 0
     tilts = [_DIRECTIONS * [tilt, tilt, 1] for tilt in (1, 0.3, 0.02)]
     # The slight skew picks corners, and not the middles of flat faces.
-    return _outermost(points, np.vstack(tilts) + [1e-5, 2e-5, 0])
+    return _outermost(points, np.vstack(tilts) + np.array([1e-5, 2e-5, 0]))
 
 
 def _outermost(points: Floats, directions: Floats) -> Floats:

@@ -1,0 +1,81 @@
+"""Perform a plan with a body that only its own joints and contact can move."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ..errors import SurefootError, place
+from ..motion.character import Character
+from ..motion.retime import blend, sampling
+from ..motion.rotations import length
+from ..performance import Performance
+from ..terrain.terrain import Terrain
+from .body import Body, build_body
+from .export import Recording, frame_steps
+from .figures import Figures
+from .posing import to_clip
+from .rollout import STEP_RATE, Rollout, Shove, roll_out
+
+_CARES = (0.0, 0.3, 0.6, 1.0)
+
+
+@dataclass(frozen=True)
+class Simulation:
+    performance: Performance
+    figures: Figures
+    recording: Recording
+
+    def export(self, folder: Path) -> None:
+        self.recording.export(folder)
+
+
+def simulate(
+    character: Character,
+    plan: Callable[[float], Performance],
+    terrain: Terrain,
+    fps: float,
+    progress: Callable[[float], None] | None = None,
+    first_frame: int = 1,
+    shoves: Sequence[Shove] = (),
+) -> Simulation:
+    """`plan(care)` is the motion to perform: the artist's own at 0, and slower towards 1.
+
+    `progress(share)` may raise to cancel. `first_frame` numbers the frames in messages.
+    """
+    for retries, care in enumerate(_CARES):
+        planned = plan(care)
+        body = build_body(character, planned.soles, planned.clip)
+        rollout = roll_out(body, planned, terrain, progress or (lambda _: None), shoves)
+        if rollout.fall is None:
+            return _baked(body, planned, rollout, fps, care, retries)
+    raise SurefootError("fell")
+
+
+def _baked(
+    body: Body, plan: Performance, rollout: Rollout, fps: float, care: float, retries: int
+) -> Simulation:
+    count = int((len(plan.clip) - 1) * fps / plan.clip.fps + 1e-6) + 1
+    at = sampling(np.arange(count) * plan.clip.fps / fps, len(plan.clip))
+    steps, guide = frame_steps(count, fps, 1 / STEP_RATE), blend(at, plan.clip, fps)
+    clip = to_clip(body, rollout.qpos[steps], fps, guide)
+    ctrl = rollout.ctrl[: steps[-1]]
+    distances = length(clip.positions - guide.positions)
+    forces = length(np.add.reduceat(rollout.ground, steps)[:-1] / np.diff(steps)[:, None])
+    peaks = zip(body.hinges, np.abs(ctrl).max(0).tolist(), strict=True)
+    figures = Figures(
+        mass=body.mass,
+        peak_torques={hinge.name: peak for hinge, peak in peaks},
+        peak_ground_force=float(forces.max()),
+        mean_ground_force=float(forces.mean()),
+        mean_distance=float(distances.mean()),
+        peak_distance=float(distances.max()),
+        care=care,
+        retries=retries,
+    )
+    performance = replace(
+        plan, clip=clip, mix=csr_array(at @ plan.mix), root=at @ plan.root, heading=at @ plan.heading
+    )
+    return Simulation(performance, figures, Recording(rollout.xml, rollout.state, ctrl, steps))
