@@ -6,17 +6,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import Floats
+from ..errors import SurefootError
 from ..gait.foot import FootPose
-from ..gait.sole import Sole
-from ..gait.walk import Walk
+from ..gait.sole import Sole, measure_soles
+from ..gait.walk import Walk, analyse_walk
 from ..motion.character import HIPS, LEFT, RIGHT, Character
 from ..motion.clip import Clip
-from ..motion.pose import leg_length, pelvis, turn
+from ..motion.pose import facing, limb_vectors, pelvis, turn
 from ..motion.rotations import about_y, about_z, heading_of, inverse, length, unit, wrapped
 from ..remapping.legs import knee_axis, solve_leg
 from ..remapping.trunk import lean, lean_for, move_head
 from .samples import Pose, Remapped, Sample
 from .walker import Walker
+
+_ON_THE_SPOT = 0.5  # Leg lengths within which the waist of a cycle on the spot stays.
 
 
 @dataclass(frozen=True)
@@ -31,9 +34,13 @@ class Body:
     def of(cls, character: Character, clip: Clip, soles: tuple[Sole, Sole]) -> "Body":
         """Measured from any poses on a flat floor. It is taken to step as an adult does."""
         left, right = (clip.positions[:, leg.thigh] for leg in character.legs)
-        size, width = leg_length(character, clip), float(np.median(length(right - left)))
+        width = float(np.median(length(right - left)))
+        a, b = (
+            float(np.median(length(np.array(limb_vectors(clip, leg))).sum(0)))
+            for leg in character.legs
+        )
         hinges = [knee_axis(clip, *each) for each in zip(character.legs, soles, strict=True)]
-        walker = Walker(soles, size, width, Walker.adult(size).habits)
+        walker = Walker(soles, (a, b), width, Walker.adult((a + b) / 2).habits)
         return cls(character, walker, (hinges[LEFT], hinges[RIGHT]))
 
     @classmethod
@@ -50,6 +57,24 @@ class Body:
         )
         return cls(body.character, walker, body.hinges)
 
+    @classmethod
+    def moving(cls, character: Character, clip: Clip) -> "Body":
+        """Measured from a clip as it plays, or from a single pose. A walk may be on the spot."""
+        try:
+            walk = analyse_walk(character, clip)
+        except SurefootError:
+            body = cls.of(character, clip, measure_soles(character, clip))
+            origin = pelvis(character, clip)[0]
+            origin[2] = clip.positions[0, [leg.foot for leg in character.legs], 2].min()
+            heading = float(facing(character, clip)[0])
+            return replace(body, walker=replace(body.walker, origin=origin, heading=heading))
+        body = cls.walking(walk)
+        on_the_spot = (
+            np.ptp(pelvis(character, clip)[:, :2], axis=0).max() < _ON_THE_SPOT * walk.size
+        )
+        belt = on_the_spot * walk.loop.travel / walk.loop.period
+        return replace(body, walker=replace(body.walker, belt=float(belt)))
+
     def trackers(self, clip: Clip) -> Clip:
         """The left foot, right foot, waist and head, as the four joints of a clip."""
         character, waist = self.character, self._waist(clip)
@@ -59,7 +84,7 @@ class Body:
             for leg, sole in zip(character.legs, self.walker.soles, strict=True)
         ]
         head = clip.positions[:, character.head or HIPS]
-        # The head keeps its turn on the neck, so only its place needs remapping.
+        # The clip already turns the head on the neck, so its tracker only turns with the waist.
         positions, rotations = [*ankles, pelvis(character, clip), head], [*soles, waist, waist]
         return Clip(clip.fps, np.stack(positions, 1), np.stack(rotations, 1))
 
@@ -67,7 +92,8 @@ class Body:
         """`clip` with its waist and head where they are shown. The legs are still to be solved."""
         character, body = self.character, clip.copy()
         waist = np.array([each.waist.position for each in shown])
-        change = np.array([each.waist.rotation for each in shown]) @ inverse(self._waist(clip))
+        rotation = np.array([each.waist.rotation for each in shown])
+        change = rotation @ inverse(self._waist(clip))
         centre = pelvis(character, clip)
         turn(body, slice(None), change, centre)
         body.positions[:] += (waist - centre)[:, None]
@@ -77,6 +103,10 @@ class Body:
         move_head(
             character, body, head - body.positions[:, character.head or HIPS], self.walker.size
         )
+        if character.head is not None:
+            look = np.array([each.head.rotation for each in shown]) @ inverse(rotation)
+            neck = body.positions[:, character.head].copy()
+            turn(body, character.subtree(character.head), look, neck)
         return body
 
     def with_legs(self, body: Clip, feet: Sequence[FootPose]) -> Clip:

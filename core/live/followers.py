@@ -1,16 +1,15 @@
 """The waist follows the feet, and the head follows the waist. Neither looks ahead in time."""
 
-from math import hypot, sqrt
+from math import cos, hypot, sin, sqrt
 
 import numpy as np
 
 from ..arrays import Floats
-from ..motion.rotations import about_x, about_z
 from ..remapping.trunk import HEAD_BOUND, lean_for
-from .filters import clamp, excess, share
 from .reading import Reading
 from .samples import Pose
-from .supports import Supports
+from .scalars import clamp, excess, share, turned
+from .supports import Supports, Track
 from .walker import Walker
 
 # In an adult's seconds.
@@ -31,7 +30,7 @@ class WaistFollower:
         self._height = self._mean = real.height
         self._sway, self._sag = real.sway, 0.0
 
-    def follow(self, dt: float, real: Reading, feet: float, span: tuple[int, int]) -> Floats:
+    def follow(self, dt: float, real: Reading, feet: float, span: tuple[float, float]) -> Track:
         """The route's track at the waist. `feet` is their mean station, and `span` their reach."""
         tempo = self._walker.tempo
         pull = (clamp(feet + real.lead / real.step, *span) - self.station) / (_PLACE_LAG * tempo)
@@ -44,21 +43,22 @@ class WaistFollower:
         self.station += (self._pace or 0.0) * dt
         return self._supports.at(self.station)
 
-    def place(self, dt: float, real: Reading, track: Floats, lag: float) -> Pose:
+    def place(self, dt: float, real: Reading, track: Track, lag: float) -> Pose:
         """Where the waist would be if both legs reached."""
         self._height += share(dt, lag) * (real.height - self._height)
         self._sway += share(dt, lag) * (real.sway - self._sway)
         self._mean += share(dt, _MEAN_LAG * self._walker.tempo) * (real.height - self._mean)
         top = self._mean + _ARC * self._walker.size
-        height = top + min(track[6] / real.step, 1.0) * (self._height - top) - track[3]
-        carry = about_z(track[4])
-        return Pose(track[:3] + carry @ (self._sway, 0.0, height), carry @ real.rotations[0])
+        height = top + min(track.step / real.step, 1.0) * (self._height - top) - track.stoop
+        right = self._sway * cos(track.heading), self._sway * sin(track.heading)
+        position = np.array((track.x + right[0], track.y + right[1], track.z + height))
+        return Pose(position, turned(track.heading) @ real.rotations[0])
 
-    def sag(self, dt: float, legs: list[Floats]) -> float:
+    def sag(self, dt: float, legs: list[list[float]]) -> float:
         """How far the waist must come down for `legs`, each from ankle to hip, to reach."""
-        size, needed = self._walker.size, 0.0
+        needed = 0.0
         self._sag *= 1 - share(dt, _RECOVERY * self._walker.tempo)
-        for x, y, z in legs:
+        for (x, y, z), size in zip(legs, self._walker.legs, strict=True):
             over = z - sqrt(max((_REACH * size) ** 2 - x * x - y * y, (0.4 * size) ** 2))
             needed = max(needed, excess(over, _GIVE * size))
         self._sag = max(self._sag, needed)
@@ -75,9 +75,9 @@ class HeadFollower:
         self._error = np.zeros(3)
 
     def place(
-        self, dt: float, real: Reading, track: Floats, waist: Floats, sag: float, lag: float
+        self, dt: float, real: Reading, track: Track, waist: Floats, sag: float, lag: float
     ) -> Pose:
-        carried = track[:3] - (0.0, 0.0, track[3] + sag)
+        carried = np.array((track.x, track.y, track.z - track.stoop - sag))
         if self._carried is not None:
             velocity = (carried - self._carried) / dt
             steady = velocity if self._velocity is None else self._velocity
@@ -86,6 +86,6 @@ class HeadFollower:
             self._error *= 1 - share(dt, _HEAD_LAG * self._tempo)
         self._carried = carried
         self._neck = self._neck + share(dt, lag) * (real.neck - self._neck)
-        carry, bow = about_z(track[4]), about_x(-_TRUNK_LEAN * lean_for(track[5]))
-        error = self._error / hypot(1, sqrt(self._error @ self._error) / self._bound)
-        return Pose(waist + carry @ (bow @ self._neck) + error, carry @ real.rotations[1])
+        trunk = turned(track.heading, 0.0, -_TRUNK_LEAN * float(lean_for(np.array(track.incline))))
+        error = self._error / hypot(1, hypot(*self._error.tolist()) / self._bound)
+        return Pose(waist + trunk @ self._neck + error, turned(track.heading) @ real.rotations[1])

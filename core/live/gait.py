@@ -3,18 +3,18 @@
 from math import radians
 
 from ..remapping.toe_heel import State
-from .filters import share
+from .scalars import share
 from .walker import Walker
 
 # In leg lengths, and an adult's seconds.
-_SPEED_LAG, _DRIFT_LAG = 0.025, 0.5
-_SETS_OFF, _AT_REST = 0.65, 0.3  # Speeds. Tracker noise of 3 mm reads as 0.11.
+_SPEED_LAG, _PACE_LAG, _DRIFT_LAG = 0.025, 0.12, 0.5
+_SETS_OFF, _PUSHES_OFF, _AT_REST = 0.65, 0.35, 0.3  # Speeds. Tracker noise of 3 mm reads as 0.11.
 _CREPT = 0.1  # A foot that has gone this far is stepping, however slowly.
 _RAISED, _LOW = 0.075, 0.05
 _BRAKED = 0.3  # Share of a swing's top speed at which the heel strikes.
 _SHORTEST_STANCE, _SHORTEST_SWING = 0.15, 0.12
 _USUAL_SWING, _SWINGS = 0.38, (0.22, 0.9)
-_HEEL_OFF, _HEEL_DOWN = radians(-9), radians(-5)
+_HEEL_DOWN, _HEEL_OFF, _ON_TOES = radians(-5), radians(-9), radians(-35)
 # Shares of a swing that are left, at least and at most, for all of the speed still to be shed.
 _SOONEST, _LATEST, _BRAKING = 0.17, 0.36, 0.75
 
@@ -28,13 +28,16 @@ class FootGait:
     def __init__(self, walker: Walker) -> None:
         self._size, self._tempo = walker.size, walker.tempo
         self.state, self.lifts, self.direction = State.CONTACT, 0, 0
-        self._speed = self._drift = self._peak = 0.0
+        self._speed = self._drift = self._peak = self._pace = self._pitch = 0.0
         self._since, self._swing = _SHORTEST_STANCE, _USUAL_SWING
 
-    def update(self, dt: float, moved: float, clearance: float, pitch: float) -> None:
-        """The footprint has `moved` forward, and the sole is `clearance` over the floor."""
+    def update(
+        self, dt: float, moved: float, advanced: float, clearance: float, pitch: float
+    ) -> None:
+        """The footprint has `moved` forward while the waist `advanced`."""
         dt, moved, clearance = dt / self._tempo, moved / self._size, clearance / self._size
-        self._since += dt
+        self._since, self._pitch = self._since + dt, pitch
+        self._pace += share(dt, _PACE_LAG) * (advanced / self._size / dt - self._pace)
         self._speed += share(dt, _SPEED_LAG) * (moved / dt - self._speed)
         self._drift += moved - share(dt, _DRIFT_LAG) * self._drift
         if self.state == State.LIFT:
@@ -66,15 +69,24 @@ class FootGait:
         if not self.direction and self._heading_off():
             self.direction, self._since = self._heading_off(), 0.0
         self._peak = max(self._peak, abs(self._speed))
-        slow = abs(self._speed) < self._landing_speed()
-        if slow and clearance < _LOW and self._since > _SHORTEST_SWING:
+        slow = self._speed * self.direction < self._landing_speed()
+        # One who walks on has not landed while still on the toes, however slow the foot.
+        pushing = self._pitch < _ON_TOES and self._pace > _AT_REST and self._since < self._swing / 2
+        if slow and clearance < _LOW and self._since > _SHORTEST_SWING and not pushing:
             if self.direction and _SWINGS[0] < self._since < _SWINGS[1]:
                 self._swing += (self._since - self._swing) / 2
             self.state, self._since = State.CONTACT, 0.0
 
     def _heading_off(self) -> int:
-        going = self._speed / _SETS_OFF if abs(self._drift) < _CREPT else self._drift / _CREPT
-        return 0 if abs(going) < 1 else 1 if going > 0 else -1
+        """Keyed feet slide. So a step must outrun the waist or push off, and never go against it."""
+        if self._pitch < _ON_TOES and self._pace > _AT_REST:
+            return int(self._speed > _PUSHES_OFF)
+        for way in (1, -1):
+            speed, pace = way * self._speed, way * self._pace
+            going = speed > _SETS_OFF or way * self._drift > _CREPT
+            if going and speed > pace > -_AT_REST:
+                return way
+        return 0
 
     def _landing_speed(self) -> float:
         return max(_BRAKED * self._peak, min(_AT_REST, self._peak / 2), _AT_REST / 3)

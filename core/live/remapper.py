@@ -19,7 +19,7 @@ from ..terrain.terrain import Terrain
 from .followers import HeadFollower, WaistFollower
 from .foot import VirtualFoot
 from .reading import Reader, Reading
-from .samples import Pose, Remapped, Sample
+from .samples import Remapped, Sample
 from .supports import lay_supports
 from .walker import Walker
 
@@ -89,15 +89,15 @@ class LiveRemapper:
         late = dt > DROPOUT * (1 + 1e-6)
         self._dt = self._dt if late else dt
         if self._shown is None:
-            real = self._begin(poses)
+            real = self._begin(*poses)
         else:
-            real = self._reader.read(poses, self._dt, late or self._lost)
+            real = self._reader.read(*poses, self._dt, late or self._lost)
         self._shown, self._lost = self._remap(self._dt, real), False
         return self._shown
 
-    def _begin(self, poses: list[Pose]) -> Reading:
-        self._reader = Reader(self._walker, poses)
-        real = self._reader.read(poses, self._dt, True)
+    def _begin(self, positions: Floats, rotations: Floats) -> Reading:
+        self._reader = Reader(self._walker, positions, rotations)
+        real = self._reader.read(positions, rotations, self._dt, True)
         for foot, lead in zip(self._feet, (self._reader.apart, -self._reader.apart), strict=True):
             foot.stand(int(lead > _IN_STRIDE * self._walker.size))
         between = sum(foot.station for foot in self._feet) / 2
@@ -112,8 +112,9 @@ class LiveRemapper:
             gait, other = self._reader.gaits[side], self._feet[1 - side]
             self._feet[side].step(dt, gait, real.feet[side], other)
         stations = left.station, left.target, right.station, right.target
-        between, span = (left.progress + right.progress) / 2, (min(stations), max(stations))
-        track = self._waist.follow(dt, real, between, span)
+        behind, ahead = sorted([left.progress, right.progress])
+        span = max(min(stations), ahead - 1), min(max(stations), behind + 1)
+        track = self._waist.follow(dt, real, (behind + ahead) / 2, span)
         waist = self._waist.place(dt, real, track, self._lag)
 
         across = self._walker.hip_width / 2 * waist.rotation[:, 0]
@@ -122,12 +123,12 @@ class LiveRemapper:
             left.place(dt, real.feet[LEFT], hips[LEFT], self._lag),
             right.place(dt, real.feet[RIGHT], hips[RIGHT], self._lag),
         )
-        legs = [hip - foot.pose.position for hip, foot in zip(hips, feet, strict=True)]
+        legs = [(hip - foot.pose.position).tolist() for hip, foot in zip(hips, feet, strict=True)]
         sag = self._waist.sag(dt, legs)
         waist.position[2] -= sag
         head = self._head.place(dt, real, track, waist.position, sag, self._lag)
-        arrived = span[0] == self._supports.last
-        return Remapped(feet, waist, head, track[:3], float(track[4]), float(track[5]), arrived)
+        arrived, root = min(stations) == self._supports.last, np.array(track[:3])
+        return Remapped(feet, waist, head, root, track.heading, track.incline, arrived)
 
 
 def plan_for(walker: Walker | Walk, terrain: Terrain, request: Request) -> list[Foothold]:
@@ -150,19 +151,18 @@ def _footholds(
     return plan_for(replace(walker, origin=line[0]), terrain, request)
 
 
-def _tracked(sample: Sample) -> list[Pose] | None:
-    """Every pose, unless one is missing or not a number."""
-    poses = []
-    for pose in sample[1:]:
-        if pose is None:
-            return None
-        position, rotation = np.asarray(pose[0], float), np.asarray(pose[1], float)
-        if position.shape != (3,) or rotation.shape != (3, 3):
-            raise SurefootError(
-                f"A pose at {sample.time:g} s has the shapes {position.shape} and "
-                f"{rotation.shape}. Give a position of 3 numbers and a 3 by 3 rotation matrix."
-            )
-        if not isfinite(position.sum() + rotation.sum()):
-            return None
-        poses.append(Pose(position, rotation))
-    return poses
+def _tracked(sample: Sample) -> tuple[Floats, Floats] | None:
+    """The positions (4, 3) and rotations (4, 3, 3), unless one is missing or not a number."""
+    poses = [pose for pose in sample[1:] if pose is not None]
+    if len(poses) < 4:
+        return None
+    try:
+        places, turns = zip(*poses, strict=True)
+        positions = np.array(places, float).reshape(4, 3)
+        rotations = np.array(turns, float).reshape(4, 3, 3)
+    except (TypeError, ValueError) as error:
+        raise SurefootError(
+            f"The sample at {sample.time:g} s has a pose of the wrong shape. Give each a position "
+            "of 3 numbers and a 3 by 3 rotation matrix."
+        ) from error
+    return (positions, rotations) if isfinite(positions.sum() + rotations.sum()) else None

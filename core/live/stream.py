@@ -7,7 +7,6 @@ from math import ceil
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..arrays import Floats
 from ..errors import SurefootError
 from ..gait.footstep import Foothold, Footstep
 from ..gait.walk import Walk, analyse_walk
@@ -36,8 +35,9 @@ def perform_live(
     anchors: Anchors | None = None,
 ) -> Performance:
     """As `perform`, but at the clip's own cadence and with no look ahead in time."""
-    if request.keep_timing:
-        raise SurefootError("Live follows a route of its own. Turn off Keep Timing, or Live.")
+    if request.keep_timing or any(each.arrive is not None for each in (request, *request.stops)):
+        raise SurefootError("Live keeps the walk's own cadence. Clear Keep Timing and Arrive.")
+    # The remapper sets the stride, so all of a change of speed is in the cadence.
     walk = replace(analyse_walk(character, source), style=replace(request.style, speed=1.0))
     body, footholds = Body.walking(walk), plan_for(walk, terrain, request)
     remapper = LiveRemapper(terrain, footholds, body.walker, anchors=anchors)
@@ -47,15 +47,16 @@ def perform_live(
     rate = every * request.fps
     first = int(walk.footfalls[0].side != footholds[0].side)
     start = (walk.footfall(first + 1).lands + walk.footfall(first).lifts) / 2
-    times = np.arange(start, walk.footfall(first + len(footholds) + _SPARE_STEPS).lands, 1 / rate)
+    stop = walk.footfall(first + len(footholds) + _SPARE_STEPS).lands
+    times = np.arange(start, stop, request.style.speed / rate)
     vigour = np.ones(len(times))
-    shown = _stream(remapper, body, walk.play(times, rate), times)
+    shown = _stream(remapper, body, walk.play(times, rate))
     frames = _frames_needed(walk, shown, footholds[-1], rate)
     if footholds[-1].pause:
         # The arms come to rest as the last step closes.
-        end = times[frames - 1] - footholds[-1].pause
+        end = times[frames - 1] - footholds[-1].pause * request.style.speed
         vigour = 1 - ease((times - end) / _COMING_TO_REST)
-        shown = _stream(remapper, body, walk.play(times, rate, vigour), times)
+        shown = _stream(remapper, body, walk.play(times, rate, vigour))
 
     kept = slice(0, frames, every)
     times, vigour, shown = times[kept], vigour[kept], shown[kept]
@@ -86,9 +87,9 @@ def footsteps_of(shown: Sequence[Remapped], fps: float) -> tuple[Footstep, ...]:
     return tuple(sorted(footsteps, key=lambda step: (step.lands, step.lifts)))
 
 
-def _stream(remapper: LiveRemapper, body: Body, clip: Clip, times: Floats) -> list[Remapped]:
+def _stream(remapper: LiveRemapper, body: Body, clip: Clip) -> list[Remapped]:
     remapper.restart()
-    shown = map(remapper.update, samples_of(body.trackers(clip), times))
+    shown = map(remapper.update, samples_of(body.trackers(clip), np.arange(len(clip)) / clip.fps))
     return [each for each in shown if each is not None]
 
 

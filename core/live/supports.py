@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,18 +20,29 @@ from .walker import Walker
 _FINE = 32  # Rows of the waist's track for each step.
 _ROUNDING = 0.3  # Steps over which the track rounds off each change in the supports.
 # Shares of a riser by which the waist goes lower, so that the leg on the lower tread reaches.
-_STOOP_UP, _STOOP_DOWN = 0.12, 0.4
+_STOOP_UP, _STOOP_DOWN = 0.36, 0.18
 # In leg lengths.
 _SHIFTS = np.linspace(-0.2, 0.2, 33)
 _SAME_LEVEL = 0.05
+
+
+class Track(NamedTuple):
+    """The route under the waist. The waist goes `stoop` lower there, and steps are `step` long."""
+
+    x: float
+    y: float
+    z: float
+    stoop: float
+    heading: float
+    incline: float
+    step: float
 
 
 @dataclass(frozen=True)
 class Supports:
     """For each station of the route, a foothold for either foot: `holds[side][station]`.
 
-    `inclines[k]` is the stairs' between stations k - 1 and k. `track` has a row for each part of a
-    step: the waist's root (3), its stoop, and the route's heading, incline and step length.
+    `inclines[k]` is the stairs' between stations k - 1 and k. Each row of `track` is a `Track`.
     """
 
     holds: tuple[list[Foothold], list[Foothold]]
@@ -41,8 +53,8 @@ class Supports:
     def last(self) -> int:
         return len(self.holds[LEFT]) - 1
 
-    def at(self, station: float) -> Floats:
-        return row_at(self.track, station / self.last)
+    def at(self, station: float) -> Track:
+        return Track(*row_at(self.track, station / self.last).tolist())
 
 
 def row_at(table: Floats, share: float) -> Floats:

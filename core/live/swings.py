@@ -21,8 +21,8 @@ _ROWS, _SLACK, _BATCH = 14, 14.0, 64
 # How far the foot hangs back in mid-swing, or hurries ahead, in shares of the swing's length.
 _DELAYS = np.array([0.0, -0.1, 0.1, -0.2, 0.2, 0.3])
 # In leg lengths.
-_OVER_LEVEL, _OVER_EDGES, _BESIDE_EDGES, _HEADROOM = 0.014, 0.03, 0.025, 0.3
-_LEAVING = 0.2  # Clearance gained over a whole swing's time, from either end.
+OVER_LEVEL, _OVER_EDGES, _BESIDE_EDGES, _HEADROOM = 0.014, 0.03, 0.025, 0.3
+_LEAVING = 0.13  # Clearance gained over a whole swing's time, from either end.
 
 
 def plan_swings(
@@ -67,8 +67,8 @@ class _Batch:
         rise = self._stride[..., 2]
         self._ceiling = self._start[..., 2] + np.maximum(rise, 0) + hurdle + _HEADROOM * size
         uneven = ease((np.abs(rise) + hurdle) / (0.15 * size)) * np.sin(np.pi * _PHASES)
-        margin = _OVER_LEVEL + (_OVER_EDGES - _OVER_LEVEL) * uneven
-        self._margin = size * np.minimum(margin, _LEAVING * _FROM_GROUND)
+        margin = OVER_LEVEL + (_OVER_EDGES - OVER_LEVEL) * uneven
+        self._margin = size * margin * np.tanh(_LEAVING * _FROM_GROUND / margin)
         # Each swing stands still for a row before and after, so that it starts and ends at rest.
         resting = np.tile(np.pad(_FROM_GROUND == 0, 1, constant_values=True), len(pairs))
         self._spline = Spline(resting, np.full(len(resting), _SLACK))
@@ -94,7 +94,7 @@ class _Batch:
     def _ground(self, path: Floats) -> Floats:
         """How far the ground stands above each row of the flat sole."""
         # The sole is longer in the air, to round each nosing and to span the gap between phases.
-        beside = self._size * np.minimum(_BESIDE_EDGES, 0.4 * _LEAVING * _FROM_GROUND)
+        beside = self._size * np.minimum(_BESIDE_EDGES, 0.6 * _LEAVING * _FROM_GROUND)
         travel = length(np.gradient(path[..., :2], axis=1))
         reach = self._sole.half_length + beside + travel / 2
         along = reach[..., None, None] * self._frames[..., None, :, 1]

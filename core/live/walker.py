@@ -1,6 +1,7 @@
 """What the live remapper knows of a person before they move."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -18,14 +19,14 @@ Habit = tuple[float, float, float]
 
 @dataclass(frozen=True)
 class Walker:
-    """`size` is the leg's length from hip joint to ankle, and `hip_width` parts the hip joints.
+    """Each of `legs` is a length from hip joint to ankle, and `hip_width` parts the hip joints.
 
     `belt` is the speed of a treadmill, or of a cycle that walks on the spot. With no path, the
     route sets out from `origin` towards `heading`, for at least `distance`.
     """
 
     soles: tuple[Sole, Sole]
-    size: float
+    legs: tuple[float, float]
     hip_width: float
     habits: tuple[Habit, Habit]
     belt: float = 0.0
@@ -38,7 +39,7 @@ class Walker:
         """Someone of adult proportions, with legs of this length and rigid shoes."""
         scale = size / ADULT_LEG
         left, right = ((_STEP * scale, outward * _TRACK * scale, 0.0) for outward in (-1, 1))
-        return cls((_shoe(scale), _shoe(scale)), size, _HIP_WIDTH * scale, (left, right))
+        return cls((_shoe(scale), _shoe(scale)), (size, size), _HIP_WIDTH * scale, (left, right))
 
     def habit(self, side: int) -> Habit:
         return self.habits[side]
@@ -48,7 +49,11 @@ class Walker:
         outward = 1 if side == RIGHT else -1
         return outward * max(outward * self.habits[side][1], standing * self.hip_width / 2)
 
-    @property
+    @cached_property
+    def size(self) -> float:
+        return sum(self.legs) / 2
+
+    @cached_property
     def tempo(self) -> float:
         """The seconds that this walker takes for one of an adult's."""
         return float(np.sqrt(self.size / ADULT_LEG))

@@ -1,0 +1,118 @@
+"""Turn Live on and off. There is one preview at most, and nothing outlasts it."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import bpy
+from bpy.app import handlers
+from bpy.types import Action, Depsgraph, Object, Scene
+
+from ...core.errors import SurefootError
+from ...options import Options
+
+if TYPE_CHECKING:
+    from .preview import Preview
+
+HELPER = "surefoot_live_helper"
+"""A custom property that marks what a preview has added to the file."""
+
+_preview: "Preview | None" = None
+
+
+def running() -> "Preview | None":
+    return _preview
+
+
+def start(armature: Object, trackers: Sequence[Object] = (), **options: Any) -> "Preview":
+    """Show `armature` remapped, or moved by `trackers`: left foot, right foot, waist and head.
+
+    `options` are those of `bake`. Bad input raises `SurefootError` and changes nothing.
+    """
+    from .preview import Preview
+
+    global _preview
+    if _preview:
+        raise SurefootError("Live is already on. Turn it off first.")
+    _preview = Preview(armature, trackers, Options(**options))
+    for events, handler in _while_live():
+        events.append(handler)
+    return _preview
+
+
+def stop() -> Action | None:
+    """Turn Live off. If it was recording, returns the new action."""
+    preview = _preview
+    _discard()
+    return preview.keep_take() if preview else None
+
+
+def register() -> None:
+    for events, handler in _always():
+        events.append(handler)
+
+
+def unregister() -> None:
+    _discard()
+    for events, handler in _always():
+        if handler in events:
+            events.remove(handler)
+
+
+def _while_live() -> list[tuple[list[Any], Any]]:
+    interruptions = handlers.undo_pre, handlers.redo_pre, handlers.load_pre
+    return [
+        (handlers.frame_change_post, _on_frame),
+        (handlers.depsgraph_update_post, _on_change),
+        (handlers.save_pre, _on_save),
+        *((events, _discard) for events in interruptions),
+    ]
+
+
+def _always() -> list[tuple[list[Any], Any]]:
+    """Undo steps and autosaves that were made while Live was on hold its helpers."""
+    return [(each, _sweep) for each in (handlers.undo_post, handlers.redo_post, handlers.load_post)]
+
+
+def _on_frame(scene: Scene, depsgraph: Depsgraph) -> None:
+    if _preview and _is_watched(_preview, scene, depsgraph):
+        _preview.on_frame(depsgraph)
+
+
+def _on_change(scene: Scene, depsgraph: Depsgraph) -> None:
+    if _preview and _is_watched(_preview, scene, depsgraph):
+        _preview.on_change(depsgraph)
+
+
+def _is_watched(preview: "Preview", scene: Scene, depsgraph: Depsgraph) -> bool:
+    if depsgraph.mode != "VIEWPORT":
+        return False
+    if not preview.is_intact():
+        # Blender is in the middle of an update, so the helpers go once that is over.
+        _forget()
+        bpy.app.timers.register(_sweep)
+        return False
+    return bool(scene == preview.scene)
+
+
+def _on_save(*_: Any) -> None:
+    stop()
+
+
+def _forget() -> None:
+    global _preview
+    _preview = None
+    for events, handler in _while_live():
+        if handler in events:
+            events.remove(handler)
+
+
+def _discard(*_: Any) -> None:
+    _forget()
+    _sweep()
+
+
+@handlers.persistent
+def _sweep(*_: Any) -> None:
+    blocks = [*bpy.data.objects, *bpy.data.armatures]
+    if not _preview and (helpers := [block for block in blocks if HELPER in block]):
+        bpy.data.batch_remove(helpers)

@@ -1,0 +1,112 @@
+"""The Live and Record buttons, and the trackers that Live may follow."""
+
+import bpy
+from bpy.props import PointerProperty
+from bpy.types import Context, Object, Operator, PropertyGroup
+
+from ..bridge.live import switch
+from ..core.errors import SurefootError
+
+TRACKERS = ("left_foot", "right_foot", "waist", "head")
+
+
+class LiveSettings(PropertyGroup):
+    __annotations__ = {
+        role: PointerProperty(
+            type=Object,
+            name=role.replace("_", " ").title(),
+            description=f"The object that tracks the {role.replace('_', ' ')}. "
+            "Leave all four empty to follow the rig itself",
+            poll=lambda me, obj: obj != me.id_data,
+        )
+        for role in TRACKERS
+    }
+
+    def trackers(self) -> list[Object]:
+        chosen = [getattr(self, role) for role in TRACKERS]
+        return chosen if any(chosen) else []
+
+
+class SUREFOOT_OT_live(Operator):
+    """Show the character on the ground while its flat walk plays, or while trackers move"""
+
+    bl_idname = "surefoot.live"
+    bl_label = "Live"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        preview = switch.running()
+        if preview and preview.recording:
+            cls.poll_message_set("Stop recording first")
+            return False
+        return bool(preview or context.scene.surefoot.armature)
+
+    def execute(self, context: Context) -> set[str]:
+        if switch.running():
+            switch.stop()
+            return {"FINISHED"}
+        armature = context.scene.surefoot.armature
+        try:
+            switch.start(
+                armature, armature.surefoot_live.trackers(), **armature.surefoot.keywords()
+            )
+        except SurefootError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        return {"FINISHED"}
+
+
+class _WhileLive(Operator):
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        cls.poll_message_set("Turn Live on first")
+        return switch.running() is not None
+
+
+class SUREFOOT_OT_live_record(_WhileLive):
+    """Keep what Live shows. Press again to key it in a new action, which turns Live off"""
+
+    bl_idname = "surefoot.live_record"
+    bl_label = "Record"
+    bl_options = {"UNDO"}
+
+    def execute(self, context: Context) -> set[str]:
+        preview = switch.running()
+        if preview and not preview.recording:
+            preview.record()
+            return {"FINISHED"}
+        try:
+            action = switch.stop()
+        except SurefootError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        if action:
+            self.report({"INFO"}, f'Recorded "{action.name}"')
+        else:
+            self.report({"WARNING"}, "Nothing moved, so nothing was keyed")
+        return {"FINISHED"}
+
+
+class SUREFOOT_OT_live_restart(_WhileLive):
+    """Put the live character back at the start of its route"""
+
+    bl_idname = "surefoot.live_restart"
+    bl_label = "Restart"
+
+    def execute(self, context: Context) -> set[str]:
+        if preview := switch.running():
+            preview.restart()
+        return {"FINISHED"}
+
+
+CLASSES = (LiveSettings, SUREFOOT_OT_live, SUREFOOT_OT_live_record, SUREFOOT_OT_live_restart)
+
+
+def register() -> None:
+    bpy.types.Object.surefoot_live = PointerProperty(type=LiveSettings)
+    switch.register()
+
+
+def unregister() -> None:
+    switch.unregister()
+    del bpy.types.Object.surefoot_live
