@@ -10,13 +10,13 @@ from ..gait.walk import Walk
 from ..motion.character import HIPS, Character, Skin
 from ..motion.clip import Clip
 from ..motion.pose import pelvis
-from ..motion.rotations import UP, basis, heading_of, inverse, length, rotate
+from ..motion.rotations import UP, basis, inverse, length, rotate
 from ..remapping.legs import knee_axis
 from ..remapping.trunk import bend_spine
 
 # A limb's share of the body's mass, and how far along it its centre lies: the usual adult figures.
 _THIGH, _SHANK, _UPPER_ARM, _FOREARM = (0.1, 0.43), (0.061, 0.61), (0.028, 0.44), (0.022, 0.68)
-_TRUNK_CENTRE = 0.63  # Of trunk and head, from the hips to the shoulders.
+_TRUNK_CENTRE = 0.66  # Of trunk and head, from the hips to the shoulders.
 # Radii in leg lengths, for a rig with no skin.
 _BARE_TRUNK, _BARE_THIGH, _BARE_SHIN, _BARE_ARM = 0.115, 0.08, 0.055, 0.04
 
@@ -80,6 +80,12 @@ def shoulders(character: Character, clip: Clip) -> Floats:
     return clip.positions[:, joints].mean(1)
 
 
+def trunk_lean(character: Character, clip: Clip) -> Floats:
+    """The angle from upright towards +Y, (frames,)."""
+    trunk = shoulders(character, clip) - pelvis(character, clip)
+    return np.arctan2(trunk[:, 1], trunk[:, 2])
+
+
 def centre_of_mass(character: Character, clip: Clip) -> Floats:
     """(frames, 3), for a person's usual build."""
     limbs = [(leg.thigh, leg.shin, *_THIGH) for leg in character.legs]
@@ -98,11 +104,7 @@ def centre_of_mass(character: Character, clip: Clip) -> Floats:
 def _suppleness(character: Character, standing: Clip) -> float:
     bent, angle = standing.copy(), 0.1
     bend_spine(character, bent, np.array([[angle, 0, 0]]))
-    before, after = (
-        heading_of((shoulders(character, clip) - pelvis(character, clip))[0, 1:])
-        for clip in (standing, bent)
-    )
-    return float(after - before) / angle
+    return float((trunk_lean(character, standing) - trunk_lean(character, bent))[0]) / angle
 
 
 def _with_flesh(character: Character, standing: Clip, size: float) -> Skin:

@@ -21,7 +21,8 @@ _REACH, _REACH_ALOFT = 0.99, 0.96  # Shares of the leg's length.
 _LEAVES, _TRAVEL = (0.5, 0.64), 0.3  # Progress at which each foot lifts, and that its move takes.
 _THIGH_DIP, _SHIN_AHEAD, _TOES_DOWN = np.radians([6.0, 4.0, 18.0])
 _KICK, _KICK_PERIOD = np.radians(5), 2.3  # Hanging shins swing idly, by turns.
-_ARC = 0.04  # Leg lengths by which a foot passes over where it is going.
+_ARC = 0.04  # Leg lengths by which a foot clears things.
+_HEEL_LEVEL = 0.5  # Leg lengths under the seat.
 
 
 def resting_feet(seat: Seat, trunk: Clip, hips: Floats, clock: Floats) -> list[FootTrack]:
@@ -36,6 +37,12 @@ def resting_feet(seat: Seat, trunk: Clip, hips: Floats, clock: Floats) -> list[F
         ahead = thigh * np.cos(_THIGH_DIP) + shin * np.sin(swing)
         down = thigh * np.sin(_THIGH_DIP) + shin * np.cos(swing)
         ankle = _hip(seat, trunk, hips, side) + np.column_stack([0 * down, ahead, -down])
+        # The heel hangs clear of a solid front.
+        sole = body.soles[side]
+        front = seat.furniture.depths(np.array([0, 0, -_HEEL_LEVEL * body.size]))[1]
+        least = front + sole.ankle[1] + sole.half_length + _ARC * body.size
+        soft = _ARC * body.size / 4
+        ankle[:, 1] = soft * np.logaddexp(ankle[:, 1] / soft, least / soft)
         feet[side] = replace(feet[side], ankle=ankle, pitch=swing - _TOES_DOWN)
     return feet
 
@@ -90,7 +97,7 @@ def _on_tiptoe(
 
 def _between(start: FootTrack, end: FootTrack, share: Floats, size: float) -> FootTrack:
     """Up first and across after, so that the foot neither scuffs the floor nor catches the rung."""
-    up, across = ease(share / 0.7), ease((share - 0.15) / 0.8)
+    up, across = ease(share / 0.7), ease((share - 0.3) / 0.65)
     angles = {
         field.name: getattr(start, field.name) * (1 - across) + getattr(end, field.name) * across
         for field in fields(start)[1:]

@@ -18,7 +18,9 @@ _CELL = 0.01
 _EXTENT = np.array([[-0.7, -1.1, -1.3], [0.7, 0.65, 1.2]])
 _BESIDE = np.linspace(-0.3, -0.08, 8)  # Where a forearm would lie.
 _HIGHEST_ARM, _WIDEST_ARMS = 0.42, 0.5
-_RUNG_LEVELS, _RUNG_REACH, _RUNG_SAG = (-0.66, -0.33), (-0.22, 0.3), 0.015
+_HIGH = 0.76  # Up to this height people perch, with their feet on the floor.
+_DEEP, _HIGH_SOFA = 0.75, 0.66  # They climb into a deep seat sooner.
+_RUNG_LEVELS, _RUNG_REACH, _RUNG_SAG = (-0.62, -0.33), (-0.22, 0.3), 0.015
 
 
 @dataclass(frozen=True)
@@ -26,12 +28,13 @@ class Furniture:
     """The seat runs back for `length`, and is clear between the two `sides`, which are x values.
 
     `armrests` has a point on top of the left and the right arm, if there is one. `rung` (2, 3) is
-    where the soles' middles can rest.
+    where the soles' middles can rest, on a seat so `high` that the feet leave the floor.
     """
 
     relief: Relief
     floor: float
     length: float
+    high: bool
     sides: Floats
     armrests: tuple[Floats | None, ...]
     rung: Floats | None
@@ -49,16 +52,19 @@ class Furniture:
         return np.minimum(depth, np.maximum(beside, np.minimum(*self.depths(points))))
 
 
-def measure_furniture(terrain: Terrain, floor: float, high: bool, body: Body) -> Furniture:
+def measure_furniture(terrain: Terrain, floor: float, body: Body) -> Furniture:
     size = body.size
     relief = Relief.of(terrain, _EXTENT * size, _CELL * size, size)
     rows = np.arange(0.1, -_EXTENT[0, 1], _CELL) * size
     ended = relief.top(np.column_stack([0 * rows, -rows])) < -EDGE_DROP * size
     sides, armrests = zip(*(_side(relief, way, size) for way in (-1, 1)), strict=True)
+    length = rows[ended.argmax() if ended.any() else -1]
+    high = -floor / size > (_HIGH_SOFA if length > _DEEP * size else _HIGH)
     return Furniture(
         relief=relief,
         floor=floor,
-        length=rows[ended.argmax() if ended.any() else -1],
+        length=length,
+        high=bool(high),
         sides=np.array(sides),
         armrests=armrests,
         rung=_rung(terrain, floor, body) if high else None,
@@ -71,7 +77,7 @@ def _side(relief: Relief, way: int, size: float) -> tuple[float, Floats | None]:
     heights = relief.top(size * np.stack(np.meshgrid(lanes, _BESIDE), -1)) / size
     raised = (heights > RAISED).mean(0) > 0.5
     if not raised.any():
-        return size * lanes[-1], None
+        return way * np.inf, None
     inner = raised.argmax()
     tops = np.median(heights[:, inner : inner + 12], axis=0)
     crest = np.flatnonzero(tops > tops.max() - 0.015)
@@ -93,7 +99,9 @@ def _rung(terrain: Terrain, floor: float, body: Body) -> Floats | None:
     if tops.min() < max(lowest, floor + RAISED * size) or np.ptp(tops) > _RUNG_SAG * size:
         return None
     front = len(rows) - 1 - (heights[::-1] > tops - 0.003 * size).argmax(0)
-    rests = np.column_stack([[-apart, apart], rows[front[[2, 7]]], [tops.max()] * 2])
+    # The heels are hooked over it, which keeps the shins upright and the knees high.
+    middles = rows[front[[2, 7]]] - sole.ankle[1]
+    rests = np.column_stack([[-apart, apart], middles, [tops.max()] * 2])
     low = [lanes[0], rests[:, 1].min() - sole.half_length, tops.max() + 0.02 * size]
     high = [lanes[-1], rests[:, 1].max() + sole.half_length, tops.max() + 0.2 * size]
     return None if len(wall_points(terrain, np.array(low), np.array(high), 0.02 * size)) else rests

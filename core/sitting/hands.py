@@ -11,7 +11,7 @@ from ..motion.character import Arm, Leg
 from ..motion.clip import Clip
 from ..motion.pose import pelvis, turn
 from ..motion.rotations import UP, about, basis, between, dot, inverse, length, rotate, unit
-from ..motion.signals import ease
+from ..motion.signals import ease, smooth
 from ..remapping.legs import bend_limb
 from .body import Body, shoulders
 from .posture import swivel
@@ -20,9 +20,9 @@ from .timing import Phases
 
 _RIGHT, _AHEAD = np.eye(3)[:2]
 _SPREADS = np.radians([30.0, 10, 50, 70, 95])  # Of the elbow, from straight back; the best first.
-_ALONG = np.linspace(0.15, 0.7, 12)  # Shares of the thigh at which the wrist may lie.
+_ALONG = np.linspace(0.15, 0.75, 12)  # Shares of the thigh at which the wrist may lie.
 _EASY_REACH, _FULL_REACH = 0.84, 0.97  # Shares of the arm's length.
-_FINGERS_IN = 0.25
+_FINGERS_IN, _FINGERS_DOWN = 0.12, 0.15
 _JUDGED_FRAMES = 40
 # In leg lengths.
 _PALM, _BARE_THIGH = 0.035, 0.08
@@ -81,7 +81,7 @@ def _holds(seat: Seat, clip: Clip, phases: Phases, index: int, side: int) -> Ite
     thigh = basis(_RIGHT, knee - hip)
     top = hip + thigh[..., 2] * (_thigh_radius(body, leg) + _PALM * size) + 0.02 * size * out
     wrist = _within_reach(clip, arm, top[:, None] + _ALONG[:, None] * (knee - hip)[:, None])
-    fingers = thigh[..., 1] - _FINGERS_IN * out
+    fingers = thigh[..., 1] - _FINGERS_IN * out - _FINGERS_DOWN * thigh[..., 2]
     places = [(wrist, fingers, 0.012)]
     if (rest := seat.furniture.armrests[side]) is not None:
         # The hand rises before it moves out, so that it comes down on the armrest from above.
@@ -120,11 +120,12 @@ def _own_holds(body: Body, clip: Clip, own: Clip, arm: Arm, side: int) -> Iterat
 
 
 def _within_reach(clip: Clip, arm: Arm, choices: Floats) -> Floats:
-    """Of a row of `choices` (frames, n, 3), the blend that leaves the elbow easily bent."""
+    """Of a row of `choices` (frames, n, 3), about the last that leaves the elbow easily bent."""
     strain = length(choices - clip.positions[:, arm.upper, None]) / _arm_length(clip, arm)[:, None]
-    misfit = ((strain - _EASY_REACH) / 0.05) ** 2
-    weights = np.exp((misfit.min(1, keepdims=True) - misfit) / 4)
-    return (weights[..., None] * choices).sum(1) / weights.sum(1, keepdims=True)
+    misfit = ((strain - _EASY_REACH).clip(0) / 0.06) ** 2 - np.linspace(0, 4, choices.shape[1])
+    weights = np.exp(misfit.min(1, keepdims=True) - misfit)
+    weights = smooth(weights / weights.sum(1, keepdims=True), 0.1 * clip.fps)
+    return (weights[..., None] * choices).sum(1)
 
 
 def _arm_length(clip: Clip, arm: Arm) -> Floats:

@@ -4,30 +4,34 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.ndimage import distance_transform_edt
 
 from ..arrays import Floats, Mask
 from ..gait.foot import FootTrack
+from ..motion.character import Skin
 from ..motion.clip import Clip
 from ..motion.pose import pelvis
 from ..motion.rotations import about_x, about_z
-from ..motion.signals import ease
-from ..remapping.banded import Spline
-from .body import centre_of_mass
+from ..motion.signals import ease, smooth
+from .body import centre_of_mass, trunk_lean
 from .feet import mounting_feet
-from .fit import Fit, fit_body, give
+from .fit import EASY_RISE, SINK, Fit, fit_body, give
+from .furniture import RAISED
 from .hands import rest_hands
 from .own import OwnSit, cross_fade
 from .posture import bowed, posed, turn_head
 from .seat import Seat
 from .timing import Phases, Timeline, envelope, measured_moves
 
+_TOUCHDOWN = 0.98  # Share of the drop.
+_SLIDE = 0.75  # s
 # In leg lengths.
 _TOUCH = 0.012
 _OVER_HEELS = 0.02  # The least by which the weight is ahead of the heels.
-_LEAST_DEPTH = 0.06
-_EASY_RISE = 0.36  # From the ankles back to the hips. Any further takes a deeper bow.
+_LEAST_DEPTH, _MOST_ROLL = 0.06, 0.06
 _PERCH, _HITCH = 0.03, 0.025  # Onto a high seat: first this far, and then up by this and back.
-_LEANS = 0.45, 1.3  # The least and most, beside the measured lean.
+_LEAST_BOW = np.radians(12)
+_LEANS = 0.45, 1.25  # The least and most, beside the measured lean.
 # Seated life: sizes, and periods in seconds that never fall into step.
 _BREATH, _SWAY, _GLANCE, _NOD = np.radians([0.9, 0.7, 11.0, 2.5])
 _BREATH_PERIOD, _SWAY_PERIOD, _GLANCE_PERIOD, _NOD_PERIOD = 3.7, 8.3, 6.7, 4.9
@@ -55,45 +59,47 @@ def seated_motion(
     feet = [FootTrack.read(standing, *each) for each in legs]
     base, played, hands = standing, None, ease((phases.progress - 0.1) / 0.45)
     if own:
-        played, hands = own.play(body, timeline, phases)
-        base = cross_fade(body, standing, played, hands)
-    middle = [int(np.abs(phases.clock - timeline.down.seconds - timeline.stay / 2).argmin())]
-    planted = [FootTrack.read(standing[np.array(middle)], *each) for each in legs]
-    fit = fit_body(seat, base[np.array(middle)], planted, own is not None)
+        played, share = own.play(body, timeline, phases)
+        base, hands = cross_fade(body, standing, played, share), np.maximum(hands, share)
+    middle = np.abs(phases.clock - timeline.down.seconds - timeline.stay / 2).argmin(keepdims=True)
+    planted = [FootTrack.read(standing[middle], *each) for each in legs]
+    fit = fit_body(seat, base[middle], planted, own is not None)
 
     start = pelvis(character, standing)
-    lean = phases.lean * _lean_for(seat, fit, start[middle[0]], planted)
+    bow = _bow(seat, fit, start[middle[0]], planted) - trunk_lean(character, base[middle])[0]
+    lean = phases.lean * max(bow, _LEAST_BOW)
     trunk = _trunk(seat, base, phases, lean, None if own else fit)
 
     def pose(hips: Floats) -> Clip:
-        placed = mounting_feet(seat, trunk, hips, feet, phases)[0] if seat.high else feet
+        placed = mounting_feet(seat, trunk, hips, feet, phases)[0] if seat.furniture.high else feet
         return posed(body, trunk, hips, placed, ease(phases.progress / 0.5))
 
     hips = _pelvis_track(seat, start, fit, phases)
-    if not seat.high:
+    if not seat.furniture.high:
         hips[:, 1] += _balancing(seat, pose(hips), planted, phases)
+    hips[:, 2] -= _landing(seat, pose(hips), phases)
     hips = _cleared(seat, pose, hips, phases)
     clip = pose(hips)
     rest_hands(seat, clip, phases, played, hands)
 
-    points = body.skin.pose(clip)[:, np.append(body.rump, body.thighs)]
-    pressed = np.minimum(*seat.furniture.depths(points)).max(1) > -_TOUCH * body.size
+    pressed = _gap(seat, clip) < _TOUCH * body.size
     contact = hips[middle[0]].copy()
     contact[2] = seat.furniture.relief.top(contact)
     return SeatedMotion(
         clip=clip,
         borne=(pressed & (phases.drop > 0.8)) | (phases.progress == phases.progress.max()),
         contact=contact,
-        off_floor=mounting_feet(seat, trunk, hips, feet, phases)[1] if seat.high else [],
+        off_floor=mounting_feet(seat, trunk, hips, feet, phases)[1] if seat.furniture.high else [],
     )
 
 
-def _lean_for(seat: Seat, fit: Fit, standing: Floats, feet: Sequence[FootTrack]) -> float:
-    """People bow further for a lower seat, and for feet that are further ahead."""
-    size = seat.body.size
-    drop = (standing[2] - fit.hips[2]) / size / measured_moves()[0].depth
-    behind = (feet[0].ankle[0, 1] - fit.hips[1]) / size - _EASY_RISE
-    return float(np.clip(drop + 2.5 * max(behind, 0) * (not seat.high), *_LEANS))
+def _bow(seat: Seat, fit: Fit, standing: Floats, feet: Sequence[FootTrack]) -> float:
+    """The lean at its height. It is more for a lower seat, and for feet that are further ahead."""
+    size, measured = seat.body.size, measured_moves()[0]
+    drop = (standing[2] - fit.hips[2]) / size / measured.depth
+    behind = (feet[0].ankle[0, 1] - fit.hips[1]) / size - EASY_RISE
+    share = np.clip(drop + 2 * max(behind, 0) * (not seat.furniture.high), *_LEANS)
+    return float(share * measured.bow)
 
 
 def _trunk(seat: Seat, base: Clip, phases: Phases, lean: Floats, fit: Fit | None) -> Clip:
@@ -118,7 +124,7 @@ def _pelvis_track(seat: Seat, standing: Floats, fit: Fit, phases: Phases) -> Flo
     hips = standing + (fit.hips - standing) * np.column_stack(
         [phases.back, phases.back, phases.drop]
     )
-    if seat.high:
+    if seat.furniture.high:
         mounted, size = ease((phases.progress - 0.55) / 0.45), seat.body.size
         hips[:, 1] += phases.back * (1 - mounted) * max(-_PERCH * size - fit.hips[1], 0)
         hips[:, 2] += _HITCH * size * np.sin(np.pi * mounted)
@@ -137,9 +143,28 @@ def _balancing(seat: Seat, clip: Clip, feet: Sequence[FootTrack], phases: Phases
     # It has still to land on the seat.
     room = -_LEAST_DEPTH * body.size - pelvis(body.character, clip)[:, 1]
     short = np.minimum(short, room + body.size * (1 - phases.drop))
-    aloft = (phases.drop > 0.1) & (phases.drop < 0.97)
-    fixed = (phases.progress < 0.08) | (phases.progress == 1)
-    return Spline(fixed, np.full(len(fixed), 0.1 * phases.fps)).above(np.where(aloft, short, -1.0))
+    aloft = phases.drop < _TOUCHDOWN
+    held = np.interp(phases.clock, phases.clock[aloft], short[aloft].clip(0))
+    # Once the seat has the weight, the pelvis slides back as the trunk comes up.
+    sliding = 1 - ease(distance_transform_edt(~aloft) / phases.fps / _SLIDE)
+    return smooth(held * sliding, 0.08 * phases.fps) * ease(phases.progress / 0.25)
+
+
+def _gap(seat: Seat, clip: Clip) -> Floats:
+    """How far the rump and the thighs are over the seat."""
+    body = seat.body
+    points = Skin(body.skin.coordinates[np.append(body.rump, body.thighs)]).pose(clip)
+    up, ahead = seat.furniture.depths(points)
+    on_seat = up + points[..., 2] < RAISED * body.size
+    return -np.where(on_seat, np.minimum(up, ahead.clip(0)), -body.size).max(1)
+
+
+def _landing(seat: Seat, clip: Clip, phases: Phases) -> Floats:
+    """How far down the pelvis must go to stay on the seat, as it rolls with the trunk."""
+    landed = phases.drop >= phases.drop.max() - 0.01
+    gap = np.clip(_gap(seat, clip) / seat.body.size + SINK, 0, _MOST_ROLL) * seat.body.size
+    held = np.interp(phases.clock, phases.clock[landed], gap[landed])
+    return smooth(held, 0.06 * phases.fps) * phases.drop
 
 
 def _cleared(seat: Seat, pose: Callable[[Floats], Clip], hips: Floats, phases: Phases) -> Floats:

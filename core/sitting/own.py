@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from ..arrays import Floats
 from ..errors import SurefootError
 from ..motion.clip import Clip
-from ..motion.pose import facing, pelvis, turn
+from ..motion.pose import facing, leg_length, pelvis, turn
 from ..motion.retime import remix, sampling
 from ..motion.rotations import about_z, length
 from ..motion.signals import ease, smooth
@@ -40,6 +40,8 @@ class OwnSit:
     def read(cls, body: Body, clip: Clip) -> "OwnSit":
         character = body.character
         clip = clip[np.zeros(2, int)] if len(clip) < 2 else clip.copy()
+        # An action may key the armature's scale differently from the walk.
+        clip.positions[:] *= body.size / leg_length(character, clip)
         ankles = clip.positions[:, [leg.foot for leg in character.legs], 2].min(1)
         height = (pelvis(character, clip)[:, 2] - ankles) / body.size
         if height.min() > _STANDS:
@@ -106,8 +108,8 @@ def _move(hips: Floats, height: Floats, fps: float) -> Move | None:
     if height.max() < _STANDS:
         return None
     stands = int((height > max(height.max() - _UPRIGHT, _STANDS)).argmax())
-    frames = np.arange(min(stands + round(_RUN_UP * fps), len(hips) - 1), -1, -1)
+    frames = np.minimum(np.arange(stands + round(_RUN_UP * fps), -1, -1), len(hips) - 1)
     drop = np.clip((height[frames[0]] - height[frames]) / (height[frames[0]] - height[0]), 0, 1)
     way = hips[frames[0], 1] - hips[frames, 1]
     back = way / way[-1] if way[-1] > 0.1 else drop
-    return Move(frames[0] / fps, drop, back, 0 * drop)
+    return Move((len(frames) - 1) / fps, drop, back, 0 * drop)

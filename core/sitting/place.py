@@ -11,7 +11,7 @@ from ..motion.rotations import dot, forward_of, length, right_of, unit
 from ..request import Stop
 from ..terrain.terrain import Terrain
 from .relief import Relief
-from .survey import EDGE_DROP, HIGHEST, LOWEST, Fault, Survey, edges_ahead, survey
+from .survey import EDGE_DROP, HIGHEST, LOWEST, Fault, edges_ahead, survey
 
 # In leg lengths.
 _CELL, _SPACING = 0.02, 0.06
@@ -21,7 +21,7 @@ _AROUND, _SEARCHED = 1.7, 3.5
 _BELOW, _ABOVE = 2.5, 1.9  # The space that is mapped, from the furniture's base.
 _HEADINGS = np.radians(np.arange(0, 360, 15.0))
 _FINE_TURNS, _FINE_SHIFTS = np.radians(np.linspace(-12, 12, 17)), np.linspace(-0.06, 0.06, 7)
-_MOST_TRIED = 600
+_MOST_TRIED, _REFINEMENTS = 600, 4
 
 
 @dataclass(frozen=True)
@@ -45,22 +45,31 @@ def find_place(terrain: Terrain, stop: Stop, coming_from: Floats, size: float) -
     if not len(places):
         raise _no_surface(stop, size)
     found = survey(own, scene, places, headings, size)
+    # Nobody stands on a sofa's cushions to sit on its back.
+    ground = max(own.ceiling - _ABOVE * size, coming_from[2]) + LOWEST * size
+    faults = np.where(
+        (found.floor > ground) & (found.fault == Fault.NONE) & (not marked), 0, found.fault
+    )
     # A chair is sat on with its back behind the sitter or not at all, however open its sides are.
-    backed = found.backed & (found.fault >= Fault.NO_FLOOR)
-    faults = np.where(backed | ~backed.any(), found.fault, Fault.NO_SURFACE)
+    backed = found.backed & (faults >= Fault.NO_FLOOR)
+    faults = np.where(backed | ~backed.any(), faults, Fault.NO_SURFACE)
     way = coming_from[:2] - places
-    detour = 0.04 * length(way) / size - 0.25 * dot(unit(way), forward_of(headings)[:, :2])
+    towards = dot(unit(way), forward_of(headings)[:, :2]) * ~backed
+    detour = 0.04 * length(way) / size - 0.25 * towards
     best = np.lexsort([found.cost + detour, -faults])[0]
     if faults[best] != Fault.NONE:
-        raise _refusal(terrain, stop, found, best, size)
+        raise _refusal(terrain, stop, Fault(faults[best]), found.obstacle[best], size)
 
     shifts, turns = (
         grid.ravel() for grid in np.meshgrid([0.0] if marked else _FINE_SHIFTS, _FINE_TURNS)
     )
-    places = places[best] + size * shifts[:, None] * right_of(headings[best])[:2]
-    headings = headings[best] + turns
-    found = survey(own, scene, places, headings, size)
-    best = np.lexsort([found.cost + 0.1 * np.abs(turns), -found.fault])[0]
+    for _ in range(_REFINEMENTS):
+        places = places[best] + size * shifts[:, None] * right_of(headings[best])[:2]
+        headings = headings[best] + turns
+        found = survey(own, scene, places, headings, size)
+        best = np.lexsort([found.cost + 0.1 * np.abs(turns), -found.fault])[0]
+        if abs(turns[best]) < _FINE_TURNS[-1] / 3:
+            break
     heading, edge = float(headings[best]), float(found.edge[best])
     return Place(
         edge=np.append(places[best], found.level[best]) + edge * forward_of(heading),
@@ -99,7 +108,9 @@ def _along_edges(own: Relief, size: float) -> tuple[Floats, Floats]:
     heights, stride = own.heights / size, round(_SPACING / _CELL)
     level = maximum_filter(heights, 2 * stride) - minimum_filter(heights, 2 * stride) < EDGE_DROP
     brink = heights - minimum_filter(heights, 2 * round(_FROM_EDGE[1] / _CELL) + 1) > EDGE_DROP
-    level &= own.heights < own.ceiling
+    if own.heights.max() >= own.ceiling:
+        # Of a wall, only the rim and the underside are mapped.
+        level &= (own.heights < own.ceiling) & (own.heights > own.ceiling - (_ABOVE - _CELL) * size)
     cells = np.argwhere((level & brink)[::stride, ::stride]) * stride
     places, headings = _every_way(own.low + own.cell * cells)
     edge = edges_ahead(own, places, headings, _FROM_EDGE[1], size)
@@ -140,14 +151,12 @@ def _no_surface(stop: Stop, size: float) -> SurefootError:
     )
 
 
-def _refusal(terrain: Terrain, stop: Stop, found: Survey, best: int, size: float) -> SurefootError:
-    fault = Fault(found.fault[best])
+def _refusal(terrain: Terrain, stop: Stop, fault: Fault, at: Floats, size: float) -> SurefootError:
     if fault == Fault.NO_SURFACE:
         return _no_surface(stop, size)
     if fault == Fault.BLOCKED:
-        at = found.obstacle[best]
         return SurefootError(
-            f'"{stop.name}" cannot be sat on: "{_name_at(terrain, at, size)}" is in the way at '
+            f'"{stop.name}" cannot be sat on: "{_name_at(terrain, at, stop, size)}" is in the way at '
             f"{place(at)}. Move them apart, to leave room to stand in front of the seat."
         )
     if fault == Fault.NO_FLOOR:
@@ -164,9 +173,10 @@ def _range(size: float) -> str:
     return f"{LOWEST * size:.2f} to {HIGHEST * size:.2f} m"
 
 
-def _name_at(terrain: Terrain, point: Floats, size: float) -> str:
-    """The owner of the triangle whose box is nearest to a point."""
+def _name_at(terrain: Terrain, point: Floats, stop: Stop, size: float) -> str:
+    """The owner of the triangle whose box is nearest to a point; the seat, only if no other is."""
     terrain = terrain.near(point[None], size)
     corners = terrain.vertices[terrain.triangles]
     apart = length(np.clip(point, corners.min(1), corners.max(1)) - point)
+    apart += _SPACING * size * np.isin(terrain.owners, stop.parts)
     return terrain.name_of(int(apart.argmin()))

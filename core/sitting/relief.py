@@ -1,10 +1,10 @@
 """Furniture as a height map: solid from its top down, with the gaps between slats closed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.ndimage import grey_closing
+from scipy.ndimage import grey_closing, maximum_filter
 
 from ..arrays import Floats, Indices
 from ..motion.rotations import length
@@ -41,6 +41,11 @@ class Relief:
     def top(self, points: Floats) -> Floats:
         """The height at each point (..., 2 or 3)."""
         return self.heights[self._index(points, 0), self._index(points, 1)]
+
+    @cached_property
+    def thickened(self) -> "Relief":
+        """Everything two cells wider, so that sparse probes cannot miss a thin back or arm."""
+        return replace(self, heights=maximum_filter(self.heights, 5))
 
     def depths(self, points: Floats) -> tuple[Floats, Floats]:
         """How far up, and how far along +Y, each point (..., 3) must go to be clear."""

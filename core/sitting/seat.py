@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import Floats
+from ..errors import SurefootError
 from ..gait.footstep import Foothold
 from ..gait.walk import Walk
 from ..motion.character import LEFT, RIGHT
@@ -27,21 +28,20 @@ _CLEARANCE = 0.03  # Between the furniture and the back of the standing body.
 _LEAST_FOLD = 0.47  # From hip to ankle. Any nearer, and the knee bends past 125 degrees.
 _HIP_OVER_SEAT, _LEAST_DEPTH = 0.09, 0.15
 _STANDING_LEG = 0.985
-_HIGH = 0.76  # The feet leave the floor for a seat higher than this.
+_SQUEEZE = 0.05  # By which each hip may be too wide for the gap between two arms.
 
 
 @dataclass(frozen=True)
 class Seat:
     """The left and right foot's `stance` for sitting down and rising, and the sitter's `heading`.
 
-    `furniture` is in the seat's own frame, which stands at `edge`. On a `high` seat the feet leave
-    the floor. `depth` is how far behind the edge the artist has asked for the pelvis to be.
+    `furniture` is in the seat's own frame, which stands at `edge`. `depth` is how far behind
+    the edge the artist has asked for the pelvis to be.
     """
 
     stance: tuple[Foothold, Foothold]
     heading: float
     edge: Floats
-    high: bool
     depth: float | None
     furniture: Furniture
     body: Body
@@ -66,8 +66,13 @@ def find_seat(walk: Walk, terrain: Terrain, stop: Stop, coming_from: Floats) -> 
     used, triangles = np.unique(terrain.triangles, return_inverse=True)
     terrain = replace(terrain, vertices=terrain.vertices[used], triangles=triangles.reshape(-1, 3))
     local = replace(terrain, vertices=(terrain.vertices - place.edge) @ turn)
-    high = -floor > _HIGH * size
-    furniture = measure_furniture(local, floor, high, body)
+    furniture = measure_furniture(local, floor, body)
+    hips = np.ptp(body.skin.pose(body.standing)[0, body.rump, 0])
+    if hips > (gap := np.ptp(furniture.sides)) + 2 * _SQUEEZE * size:
+        raise SurefootError(
+            f'"{stop.name}" is {gap:.2f} m wide between its arms, and this character is '
+            f"{hips:.2f} m at the hips. Scale it, or pick a wider seat."
+        )
 
     toe_out = np.array([walk.habit(side)[2] for side in (LEFT, RIGHT)])
     middles = _stand_clear(body, furniture, toe_out, place.heels)
@@ -79,7 +84,7 @@ def find_seat(walk: Walk, terrain: Terrain, stop: Stop, coming_from: Floats) -> 
         rest_feet(ground, walk.soles[side], side, places[[side]], headings[[side]], size)[0]
         for side in (LEFT, RIGHT)
     )
-    return Seat((left, right), place.heading, place.edge, high, place.depth, furniture, body)
+    return Seat((left, right), place.heading, place.edge, place.depth, furniture, body)
 
 
 def _stand_clear(body: Body, furniture: Furniture, toe_out: Floats, heels: float) -> Floats:

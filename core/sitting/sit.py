@@ -67,7 +67,7 @@ def sit(
 
 
 def _timeline(seat: Seat, wait: float, rises: bool, own: OwnSit | None) -> Timeline:
-    pace = np.sqrt(seat.body.size / ADULT_LEG) * (_CLIMB if seat.high else 1)
+    pace = np.sqrt(seat.body.size / ADULT_LEG) * (_CLIMB if seat.furniture.high else 1)
     down, up = (replace(move, seconds=pace * move.seconds) for move in measured_moves())
     if own:
         down, up, wait = own.down or down, own.up or up, max(wait, own.least_stay)

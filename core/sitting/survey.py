@@ -91,22 +91,26 @@ def survey(own: Relief, scene: Relief, places: Floats, headings: Floats, size: f
     standing = found[:, None] & (front >= 0) & (front < _STANDING_ROOM)
     between = (past > 2 * _STEP) & np.where(found[:, None], front < 0, past < _FURTHEST_FEET)
     between &= (tallest > _IN_THE_WAY) | (tallest > shape[..., _HIPS].max(2) + _UNEVEN)
-    in_front = np.select([standing, between], [over_floor, tallest + EDGE_DROP / 2], -np.inf)
+    passable = np.where(found, EDGE_DROP / 2, LOWEST)[:, None]
+    in_front = np.select([standing, between], [over_floor, tallest + passable], -np.inf)
     in_the_way = np.maximum(over_seat, in_front)
     row = in_the_way.argmax(1)
     lane = np.flatnonzero(_HIPS)[whole[each, row][:, _HIPS].argmax(1)]
     obstacle = np.column_stack([points[each, row, lane], level + size * whole[each, row, lane]])
 
-    shallow = np.where((past > 0) & (past < _FURTHEST_FEET), whole.min(2), 0).min(1) > -LOWEST
+    before = whole * ((past > 0) & (past < _FURTHEST_FEET))[..., None]
+    shallow = (before.min((1, 2)) > -LOWEST) & (before[..., _HIPS].max((1, 2)) < _UNEVEN)
     faults = {
         Fault.NO_SURFACE: (support < _LEAST_SUPPORT) | cramped,
-        Fault.BLOCKED: in_the_way.max(1) > 0,
         Fault.TOO_LOW: ~found & shallow,
+        Fault.BLOCKED: in_the_way.max(1) > 0,
         Fault.NO_FLOOR: ~found | (floor < -_ABYSS),
         Fault.TOO_HIGH: floor < -HIGHEST,
     }
-    near = np.clip(shape[:, (_ROWS > -0.6) & (_ROWS < 0.3)], -0.2, 0.3)
+    near = own.thickened.top(points[:, (_ROWS > -0.6) & (_ROWS < 0.3)])
+    near = np.clip((near - level[:, None, None]) / size, -0.2, 0.45)
     cost = 12 * np.abs(near - near[..., ::-1]).mean((1, 2))
+    cost += 30 * np.abs((near.clip(0) * np.sign(_LANES)).mean((1, 2)))
     cost += 4 * np.minimum(np.abs(ends - ends[:, ::-1])[:, _HIPS], 0.2).mean(1)
     cost += 2 * (1 - support) + 6 * _mean(np.minimum(np.abs(shape[..., _SPINE]), _UNEVEN), on_seat)
     cost += 3 * np.abs(floor + _USUAL_HEIGHT) + (heels - edge) + (1 - back)

@@ -19,14 +19,15 @@ _LANDED = 0.985  # Captured hips creep on by this last share, as flesh and cushi
 class Move:
     """Sitting down, or standing up played backward: curves in even steps from standing to seated.
 
-    `drop` and `back` are shares of the pelvis's way, and `lean` is the trunk's extra bow for a drop
-    of `depth` leg lengths.
+    `drop` and `back` are shares of the pelvis's way, and `lean` is a share of the trunk's deepest
+    `bow`, which is for a drop of `depth` leg lengths.
     """
 
     seconds: float
     drop: Floats
     back: Floats
     lean: Floats
+    bow: float = 0.0
     depth: float = 1.0
 
     def at(self, progress: Floats) -> Floats:
@@ -85,9 +86,10 @@ def _steadied(table: dict) -> Move:
     drop, lean = np.minimum(drop / _LANDED, 1), np.radians(table["lean"])
     steps = np.linspace(0, 1, len(drop))
     low = float(np.interp(0.9, drop, steps))
+    bow = float(lean.max())
     later = np.interp(steps, [0, low, 1], [0, steps[lean.argmax()], 1])
-    lean = np.interp(later, steps, lean)
-    return Move(table["seconds"], drop, back, lean, table["depth"])
+    lean = smooth(np.interp(later, steps, lean), 0.7)
+    return Move(table["seconds"], drop, back, lean / lean.max(), bow, table["depth"])
 
 
 def envelope(need: Floats, fps: float) -> Floats:
