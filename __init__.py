@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .api import bake, plan
+    from .bridge.animation.stack import show_source
     from .bridge.editing.footprints import footprints
     from .bridge.editing.laying import clear_plan
     from .bridge.preview import preview
@@ -22,6 +23,7 @@ __all__ = [
     "plan",
     "preview",
     "register",
+    "show_source",
     "unregister",
 ]
 
@@ -29,6 +31,7 @@ __all__ = [
 _HOMES = {
     "bake": ".api",
     "plan": ".api",
+    "show_source": ".bridge.animation.stack",
     "footprints": ".bridge.editing.footprints",
     "clear_plan": ".bridge.editing.laying",
     "preview": ".bridge.preview",

@@ -5,17 +5,23 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from bpy.types import Object
+from bpy.types import Action, Object
 
 from .bridge.animation import write_result
+from .bridge.animation.channels import Channels
+from .bridge.animation.keys import write_keys
+from .bridge.animation.stack import push_result
 from .bridge.editing.footprints import footprints
 from .bridge.editing.laying import lay_footprints
 from .bridge.editing.markers import mark_footfalls
+from .bridge.editing.splicing import spliced
+from .bridge.editing.thinning import write_thinned
 from .bridge.editing.trails import store_trails
 from .bridge.files.failures import explained
 from .bridge.files.writing import check_folder
 from .bridge.scene import include_frames
 from .bridge.shot import Shot, read_shot
+from .bridge.tags import KEPT_TIMING
 from .core.check import check
 from .core.errors import SurefootError
 from .core.performance import Performance
@@ -99,13 +105,34 @@ def _write(shot: Shot, options: Options, take: _Take) -> Report:
     if take.simulation and options.export_sim:
         with explained("write", Path(options.export_sim)):
             take.simulation.export(Path(options.export_sim))
-    result = write_result(rig, shot.source, take.performance, first_frame)
+    result = write_result(
+        rig, shot.source, take.performance, first_frame, partial(_key, shot, options.thin)
+    )
+    result[KEPT_TIMING], redone = options.keep_timing, None
+    if shot.around:
+        redone, whole = range(report.frame_start, report.frame_end + 1), shot.around.frames
+        note = f"Frames {redone[0]}-{redone[-1]} were redone, and the figures are theirs."
+        report = replace(
+            report, frame_start=whole[0], frame_end=whole[-1], notes=(*report.notes, note)
+        )
+    if options.nla:
+        push_result(rig.armature)
     include_frames(rig.scene, report.frame_start, report.frame_end)
     footfalls = take.performance.footsteps if options.markers else ()
-    mark_footfalls(rig.armature, footfalls, first_frame, range(-(2**31), 2**31))
+    mark_footfalls(rig.armature, footfalls, first_frame, redone)
     if footprints(rig.armature):
         _show_plan(shot, take)
     return replace(report, action=result.name)
+
+
+def _key(
+    shot: Shot, thin: float | None, action: Action, channels: Channels, first_frame: int
+) -> str:
+    if shot.around:
+        channels, first_frame = spliced(shot.around, channels, first_frame), shot.around.first_frame
+    if thin:
+        return write_thinned(shot.rig, thin, action, channels, first_frame)
+    return write_keys(action, channels, first_frame)
 
 
 def _show_plan(shot: Shot, take: _Take) -> None:

@@ -12,6 +12,7 @@ from ..options import Options
 from .animation import Source, read_source
 from .curves import read_path
 from .editing.footprints import Edits, read_edits
+from .editing.splicing import Surroundings, read_surroundings
 from .ground import read_ground
 from .rig import Rig, read_rig
 from .scene import check_character, frame_rate
@@ -20,13 +21,14 @@ from .styles import read_style
 
 @dataclass(frozen=True)
 class Shot:
-    """`notes` tell the artist what was left unused."""
+    """`around` is the whole animation, if a range of it is redone. `notes` say what is unused."""
 
     rig: Rig
     source: Source
     terrain: Terrain
     request: Request
     edits: Edits
+    around: Surroundings | None
     notes: tuple[str, ...]
 
 
@@ -35,7 +37,11 @@ def read_shot(armature: Object, options: Options) -> Shot:
     _check_blocks(armature, options)
     scene, kept = bpy.context.scene, options.keep_timing
     rig = read_rig(armature, options.bones)
-    source = read_source(rig, action=options.action, frames=options.frames, keep_timing=kept)
+    frames, around = options.frames, None
+    if kept and frames:
+        around = read_surroundings(read_source(rig, action=options.action, keep_timing=True))
+        frames = around.overlap(frames)
+    source = read_source(rig, action=options.action, frames=frames, keep_timing=kept)
     path = read_path(options.path) if options.path and not kept else None
     scenery, edits = read_ground(options.ground, ignore=options.path), read_edits(armature)
     start = scene.frame_start if options.start is None else int(options.start)
@@ -72,7 +78,7 @@ def read_shot(armature: Object, options: Options) -> Shot:
         live=options.live,
         style=read_style(options),
     )
-    return Shot(rig, source, scenery.terrain, request, edits, _unused(options))
+    return Shot(rig, source, scenery.terrain, request, edits, around, _unused(options, edits))
 
 
 def _check_blocks(armature: Object, options: Options) -> None:
@@ -96,10 +102,14 @@ def _check_blocks(armature: Object, options: Options) -> None:
         raise SurefootError(f'"{armature.name}" cannot walk to itself. Pick another stop.')
 
 
-def _unused(options: Options) -> tuple[str, ...]:
+def _unused(options: Options, edits: Edits) -> tuple[str, ...]:
     guides = [options.path, *(stop.target for stop in options.itinerary)]
-    return tuple(
+    notes = [
         f'"{guide.name}" was not used: kept timing keeps the clip\'s own route.'
         for guide in guides
         if guide and options.keep_timing
-    )
+    ]
+    if (edits.pinned or edits.deleted) and (options.keep_timing or options.live):
+        kind = "a live bake" if options.live else "kept timing"
+        notes.append(f"Edits to the footprints were not used: {kind} places the feet itself.")
+    return tuple(notes)

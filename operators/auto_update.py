@@ -6,10 +6,11 @@ import bpy
 from bpy.app import handlers, timers
 from bpy.types import Context, Depsgraph, Object, Operator, Scene
 
-from ..bridge.editing.footprints import NUDGE, OWNER, PINNED, is_footprint
+from ..bridge.editing.footprints import is_footprint
 from ..bridge.live import switch
 from ..bridge.rig import belongs_to_character
 from ..bridge.scene import frame_rate
+from ..bridge.tags import NUDGE, OWNER, PINNED
 from ..core.errors import SurefootError
 from .work import Work
 
@@ -75,7 +76,7 @@ def _place(obj: Object) -> Any:
 
 
 def _is_keyed_to_move(obj: Object) -> bool:
-    from ..bridge.animation.actions import all_curves
+    from ..bridge.animation.actions import all_curves  # Its package loads scipy.
 
     animation = obj.animation_data
     strips = (strip for track in animation.nla_tracks for strip in track.strips)

@@ -2,8 +2,9 @@
 
 from bpy.types import Context, Object
 
-from ..bridge.editing.footprints import PLAN
 from ..bridge.editing.laying import clear_plan
+from ..bridge.tags import ASIDE, LAST_RESULT, PLAN
+from ..core.errors import SurefootError
 from ..job import Job
 from ..options import Options
 from .work import CharacterOperator, JobOperator
@@ -52,4 +53,27 @@ class SUREFOOT_OT_clear_plan(CharacterOperator):
         return {"FINISHED"}
 
 
-CLASSES = (SUREFOOT_OT_bake, SUREFOOT_OT_plan, SUREFOOT_OT_clear_plan)
+class SUREFOOT_OT_show_source(CharacterOperator):
+    """Flip between the result and the walk that it was baked from"""
+
+    bl_idname = "surefoot.show_source"
+    bl_label = "Show Source"
+
+    @classmethod
+    def obstacle(cls, armature: Object) -> str | None:
+        is_baked = armature.get(LAST_RESULT) or ASIDE in armature
+        return None if is_baked else "There is no result yet. Press Bake"
+
+    def execute(self, context: Context) -> set[str]:
+        from ..bridge.animation.stack import show_source
+
+        armature = context.scene.surefoot.armature
+        try:
+            show_source(armature, ASIDE not in armature)
+        except SurefootError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        return {"FINISHED"}
+
+
+CLASSES = (SUREFOOT_OT_bake, SUREFOOT_OT_plan, SUREFOOT_OT_clear_plan, SUREFOOT_OT_show_source)

@@ -3,8 +3,9 @@
 from bpy import props
 from bpy.types import Context, PropertyGroup
 
-from ..bridge.editing.footprints import STEP, footprints
+from ..bridge.editing.footprints import footprints
 from ..bridge.scene import select_only
+from ..bridge.tags import STEP
 from ..core.report import Report
 
 NO_STEP = -1

@@ -6,9 +6,9 @@ import bpy
 from bpy import props
 from bpy.types import Object, PropertyGroup
 
-from ..bridge.editing.footprints import OWNER
 from ..bridge.rig import ROLES
 from ..bridge.scene import metres_per_unit, only_character
+from ..bridge.tags import OWNER
 from ..core.errors import SurefootError
 from ..options import OPTIONS, Option, Stop
 from .properties import is_optional, option_property, with_switch

@@ -2,7 +2,8 @@
 
 from bpy.types import Context
 
-from ..bridge.editing.footprints import NUDGE, OWNER, PINNED, PLAN, SIDE, STEP, is_footprint
+from ..bridge.editing.footprints import is_footprint
+from ..bridge.tags import NUDGE, OWNER, PINNED, PLAN, SIDE, STEP
 from .sidebar import CharacterPanel, form, paragraph
 
 _HINT = "Select a footprint, then move, turn, duplicate or delete it."

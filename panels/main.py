@@ -2,6 +2,7 @@
 
 from bpy.types import Context
 
+from ..bridge.tags import ASIDE
 from ..operators.work import Work
 from .sidebar import SidebarPanel, form, paragraph
 
@@ -28,6 +29,7 @@ class SUREFOOT_PT_main(SidebarPanel):
         row = layout.row()
         row.prop(armature.surefoot, "auto_update")
         row.prop(armature.surefoot, "physics")
+        layout.operator("surefoot.show_source", icon="ARROW_LEFTRIGHT", depress=ASIDE in armature)
 
 
 CLASSES = (SUREFOOT_PT_main,)

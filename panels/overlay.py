@@ -12,9 +12,10 @@ from bpy_extras.view3d_utils import location_3d_to_region_2d
 from gpu_extras.batch import batch_for_shader
 from mathutils import Vector
 
-from ..bridge.editing.footprints import PINNED, STEP, footprints, recalled
+from ..bridge.editing.footprints import footprints, recalled
 from ..bridge.editing.trails import Trails, read_trails, trails_stamp
 from ..bridge.scene import metres_per_unit
+from ..bridge.tags import PINNED, STEP
 from ..core.arrays import Floats
 
 # Lift, Contact and Release. Red is kept for faults.

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...core.arrays import Floats
 from .actions import Channel, playing_curves, slot_for, slot_of
-from .origin import Origin, is_result
+from .origin import Origin, is_result, polish_tracks
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,8 @@ def find_layers(armature: bpy.types.Object, origin: Origin) -> list[Layer]:
 
 def strip_layers(armature: bpy.types.Object, solo: str = "") -> list[Layer]:
     tracks = armature.animation_data.nla_tracks if armature.animation_data else []
-    playing = [track for track in tracks if (track.name == solo if solo else not track.mute)]
+    beneath = tracks[: len(tracks) - len(polish_tracks(armature))]
+    playing = [track for track in beneath if (track.name == solo if solo else not track.mute)]
     return [
         Layer(curves, (strip.frame_start, strip.frame_end), _is_opaque(strip), strip)
         for track in playing

@@ -1,16 +1,16 @@
 """The artist's own animation set-up, which a result covers up and so has to remember."""
 
 from dataclasses import dataclass, field, replace
+from itertools import dropwhile
 from typing import Any, TypeGuard
 
 import bpy
 
 from ...core.errors import SurefootError
+from ..tags import LAST_RESULT, ORIGIN
 from .actions import Channel, all_curves, assign, slot_for, slot_of, value_of
 from .sampling import key_field
 
-ORIGIN = "surefoot_origin"  # On a result: what it was baked from.
-LAST_RESULT = "surefoot_result"  # On an armature: the action that its last bake made.
 _SAME = 1e-4
 
 
@@ -55,32 +55,66 @@ def is_result(action: bpy.types.Action | None) -> TypeGuard[bpy.types.Action]:
 
 def find_origin(armature: bpy.types.Object, action: bpy.types.Action | None) -> Origin:
     """The set-up to bake from: `action` alone if given, else whatever the artist had playing."""
+    require_untweaked(armature)
     animation, last = armature.animation_data, armature.get(LAST_RESULT)
-    if animation and animation.use_tweak_mode:
-        raise SurefootError(
-            f'"{armature.name}" has an NLA strip open for tweaking. Press Tab in the NLA editor.'
-        )
     active = animation.action if animation else None
-    if active is None and is_result(last) and last in _strip_actions(armature):
+    if polished_strip(armature) or (
+        active is None and is_result(last) and last in _strip_actions(armature)
+    ):
         active = last
     if is_result(active):
-        origin = _recalled(active)
+        origin = recalled(active)
         if action is None and origin.action is None and "action" in active[ORIGIN]:
             raise SurefootError(
                 f'"{active.name}" was baked from an action that has since been deleted. '
                 f'Give "{armature.name}" a walk to bake from.'
             )
     else:
-        origin = _present(animation) if animation else Origin(None)
+        origin = present(animation) if animation else Origin(None)
         origin = replace(origin, unkeyed=_left_behind(armature, last) if is_result(last) else {})
     if is_result(action):
-        return replace(_recalled(action), unkeyed=origin.unkeyed)
+        return replace(recalled(action), unkeyed=origin.unkeyed)
     if action is not None:
         return Origin(action, origin.slot * (action == origin.action), unkeyed=origin.unkeyed)
     return origin
 
 
-def _present(animation: bpy.types.AnimData) -> Origin:
+def require_untweaked(armature: bpy.types.Object) -> None:
+    animation = armature.animation_data
+    if animation and animation.use_tweak_mode:
+        raise SurefootError(
+            f'"{armature.name}" has an NLA strip open for tweaking. Press Tab in the NLA editor.'
+        )
+
+
+def polished_strip(armature: bpy.types.Object) -> bpy.types.NlaStrip | None:
+    """The strip that plays the last result, unless the active action hides it."""
+    animation, last = armature.animation_data, armature.get(LAST_RESULT)
+    if not (animation and animation.use_nla and is_result(last)):
+        return None
+    tracks = (track for track in reversed(animation.nla_tracks) if not track.mute)
+    strip = next((s for track in tracks for s in track.strips if s.action == last), None)
+    is_opaque = animation.action_blend_type == "REPLACE" and animation.action_influence == 1
+    if strip and animation.action and is_opaque:
+        # Polish may replace an arm. What replaces most of the body is another walk.
+        covered, moved = _moved_by(animation.action), _moved_by(last)
+        return None if 2 * len(covered & moved) > len(moved) else strip
+    return strip
+
+
+def polish_tracks(armature: bpy.types.Object) -> list[bpy.types.NlaTrack]:
+    """The last result's own track and those over it, which are no part of the source."""
+    if (strip := polished_strip(armature)) is None:
+        return []
+    tracks = armature.animation_data.nla_tracks
+    return list(dropwhile(lambda track: strip not in track.strips.values(), tracks))
+
+
+def _moved_by(action: bpy.types.Action) -> set[str]:
+    return {curve.data_path for curve in all_curves(action) if len(curve.keyframe_points) > 1}
+
+
+def present(animation: bpy.types.AnimData) -> Origin:
     return Origin(
         animation.action,
         slot=getattr(slot_of(animation), "identifier", ""),
@@ -92,7 +126,7 @@ def _present(animation: bpy.types.AnimData) -> Origin:
     )
 
 
-def _recalled(result: bpy.types.Action) -> Origin:
+def recalled(result: bpy.types.Action) -> Origin:
     saved: dict[str, Any] = {"action": None} | result[ORIGIN].to_dict()
     saved["unkeyed"] = {(each["path"], each["index"]): each["value"] for each in saved["unkeyed"]}
     return Origin(**saved)
@@ -100,7 +134,7 @@ def _recalled(result: bpy.types.Action) -> Origin:
 
 def _left_behind(armature: bpy.types.Object, result: bpy.types.Action) -> dict[Channel, float]:
     """True values for the channels that still hold a pose from a result no longer assigned."""
-    unkeyed, stale = _recalled(result).unkeyed, {}
+    unkeyed, stale = recalled(result).unkeyed, {}
     for curve in all_curves(result):
         channel = (curve.data_path, curve.array_index)
         if channel in unkeyed and len(curve.keyframe_points):

@@ -15,7 +15,7 @@ from .actions import Channel, number_of, value_of
 from .channels import Channels, settled
 from .dependencies import bone_in, is_transform, upstream_bones
 from .keys import write_keys
-from .origin import Origin, is_result
+from .origin import Origin, is_result, polish_tracks
 
 _POSE_VECTORS = {
     "location": 3,
@@ -50,7 +50,7 @@ class Player:
         """Play the artist's own set-up from now on."""
         origin.apply(self.box.copy)
         for (path, index), value in origin.unkeyed.items():
-            _set_value(self.box.copy, path, index, value)
+            set_value(self.box.copy, path, index, value)
 
     def record(self, frames: Floats, bones: list[int]) -> Recording:
         stage, pose = np.empty((len(frames), 4, 4)), np.empty((len(frames), len(bones), 4, 4))
@@ -118,6 +118,8 @@ def _strip(copy: bpy.types.Object, needed: set[str]) -> None:
     for curve in list(animation.drivers):
         if (name := bone_in(curve.data_path)) and name not in needed:
             animation.drivers.remove(curve)
+    for track in polish_tracks(copy):
+        track.mute = True
     for strip in (strip for track in animation.nla_tracks for strip in track.strips):
         strip.mute |= is_result(strip.action)
     for bone in copy.pose.bones:
@@ -127,6 +129,6 @@ def _strip(copy: bpy.types.Object, needed: set[str]) -> None:
                 constraint.enabled = False
 
 
-def _set_value(obj: bpy.types.Object, path: str, index: int, value: float) -> None:
+def set_value(obj: bpy.types.Object, path: str, index: int, value: float) -> None:
     if is_transform(path) and value_of(obj, (path, index)) is not None:
         obj.path_resolve(path)[index] = value

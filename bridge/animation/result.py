@@ -1,41 +1,46 @@
 """Write a performance as a new, active action."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import bpy
 
 from ...core.performance import Performance
 from ..rig import Rig
+from ..tags import FINGERPRINT, LAST_RESULT, NAME
 from .actions import number_of
 from .channels import Channels
 from .controls import pose_controls
 from .dependencies import bone_in, bones_are_plain, object_is_plain
 from .keys import fingerprint, write_keys
 from .kinematics import Kinematics
-from .origin import LAST_RESULT, Origin, is_result
+from .origin import Origin, is_result
 from .playback import player
 from .posing import pose_bones
 from .source import Source
+from .stack import replacing_result
 
-_KEYS, _NAME = "surefoot_fingerprint", "surefoot_name"  # On a result: how the bake left it.
+Keyer = Callable[[bpy.types.Action, Channels, int], str]
+"""Fills an action from a first frame on, and returns its fingerprint, as `write_keys` does."""
 
 
 def write_result(
-    rig: Rig, source: Source, performance: Performance, first_frame: int
+    rig: Rig, source: Source, performance: Performance, first_frame: int, key: Keyer = write_keys
 ) -> bpy.types.Action:
     """Key the rig so that its joints follow the performance from `first_frame` on."""
     channels = _retimed(rig, source, performance)
     _pose(rig, source, performance, channels, first_frame)
     added = channels.tracks.keys() - source.channels.tracks.keys()
-    unkeyed = source.origin.unkeyed | {key: number_of(rig.armature, key) for key in sorted(added)}
+    unkeyed = source.origin.unkeyed | {new: number_of(rig.armature, new) for new in sorted(added)}
     action = bpy.data.actions.new("Surefoot")
     try:
-        action[_KEYS] = write_keys(action, channels, first_frame)
+        action[FINGERPRINT] = key(action, channels, first_frame)
         replace(source.origin, unkeyed=unkeyed).record_on(action)
     except BaseException:
         bpy.data.actions.remove(action)
         raise
-    _install(rig.armature, action, source.origin)
+    with replacing_result(rig.armature):
+        _install(rig.armature, action, source.origin)
     return action
 
 
@@ -83,8 +88,8 @@ def _install(armature: bpy.types.Object, action: bpy.types.Action, origin: Origi
         elif not earlier.library:
             earlier.use_fake_user = True
     action.name = f"{origin.action.name if origin.action else armature.name} Surefoot"
-    action[_NAME] = action.name
+    action[NAME] = action.name
 
 
 def _is_untouched(result: bpy.types.Action) -> bool:
-    return bool(result.get(_NAME) == result.name and result.get(_KEYS) == fingerprint(result))
+    return bool(result.get(NAME) == result.name and result.get(FINGERPRINT) == fingerprint(result))

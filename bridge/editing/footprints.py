@@ -17,13 +17,8 @@ from ...core.motion.character import SIDES
 from ...core.motion.rotations import heading_of, wrapped
 from ...core.request import Footprint
 from ..scene import to_world
+from ..tags import NUDGE, OWNER, PINNED, PLAN, SIDE, STEP
 
-OWNER = "surefoot_character"  # On a footprint, and on their collection: the armature.
-STEP = "surefoot_step"  # On a footprint: its index among the footsteps.
-SIDE = "surefoot_side"  # "left" or "right".
-PINNED = "surefoot_pinned"
-NUDGE = "surefoot_nudge"  # Seconds late.
-PLAN = "surefoot_plan"  # On an armature: the `laid` footprints, and those `deleted`.
 _MOVED, _TURNED = 5e-4, 2e-3  # m and radians. Less is rounding.
 
 

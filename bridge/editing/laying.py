@@ -9,19 +9,8 @@ from mathutils import Matrix, Vector
 
 from ...core.motion.character import SIDES
 from ..scene import metres_per_unit
-from .footprints import (
-    NUDGE,
-    OWNER,
-    PINNED,
-    PLAN,
-    SIDE,
-    STEP,
-    Edits,
-    footprints,
-    read_footprint,
-    remember,
-)
-from .trails import TRAILS
+from ..tags import NUDGE, OWNER, PINNED, PLAN, SIDE, STEP, TRAILS
+from .footprints import Edits, footprints, read_footprint, remember
 
 if TYPE_CHECKING:
     from ...core.gait.footstep import Footstep

@@ -7,19 +7,19 @@ from bpy.types import Object
 
 from ...core.gait.footstep import Footstep
 from ..scene import frame_rate
-from .footprints import OWNER
+from ..tags import OWNER
 
 
 def mark_footfalls(
-    armature: Object, footsteps: Iterable[Footstep], first_frame: int, frames: range
+    armature: Object, footsteps: Iterable[Footstep], first_frame: int, frames: range | None
 ) -> None:
-    """Replace the character's markers within `frames`. A foot that starts planted has none."""
+    """Replace the character's markers, or only those within `frames`."""
     scene = bpy.context.scene
     for marker in list(scene.timeline_markers):
-        if marker.get(OWNER) == armature and marker.frame in frames:
+        if marker.get(OWNER) == armature and (frames is None or marker.frame in frames):
             scene.timeline_markers.remove(marker)
     for step in footsteps:
         frame = first_frame + round(step.lands * frame_rate(scene))
-        if step.lands > 0 and frame in frames:
+        if frame > first_frame:  # A foot that starts on the ground makes no sound.
             marker = scene.timeline_markers.new(f"{armature.name}.{'LR'[step.side]}", frame=frame)
             marker[OWNER], marker.select = armature, False

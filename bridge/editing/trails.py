@@ -12,11 +12,11 @@ from ...core.motion.character import HIPS, Character
 from ...core.motion.rotations import rotate
 from ...core.report import Report
 from ..scene import metres_per_unit
+from ..tags import TRAILS
 
 if TYPE_CHECKING:
     from ...core.performance import Performance
 
-TRAILS = "surefoot_trails"
 _LINES = 7
 
 

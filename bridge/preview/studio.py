@@ -46,7 +46,7 @@ def aim(stage: Scene, middle: Vector, size: Floats, view: Matrix) -> None:
 
 
 def use_clay(stage: Scene) -> None:
-    """Show each object in its viewport colour, lit so simply that there is no noise, even indoors."""
+    """Show each object in its viewport colour, lit with no noise, and even indoors."""
     clay = bpy.data.materials.new("Clay")
     nodes, link = _nodes_of(clay), clay.node_tree.links.new
     shader = next(node for node in nodes if node.type == "BSDF_PRINCIPLED")

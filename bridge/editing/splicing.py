@@ -1,0 +1,91 @@
+"""With kept timing, redo a range of frames and blend it into the animation round it."""
+
+from dataclasses import dataclass
+
+import bpy
+import numpy as np
+
+from ...core.arrays import Floats
+from ...core.errors import SurefootError
+from ...core.motion.signals import ease
+from ..animation import Source
+from ..animation.actions import Channel, number_of, playing_curves, slot_for
+from ..animation.channels import Channels, rotation_name, settled
+from ..animation.origin import is_result, recalled
+from ..animation.sampling import rotation_groups, sample_curves
+from ..scene import frame_rate
+from ..tags import KEPT_TIMING, LAST_RESULT
+
+_BLEND = 0.25  # s, inside each end of the range.
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """The whole animation, from `first_frame` on. `unkeyed` holds what it leaves alone."""
+
+    channels: Channels
+    first_frame: int
+    unkeyed: dict[Channel, float]
+
+    @property
+    def frames(self) -> range:
+        return range(self.first_frame, self.first_frame + self.channels.length)
+
+    def overlap(self, frames: tuple[int, int]) -> tuple[int, int]:
+        """The part of a range, first frame and last, in which there is animation."""
+        start, end = self.frames[0], self.frames[-1]
+        if frames[0] >= end or frames[1] <= start:
+            raise SurefootError(
+                f"Frames {frames[0]} to {frames[1]} miss the animation of "
+                f'"{self.channels.obj.name}", '
+                f"which runs from {start} to {end}. Choose a range within that."
+            )
+        return max(frames[0], start), min(frames[1], end)
+
+
+def read_surroundings(whole: Source) -> Surroundings:
+    """The last result, with any edits, if it kept this source's timing. Otherwise the source."""
+    armature, channels = whole.channels.obj, whole.channels
+    last = armature.get(LAST_RESULT)
+    if is_result(last) and last.get(KEPT_TIMING) and recalled(last).action == whole.origin.action:
+        curves = playing_curves(armature, last, slot_for(armature, last))
+        tracks = sample_curves(armature, curves, whole.frames).tracks
+        channels = Channels(armature, channels.length, channels.tracks | tracks)
+    return Surroundings(channels, whole.first_frame, whole.origin.unkeyed)
+
+
+def spliced(around: Surroundings, patch: Channels, first_frame: int) -> Channels:
+    """`patch` starts on `first_frame`. No frame outside it changes."""
+    start, total = first_frame - around.first_frame, around.channels.length
+    inside = slice(start, start + patch.length)
+
+    def track(channels: Channels, channel: Channel) -> Floats:
+        held = around.unkeyed.get(channel, number_of(patch.obj, channel))
+        return np.broadcast_to(channels.tracks.get(channel, held), channels.length).astype(float)
+
+    every = around.channels.tracks.keys() | patch.tracks.keys()
+    whole = {channel: track(around.channels, channel) for channel in every}
+    old = Channels(patch.obj, patch.length, {key: t[inside] for key, t in whole.items()})
+    new = Channels(patch.obj, patch.length, {key: track(patch, key) for key in every})
+    _turn_the_short_way(old, new)
+    weights = _weights(patch.length, start > 0, inside.stop < total)
+    for channel, values in whole.items():
+        values[inside] += weights * (new.tracks[channel] - values[inside])
+    return Channels(patch.obj, total, {key: settled(values) for key, values in whole.items()})
+
+
+def _weights(count: int, blends_in: bool, blends_out: bool) -> Floats:
+    blend = min(_BLEND * frame_rate(bpy.context.scene), (count + 1) / 2)
+    rising = ease(np.arange(1, count + 1) / blend)
+    return np.where(blends_in, rising, 1.0) * np.where(blends_out, rising[::-1], 1.0)
+
+
+def _turn_the_short_way(old: Channels, new: Channels) -> None:
+    """One rotation has many spellings. Give `new` those nearest to `old`'s."""
+    for owner, _ in list(rotation_groups(new.obj, new.tracks)):
+        name = rotation_name(owner)
+        was, now = old.get(owner, name), new.get(owner, name)
+        if name == "rotation_quaternion":
+            new.set(owner, name, now * np.where((was * now).sum(1) < 0, -1, 1)[:, None])
+        elif name == "rotation_euler":
+            new.set(owner, name, now - 2 * np.pi * np.round((now - was) / (2 * np.pi)))

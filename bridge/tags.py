@@ -1,0 +1,19 @@
+"""The custom properties that Surefoot leaves in .blend files. Saved files rely on these names."""
+
+# On an armature.
+LAST_RESULT = "surefoot_result"  # The action that its last bake made.
+ASIDE = "surefoot_aside"  # While it shows its source: what played before.
+PLAN = "surefoot_plan"  # Its footprints as they were `laid`, and those `deleted`.
+TRAILS = "surefoot_trails"  # What the overlay draws.
+
+# On a result.
+ORIGIN = "surefoot_origin"  # What it was baked from.
+FINGERPRINT, NAME = "surefoot_fingerprint", "surefoot_name"  # How the bake left it.
+KEPT_TIMING = "surefoot_kept_timing"  # Whether its frames are its source's.
+
+# On a footprint. The owner is also on their collection, and on footfall markers.
+OWNER = "surefoot_character"  # The armature.
+STEP = "surefoot_step"  # Its index among the footsteps.
+SIDE = "surefoot_side"  # "left" or "right".
+PINNED = "surefoot_pinned"
+NUDGE = "surefoot_nudge"  # Seconds late.

@@ -1,0 +1,219 @@
+"""What an artist does with the installed extension. Blender runs this; see run.py."""
+
+import os
+import sys
+import time
+import traceback
+from pathlib import Path
+
+import bpy
+import numpy as np
+from mathutils import Euler
+
+sys.path.insert(0, str(Path(__file__).parent))
+from hands import (
+    click_button,
+    click_object,
+    grab,
+    open_sidebar,
+    point_at_view,
+    press,
+    region,
+    until,
+    view,
+)
+
+EXTENSION = "bl_ext.user_default.surefoot"
+OBEYED = 0.002  # m
+STEP = 2
+
+
+def walker():
+    return bpy.data.objects["Walker"]
+
+
+def footprint():
+    return next(o for o in bpy.data.objects if o.get("surefoot_pinned"))
+
+
+def keys():
+    return walker().animation_data.action.get("surefoot_fingerprint")
+
+
+def look(at, distance, tilt, turn):
+    camera = view().spaces[0].region_3d
+    camera.view_location, camera.view_distance = at, distance
+    camera.view_rotation = Euler(np.radians([tilt, 0, turn])).to_quaternion()
+    yield
+
+
+def sole_miss(place, side):
+    """How far the middle of the skin's sole is from a place, while it stands there for 3 frames."""
+    skin, scene = walker().children[0], bpy.context.scene
+    groups = {skin.vertex_groups[f"{bone}.{side[0].upper()}"].index for bone in ("foot", "toe")}
+    shoe = [
+        v.index
+        for v in skin.data.vertices
+        if sum(g.weight for g in v.groups if g.group in groups) > 0.5
+    ]
+    misses = []
+    for frame in range(1, 90):
+        scene.frame_set(frame)
+        shown = skin.evaluated_get(bpy.context.evaluated_depsgraph_get())
+        local = place.inverted() @ shown.matrix_world
+        points = np.array([local @ shown.data.vertices[index].co for index in shoe])
+        low, high = points.min(0), points.max(0)
+        misses.append(np.linalg.norm([*(low + high)[:2] / 2, low[2]]))
+    scene.frame_set(1)
+    return sorted(misses)[2]
+
+
+def assert_obeyed(place, when):
+    miss = sole_miss(place, footprint()["surefoot_side"])
+    print(f"{when}: the foot is {1000 * miss:.2f} mm from the moved footprint")
+    assert miss < OBEYED
+
+
+def plan_the_demo():
+    yield from open_sidebar()
+    yield from click_button("surefoot.add_demo")
+    yield from until(lambda: "Walker" in bpy.context.scene.objects)
+    yield from click_button("surefoot.plan")
+    return sys.modules[EXTENSION].footprints(walker())
+
+
+def first_sitting(file):
+    bpy.ops.preferences.addon_disable(module=EXTENSION)
+    assert not [name for name in dir(bpy.types) if name.startswith("SUREFOOT_")]
+    for name in [name for name in sys.modules if name.startswith(EXTENSION)]:
+        del sys.modules[name]
+    start = time.thread_time()
+    bpy.ops.preferences.addon_enable(module=EXTENSION)
+    print(f"Enabling took {time.thread_time() - start:.3f} s of processor time")
+    assert "scipy" not in sys.modules
+
+    step = (yield from plan_the_demo())[STEP]
+    assert sys.modules["scipy"].__file__.startswith(os.environ["HOME"]), "Not the zip's own scipy"
+    assert walker().animation_data.action.name == "Walk"
+    before = step.matrix_world.copy()
+    yield from look(before.translation, 2.5, 20, 90)
+    yield from click_object(step)
+    yield from grab("X", 60)
+    yield from press("RET")
+    place = step.matrix_world.copy()
+    assert abs(place.translation.x - before.translation.x - 0.06) < 1e-4
+
+    yield from click_button("surefoot.bake")
+    baked = keys()
+    assert baked
+    yield from point_at_view()
+    yield from press("Z", ctrl=True)
+    assert walker().animation_data.action.name == "Walk"
+    yield from press("Z", ctrl=True, shift=True)
+    assert keys() == baked
+    assert_obeyed(place, "After undo and redo")
+    bpy.ops.wm.save_as_mainfile(filepath=file)
+
+
+def second_sitting(_file):
+    place, last = footprint().matrix_world.copy(), walker().animation_data.action.session_uid
+    yield from open_sidebar()
+    yield from click_button("surefoot.bake")
+    assert walker().animation_data.action.session_uid != last
+    assert_obeyed(place, "After reopening and baking again")
+    yield from auto_update()
+    yield from physics_is_stopped()
+
+
+def auto_update():
+    walker().surefoot.auto_update = True
+    last = walker().animation_data.action.session_uid
+    yield from until(lambda: walker().animation_data.action.session_uid != last)
+    before, place = keys(), footprint().matrix_world.copy()
+    yield from point_at_view()
+    yield from grab("Y", 50)
+    assert keys() == before, "It baked in the middle of a move"
+    yield from press("RET")
+    yield from until(lambda: keys() != before)
+    place.translation.y += 0.05
+    assert_obeyed(place, "After Auto Update")
+    yield from press("Z", ctrl=True)
+    yield from press("Z", ctrl=True)
+    for _ in range(10):
+        yield
+    assert keys() == before, "Undo did not get back past the update"
+    walker().surefoot.auto_update = False
+
+
+def physics_is_stopped():
+    work, before = sys.modules[f"{EXTENSION}.operators.work"].Work, keys()
+    walker().surefoot.physics = True
+    yield from click_button("surefoot.bake")
+    yield from until(lambda: not work.running or work.running.share > 0)
+    assert work.running, walker().surefoot.report.error
+    future, distance = work.running.future, view().spaces[0].region_3d.view_distance
+    yield from point_at_view()
+    yield from press("WHEELUPMOUSE")
+    assert view().spaces[0].region_3d.view_distance != distance, "The view is frozen"
+    yield from press("ESC")
+    yield from until(future.done)
+    assert work.running is None
+    assert keys() == before
+    print("Physics showed progress, let the view move, and stopped on Esc")
+
+
+def screenshots(folder):
+    from PIL import Image, ImageGrab
+
+    def picture(area):
+        yield from point_at_view()
+        for _ in range(8):
+            view().tag_redraw()
+            yield
+        screen = ImageGrab.grab()
+        top = screen.height - area.y - area.height
+        return screen.crop((area.x, top, area.x + area.width, top + area.height))
+
+    def open_only(*names):
+        panels = [
+            getattr(bpy.types, name) for name in dir(bpy.types) if name.startswith("SUREFOOT_PT")
+        ]
+        for panel in (each for each in panels if hasattr(each, "bl_parent_id")):
+            bpy.utils.unregister_class(panel)
+            # Blender remembers by name which panels are open.
+            panel.bl_idname = f"{panel.__name__}_{names[0]}"
+            is_open = panel.__name__.removeprefix("SUREFOOT_PT_") in names
+            panel.bl_options = set() if is_open else {"DEFAULT_CLOSED"}
+            bpy.utils.register_class(panel)
+
+    steps = yield from plan_the_demo()
+    steps[STEP].location.x += 0.05
+    steps[5].location.y -= 0.14  # Half off its tread, for the report to find.
+    yield from click_button("surefoot.bake")
+    walker().surefoot.report.active_problem = 0
+    yield from look((0, 3.4, 1.3), 8.2, 66, 72)
+    (yield from picture(view())).quantize(256).save(Path(folder, "overlay.png"), optimize=True)
+    pages = [("timing", "style", "source", "keys"), ("live", "track"), ("bones",)]
+    sheet = Image.new("RGB", (len(pages) * region("UI").width, region("UI").height))
+    for column, names in enumerate(pages):
+        open_only(*names)
+        sheet.paste((yield from picture(region("UI"))), (column * region("UI").width, 0))
+    sheet.quantize(256).save(Path(folder, "panels.png"), optimize=True)
+
+
+def tick():
+    try:
+        next(sitting)
+    except StopIteration:
+        status = 0
+    except Exception:
+        traceback.print_exc()
+        status = 1
+    else:
+        return 0.03
+    sys.stdout.flush()
+    os._exit(status)
+
+
+sitting = globals()[sys.argv[-2]](sys.argv[-1])
+bpy.app.timers.register(tick, first_interval=1)

@@ -1,0 +1,56 @@
+"""The examples in the manual run, and its pages leave no option out."""
+
+import re
+import shlex
+from importlib import import_module
+from pathlib import Path
+
+import bpy
+import pytest
+
+import surefoot
+from surefoot.bridge.preview import render
+from surefoot.cli.arguments import parse
+from surefoot.options import OPTIONS
+
+DOCS = Path(__file__).parents[1] / "docs"
+
+
+def examples(page, language):
+    found = re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
+    assert found
+    return found
+
+
+@pytest.mark.parametrize("page", ["tutorial.md", "api.md"])
+def test_the_scripts_run(page):
+    try:
+        exec("\n".join(examples(page, "python")), {})
+    finally:
+        if hasattr(bpy.types.Object, "surefoot"):
+            surefoot.unregister()
+    assert "Walk Surefoot" in bpy.data.actions
+
+
+def test_the_commands_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(render, "_WIDTH", 64)
+    monkeypatch.setattr(render, "_HEIGHTS", (32, 32))
+    lines = "".join(examples("command.md", "sh")).splitlines()
+    for line in lines:
+        arguments = parse(shlex.split(line)[1:])
+        import_module(f"surefoot.cli.{arguments.command}").run(arguments)
+    named = {word for line in lines for word in line.split() if "." in word}
+    assert named <= {file.name for file in tmp_path.iterdir()}
+
+
+def test_every_option_is_documented_in_all_three_spellings():
+    page = (DOCS / "reference.md").read_text()
+    for name, option in OPTIONS.items():
+        row = rf"\| {option.label} \| `--{name.replace('_', '-')}\b.*`{name}="
+        assert re.search(row, page), name
+
+
+def test_every_public_name_is_documented():
+    page = (DOCS / "api.md").read_text()
+    assert [n for n in surefoot.__all__ if f"`{n}" not in page] == ["register", "unregister"]
