@@ -3,11 +3,13 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
+from zipfile import BadZipFile
 
 import numpy as np
 import torch
 
 from ..core.arrays import Floats
+from ..core.errors import SurefootError
 from .ppo import Learner
 
 
@@ -16,6 +18,14 @@ def save_arrays(file: Path, arrays: Mapping[str, Floats]) -> None:
     draft = file.with_suffix(".part.npz")
     np.savez(draft, **arrays)
     os.replace(draft, file)
+
+
+def load_arrays(file: Path) -> dict[str, Floats]:
+    try:
+        with np.load(file) as archive:
+            return dict(archive)
+    except (OSError, ValueError, EOFError, BadZipFile) as error:
+        raise SurefootError(f'The checkpoint "{file}" cannot be read. Delete it.') from error
 
 
 def save_learner(file: Path, learner: Learner, samples: int) -> None:
@@ -28,8 +38,7 @@ def save_learner(file: Path, learner: Learner, samples: int) -> None:
 
 def load_learner(file: Path, learner: Learner) -> int:
     """Restore the networks and their optimiser. Returns the samples that they have seen."""
-    with np.load(file) as archive:
-        arrays = {name: torch.from_numpy(archive[name]) for name in archive}
+    arrays = {name: torch.from_numpy(value) for name, value in load_arrays(file).items()}
     learner.load_state_dict({name: arrays[name] for name in learner.state_dict()})
     optimiser = learner.optimiser.state_dict()
     for key, value in arrays.items():

@@ -1,6 +1,6 @@
 """Supervised training of the estimator."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Generator, Sequence
 
 import numpy as np
 import torch
@@ -54,8 +54,9 @@ def example(take: Take, random: np.random.Generator) -> Floats:
 
 
 def train_estimator(
-    takes: Sequence[Take], steps: int, device: str, report: Callable[[str], None], seed: int = 0
-) -> dict[str, Floats]:
+    takes: Sequence[Take], steps: int, device: str, seed: int = 0
+) -> Generator[str, None, dict[str, Floats]]:
+    """Yields lines of progress, and returns the weights."""
     random = np.random.default_rng(seed)
     torch.manual_seed(seed)
     examples = [example(take, random) for take in takes]
@@ -81,7 +82,7 @@ def train_estimator(
         schedule.step()
         average += (loss.item() - average) / min(step, 100)
         if step % 250 == 0 or step == steps:
-            report(f"Estimator: step {step} of {steps}, loss {average:.3f}")
+            yield f"Estimator: step {step} of {steps}, loss {average:.3f}"
     return {name: value.cpu().numpy() for name, value in network.state_dict().items()}
 
 

@@ -41,8 +41,13 @@ def make_lesson(take: Take, random: np.random.Generator | None) -> Lesson:
     visited = sketch.points[::5].reshape(-1, 3)
     xml = build_model(body, terrain, visited, 1)
     gaps = _gaps(body, xml, qpos)
-    nearest = [gaps[:, [i for i, link in enumerate(body.links) if link.name in group]].min(1) for group in TOUCHERS]
-    contacts = np.column_stack(nearest) < [_NEAR_FOOT if "foot" in group[0] else _NEAR for group in TOUCHERS]
+    nearest = [
+        gaps[:, [i for i, link in enumerate(body.links) if link.name in group]].min(1)
+        for group in TOUCHERS
+    ]
+    contacts = np.column_stack(nearest) < [
+        _NEAR_FOOT if "foot" in group[0] else _NEAR for group in TOUCHERS
+    ]
     if random and take.boxes:
         terrain = terrain_of([box.shaken(random) for box in take.boxes])
         xml = build_model(body, terrain, visited, 1)
@@ -64,5 +69,7 @@ def _gaps(body: Body, xml: str, qpos: Floats) -> Floats:
         data.qpos[:] = pose
         mujoco.mj_kinematics(model, data)
         mujoco.mj_collision(model, data)
-        np.minimum.at(row, model.geom_bodyid[data.contact.geom].max(1, initial=0), data.contact.dist)
+        np.minimum.at(
+            row, model.geom_bodyid[data.contact.geom].max(1, initial=0), data.contact.dist
+        )
     return gaps[:, 1:]

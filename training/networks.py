@@ -11,6 +11,23 @@ from ..core.arrays import Floats
 from ..core.tracking.policy import Mirror
 
 HIDDEN = (256, 256)
+# Rows as in `control.reflexes`. A swinging foot starts out stepping the way that the body falls,
+# and a planted one pressing against the fall and righting the pelvis.
+_SWINGING = [
+    [0.3, 0.3, -1.0, 0, 0, 0],
+    [1.2, 1.0, 0, 0, 0, 0],
+    [-1.0, -1.0, -1.0, -1.0, -1.0, -1.0],
+    [0, 0, 0, 0, 0, 0],
+    [0, 0, 0, 0, 0, 0],
+]
+_PLANTED = [
+    [0, 0, 0, 0, 0, 0],
+    [0, 0, 0, 1.0, 1.0, 0],
+    [0.5, 0.5, 0.5, 0.5, 0.5, 0.3],
+    [0.3, 0.3, 0, 0.7, 0.7, 0],
+    [0, 0, 0, 0, 0, 0],
+]
+_FIRST_GAINS = [_SWINGING, _PLANTED]
 
 
 class _MirroredLinear(nn.Module):
@@ -34,7 +51,7 @@ class _MirroredLinear(nn.Module):
 
 
 class MirroredNetwork(nn.Module):
-    """The twin of `core.tracking.policy.Policy`. Mirrored inputs give mirrored outputs."""
+    """The twin of `core.tracking.policy.evaluate`. Mirrored inputs give mirrored outputs."""
 
     def __init__(self, inputs: Mirror, outputs: Mirror, last_gain: float) -> None:
         super().__init__()
@@ -59,3 +76,23 @@ class MirroredNetwork(nn.Module):
             for number, layer in enumerate(self.tied())
             for name, value in zip(("weight", "bias"), layer, strict=True)
         }
+
+
+class Actor(nn.Module):
+    """The twin of `core.tracking.policy.act`."""
+
+    def __init__(self, inputs: Mirror, outputs: Mirror) -> None:
+        super().__init__()
+        self.network = MirroredNetwork(inputs, outputs, 0.02)
+        self.gains = nn.Parameter(torch.tensor(_FIRST_GAINS).ravel())
+
+    def forward(
+        self, inputs: Tensor, reflexes: Tensor, tied: list[tuple[Tensor, Tensor]] | None = None
+    ) -> Tensor:
+        actions = self.network(inputs, tied)
+        return actions + functional.pad(
+            reflexes @ self.gains, (0, actions.shape[1] - reflexes.shape[1])
+        )
+
+    def export(self) -> dict[str, Floats]:
+        return self.network.export() | {"gains": self.gains.detach().cpu().numpy().copy()}

@@ -9,13 +9,13 @@ from torch import Tensor, nn
 
 from ..core.arrays import Floats, Mask
 from ..core.tracking.policy import Mirror
-from .networks import MirroredNetwork
+from .networks import Actor, MirroredNetwork
 
 _HORIZON, _EPOCHS, _BATCH = 16, 3, 1024
-_DISCOUNT, _GAE = 0.96, 0.9
+_DISCOUNT, _GAE = 0.96, 0.85
 _CLIP = 0.2
 _RATES = (1e-5, 1e-3)
-_CRITIC_RATE = 5e-4
+_CRITIC_RATE, _GAIN_RATE = 5e-4, 3e-3
 
 
 class Task(Protocol):
@@ -26,6 +26,8 @@ class Task(Protocol):
 
     def observe(self) -> Floats: ...
 
+    def reflexes(self) -> Floats: ...
+
     def step(self, actions: Floats) -> tuple[Floats, Mask, Mask]:
         """Rewards from 0 to 1, which episodes failed, and which were only cut short."""
 
@@ -33,6 +35,7 @@ class Task(Protocol):
 @dataclass(frozen=True)
 class _Experience:
     observations: Tensor
+    reflexes: Tensor
     means: Tensor
     actions: Tensor
     advantages: Tensor
@@ -43,11 +46,12 @@ class Learner(nn.Module):
     def __init__(self, task: Task, device: str) -> None:
         super().__init__()
         self.task, self.device = task, device
-        self.actor = MirroredNetwork(task.observation_mirror, task.action_mirror, 0.02)
+        self.actor = Actor(task.observation_mirror, task.action_mirror)
         self.critic = MirroredNetwork(task.observation_mirror, Mirror.rows([0], [1]), 0.1)
         self.to(device)
         groups = [
-            {"params": self.actor.parameters(), "lr": 1e-4},
+            {"params": self.actor.network.parameters(), "lr": 1e-4},
+            {"params": [self.actor.gains], "lr": _GAIN_RATE},
             {"params": self.critic.parameters(), "lr": _CRITIC_RATE},
         ]
         self.optimiser = torch.optim.Adam(groups, betas=(0.9, 0.99), fused=True)
@@ -72,14 +76,19 @@ class Learner(nn.Module):
 
     @torch.no_grad()
     def _gather(self, noise: float) -> tuple[_Experience, float]:
-        tied, steps = self.actor.tied(), []
+        tied, steps = self.actor.network.tied(), []
         for _ in range(_HORIZON):
             observations = self._observe()
-            means = self.actor(observations, tied)
+            reflexes = torch.from_numpy(self.task.reflexes()).to(self.device)
+            means = self.actor(observations, reflexes, tied)
             actions = means + noise * torch.randn_like(means)
             outcome = np.array(self.task.step(actions.cpu().numpy()), np.float32)
-            steps.append((observations, means, actions, *torch.from_numpy(outcome).to(self.device)))
-        seen, means, actions, rewards, failed, cut = map(torch.stack, zip(*steps, strict=True))
+            steps.append(
+                (observations, reflexes, means, actions, *torch.from_numpy(outcome).to(self.device))
+            )
+        seen, reflexes, means, actions, rewards, failed, cut = map(
+            torch.stack, zip(*steps, strict=True)
+        )
         values = self.critic(torch.cat([seen, self._observe()[None]]))[..., 0]
 
         # Values are mean rewards to come, so they too lie between 0 and 1.
@@ -90,14 +99,14 @@ class Learner(nn.Module):
             advantages[step] += going_on[step] * advantages[step + 1]
         returns = advantages + values[:-1]
         advantages = ((advantages - advantages.mean()) / (advantages.std() + 1e-8)).clamp(-5, 5)
-        columns = (seen, means, actions, advantages, returns)
+        columns = (seen, reflexes, means, actions, advantages, returns)
         return _Experience(*(c.flatten(0, 1) for c in columns)), rewards.mean().item()
 
     def _update(self, experience: _Experience, batch: Tensor, noise: float) -> float:
         """One gradient step. Returns the KL divergence from the policy that gathered the batch."""
         seen, old = experience.observations[batch], experience.means[batch]
         actions, advantages = experience.actions[batch], experience.advantages[batch]
-        means = self.actor(seen)
+        means = self.actor(seen, experience.reflexes[batch])
         gain = ((actions - old).square() - (actions - means).square()).sum(1) / (2 * noise**2)
         ratio = gain.clamp(max=2).exp()
         surrogate = torch.min(ratio * advantages, ratio.clamp(1 - _CLIP, 1 + _CLIP) * advantages)

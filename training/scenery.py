@@ -12,7 +12,9 @@ from ..core.terrain.terrain import Terrain
 SHIFT, TURN = 0.08, np.radians(5.7)  # The paper's scene randomisation.
 _LIFT = 0.015  # m. Any more, and a planted foot would start inside its step.
 _CORNERS = np.array([[x, y, z] for x in (-0.5, 0.5) for y in (-0.5, 0.5) for z in (0.0, 1.0)])
-_QUADS = np.array([[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]])
+_QUADS = np.array(
+    [[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]]
+)
 _TRIANGLES = np.vstack([_QUADS[:, :3], _QUADS[:, [0, 2, 3]]])
 
 

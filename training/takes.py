@@ -5,14 +5,24 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..core.arrays import Floats, Mask
+from ..core.errors import SurefootError
 from ..core.gait.sole import Sole, measure_soles
 from ..core.motion.character import ADULT_LEG, HIPS, Character, Skin
 from ..core.motion.clip import Clip
 from ..core.motion.pose import facing, leg_length, pelvis
 from ..core.motion.retime import remix, sampling
-from ..core.motion.rotations import UP, about_z, between, forward_of, heading_of, length, rotate, unit
+from ..core.motion.rotations import (
+    UP,
+    about_z,
+    between,
+    forward_of,
+    heading_of,
+    length,
+    rotate,
+    unit,
+)
 from ..core.motion.signals import interpolate, smooth, spells
-from ..core.tracking.sketch import FEET, KNEES, PELVIS, RATE, SEATED, Build, Sketch
+from ..core.tracking.sketch import FEET, KNEES, PELVIS, RATE, SEATED, Build, Sketch, measure
 from .scenery import Box
 
 # Metres and seconds.
@@ -43,11 +53,11 @@ class Take:
 
 def is_usable(capture: Capture) -> bool:
     """It has a head and arms, and rests upright, which is how its frames are told."""
-    character = capture.character
-    if character.head is None or len(character.arms) != 2:
+    try:
+        measure(capture.character)
+    except SurefootError:
         return False
-    back = character.rest.positions[0, character.head] - pelvis(character, character.rest)[0]
-    return bool(unit(back)[2] > 0.9)
+    return True
 
 
 def normalised(capture: Capture) -> Capture:
@@ -73,7 +83,9 @@ def sketch_of(character: Character, soles: tuple[Sole, Sole], clip: Clip) -> Ske
     hips = pelvis(character, clip)
     points = np.hstack([hips[:, None], at[:, [character.head]], middles, at[:, limbs]])
 
-    chest = max(joint for joint in (HIPS, *character.spine) if arms[0].hand in character.subtree(joint))
+    chest = max(
+        joint for joint in (HIPS, *character.spine) if arms[0].hand in character.subtree(joint)
+    )
     trunk = [HIPS, character.head, chest]
     upright = about_z(facing(character, character.rest)[0])
     turned = clip.rotations[:, trunk] @ character.rest.rotations[0, trunk].swapaxes(1, 2) @ upright
@@ -102,7 +114,7 @@ def furnish(take: Take, random: np.random.Generator) -> Take:
     sketch, boxes = take.sketch, []
     ends = _ends(sketch)
     low = np.concatenate([ends.reshape(-1, 3), sketch.points[:, KNEES].reshape(-1, 3)])
-    low = low + [0, 0, 0.05]
+    low = low + 0.05 * UP
     for side in range(2):
         for first, stop in spells(sketch.support[:, side] > 0.5):
             level = float(np.median(ends[first:stop, side, :, 2].min(1)))

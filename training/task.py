@@ -8,7 +8,7 @@ import numpy as np
 from ..core.arrays import Floats, Indices, Mask
 from ..core.motion.rotations import length
 from ..core.tracking import control
-from ..core.tracking.layout import HINGES
+from ..core.tracking.layout import DRIVEN
 from ..core.tracking.reference import Reference
 from ..core.tracking.scoring import TOUCH, device_errors, imitation, is_lost
 from ..core.tracking.simulation import Simulation, State
@@ -37,7 +37,7 @@ class TrackingTask:
 
         count = _STAGES * _COPIES
         self._state, self._rows = State.blank(count), np.zeros(count, int)
-        self._actions = np.zeros((count, len(HINGES)), np.float32)
+        self._actions = np.zeros((count, len(DRIVEN)), np.float32)
         self._views = [self._state[self._span(stage)] for stage in range(_STAGES)]
         self._stages: dict[int, tuple[int, Simulation]] = {}
         for stage in range(_STAGES):
@@ -46,6 +46,9 @@ class TrackingTask:
 
     def observe(self) -> Floats:
         return control.observe(self._reference, self._rows, self._state, self._actions)
+
+    def reflexes(self) -> Floats:
+        return control.reflexes(self._reference, self._rows, self._state)
 
     def step(self, actions: Floats) -> tuple[Floats, Mask, Mask]:
         reference, state = self._reference, self._state
@@ -97,7 +100,10 @@ class TrackingTask:
         if number not in self._models:
             self._models[number] = mujoco.MjModel.from_xml_string(lesson.xml)
             self._models[number].opt.timestep /= self._substeps
-        self._stages[stage] = number, Simulation(lesson.body, self._models[number], _COPIES, self._threads)
+        self._stages[stage] = (
+            number,
+            Simulation(lesson.body, self._models[number], _COPIES, self._threads),
+        )
         view = self._views[stage]
         view.angles[:] = view.speeds[:] = view.sag[:] = 0  # The last body may have had toes.
         self._begin(stage, np.arange(_COPIES))

@@ -21,7 +21,9 @@ _OTHER_FRAME = [0, 1, 3, 2, 4]
 def retimed(take: Take, speed: float) -> Take:
     sketch = take.sketch
     frames = np.arange(0, len(sketch) - 1, speed)
-    points, axes, support = (resample(t, frames) for t in (sketch.points, sketch.frames, sketch.support))
+    points, axes, support = (
+        resample(t, frames) for t in (sketch.points, sketch.frames, sketch.support)
+    )
     return replace(take, sketch=Sketch(sketch.build, points, orthonormal(axes), support.round()))
 
 
@@ -44,7 +46,11 @@ def reproportioned(sketch: Sketch, random: np.random.Generator) -> Sketch:
     points[:, SHOULDERS] = hips + back * (old[:, SHOULDERS] - hips)
     for part in (ELBOWS, HANDS):
         points[:, part] = points[:, SHOULDERS] + arm * (old[:, part] - old[:, SHOULDERS])
-    lean = sketch.frames[:, PELVIS] @ about_x(random.normal(0, 0.04)) @ inverse(sketch.frames[:, PELVIS])
+    lean = (
+        sketch.frames[:, PELVIS]
+        @ about_x(random.normal(0, 0.04))
+        @ inverse(sketch.frames[:, PELVIS])
+    )
     points[:, _UPPER_BODY] = hips + (points[:, _UPPER_BODY] - hips) @ inverse(lean)
     trunk = back * neck * build.trunk
     build = replace(
@@ -73,7 +79,9 @@ def cluttered(take: Take, random: np.random.Generator, count: int) -> Take:
     points, boxes = take.sketch.points, list(take.boxes)
     for _ in range(count):
         centre = points[random.integers(len(points)), PELVIS, :2] + random.normal(0, 0.5, 2)
-        box = Box(centre, random.uniform(0.2, 0.7, 2), random.uniform(0, np.pi), random.uniform(0.1, 0.8))
+        box = Box(
+            centre, random.uniform(0.2, 0.7, 2), random.uniform(0, np.pi), random.uniform(0.1, 0.8)
+        )
         if not box.covers(points, 0.14).any():
             boxes.append(box)
     return replace(take, boxes=tuple(boxes))

@@ -40,7 +40,11 @@ def _device(name: str, poses: list[Any]) -> Device:
         try:
             if pose and pose["position"] and pose["rotation"]:
                 position, rotation = pose["position"], pose["rotation"]
-                rows[number] = [pose["timestamp"], *(position[a] for a in "xyz"), *(rotation[a] for a in "yxz")]
+                rows[number] = [
+                    pose["timestamp"],
+                    *(position[a] for a in "xyz"),
+                    *(rotation[a] for a in "yxz"),
+                ]
         except (KeyError, TypeError, ValueError, OverflowError) as error:
             raise MalformedError(
                 f'has a pose, number {number + 1} of "{name}", without numbers for its '

@@ -31,7 +31,7 @@ class Device:
 
     @classmethod
     def of(cls, times: Floats, positions: Floats, turns: Floats | None, axes: str) -> "Device":
-        """From raw samples, with `turns` as xyzw quaternions. Empty and stale samples are dropped."""
+        """`turns` are xyzw quaternions. Empty and repeated samples are dropped."""
         seen = np.isfinite(times) & np.isfinite(positions).all(1) & positions.any(1)
         if turns is not None:
             seen &= np.isfinite(turns).all(1) & (length(turns) > 0.5)

@@ -12,7 +12,9 @@ from .recording import AXES, Device, MalformedError, Recording
 
 _SYNONYMS = {"t": "time", "timestamp": "time", "hmd": "head", "headset": "head", "camera": "head"}
 _SYNONYMS |= dict.fromkeys(("rot", "rotation", "quat", "orientation"), "q")
-_SYNONYMS |= dict.fromkeys(("pos", "position", "hand", "controller", "s", "ms", "m", "cm", "mm"), "")
+_SYNONYMS |= dict.fromkeys(
+    ("pos", "position", "hand", "controller", "s", "ms", "m", "cm", "mm"), ""
+)
 _PLACE, _TURN = ("x", "y", "z"), ("qx", "qy", "qz", "qw")
 _EMPTY = {"", "nan", "na", "n/a", "#n/a", "null", "none", "-"}
 # No two units overlap: a head is 0.5 to 2.6 m up, and is sampled 2 to 2,000 times a second.
@@ -136,4 +138,6 @@ def _is_held_naturally(recording: Recording) -> bool:
     left, right = offsets
     _, ahead, above = (left + right) / 2
     upright = np.median(headset.rotations[:, 2, 2]) > 0.7
-    return bool(upright and right[0] - left[0] > _IN_FRONT and ahead > _IN_FRONT and above < -abs(ahead) / 2)
+    return bool(
+        upright and right[0] - left[0] > _IN_FRONT and ahead > _IN_FRONT and above < -abs(ahead) / 2
+    )

@@ -55,7 +55,11 @@ def wear(
 
 def _joint(device: Device, offset: Floats) -> Floats:
     # A device that loses sight of its beacons can leap for a sample or two.
-    positions = median_filter(device.positions, (5, 1), mode="nearest") if _is_dense(device) else device.positions
+    positions = (
+        median_filter(device.positions, (5, 1), mode="nearest")
+        if _is_dense(device)
+        else device.positions
+    )
     return positions if device.rotations is None else positions + device.rotations @ offset
 
 

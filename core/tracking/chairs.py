@@ -12,7 +12,6 @@ from ..physics.mjcf import numbers
 from ..physics.scenery import Piece
 from ..terrain.terrain import Terrain
 
-MOBILITIES = ("tilt", "swivel")
 _MASS = 8.0  # kg, for an adult's chair, as are the rest.
 # Spring in N m a radian, damping in N m s a radian, and range in radians.
 _TILT = {"stiffness": 120.0, "damping": 25.0}
@@ -22,7 +21,7 @@ _FURTHEST_BACK = 0.3
 
 @dataclass(frozen=True)
 class Chair:
-    """`parts` are the terrain's objects that belong to it, and `mobility` is one of `MOBILITIES`."""
+    """`parts` are the terrain's objects that belong to it, and `mobility` is "tilt" or "swivel"."""
 
     name: str
     parts: tuple[int, ...]
@@ -30,7 +29,9 @@ class Chair:
 
     def hinge(self, terrain: Terrain) -> tuple[Floats, Floats]:
         """A point and an axis: upright through the base's middle, or along its rear edge."""
-        corners = terrain.vertices[np.unique(terrain.triangles[np.isin(terrain.owners, self.parts)])]
+        corners = terrain.vertices[
+            np.unique(terrain.triangles[np.isin(terrain.owners, self.parts)])
+        ]
         share = (corners[:, 2] - corners[:, 2].min()) / max(np.ptp(corners[:, 2]), 1e-9)
         base, top = corners[share < 0.1], corners[share > 0.85]
         middle = np.append(base[:, :2].mean(0), corners[:, 2].min())
@@ -62,7 +63,9 @@ def add_chairs(
         mass = _MASS * size**3
         inertia = numbers(np.full(3, mass * (0.25 * size) ** 2))
         centre = point + size * (0.45 * UP + 0.2 * np.cross(UP, axis))
-        SubElement(element, "inertial", pos=numbers(centre), mass=numbers(mass), diaginertia=inertia)
+        SubElement(
+            element, "inertial", pos=numbers(centre), mass=numbers(mass), diaginertia=inertia
+        )
         settings = _TILT if chair.mobility == "tilt" else _SWIVEL
         joint = SubElement(element, "joint", pos=numbers(point), axis=numbers(axis))
         for name, value in settings.items():
@@ -70,6 +73,9 @@ def add_chairs(
         if chair.mobility == "tilt":
             joint.set("range", numbers([0, _FURTHEST_BACK]))
         for index, piece in enumerate(pieces):
-            if piece.owner in chair.parts and (geom := geoms.pop(f"piece_{index}", None)) is not None:
+            if (
+                piece.owner in chair.parts
+                and (geom := geoms.pop(f"piece_{index}", None)) is not None
+            ):
                 world.remove(geom)
                 element.append(geom)

@@ -3,39 +3,40 @@
 import numpy as np
 
 from ..arrays import Floats, Indices
-from ..motion.rotations import about_z, heading_of
+from ..motion.rotations import UP
 from .fitting import FRAME_LINKS, POINT_LINKS, turn_between
 from .heights import PROBES
-from .layout import HINGES, KINDS, LIMBS, TOUCHERS, by_kind, partners
+from .layout import ARMS, DRIVEN, HINGES, LEGS, TOUCHERS, partners
 from .policy import Mirror
-from .reference import LIMB_BASES, LIMB_ENDS, Reference
-from .simulation import LAG, State
-from .sketch import FEET, HEAD, PELVIS, POINTS, RATE
+from .reference import DEVICES, Reference, level_frames
+from .simulation import LAG, STIFFNESS, State
+from .sketch import CHEST, FEET, HANDS, HEAD, PELVIS, POINTS, RATE, SEATED, SHOULDERS
 
 CENTRE = POINTS  # The row of the centre of mass.
-_WATCHED = [CENTRE, PELVIS, HEAD, *LIMB_ENDS]
-_STEERED = [CENTRE, *LIMB_ENDS[:2]]
+_STEERED = [CENTRE, FEET.start, FEET.start + 1]
+_WATCHED = [*_STEERED, PELVIS, HEAD]
 # Frames from now: a second of the sensors either way, and half a second of the reference.
 _WINDOW, _PREVIEW = np.array([-30, -12, 0, 5, 14, 30]), np.array([1, 4, 8, 14])
-# Radians for an action of 1.
-_SPINE = {"abdomen": 0.15, "chest": 0.15, "head": 0.12}
-_ACTION = by_kind(_SPINE | {"upper_arm": 0.1, "forearm": 0.1, "thigh": 0.25, "shin": 0.25, "foot": 0.3, "toe": 0.3})
-_CARRIED = ~np.isin(KINDS, ("thigh", "shin", "foot", "toe"))
+ACTION = 0.25  # rad for an action of 1.
+_SCALES = np.where(np.isin(DRIVEN, LEGS), ACTION, ACTION / 2)
 _MIDWAY = 0.7 / RATE  # s into a frame at which its held target should be met.
-_FURTHEST_REACH = 0.15  # m
+_FURTHEST_REACH, _SMALL = 0.2, 0.05  # m
+_FORESIGHT = 0.05  # s
 
 
 def observe(reference: Reference, rows: Indices, state: State, actions: Floats) -> Floats:
     """The policy's input, in the level frame of the pelvis. `actions` are the last ones taken."""
-    heading = heading_of(state.frames[:, PELVIS, :, 0]) + np.pi / 2
-    axes, pelvis = about_z(heading).astype(np.float32), state.points[:, [PELVIS]]
+    axes, pelvis = level_frames(state.frames[:, PELVIS]), state.points[:, [PELVIS]]
     window, preview = reference.ahead(rows, _WINDOW), reference.ahead(rows, _PREVIEW)
-    points, velocities, floor = reference.points[rows], reference.velocities[rows], reference.floor[rows]
-    count, devices = len(rows), reference.devices[rows]
-    points[:, _WATCHED[2:3] + LIMB_ENDS[2:]] = devices
+    points, velocities, floor = (
+        reference.points[rows],
+        reference.velocities[rows],
+        reference.floor[rows],
+    )
+    count, points[:, DEVICES] = len(rows), reference.devices[rows]
     later = reference.points[preview[:, 1:, None], _STEERED] - points[:, None, _STEERED]
     moving = reference.devices[window] - pelvis[:, None]
-    moving[:, :, 0, 2] -= 0.5
+    moving[:, :, 0, 2] -= 0.55
     vectors = [
         12 * (points[:, _WATCHED] - state.points[:, _WATCHED]),
         2.5 * (velocities[:, _WATCHED] - state.velocities[:, _WATCHED]),
@@ -45,8 +46,8 @@ def observe(reference: Reference, rows: Indices, state: State, actions: Floats) 
         np.tanh(state.forces),
         3 * (reference.velocities[preview, CENTRE] - velocities[:, [CENTRE]]),
         2 * later.reshape(count, -1, 3),
-        moving.reshape(count, -1, 3),
-        0.5 * reference.frames[window, HEAD, :, 1],
+        0.5 * moving.reshape(count, -1, 3),
+        0.3 * reference.frames[window, HEAD, :, 1],
     ]
     turns = [
         5 * turn_between(state.frames, reference.frames[rows]),
@@ -55,38 +56,75 @@ def observe(reference: Reference, rows: Indices, state: State, actions: Floats) 
     ]
     probes = pelvis[..., :2] + PROBES[:, :2].astype(np.float32) @ axes[:, :2, :2].swapaxes(1, 2)
     heights = reference.tiles.under(reference.tile[rows], probes) - floor[:, None]
-    angles, speeds = reference.angles[rows], reference.speeds[rows]
+    angles, speeds = reference.angles[rows][:, DRIVEN], reference.speeds[rows][:, DRIVEN]
     columns = [
         (np.hstack(vectors + turns) @ axes).reshape(count, -1),
-        state.angles,
-        4 * (angles - state.angles),
-        0.2 * speeds,
-        0.2 * (speeds - state.speeds),
-        0.7 * actions,
+        state.angles[:, DRIVEN],
+        3 * (angles - state.angles[:, DRIVEN]),
+        0.15 * speeds,
+        0.15 * (speeds - state.speeds[:, DRIVEN]),
+        0.5 * actions,
         reference.support[np.column_stack([rows, preview[:, 1:]])].reshape(count, -1) - 0.5,
-        heights.clip(-0.6, 0.8),
+        0.7 * heights.clip(-0.6, 0.8),
         3 * (pelvis[:, 0, 2:] - floor[:, None] - 0.85),
         reference.build[rows],
     ]
     return np.hstack(columns, dtype=np.float32).clip(-5, 5)
 
 
-def servo_targets(reference: Reference, rows: Indices, state: State, actions: Floats) -> Floats:
-    """The reference's angles, with hands and swinging feet aimed afresh, plus the `actions`."""
-    following = reference.ahead(rows, np.array([1]))[:, 0]
-    angles = reference.angles[rows]
-    speeds = (reference.angles[following] - angles) * RATE
-    targets = angles + (_MIDWAY + LAG) * speeds + _CARRIED * state.sag + _ACTION * actions
+def reflexes(reference: Reference, rows: Indices, state: State) -> Floats:
+    """The leg actions (n, 14, gains) that each of the policy's reflex gains would add.
 
-    # Each limb makes up for where its base really is, so that its end stays on course.
+    A reflex moves or turns a foot, along one axis, in proportion to one error, while that foot
+    is either swinging or planted. So few gains learn from far fewer samples than the network does.
+    """
+    misses = (state.points - reference.points[rows]).clip(-_FURTHEST_REACH, _FURTHEST_REACH)
+    turns = turn_between(reference.frames[rows], state.frames)
+    drift = 0.3 * (state.velocities[:, [CENTRE]] - reference.velocities[rows, CENTRE, None]).clip(
+        -0.7, 0.7
+    )
+    tilt, spin = turns[:, [PELVIS]].clip(-0.3, 0.3), 0.05 * state.spins[:, [PELVIS]]
+    levers, off_centre = state.points[:, FEET] - state.points[:, [PELVIS]], misses[:, [CENTRE]]
+    lean = (off_centre - misses[:, FEET]).clip(-_SMALL, _SMALL)
+    pairs = [
+        (off_centre, 0.3 * turns[:, FEET]),
+        (drift, 3 * np.cross(UP, drift.clip(-_SMALL, _SMALL))),
+        (np.cross(tilt, levers), tilt),
+        (misses[:, FEET], 3 * np.cross(UP, lean)),
+        (np.cross(spin, levers), spin),
+    ]
+    errors = np.stack(
+        np.broadcast_arrays(*(error for pair in pairs for error in pair)), 2, dtype=np.float32
+    )
+    errors = errors @ level_frames(state.frames[:, PELVIS])[:, None]
+    support = reference.support[rows]
+    gates = np.stack([1 - support[:, :2], support[:, :2]], -1) * (
+        1 - support[:, SEATED, None, None]
+    )
+    gated = (
+        gates[..., None, None] * errors.reshape(len(rows), 2, 1, len(pairs), 6) / np.float32(ACTION)
+    )
+    actions = reference.stride[rows][:, :, :, None, None] * gated[:, :, None]
+    return actions.reshape(len(rows), LEGS.size, -1)
+
+
+def servo_targets(reference: Reference, rows: Indices, state: State, actions: Floats) -> Floats:
+    """The reference's angles and loads, with the hands aimed afresh, plus the `actions`."""
+    following = reference.ahead(rows, np.array([1]))[:, 0]
+    angles, load = reference.angles[rows], (reference.load[rows] + reference.load[following]) / 2
+    speeds = (reference.angles[following] - angles) * RATE
+    targets = angles + (_MIDWAY + LAG) * speeds + state.sag + load / STIFFNESS
+    targets[:, DRIVEN] += _SCALES * actions
+
+    # Each arm makes up for where its shoulder will really be, so that the hand stays on course.
     points = reference.points[rows]
-    ends, roots = points[:, LIMB_ENDS], [PELVIS, PELVIS, 6, 7]
-    wanted = np.hstack([ends[:, :2], reference.devices[rows, 1:]]) - state.points[:, roots]
-    undo = reference.frames[rows][:, LIMB_BASES] @ state.frames[:, LIMB_BASES].swapaxes(2, 3)
-    miss = (undo @ wanted[..., None])[..., 0] - (ends - points[:, roots])
-    miss = miss.clip(-_FURTHEST_REACH, _FURTHEST_REACH)
-    miss[:, :2] *= 1 - reference.support[rows, :2, None]
-    targets[:, LIMBS] += (reference.reach[rows] @ miss[..., None])[..., 0]
+    slip = state.velocities[:, SHOULDERS] - reference.velocities[rows, SHOULDERS]
+    wanted = reference.devices[rows, 1:] - state.points[:, SHOULDERS] - _FORESIGHT * slip
+    wanted = wanted @ state.frames[:, CHEST] @ reference.frames[rows, CHEST].swapaxes(1, 2)
+    miss = (wanted - points[:, HANDS] + points[:, SHOULDERS]).clip(
+        -_FURTHEST_REACH, _FURTHEST_REACH
+    )
+    targets[:, ARMS] += (reference.reach[rows] @ miss[..., None])[..., 0]
     return targets
 
 
@@ -94,7 +132,7 @@ def action_mirror() -> Mirror:
     # Paired hinges are already signed so that equal angles are mirrored poses.
     other = np.array(partners(HINGES))
     flips = (other == np.arange(len(HINGES))) & [not name.endswith("x") for name in HINGES]
-    return Mirror(other, np.where(flips, -1.0, 1.0))
+    return Mirror(np.argmax(other[DRIVEN, None] == DRIVEN, 1), np.where(flips[DRIVEN], -1.0, 1.0))
 
 
 def observation_mirror() -> Mirror:

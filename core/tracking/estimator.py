@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import expit
 
 from ..arrays import Floats
-from ..motion.rotations import about_z, orthonormal
+from ..motion.rotations import UP, about_z, basis
 from ..motion.signals import smooth
 from ..terrain.terrain import Terrain
 from .heights import rings
@@ -68,7 +68,7 @@ def features(sensors: Sensors, build: Build, terrain: Terrain, view: View) -> Fl
         2 * (gaze - np.eye(3))[:, :, :2],
         np.gradient(gaze[:, :, :2], axis=0) * RATE,
         turning,
-        held * 4 * (hands + [0, 0, 0.55]),
+        held * 4 * (hands + 0.55 * UP),
         np.gradient(hands, axis=0) * RATE * 1.5,
         2 * levels,
         np.tanh(8 * np.stack([levels.min(1), np.median(levels, 1), levels.max(1)], 1)),
@@ -102,7 +102,7 @@ def estimate(
     guess = convolve(weights, features(sensors, build, terrain, view)).astype(float)
     points, frames, support = np.split(smooth(guess, _BLUR), [3 * POINTS, OUTPUTS - 3], axis=1)
     points = view.world(points.reshape(-1, POINTS, 3))
-    frames = view.axes[:, None] @ orthonormal(frames.reshape(-1, FRAMES, 3, 2))
+    frames = view.axes[:, None] @ basis(*np.moveaxis(frames.reshape(-1, FRAMES, 3, 2), -1, 0))
     points[:, HEAD], frames[:, HEAD] = sensors.head, sensors.gaze
     if sensors.hands is not None:
         points[:, HANDS] = sensors.hands

@@ -112,7 +112,9 @@ def _improve(body: Body, qpos: Floats, points: Floats, frames: Floats, weights: 
     jacobian[:, : len(placed), :, 3:] = np.cross(axes[:, None], levers).swapaxes(2, 3)
     jacobian[:, len(placed) :, :, 3:] = axes.swapaxes(1, 2)[:, None]
     jacobian[..., 3:] *= moves[placed + turned][:, None, owners]
-    misses = np.hstack([points[:, used] - origins[:, placed], turn_between(rotations[:, turned], frames)])
+    misses = np.hstack(
+        [points[:, used] - origins[:, placed], turn_between(rotations[:, turned], frames)]
+    )
     scales = np.hstack([weights[:, used], np.tile(_FRAME_WEIGHTS[:, None], (count, 1, 3))])
     jacobian = (jacobian * scales[..., None]).reshape(count, -1, jacobian.shape[-1])
     normal = jacobian.swapaxes(1, 2) @ jacobian

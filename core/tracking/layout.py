@@ -19,14 +19,11 @@ TOUCHERS = (
 )
 """Groups of links whose contact is felt. Sitting rests on the thighs as much as on the pelvis."""
 
-LIMBS = np.array(
-    [
-        [HINGES.index(f"{side}_{hinge}") for hinge in (f"{root}_x", f"{root}_y", f"{root}_z", bend)]
-        for root, bend in (("thigh", "shin_x"), ("upper_arm", "forearm_x"))
-        for side in SIDES
-    ]
-)
-"""The four hinges that place each ankle and each wrist: legs, then arms."""
+LEGS = np.flatnonzero(np.isin(KINDS, ("thigh", "shin", "foot"))).reshape(2, -1)
+ARMS = np.flatnonzero(np.isin(KINDS, ("upper_arm", "forearm"))).reshape(2, -1)
+DRIVEN = np.append(LEGS, np.flatnonzero(np.isin(KINDS, ("abdomen", "chest"))))
+"""The hinges that the policy acts on. Arms, head and toes do little for balance, and exploring
+with them would only blur what the legs learn."""
 
 
 def columns_of(body: Body) -> Indices:

@@ -8,10 +8,22 @@ from scipy.ndimage import maximum_filter1d
 
 from ..arrays import Floats, Mask
 from ..gait.sole import Sole
-from ..motion.rotations import UP, about_x, about_z, heading_of, inverse, length, on_slope, orthonormal, rotate, unit
+from ..motion.rotations import (
+    UP,
+    about_x,
+    about_z,
+    heading_of,
+    inverse,
+    length,
+    on_slope,
+    orthonormal,
+    rotate,
+    unit,
+)
 from ..motion.signals import ease, interpolate, smooth, spells
 from ..terrain.terrain import Terrain
-from .sketch import FEET, RATE, Sketch
+from .balance import pressure_centre, weight_shares
+from .sketch import FEET, RATE, SEATED, Sketch
 
 # Metres and radians at an adult's size, and frames.
 _SHORTEST_STANCE, _SHORTEST_SWING = 3, 6
@@ -22,6 +34,9 @@ _SEARCH = np.linspace(-0.27, 0.27, 19)
 _STRAY, _MISJUDGED = 0.13, 0.06  # Equally bad: moving a foot this far, and changing its level.
 _OUT_OF_REACH = 0.22
 _CLEARANCE = 0.035
+# The centre of mass, as a mix of a sketch's points.
+_MASSES = np.array([0.38, 0.1, 0.03, 0.03, 0.085, 0.085, 0.1, 0.1, 0.028, 0.028, 0.017, 0.017])
+_MARGINS, _FURTHEST = np.array([0.01, 0.025, 0]), 0.14  # Across and along a sole; a foot's move.
 
 
 def plant(sketch: Sketch, soles: tuple[Sole, Sole], terrain: Terrain) -> Sketch:
@@ -32,6 +47,7 @@ def plant(sketch: Sketch, soles: tuple[Sole, Sole], terrain: Terrain) -> Sketch:
         for side, sole in enumerate(soles)
     ]
     _add_steps(feet, believed)
+    _stand_under(sketch, feet, believed)
     for side, foot in enumerate(feet):
         support[:, side] = foot.settle(believed[:, side], terrain)
     return replace(sketch, points=points, frames=frames, support=support)
@@ -67,7 +83,9 @@ class _Foot:
         if len(known):
             times = np.arange(len(planted), dtype=float)
             for lifts, lands in pairwise(known):
-                times[lifts:lands] = lifts + (lands - lifts) * ease(np.arange(lands - lifts) / (lands - lifts))
+                times[lifts:lands] = lifts + (lands - lifts) * ease(
+                    np.arange(lands - lifts) / (lands - lifts)
+                )
             self.middle += interpolate(times, known, (middle - self.middle)[known])
             turns = interpolate(times, known, (frame @ inverse(self.frame))[known])
             self.frame[:] = orthonormal(turns) @ self.frame
@@ -85,7 +103,9 @@ class _Foot:
         plane = np.column_stack([outline[:, :2], np.ones(len(outline))])
         for search in (np.zeros(1), _SEARCH * self.size):
             shifts = np.stack(np.meshgrid(search, search, [0.0]), -1).reshape(-1, 3)
-            heights = terrain.height(wanted + shifts[:, None] + outline, wanted[2] + 0.5 * self.size)
+            heights = terrain.height(
+                wanted + shifts[:, None] + outline, wanted[2] + 0.5 * self.size
+            )
             heights = np.maximum(heights, wanted[2] - self.size)
             fits = heights @ np.linalg.pinv(plane).T
             even = np.abs(fits @ plane.T - heights).max(1) < 0.006 * self.size
@@ -119,6 +139,26 @@ class _Foot:
             needed = np.maximum(sunk[first:stop] + _CLEARANCE * self.size * aloft, 0)
             lift = smooth(np.pad(maximum_filter1d(needed, 3), 3, "edge"), 1.0)[3:-3]
             self.middle[first:stop, 2] += lift * ease(np.minimum(since, until) / 3)
+
+
+def _stand_under(sketch: Sketch, feet: list[_Foot], planted: Mask) -> None:
+    """In place: move each footprint to where the body needs it. The head is known; feet are not."""
+    size, stances = sketch.build.size, [spells(column) for column in planted.T]
+    prints = np.stack([foot.prints for foot in feet], 1)
+    pressure = pressure_centre(_MASSES @ sketch.points, prints[..., 2].min(1), size)[0]
+    for side, spans in enumerate(stances):
+        for first, stop in spans:
+            prints[first:stop, side] = np.median(prints[first:stop, side], 0)
+    shares = weight_shares(pressure, prints, planted.astype(float))
+    excess = pressure - (shares[..., None] * prints).sum(1)
+    standing = 1 - maximum_filter1d(sketch.support[:, SEATED], round(RATE))
+    for side, (foot, spans) in enumerate(zip(feet, stances, strict=True)):
+        for span in (slice(*span) for span in spans):
+            weights = shares[span, side] ** 2 * standing[span]
+            axes = about_z(float(np.median(foot.heading[span])))
+            miss = weights @ excess[span] / (weights.sum() + 1) * [1, 1, 0] @ axes
+            miss -= miss.clip(-_MARGINS * size, _MARGINS * size)
+            foot.prints[span] += axes @ miss.clip(-_FURTHEST * size, _FURTHEST * size)
 
 
 def _tidied(belief: Floats) -> Mask:

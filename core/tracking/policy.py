@@ -1,7 +1,7 @@
 """The trained weights, and the policy network, on numpy alone."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from zipfile import BadZipFile
 
@@ -36,12 +36,15 @@ class Mirror:
 
 @dataclass(frozen=True)
 class Weights:
+    """The `critic` foresees the policy's mean reward over the next second or so."""
+
     estimator: Mapping[str, Floats]
     policy: Mapping[str, Floats]
+    critic: Mapping[str, Floats]
 
     @classmethod
     def load(cls, file: Path = SHIPPED) -> "Weights":
-        parts: dict[str, dict[str, Floats]] = {"estimator": {}, "policy": {}}
+        parts: dict[str, dict[str, Floats]] = {field.name: {} for field in fields(cls)}
         try:
             with np.load(file) as archive:
                 for key in archive:
@@ -57,15 +60,22 @@ class Weights:
 
     def arrays(self) -> dict[str, Floats]:
         """What `load` expects in an .npz file."""
-        parts = {"estimator": self.estimator, "policy": self.policy}
+        parts = vars(self)
         return {f"{p}/{name}": value for p, part in parts.items() for name, value in part.items()}
 
 
-def act(policy: Mapping[str, Floats], observations: Floats) -> Floats:
-    """The policy's mean action for each row of `observations`."""
+def act(policy: Mapping[str, Floats], observations: Floats, reflexes: Floats) -> Floats:
+    """The policy's mean action: its network's, plus its reflexes' on the legs."""
+    actions = evaluate(policy, observations)
+    actions[:, : reflexes.shape[1]] += reflexes @ policy["gains"]
+    return actions
+
+
+def evaluate(network: Mapping[str, Floats], observations: Floats) -> Floats:
+    """A network's output for each row of `observations`."""
     values = observations
     for layer in range(_LAYERS):
         if layer:
             values = np.maximum(values, np.expm1(np.minimum(values, 0)))
-        values = values @ policy[f"{layer}.weight"].T + policy[f"{layer}.bias"]
+        values = values @ network[f"{layer}.weight"].T + network[f"{layer}.bias"]
     return values

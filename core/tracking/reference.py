@@ -7,20 +7,21 @@ import numpy as np
 from scipy.ndimage import maximum_filter1d
 
 from ..arrays import Floats, Indices
-from ..motion.rotations import inverse, rotate
+from ..motion.rotations import about_z, dot, heading_of, inverse, rotate
 from ..motion.signals import smooth
 from ..physics.body import Body
 from ..physics.posing import link_poses
 from ..terrain.terrain import Terrain
+from .balance import pressure_centre, weight_shares
 from .fitting import FRAME_LINKS, POINT_LINKS, fit, hinge_axes, hinge_links, turn_between
 from .heights import FRAMES_A_TILE, Tiles
-from .layout import KINDS, LIMBS, columns_of, spread
+from .layout import ARMS, KINDS, LEGS, columns_of, spread
 from .planting import plant
-from .sketch import CHEST, FEET, HANDS, HEAD, PELVIS, RATE, SEATED, Sketch
+from .sketch import FEET, HANDS, HEAD, PELVIS, RATE, SEATED, Sketch
 
-LIMB_ENDS = [*range(FEET.start, FEET.stop), *range(HANDS.start, HANDS.stop)]
-LIMB_BASES = [PELVIS, PELVIS, CHEST, CHEST]
+DEVICES = [HEAD, *range(HANDS.start, HANDS.stop)]
 _REACH_DAMPING = 0.07  # m. Keeps a straight limb from flailing after a point out of its reach.
+_BEARING = (-0.08, 0.065)  # m from the middle of a sole to under its heel and its ball.
 _SEAT_RANGE = 0.15  # m by which the pelvis may be moved up or down onto a seat.
 
 
@@ -30,7 +31,9 @@ class Reference:
 
     `points` are the links of a sketch's points, then the centre of mass; `frames` its frames.
     `devices` (frames, 3, 3) holds the head's and hands' true places, which a pose may not reach.
-    `reach` (frames, 4, 4, 3) turns a small move of each of `LIMB_ENDS` into turns of its hinges.
+    `reach` (frames, 2, 4, 3) turns a small move of each wrist into turns of `ARMS`, and `stride`
+    (frames, 2, 7, 6) a move and a turn of each foot, in the pelvis's level frame, into `LEGS`'.
+    `load` is the torque at each hinge, for a kg of the body, that bears the ground's push.
     `span` holds the first and last row of the frame's own motion, and `tile` its place in `tiles`.
     """
 
@@ -43,6 +46,8 @@ class Reference:
     support: Floats
     floor: Floats
     reach: Floats
+    stride: Floats
+    load: Floats
     build: Floats
     span: Indices
     tile: Indices
@@ -84,31 +89,42 @@ def pose_on(body: Body, sketch: Sketch, terrain: Terrain) -> tuple[Sketch, Float
 def make_reference(body: Body, sketch: Sketch, qpos: Floats, terrain: Terrain) -> Reference:
     size, count, columns = sketch.build.size, len(qpos), columns_of(body)
     origins, rotations = link_poses(body, qpos)
-    centres = origins + rotate(rotations, np.array([link.shape.mean(0) for link in body.links]))
+    middles = [(link.shape.min(0) + link.shape.max(0)) / 2 for link in body.links]
+    centres = origins + rotate(rotations, np.array(middles))
     masses = np.array([link.mass for link in body.links]) / body.mass
     points = origins[:, [body.index(name) for name in POINT_LINKS]]
     points = np.hstack([points, (masses @ centres)[:, None]]) / size
     frames = rotations[:, [body.index(name) for name in FRAME_LINKS]]
     angles = spread(qpos[:, 7:], columns)
 
-    axes = spread(hinge_axes(body, qpos, rotations), columns)[:, LIMBS]
-    pivots = spread(origins[:, hinge_links(body)], columns)[:, LIMBS] / size
-    jacobian = np.cross(axes, points[:, LIMB_ENDS, None] - pivots)
-    reach = jacobian @ np.linalg.inv(inverse(jacobian) @ jacobian + _REACH_DAMPING**2 * np.eye(3))
+    axes = spread(hinge_axes(body, qpos, rotations), columns)
+    pivots = spread(origins[:, hinge_links(body)], columns) / size
+    floor = _floor(sketch, terrain) / size
+    reach = _inverted(np.cross(axes[:, ARMS], points[:, HANDS, None] - pivots[:, ARMS]))
+    level = level_frames(frames[:, PELVIS])[:, None]
+    moves = np.cross(axes[:, LEGS], points[:, FEET, None] - pivots[:, LEGS])
+    stride = _inverted(np.concatenate([moves @ level, axes[:, LEGS] @ level], -1))
 
     build = sketch.build
     foot = np.mean([sole.half_length for sole in body.soles]) / size
-    shape = [5 * (build.trunk - 0.55), 5 * (build.arm - 0.5), 20 * (foot - 0.12), "toe" in KINDS[columns]]
+    shape = [
+        5 * (build.trunk - 0.55),
+        5 * (build.arm - 0.5),
+        20 * (foot - 0.12),
+        "toe" in KINDS[columns],
+    ]
     single = {
         "angles": angles,
         "speeds": np.gradient(angles, axis=0) * RATE,
         "points": points,
         "velocities": np.gradient(points, axis=0) * RATE,
         "frames": frames,
-        "devices": sketch.points[:, [HEAD, *LIMB_ENDS[2:]]] / size,
+        "devices": sketch.points[:, DEVICES] / size,
         "support": smooth(sketch.support, 0.8),
-        "floor": _floor(sketch, terrain) / size,
+        "floor": floor,
+        "load": _load(sketch, points[:, -1], floor, axes, pivots),
         "reach": reach,
+        "stride": stride,
         "build": np.tile(shape, (count, 1)),
     }
     return Reference(
@@ -125,6 +141,34 @@ def velocities_of(body: Body, qpos: Floats, rate: float) -> Floats:
     spin = rotate(inverse(root[:-1]), turn_between(root[:-1], root[1:]))
     moves = np.gradient(qpos, axis=0)
     return rate * np.hstack([moves[:, :3], np.vstack([spin, spin[-1:]]), moves[:, 7:]])
+
+
+def level_frames(pelvis: Floats) -> Floats:
+    """The upright frames that face as these do."""
+    return about_z(heading_of(pelvis[..., 0]) + np.pi / 2).astype(pelvis.dtype)
+
+
+def _inverted(jacobians: Floats) -> Floats:
+    """The damped inverse of each (hinges, coordinates) table of how hinges move a limb's end."""
+    damping = _REACH_DAMPING**2 * np.eye(jacobians.shape[-1])
+    return jacobians @ np.linalg.inv(inverse(jacobians) @ jacobians + damping)
+
+
+def _load(sketch: Sketch, centre: Floats, floor: Floats, axes: Floats, pivots: Floats) -> Floats:
+    """Each planted foot pushes toward the centre of mass, from as near the pressure as it can."""
+    pressure, push = pressure_centre(centre, floor)
+    feet, along = sketch.points[:, FEET] / sketch.build.size, sketch.frames[:, FEET, :, 1]
+    shares = smooth(weight_shares(pressure, feet, sketch.support[:, :2]), 0.7)
+    # A foot that rolls bears on its lower end.
+    ahead = dot(pressure[:, None] - feet, along * [1, 1, 0]) - along[..., 2]
+    contacts = feet + ahead.clip(*_BEARING)[..., None] * along
+    lines = centre[:, None] - contacts
+    borne = shares * push[:, 2:] * (1 - 0.85 * sketch.support[:, [SEATED]])
+    forces = lines * (borne / lines[..., 2].clip(0.3))[..., None]
+    moments = np.cross(contacts[:, :, None] - pivots[:, LEGS], forces[:, :, None])
+    load = np.zeros(axes.shape[:2])
+    load[:, LEGS] = -dot(axes[:, LEGS], moments)
+    return smooth(load, 0.7)
 
 
 def _floor(sketch: Sketch, terrain: Terrain) -> Floats:

@@ -1,23 +1,22 @@
-"""How well a simulated body follows its reference. It rewards training, and picks among rollouts."""
+"""How well a body follows its reference. It rewards training, and picks among rollouts."""
 
 import numpy as np
 
 from ..arrays import Floats, Indices, Mask
 from ..motion.rotations import length
 from .fitting import turn_between
-from .reference import LIMB_ENDS, Reference
+from .reference import DEVICES, Reference
 from .simulation import State
 from .sketch import FEET, HEAD, KNEES, PELVIS
 
 TOUCH = 0.02  # Body weights.
 _LOST = 0.4  # m by which the head or the pelvis may stray from the reference.
 _SOLE = np.float32([[0, y, -0.065] for y in (-0.06, 0.03, 0.12, 0.18)])  # From the ankle.
-_DEVICES = [HEAD, *LIMB_ENDS[2:]]
 
 
 def device_errors(reference: Reference, rows: Indices, state: State) -> Floats:
     """Metres from the head and each hand to its sensor, (n, 3)."""
-    return length(reference.devices[rows] - state.points[:, _DEVICES])
+    return length(reference.devices[rows] - state.points[:, DEVICES])
 
 
 def is_lost(reference: Reference, rows: Indices, state: State, slack: float = 1.0) -> Mask:

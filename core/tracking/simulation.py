@@ -21,7 +21,9 @@ from .sketch import RATE
 
 # N m a radian for each kg of an adult, and the seconds of speed that damping weighs as much as.
 _SPINE = {"abdomen": 11.0, "chest": 9.0, "head": 1.5}
-STIFFNESS = by_kind(_SPINE | {"upper_arm": 3.5, "forearm": 2.5, "thigh": 10, "shin": 10, "foot": 6, "toe": 0.6})
+STIFFNESS = by_kind(
+    _SPINE | {"upper_arm": 3.5, "forearm": 2.5, "thigh": 10, "shin": 10, "foot": 6, "toe": 0.6}
+)
 STIFFNESS[[name.endswith(("foot_y", "foot_z", "thigh_z", "arm_z")) for name in HINGES]] *= 0.4
 LAG = np.array([0.03 if "foot" in name or "toe" in name else 0.055 for name in HINGES])
 # s². Enough inertia at each hinge that a long step at its torque limit does not overshoot.
@@ -102,10 +104,11 @@ class State:
 
 
 class Simulation:
-    """Copies of one model. `qpos`, `qvel` and `ctrl` are live views of them."""
+    """Copies of one model. `rows` holds each one's whole state; `qpos` and the rest view it."""
 
     def __init__(self, body: Body, model: mujoco.MjModel, count: int, threads: int = 1) -> None:
         self.batch = Batch(model, count, threads, persistent=True)
+        self.rows = self.batch.state
         self.qpos, self.qvel, self.ctrl = map(self.batch.bind, ("qpos", "qvel", "ctrl"))
         self._outputs = [self.batch.bind(n) for n in ("xpos", "xmat", "sensordata", "qfrc_bias")]
         self._size, self._columns = body.size / ADULT_LEG, columns_of(body)

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats
-from ..gait.sole import Sole
+from ..errors import SurefootError
+from ..gait.sole import Sole, measure_soles
 from ..motion.character import ADULT_LEG, Character
 from ..motion.pose import leg_length, pelvis
-from ..motion.rotations import length
+from ..motion.rotations import UP, length, unit
 from .sensors import Sensors
 
 RATE = 30.0
@@ -55,6 +56,19 @@ class Build:
     @property
     def rate(self) -> float:
         return RATE / self.size**0.5
+
+
+def measure(character: Character) -> tuple[tuple[Sole, Sole], Build]:
+    """What tracking needs to know of a character, from its rest pose."""
+    if character.head is None or len(character.arms) < 2:
+        raise SurefootError(
+            f'"{character.name}" needs a head and two arms to be tracked. Correct the bone mapping.'
+        )
+    rest = character.rest
+    if unit(rest.positions[0, character.head] - pelvis(character, rest)[0]) @ UP < 0.8:
+        raise SurefootError(f'"{character.name}" does not stand upright at rest. Turn it Z up.')
+    soles = measure_soles(character, rest)
+    return soles, Build.of(character, soles)
 
 
 @dataclass(frozen=True)

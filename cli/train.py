@@ -1,0 +1,87 @@
+"""`surefoot train`: read a folder of captures, and train tracking weights on them."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..core.errors import SurefootError
+
+if TYPE_CHECKING:
+    from ..training.takes import Capture
+
+HELP = "train tracking weights on a folder of motion captures"
+_FORMATS = (".bvh", ".fbx", ".glb", ".gltf")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("captures", type=Path, metavar="FOLDER", help="Searched for " + ", ".join(_FORMATS))
+    add("-o", "--output", type=Path, required=True, metavar="FOLDER", help="A run here is resumed")
+    add("--hold-out", nargs="+", default=[], metavar="NAME", help="Clips (07_01) or subjects (07)")
+    add("--samples", type=float, default=1e7, metavar="N", help="For the policy (default: 1e7)")
+    add("--estimator-steps", type=int, default=10_000, metavar="N", help="(default: 10000)")
+    add("--bakes", type=int, default=90, metavar="N", help="Baked takes to add (default: 90)")
+    add("--threads", type=int, metavar="N", help="(default: every core)")
+    add("--seed", type=int, default=0, metavar="N", help="(default: 0)")
+
+
+def run(arguments: Namespace) -> Iterator[str]:
+    from ..bridge.files.writing import check_folder
+
+    try:
+        from ..training.run import Plan, train
+    except ImportError as error:
+        raise SurefootError(
+            f"Training cannot start ({error}). Install it with: pip install 'surefoot[train]'"
+        ) from error
+    check_folder(arguments.output)
+    plan = Plan(
+        arguments.samples,
+        arguments.estimator_steps,
+        arguments.bakes,
+        arguments.threads,
+        arguments.seed,
+    )
+    files, captures = find_captures(arguments.captures), []
+    held = select(files, arguments.hold_out)
+    yield f"Reading {len(files) - len(held)} captures, with {len(held)} held out"
+    for file in (file for file in files if file not in held):
+        try:
+            captures.append(read_capture(file))
+        except SurefootError as error:
+            yield f"Left out {file.name}: {error}"
+    yield from train(captures, arguments.output, plan)
+
+
+def find_captures(folder: Path) -> list[Path]:
+    files = sorted(file for file in folder.rglob("*") if file.suffix.lower() in _FORMATS)
+    if not files:
+        raise SurefootError(
+            f'"{folder}" holds no captures. Give a folder of {", ".join(_FORMATS)}.'
+        )
+    return files
+
+
+def select(files: list[Path], names: list[str]) -> list[Path]:
+    """The files of these clips or subjects. A mistyped name is refused, lest its clip be used."""
+    chosen: set[Path] = set()
+    for name in names:
+        found = {f for f in files if name in (f.name, f.stem) or f.stem.startswith(f"{name}_")}
+        if not found:
+            raise SurefootError(f'No capture is named "{name}" or starts with "{name}_". Check it.')
+        chosen |= found
+    return sorted(chosen)
+
+
+def read_capture(file: Path) -> "Capture":
+    """At an adult's size. Replaces all of Blender's data."""
+    from ..bridge.animation import read_source
+    from ..bridge.files import open_file
+    from ..bridge.rig import read_rig
+    from ..bridge.scene import only_character
+    from ..training.takes import Capture, normalised
+
+    open_file(file)
+    rig = read_rig(only_character())
+    return normalised(Capture(file.stem, rig.character, read_source(rig, keep_timing=True).clip))

@@ -1,0 +1,135 @@
+"""Run the policy to the end of a reference, keeping the best of many tries and rewinding on a fall.
+
+The tries differ by a slow nudge to the policy's actions. Every fifth of a second the best few go
+on, judged by their reward so far and by what the critic expects of them.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Indices
+from ..motion.rotations import length
+from ..motion.signals import ease
+from .control import observe, reflexes, servo_targets
+from .layout import DRIVEN, HINGES
+from .policy import Weights, act, evaluate
+from .reference import Reference
+from .scoring import device_errors, imitation, is_lost, skating
+from .simulation import Simulation, State
+
+_LEG = 6  # Frames between choices.
+_SURVIVOR_SHARE = 0.2
+_NUDGE, _FADING = 0.12, 0.5  # In actions; and the share of a nudge that lasts into the next leg.
+_FORESIGHT = 12.0  # Frames of the critic's expected reward that count in a choice.
+_ASTRAY, _SKATING, _JERK = 3.0, 1.0, 0.25  # Rewards lost: a metre, a m/s, and a m/s each frame².
+_SLACK = 1.5  # How much further than in training the body may stray before it counts as lost.
+_REWINDS = (5, 8, 12, 12, 18, 18, 25, 25)  # Legs gone back, try after try, at one spot.
+
+
+class FallError(Exception):
+    """The body fell at the reference's `frame`, however often it was rewound."""
+
+    def __init__(self, frame: int) -> None:
+        self.frame = frame
+
+
+@dataclass(frozen=True)
+class Rollout:
+    """The servos' `targets` (frames - 1, hinges), and the frames at which it had to rewind."""
+
+    targets: Floats
+    rewinds: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class _Beam:
+    """The tries that reached `frame`, best first, and the leg by which they came from `parents`."""
+
+    frame: int
+    rows: Floats
+    state: State
+    actions: Floats
+    nudges: Floats
+    changes: Floats
+    scores: Floats
+    parents: Indices
+    targets: Floats
+
+
+def roll_out(
+    simulation: Simulation,
+    reference: Reference,
+    weights: Weights,
+    rewind: bool = True,
+    progress: Callable[[float], None] | None = None,
+) -> Rollout:
+    """From the state of the simulation's first copy. With one copy, it is the policy alone."""
+    random, state = np.random.default_rng(0), State.blank(len(simulation.rows))
+    simulation.read(state)
+    first, still = np.zeros(1, int), np.zeros((1, len(DRIVEN)), np.float32)
+    start = simulation.rows[first], state[first], still, still, 0 * state.velocities[first]
+    beams = [_Beam(0, *start, np.zeros(1), first, np.zeros((1, 0, len(HINGES))))]
+    rewinds: list[int] = []
+    failures, furthest = 0, 0
+    while (frame := beams[-1].frame) < len(reference) - 1:
+        if progress:
+            progress(frame / len(reference))
+        failures *= frame <= furthest + 3 * _LEG
+        beam = _advance(simulation, reference, weights, beams[-1], random, 1 + 0.6 * failures)
+        if beam:
+            beams.append(beam)
+            continue
+        furthest = max(frame, furthest)
+        if not rewind or failures == len(_REWINDS):
+            raise FallError(furthest)
+        del beams[max(len(beams) - _REWINDS[failures], 1) :]
+        rewinds.append(frame)
+        failures += 1
+
+    legs, best = [], 0
+    for beam in reversed(beams):
+        legs.append(beam.targets[best])
+        best = beam.parents[best]
+    return Rollout(np.vstack(legs[::-1]), tuple(rewinds))
+
+
+def _advance(
+    simulation: Simulation,
+    reference: Reference,
+    weights: Weights,
+    beam: _Beam,
+    random: np.random.Generator,
+    daring: float,
+) -> _Beam | None:
+    """One leg further, or None if every try is lost."""
+    count, survivors = len(simulation.rows), len(beam.rows)
+    parents = np.arange(count) % survivors
+    simulation.rows[:], state = beam.rows[parents], beam.state[parents]
+    actions, changes, scores = beam.actions[parents], beam.changes[parents], beam.scores[parents]
+    before = beam.nudges[parents]
+    fresh = random.standard_normal(before.shape, np.float32) * (_NUDGE * daring)
+    fresh[:survivors] = 0  # Each survivor also goes on as the policy would.
+    after, rows, targets = _FADING * before + fresh, np.full(count, beam.frame), []
+    for step in range(min(_LEG, len(reference) - 1 - beam.frame)):
+        seen = observe(reference, rows, state, actions)
+        actions = act(weights.policy, seen, reflexes(reference, rows, state))
+        actions += before + float(ease((step + 1) / _LEG)) * (after - before)
+        targets.append(servo_targets(reference, rows, state, actions).astype(np.float32))
+        velocities, earlier = state.velocities.copy(), changes
+        simulation.advance(targets[-1])
+        simulation.read(state)
+        rows, changes = rows + 1, state.velocities - velocities
+        scores += imitation(reference, rows, state) - _SKATING * skating(state)
+        scores -= _ASTRAY * device_errors(reference, rows, state)[:, 0]
+        scores -= _JERK * length(changes - earlier).mean(1)
+
+    outlook = evaluate(weights.critic, observe(reference, rows, state, actions))[:, 0]
+    standing = np.flatnonzero(~is_lost(reference, rows, state, _SLACK))
+    merits = (scores + _FORESIGHT * daring * outlook)[standing]
+    kept = standing[np.argsort(-merits)[: max(int(_SURVIVOR_SHARE * count), 1)]]
+    if not len(kept):
+        return None
+    columns = simulation.rows, state, actions, after, changes, scores, parents, np.stack(targets, 1)
+    return _Beam(int(rows[0]), *(column[kept] for column in columns))  # type: ignore[arg-type]
