@@ -1,7 +1,7 @@
 """When each foot is on the ground, in any motion: turns, stops, side-steps and runs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.ndimage import grey_opening, median_filter
@@ -61,14 +61,15 @@ def find_contacts(
     _keep_a_foot_down(planted, (pace < _RUNNING) & (raised.min(1) < _LOW / 2), fps)
 
     belt = np.median(slip, 0)
-    on_the_spot = length(belt) > max(_TREADMILL, 3 * np.median(length(travel)))
+    on_the_spot = length(belt) > max(_TREADMILL, 3 * float(np.median(length(travel))))
+    belt = np.append(belt * size * on_the_spot, 0)
     falls = []
     for side, (foot, sole) in enumerate(zip(feet, soles, strict=True)):
-        prints = foot.footprints(sole)
-        spans = (spells(planted[:, side]) - [0, 1]) / fps
-        falls += [footfall(foot, prints, side, (lands, lifts), fps) for lands, lifts in spans]
-    falls.sort(key=lambda step: (step.lands, step.lifts))
-    return Contacts(falls, np.append(belt * size * on_the_spot, 0))
+        prints = foot.footprints(sole) - np.outer(np.arange(len(waist)) / fps, belt)
+        for lands, lifts in (spells(planted[:, side]) - [0, 1]) / fps:
+            step = footfall(foot, prints, side, (lands, lifts), fps)
+            falls.append(replace(step, position=step.position + belt * (lands + lifts) / 2))
+    return Contacts(sorted(falls, key=lambda step: (step.lands, step.lifts)), belt)
 
 
 def _heel_and_toe(foot: FootTrack, sole: Sole) -> Floats:

@@ -12,6 +12,7 @@ from ..motion.rotations import about_z, length
 from ..motion.signals import interpolate
 from .strikes import Step
 
+_TIE = 1e-3  # Laps of one cycle differ only by rounding; the first is taken.
 _MOST_STRIDES = 3
 _LONGEST_CYCLE = 5.0  # s
 _LONGEST_GAP = 0.13  # s. Cycles often stop a frame short of their first pose.
@@ -44,7 +45,7 @@ def best_loop(character: Character, clip: Clip, steps: list[Step]) -> list[Step]
             odd = np.abs(np.log([lengths[first:last], times[first:last]])).max(1).sum()
             glitches = np.log(shakes[first:last].mean() / shakes.mean())
             cost = 10 * seam / np.sqrt(count / 2) + turning + odd + glitches
-            if cost < least:
+            if cost < least - _TIE:
                 best, least = steps[first:last], cost
     return best
 

@@ -1,6 +1,6 @@
 """Where and when feet rest."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 
 import numpy as np
 
@@ -41,7 +41,8 @@ class Footstep(Foothold):
 
     @classmethod
     def on(cls, foothold: Foothold, lands: float, lifts: float) -> "Footstep":
-        return cls(**vars(foothold) | {"lands": lands, "lifts": lifts})
+        own = {entry.name: getattr(foothold, entry.name) for entry in fields(Foothold)}
+        return cls(**own, lands=lands, lifts=lifts)
 
 
 def stair_rise(start: Foothold, end: Foothold) -> float:

@@ -49,7 +49,7 @@ class Sole:
         """Pairs (2, n) of points of the outline: each point, and the next one ahead."""
         offsets = self.outline - self.outline[:, None]
         ahead = offsets[..., 1] > 0.05 * self.half_length
-        nearest = np.where(ahead, length(offsets * [2, 1, 2]), np.inf).argmin(1)
+        nearest = np.where(ahead, length(offsets * np.array([2.0, 1.0, 2.0])), np.inf).argmin(1)
         return np.stack([np.arange(len(nearest)), nearest])[:, ahead.any(1)]
 
     def pivot(self, edge: Floats) -> tuple[Floats, Mask]:
@@ -184,14 +184,15 @@ def _lowest(points: Floats, pitch: float) -> Floats:
 
 def _can_touch(points: Floats, ball: Floats, toe_share: Floats, spacing: float) -> Indices:
     """A few dozen points: a grid over the sole, and all that are lowest as the foot rolls."""
-    low, high = points.min(0), points.max(0)
+    # Every look is a little askew: on a flat, even sole, rounding must not pick the points.
+    low, high = points.min(0) + 0.013 * spacing, points.max(0) + 0.007 * spacing
     rows = np.linspace(low[1], high[1], int((high - low)[1] / spacing) + 2)
     plan = np.stack(np.meshgrid(np.linspace(low[0], high[0], 3), rows), -1).reshape(-1, 2)
     away = np.abs(points[:, :2] - plan[:, None]) @ [0.5, 1.0] + 2 * points[:, 2]
     found = [away.argmin(1)]
-    pitches = about_x(np.radians(np.arange(-110, 61, 5.0)))
-    for bank in (-0.3, 0.0, 0.3):
+    pitches = about_x(np.radians(np.arange(-110.7, 61, 5.0)))
+    for bank in (-0.3, 0.013, 0.3):
         rigid = (pitches[:, 2] + [bank, 0, 0]) @ (points - ball).T
-        toes_flat = (points - ball) @ [bank, 0, 1]
+        toes_flat = (points - ball) @ [bank, -0.011, 1]
         found += [rigid.argmin(1), (rigid + toe_share * (toes_flat - rigid))[8:23].argmin(1)]
     return np.unique(np.concatenate(found))

@@ -69,7 +69,7 @@ def find_steps(character: Character, clip: Clip) -> list[Step]:
         travel = dot(hips[last] - hips[first - 1], forward[first])
         raised = ankles[side, first, 2] - ankles[1 - side, first, 2]
         onward = travel > 0 if abs(travel) > _LEAST_STEP * size else raised > 0
-        times = np.array([start, strike, lift, stop]) / clip.fps
+        times = start / clip.fps, strike / clip.fps, lift / clip.fps, stop / clip.fps
         steps.append(Step(side, *times, np.abs(lead[first:last]).max(), bool(onward)))
     return steps
 

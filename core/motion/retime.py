@@ -24,7 +24,7 @@ def sampling(frames: Floats, count: int) -> csr_array:
     )
     # Past either end the track goes on in a straight line.
     for rows, outer, inner in ((before == 0, 0, [1, 2]), (before >= count - 2, 3, [2, 1])):
-        weights[np.ix_(rows, inner)] += weights[rows, outer, None] * [2, -1]
+        weights[np.flatnonzero(rows)[:, None], inner] += weights[rows, outer, None] * [2, -1]
         weights[rows, outer] = 0
     columns = np.clip(before[:, None] + np.arange(-1, 3), 0, count - 1)
     starts = 4 * np.arange(len(frames) + 1)

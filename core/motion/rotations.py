@@ -83,7 +83,9 @@ def basis(x: Floats, y: Floats) -> Floats:
 
 def orthonormal(matrices: Floats) -> Floats:
     """Rotations near to blends of rotations. Each bone keeps its blended direction, Y."""
-    return basis(matrices[..., 0], matrices[..., 1])
+    x, y, z = np.moveaxis(matrices, -1, 0)
+    # X and Z have an equal say, so that a bone's roll makes no difference.
+    return basis(x + np.cross(unit(y), z), y)
 
 
 def heading_of(forward: Floats) -> Floats:

@@ -19,7 +19,9 @@ _ROWS = 12
 _LEAST_SUPPORT = 0.3
 # In leg lengths.
 _SAME_TREAD, _BUMP = 0.014, 0.008
-_GAPS = np.array([0.012, 0.026, 0.045, 0.075, 0.13, 0.2])  # Probed ahead of toe and behind heel.
+_GAPS = np.array(
+    [0.012, 0.026, 0.045, 0.075, 0.13, 0.2, 0.28]
+)  # Probed ahead of toe and behind heel.
 _STEEPEST = 1.1
 
 
@@ -124,7 +126,7 @@ def _extent(borne: Mask) -> tuple[Indices, Indices]:
 
 
 def _crowding(standing: Floats) -> Floats:
-    """The cost of what stands (n, gaps) near the toe or the heel. Tall things need more room."""
-    wanted = 0.05 + 0.6 * np.maximum(standing - 0.18, 0)
+    """The cost of what stands (n, gaps) near toe or heel. A shin needs room by tall things."""
+    wanted = 0.05 + 1.5 * np.maximum(standing - 0.22, 0)
     short = np.maximum(1 - _GAPS / wanted, 0) * (standing > 2 * _SAME_TREAD + 0.2 * _GAPS)
-    return (short**2 * [UNSOUND, 8, 5, 4, 3, 3]).max(1)
+    return (short**2 * [UNSOUND, 10, 10, 10, 12, 15, 15]).max(1)

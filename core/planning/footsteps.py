@@ -22,7 +22,9 @@ from .treads import EASING, Treads, find_treads, step_lengths
 _SHORTEST_STEP, _LONGEST_STEP = 0.1, 1.2
 _FURTHEST_MISS = 0.65
 _FIRST_STEP = 0.4  # From or to a stand.
-_STRIDE_COST, _SKIP_COST, _END_COST = 12.0, 200.0, 25.0
+_SLACK = 0.975  # Walks land on a straight leg, which has not a millimetre to spare.
+_TIE = 0.01  # Of two mirrored plans, the one that starts on the left foot is taken.
+_STRIDE_COST, _SKIP_COST, _END_COST = 12.0, 200.0, 10.0
 
 
 def plan_footholds(
@@ -48,7 +50,7 @@ def plan_footholds(
     wanted = []
     for side in (LEFT, RIGHT):
         natural = walk.size * np.clip(
-            walk.habit(side)[0] / walk.size, 2 * _SHORTEST_STEP, _LONGEST_STEP
+            _SLACK * walk.habit(side)[0] / walk.size, 2 * _SHORTEST_STEP, _LONGEST_STEP
         )
         lengths = step_lengths(route, treads, natural, treads_per_step, walk.size)
         slowest = (_FIRST_STEP + EASING * away) * walk.size
@@ -60,6 +62,7 @@ def plan_footholds(
     starts = 4 * _end_costs(
         walk, route, lanes, first, route.start if sets_off is not None else None
     )
+    starts[RIGHT] += _TIE
     if sets_off is not None:
         starts[1 - sets_off] = np.inf
     closing = _end_costs(walk, route, lanes, last, route.end if stops else None)
@@ -85,7 +88,7 @@ def _end_costs(
     # A stand is on its own level, not on the floor below it.
     rises = np.array([lane.places[:, 2] for lane in lanes]) - route.points[stand, 2]
     return np.where(
-        np.abs(rises) < 0.1 * walk.size + np.abs(miss) * walk.size / 2, 20 * cost, np.inf
+        np.abs(rises) < 0.1 * walk.size + np.abs(miss) * walk.size / 2, 50 * cost, np.inf
     )
 
 
@@ -96,7 +99,9 @@ def _step_costs(
     longest = max(_LONGEST_STEP * walk.size / route.spacing, 1.25 * wanted.max())
     lengths, to = np.arange(int(longest) + 1), np.arange(len(wanted))[:, None]
     start = np.maximum(to - lengths, 0)
-    cost = _STRIDE_COST * np.log(np.maximum(lengths, 1) / wanted[(start + to) // 2]) ** 2
+    stretch = np.log(np.maximum(lengths, 1) / wanted[(start + to) // 2])
+    # A longer step than the walk's own pulls the hips down; a shorter one is hardly seen.
+    cost = _STRIDE_COST * np.where(stretch > 0, 2.5, 1) * stretch**2
     cost += _SKIP_COST * np.maximum(ahead.tread[to] - behind.tread[start] - treads_per_step, 0)
     rise = np.abs(ahead.places[to, 2] - behind.places[start, 2]) / walk.size
     too_short = lengths * route.spacing < _SHORTEST_STEP * walk.size

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.ndimage import minimum_filter1d
+from scipy.ndimage import maximum_filter1d, minimum_filter1d
 
 from ..arrays import Floats, Indices
 from ..gait.walk import Walk
@@ -61,9 +61,10 @@ def lay_lanes(
 
     lanes = []
     for side in (LEFT, RIGHT):
-        usual = centre + (widths[side] + swerve)[:, None] * right
+        usual: Floats = centre + (widths[side] + swerve)[:, None] * right
         places, headings, cost = _best_places(walk, terrain, side, usual, route.headings, near)
         cost[np.abs(places[:, 2] - treads.levels) > MAX_STEP * walk.size] = np.inf
+        cost += UNSOUND * maximum_filter1d(treads.ridge, near // 2)
         for mark in footprints:
             if mark.deleted and mark.side == side:
                 cost[length(places - mark.position) < _DELETED * walk.size] += 20 * UNSOUND

@@ -66,7 +66,7 @@ def pinned(
     footholds, taken = list(footholds), {hold.pin for hold in footholds}
     for pin in (mark for mark in footprints if not mark.deleted and mark.name not in taken):
         away = [
-            length(hold.position - pin.position)
+            float(length(hold.position - pin.position))
             if hold.side == pin.side and not hold.pin
             else np.inf
             for hold in footholds

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.ndimage import grey_closing
 
-from ..arrays import Floats, Indices
+from ..arrays import Floats, Indices, Mask
 from ..motion.signals import smooth
 from .route import Route
 
 # In leg lengths.
 _LEAST_RISER = 0.035
 _ONE_STEP_TREAD = 0.85  # Deeper than this, and than the walk's own step, a tread takes two.
+_RIDGE = 0.38
 _NEAR_A_RISER = 0.6
 EASING = 0.3  # Step length gained for each length walked away from a flight.
 _TURN_PER_STEP = np.radians(32)
@@ -21,12 +22,13 @@ _TURN_PER_STEP = np.radians(32)
 class Treads:
     """For each station: the ground's `levels` with cracks closed, and the `index` of its tread.
 
-    `risers` are the stations at which each tread after the first begins.
+    `risers` are the stations at which each tread after the first begins. A `ridge` is no tread.
     """
 
     levels: Floats
     index: Indices
     risers: Indices
+    ridge: Mask
 
     def under(self, heights: Floats, reach: int) -> Indices:
         """The tread of a foot that rests at `heights` beside each station, or within `reach`."""
@@ -42,7 +44,18 @@ def find_treads(route: Route, foot_length: float, size: float) -> Treads:
     jumps = np.flatnonzero(np.abs(np.diff(levels)) > _LEAST_RISER * size) + 1
     # A bevel, a nosing or a rail is part of the riser: no foot can stand on it.
     risers = jumps[np.diff(jumps, prepend=-narrowest) >= narrowest]
-    return Treads(levels, np.searchsorted(risers, np.arange(len(levels)), "right"), risers)
+    # A ridge is stepped over, not onto: a narrow one always, a wider one if it stands alone.
+    depths = np.diff(risers, prepend=-len(levels), append=2 * len(levels)) * route.spacing
+    middles = (np.append(0, risers) + np.append(risers, len(levels))) // 2
+    rises = np.diff(levels[middles])
+    alone = np.minimum(depths[:-2], depths[2:]) > size
+    narrow = depths[1:-1] < np.where(alone, _RIDGE * size, 0.7 * foot_length)
+    crests = np.flatnonzero(narrow & (rises[:-1] > 0) & (rises[1:] < 0))
+    ridge = np.zeros(len(levels), bool)
+    for first, stop in zip(risers[crests], risers[crests + 1], strict=True):
+        ridge[first:stop] = True
+    risers = np.delete(risers, [*crests, *(crests + 1)])
+    return Treads(levels, np.searchsorted(risers, np.arange(len(levels)), "right"), risers, ridge)
 
 
 def step_lengths(

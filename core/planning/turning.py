@@ -56,7 +56,8 @@ def _steps(
     start, facing = body_over(walk, last)
     angle = heading - facing
     inner = LEFT if angle > 0 else RIGHT
-    sides, reach = [], [0.0]
+    sides: list[int] = []
+    reach = [0.0]
     while reach[-1] < abs(angle) or len(sides) * _SHUFFLE * walk.size <= length(centre - start):
         sides.append((last.side + len(sides) + 1) % 2)
         reach.append(reach[-1] + (_OPENING if sides[-1] == inner else _CLOSING))

@@ -31,7 +31,7 @@ class Spline:
         count = len(fixed)
         self._fixed = fixed
         # Critically damped: the track comes back to zero without swinging past it.
-        self._bands = roughness(2, np.ones(count - 2)) + roughness(1, 2 * slack[1:] ** -2.0)
+        self._bands = roughness(2, np.ones(count - 2)) + roughness(1, 2.0 / slack[1:] ** 2.0)
         self._bands[0] += _FIXED * fixed + slack**-4.0
 
     def above(self, floor: Floats) -> Floats:

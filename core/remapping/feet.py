@@ -16,7 +16,7 @@ from .swing import swing_path
 from .toe_heel import Anchors, weight_tracks, weighted_pitch
 
 STEEPEST_ROLL = np.radians(62)  # How far the toes bend.
-_FLAT = np.radians(5)  # A planted foot tilted less than this is capture noise.
+_FLAT = np.radians(3)  # A planted foot tilted less than this is capture noise.
 _TILTED_FLOOR = np.radians(9)
 _PUSHING_OFF = np.radians(18)
 _LET_GO = 0.12  # s in which a lifted foot takes up the clip's own turn and toes.

@@ -18,7 +18,7 @@ from .arms import tuck_arms
 from .draft import Draft
 from .feet import place_foot
 from .legs import knee_axis, solve_leg
-from .settle import settling
+from .settle import settling, touching_up
 from .stance import Stances
 from .toe_heel import Anchors
 from .trunk import lean, lean_for, steady_head
@@ -36,48 +36,73 @@ def remap(draft: Draft, terrain: Terrain, anchors: Anchors, fps: float) -> Perfo
     steady_head(character, body, draft.carried, draft.size, draft.style.head_steadiness)
     tuck_arms(character, body, draft.heading, terrain, draft.size)
 
-    turned = [foot.turned for foot in feet]
+    legs = _Legs(draft, body, [foot.turned for foot in feet])
+    stances = [foot.stances for foot in feet]
+    poses, clip = _settled(legs, poses, stances, terrain)
     mix, root, heading = draft.mix, draft.root, draft.heading
     if fps != body.fps:
         frames = np.arange(int((len(body) - 1) * fps / body.fps + 1e-6) + 1) * body.fps / fps
         at = sampling(frames, len(body))
-        body, poses = blend(at, body, fps), [_resampled(at, pose) for pose in poses]
-        mix, root, heading, *turned = (at @ track for track in (mix, root, heading, *turned))
-    clip = _with_legs(draft, body, poses, turned, terrain)
+        mix, root, heading = (at @ track for track in (mix, root, heading))
+        if body.fps % fps:
+            legs = _Legs(draft, blend(at, body, fps), [at @ turned for turned in legs.turned])
+            clip = _between(
+                legs, [_resampled(at, pose) for pose in poses], stances, frames, terrain
+            )
+        else:
+            clip = replace(clip[np.rint(frames).astype(int)], fps=fps)
     return Performance(clip, csr_array(mix), root, heading, draft.footsteps, draft.soles)
 
 
-def _resampled(at: csr_array, pose: FootPose) -> FootPose:
-    return FootPose(at @ pose.ankle, orthonormal(mixed(at, pose.rotation)), at @ pose.bend)
+class _Legs:
+    """A body that waits for its legs. `turned` is the heading that each foot has gained."""
 
+    def __init__(self, draft: Draft, body: Clip, turned: list[Floats]) -> None:
+        self.draft, self.body, self.turned = draft, body, turned
+        self._legs = list(zip(draft.character.legs, draft.soles, strict=True))
+        some = draft.clip[:: 1 + len(draft.clip) // 500]
+        self._hinges = [knee_axis(some, leg, sole) for leg, sole in self._legs]
+        self.drags_soles = any(
+            sole.skin.coordinates[:, leg.shin, 3].any() for leg, sole in self._legs
+        )
 
-def _with_legs(
-    draft: Draft, body: Clip, feet: list[FootPose], turned: list[Floats], terrain: Terrain
-) -> Clip:
-    legs = list(zip(draft.character.legs, draft.soles, strict=True))
-    hinges = [knee_axis(draft.clip, leg, sole) for leg, sole in legs]
-
-    def solved() -> Clip:
-        clip = body.copy()
-        clip.positions[..., 2] -= _overreach(draft, body, feet)[:, None]
-        for side, (leg, sole) in enumerate(legs):
-            solve_leg(clip, leg, sole, feet[side], hinges[side], turned[side])
+    def reaching(self, feet: list[FootPose]) -> Clip:
+        clip = self.body.copy()
+        clip.positions[..., 2] -= _overreach(self.draft, self.body, feet)[:, None]
+        for side, (leg, sole) in enumerate(self._legs):
+            solve_leg(clip, leg, sole, feet[side], self._hinges[side], self.turned[side])
         return clip
 
-    clip = solved()
-    stances = [Stances.of(draft.footsteps, side, len(body), body.fps) for side in (LEFT, RIGHT)]
+
+def _settled(
+    legs: _Legs, feet: list[FootPose], stances: list[Stances], terrain: Terrain
+) -> tuple[list[FootPose], Clip]:
+    draft, clip = legs.draft, legs.reaching(feet)
     # Skin that the shin drags moves again once the leg has been solved anew.
-    dragged = any(sole.skin.coordinates[:, leg.shin, 3].any() for leg, sole in legs)
-    for _ in range(_SETTLINGS if dragged else 1):
+    for _ in range(_SETTLINGS if legs.drags_soles else 1):
         offsets = [
             settling(clip, sole, own, terrain, draft.size, draft.belt)
             for sole, own in zip(draft.soles, stances, strict=True)
         ]
-        feet[:] = (replace(f, ankle=f.ankle + by) for f, by in zip(feet, offsets, strict=True))
-        clip = solved()
+        feet = [replace(f, ankle=f.ankle + by) for f, by in zip(feet, offsets, strict=True)]
+        clip = legs.reaching(feet)
         if np.abs(offsets).max() < _SETTLED * draft.size:
             break
-    return clip
+    return feet, clip
+
+
+def _between(
+    legs: _Legs, feet: list[FootPose], stances: list[Stances], frames: Floats, terrain: Terrain
+) -> Clip:
+    """Poses at fractional `frames`, where interpolation has left each sole a little off."""
+    clip = legs.reaching(feet)
+    for foot, sole, own in zip(feet, legs.draft.soles, stances, strict=True):
+        foot.ankle[:, 2] += touching_up(clip, sole, own, frames, terrain, legs.draft.size)
+    return legs.reaching(feet)
+
+
+def _resampled(at: csr_array, pose: FootPose) -> FootPose:
+    return FootPose(at @ pose.ankle, orthonormal(mixed(at, pose.rotation)), at @ pose.bend)
 
 
 def _overreach(draft: Draft, body: Clip, feet: list[FootPose]) -> Floats:

@@ -11,7 +11,7 @@ from ..arrays import Floats
 from ..gait.sole import Sole
 from ..motion.clip import Clip
 from ..motion.rotations import length
-from ..motion.signals import smooth, spells
+from ..motion.signals import interpolate, smooth, spells
 from ..terrain.terrain import Terrain
 from .stance import Stances
 
@@ -81,3 +81,14 @@ def settling(
     rounded = smooth(maximum_filter1d(short, 2 * round(0.03 * clip.fps) + 1), 0.02 * clip.fps)
     offset[:, 2] += np.maximum(short, rounded * np.minimum(stances.aloft / 0.1, 1))
     return offset
+
+
+def touching_up(
+    clip: Clip, sole: Sole, stances: Stances, frames: Floats, terrain: Terrain, size: float
+) -> Floats:
+    """How far to raise the ankle in a clip that was resampled at `frames` of a settled one."""
+    tracks = np.column_stack([stances.aloft, stances.ceiling(size)])
+    aloft, ceiling = interpolate(frames, np.arange(len(tracks)), tracks).T
+    lowest = clearances(clip, sole, terrain, ceiling)[1].min(1)
+    short = size * np.minimum(_CLEAR / 2, _LEAVING * aloft) - lowest
+    return np.where((aloft == 0) & np.isfinite(lowest), short, np.maximum(short, 0))

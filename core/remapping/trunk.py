@@ -10,7 +10,7 @@ from ..motion.rotations import about, dot, length, right_of
 from ..motion.signals import smooth
 
 # Forward lean beyond the clip's own, by incline, in degrees.
-_INCLINES, _LEANS = np.radians([[-35, 0, 35], [3, 0, 13]])
+_INCLINES, _LEANS = np.radians([[-35, 0, 35], [0, 0, 12]])
 _PELVIS_SHARE = 0.4
 _GAZE = 0.5  # Share of the lean that the head takes back.
 _HEAD_LAG = 0.22  # s

@@ -29,7 +29,7 @@ _UNKNOWNS = 5  # The waist's rise; then for each foot, its heel's extra roll and
 _SIZES = np.array([0.02, 0.22, 0.015, 0.22, 0.015])
 _ACCELERATIONS = np.array([1.1, 35.0, 5.0, 35.0, 5.0])
 _OVERREACH, _OUT_OF_BOUNDS = 3e-4, 0.03
-_KNEE_CHANGE, _KNEE_JOLT, _KNEE_SNAP = np.radians([11.0, 5000.0, 500.0])
+_KNEE_CHANGE, _KNEE_JOLT, _KNEE_SNAP = np.radians([9.0, 5000.0, 400.0])
 _KNEE_LIMIT = np.radians(8000.0)  # Acceleration. People reach half as much again on stairs.
 _STRAIGHTEST, _SOFT_KNEE = np.radians([8.0, 14.0])
 _EARLY = 0.2  # s, shared between a heel that rises sooner and one that comes down later.
@@ -126,6 +126,10 @@ class _Leg:
         self._reach = np.sqrt(self._squares() + 2 * self._thigh * self._shin * np.cos(least))
         self._own, self._likeness = smooth(np.maximum(own, least), 0.02 * body.fps), draft.likeness
 
+        # What the artist keyed is no pop, within reason, on steps like their own.
+        keyed = maximum_filter1d(np.abs(np.diff(own, 2)), 3) * draft.likeness[1:-1]
+        self._limit = np.clip(keyed, *np.multiply([1, 1.4], _KNEE_LIMIT / body.fps**2))
+
         # A heel gives way where it is rising anyway; a flat foot stays flat.
         rising = maximum_filter1d(ease(-foot.pitch / np.radians(10)), int(_EARLY * body.fps) + 1)
         rising = smooth(rising, 0.05 * body.fps).clip(0, 1)
@@ -171,7 +175,7 @@ class _Leg:
         rate = self._fps**2
         change, bends = knee - self._own, np.diff(knee, 2)
         jolt = bends - self._likeness[1:-1] * np.diff(self._own, 2)
-        snap = bends - np.clip(bends, -_KNEE_LIMIT / rate, _KNEE_LIMIT / rate)
+        snap = bends - np.clip(bends, -self._limit, self._limit)
         weights = self._likeness / _KNEE_CHANGE**2, still + (rate / _KNEE_JOLT) ** 2
         terms.append((_Term(weights[0], change, weights[1], jolt), by_unknown))
         terms.append(
@@ -200,4 +204,4 @@ class _Leg:
         return knee + slope * (span - within), slope
 
     def _squares(self) -> Floats:
-        return self._thigh**2 + self._shin**2
+        return np.square(self._thigh) + np.square(self._shin)

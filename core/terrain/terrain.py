@@ -95,8 +95,8 @@ class Terrain:
         for some, near in self.along(low, high, 48):
             bounds = self._bounds[:, near].T
             meet = (bounds[:, :3] <= high[some, None]) & (bounds[:, 3:] >= low[some, None])
-            segment, triangle = np.nonzero(meet.all(2))
-            segment, triangle = segment + some.start, near[triangle]
+            row, column = np.nonzero(meet.all(2))
+            segment, triangle = row + some.start, near[column]
             a, b, c = self.vertices[self.triangles[triangle].T] - starts[segment]
             along = ends[segment] - starts[segment]
             turns = [(np.cross(p, q) * along).sum(1) for p, q in ((a, b), (b, c), (c, a))]
