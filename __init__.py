@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from .core.errors import SurefootError
     from .core.report import Report
     from .options import Stop
+    from .tracking import import_recording, track
 
 __all__ = [
     "Report",
@@ -20,10 +21,12 @@ __all__ = [
     "bake",
     "clear_plan",
     "footprints",
+    "import_recording",
     "plan",
     "preview",
     "register",
     "show_source",
+    "track",
     "unregister",
 ]
 
@@ -31,6 +34,8 @@ __all__ = [
 _HOMES = {
     "bake": ".api",
     "plan": ".api",
+    "track": ".tracking",
+    "import_recording": ".tracking",
     "show_source": ".bridge.animation.stack",
     "footprints": ".bridge.editing.footprints",
     "clear_plan": ".bridge.editing.laying",

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from ..options import OPTIONS, Kind, Stop
+from . import track, train
 
 
 class _Parser(ArgumentParser):
@@ -67,6 +68,10 @@ def build_parser() -> ArgumentParser:
     parser = _Parser(prog="surefoot", description="Bake a flat walk onto stairs and furniture.")
     commands = parser.add_subparsers(dest="command", required=True)
     _describe_bake(commands.add_parser("bake", help="bake the walk in a file, and save the result"))
+    tracking = commands.add_parser("track", help=track.HELP)
+    describe_files(tracking)
+    track.add_arguments(tracking)
+    train.add_arguments(commands.add_parser("train", help=train.HELP))
     demo = commands.add_parser("demo", help="build a character and a set, bake and render")
     demo.add_argument(
         "-o",

@@ -3,13 +3,18 @@
 from typing import Any
 
 from bpy import props
-from bpy.types import Action, Collection, Object
+from bpy.types import Action, Collection, Context, Object, PropertyGroup
 
 from ..bridge.curves import CURVE_TYPES
 from ..options import Option
 
 _OPTIONAL = ("frame", "frames", "metres")  # Kinds that have no value which means "not given".
 _TOLERANCE = 0.005  # m
+
+
+def tag_changed(settings: PropertyGroup, _context: Context | None = None) -> None:
+    """Let Auto Update hear of it. Blender tells no one when a script or a preset sets a value."""
+    settings.id_data.update_tag(refresh={"OBJECT"})
 
 
 def is_optional(option: Option) -> bool:
@@ -23,7 +28,11 @@ def with_switch(option: Option) -> dict[str, Any]:
 
 
 def option_property(option: Option) -> Any:
-    words: dict[str, Any] = {"name": option.label, "description": option.description}
+    words: dict[str, Any] = {
+        "name": option.label,
+        "description": option.description,
+        "update": tag_changed,
+    }
     still = words | {"options": set()}  # Keys on a setting would become part of the walk.
     least, most = option.limits or (0, 0)
     match option.kind:

@@ -11,7 +11,7 @@ from ..bridge.scene import metres_per_unit, only_character
 from ..bridge.tags import OWNER
 from ..core.errors import SurefootError
 from ..options import OPTIONS, Option, Stop
-from .properties import is_optional, option_property, with_switch
+from .properties import is_optional, option_property, tag_changed, with_switch
 from .report import ReportSettings
 
 
@@ -21,6 +21,7 @@ def _role_property(role: str) -> Any:
         name=words.title(),
         description=f"The bone to use as the {words}. Leave it empty to use the one found",
         search=lambda self, _context, _text: self.id_data.data.bones.keys(),
+        update=tag_changed,
     )
 
 
@@ -62,6 +63,7 @@ class CharacterSettings(PropertyGroup):
         "auto_update": props.BoolProperty(
             name="Auto Update",
             description="Bake again, without physics, whenever the scene or a setting changes",
+            update=tag_changed,
             options=set(),
         ),
         "bones": props.PointerProperty(type=BoneSettings, description="Corrections to the bones"),

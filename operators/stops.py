@@ -5,6 +5,7 @@ from bpy.types import Context, Object
 
 from ..bridge.editing.footprints import is_footprint
 from ..bridge.rig import belongs_to_character
+from .properties import tag_changed
 from .work import CharacterOperator
 
 
@@ -40,6 +41,7 @@ class SUREFOOT_OT_stop_remove(_StopOperator):
         settings = context.scene.surefoot.armature.surefoot
         settings.stops.remove(settings.active_stop)
         settings.active_stop = max(0, min(settings.active_stop, len(settings.stops) - 1))
+        tag_changed(settings)
         return {"FINISHED"}
 
 
@@ -63,6 +65,7 @@ class SUREFOOT_OT_stop_move(_StopOperator):
             return {"CANCELLED"}
         settings.stops.move(settings.active_stop, to)
         settings.active_stop = to
+        tag_changed(settings)
         return {"FINISHED"}
 
 

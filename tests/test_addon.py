@@ -61,6 +61,7 @@ def draw(*names):
     context = SimpleNamespace(
         scene=bpy.context.scene,
         preferences=bpy.context.preferences,
+        object=bpy.context.view_layer.objects.active,
         active_object=bpy.context.view_layer.objects.active,
         region=SimpleNamespace(width=280),
     )

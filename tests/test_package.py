@@ -74,8 +74,9 @@ def test_the_extension_builds_and_is_valid(tmp_path):
     archive = tmp_path / "surefoot.zip"
     for arguments in (["build", "--output-filepath", archive], ["validate", archive]):
         subprocess.run([sys.executable, tool, *arguments], cwd=ROOT, check=True)
+    shipped = {file.relative_to(ROOT).as_posix() for file in sources()}
     names = set(ZipFile(archive).namelist())
-    assert {file.relative_to(ROOT).as_posix() for file in sources()} <= names
-    assert not [name for name in names if name.startswith((".", "tests"))]
+    assert {name for name in shipped if not name.startswith("training/")} <= names
+    assert not [name for name in names if name.startswith((".", "tests", "tools", "training"))]
     manifest = tomllib.loads((ROOT / "blender_manifest.toml").read_text())
     assert manifest["version"] == PROJECT["project"]["version"]

@@ -10,23 +10,13 @@ import bpy
 from bpy.types import Object
 
 from ...core.errors import SurefootError
+from ..animation.origin import polish_tracks
 from ..editing.footprints import is_footprint
 from ..scene import metres_per_unit
 from ..sizing import scale_objects
 from .bvh import export_bvh
 from .failures import explained, finished, format_of
-
-
-def _export_fbx(filepath: str, _armature: Object) -> set[str]:
-    return bpy.ops.export_scene.fbx(
-        filepath=filepath,
-        add_leaf_bones=False,
-        bake_anim_use_all_actions=False,
-        bake_anim_use_nla_strips=False,
-        bake_anim_simplify_factor=0.0,  # Thinned keys let planted feet slide.
-        path_mode="COPY",
-        embed_textures=True,
-    )
+from .fbx import export_fbx
 
 
 def _convert_to_metres() -> None:
@@ -38,13 +28,17 @@ def _convert_to_metres() -> None:
 
 def _export_gltf(filepath: str, armature: Object) -> set[str]:
     _convert_to_metres()
+    active = armature.animation_data.action
+    # A result in the NLA is no active action, and may have polish over it.
+    is_layered = bool(polish_tracks(armature))
     return bpy.ops.export_scene.gltf(
         filepath=filepath,
         export_format="GLB" if filepath.lower().endswith(".glb") else "GLTF_SEPARATE",
         export_apply=True,
         export_gn_mesh=True,
-        export_animation_mode="ACTIVE_ACTIONS",
-        export_nla_strips_merged_animation_name=armature.animation_data.action.name,
+        export_animation_mode="SCENE" if is_layered else "ACTIVE_ACTIONS",
+        export_anim_scene_split_object=False,
+        export_nla_strips_merged_animation_name=active.name if active else armature.name,
         export_frame_range=True,
         export_optimize_animation_size=False,
     )
@@ -56,7 +50,7 @@ def _export_usd(filepath: str, _armature: Object) -> set[str]:
 
 
 _EXPORTERS: dict[str, Callable[[str, Object], set[str]]] = {
-    ".fbx": _export_fbx,
+    ".fbx": export_fbx,
     ".glb": _export_gltf,
     ".gltf": _export_gltf,
     ".bvh": export_bvh,

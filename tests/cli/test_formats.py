@@ -8,6 +8,7 @@ import pytest
 from support.checks import assert_clean_climb
 from support.playback import joint_tracks, play, skin_tracks
 
+import surefoot
 from surefoot import SurefootError, demo
 from surefoot.bridge.files import open_file, save_file
 from surefoot.bridge.scene import only_character
@@ -37,6 +38,27 @@ def test_an_export_plays_within_a_millimetre(walker, stairs, save, bake, folder,
     open_file(folder / f"out{suffix}")
     assert joints_by_time(seconds) == pytest.approx(baked, abs=0.001)
     assert not [name for name in os.listdir() if name.startswith(".")]
+
+
+@pytest.mark.parametrize("suffix", [".fbx", ".glb", ".bvh"])
+def test_an_export_keeps_nla_and_moved_bones_and_drops_footprints(
+    walker, stairs, save, bake, folder, suffix
+):
+    bpy.context.view_layer.objects.active = walker
+    bpy.ops.object.mode_set(mode="EDIT")
+    walker.data.edit_bones["hand.L"].use_connect = False
+    bpy.ops.object.mode_set(mode="OBJECT")
+    walker.pose.bones["hand.L"].location.y = 0.02
+    walker.pose.bones["hand.L"].keyframe_insert("location", frame=1)
+    surefoot.plan(walker)
+    save("in.blend")
+    bake("in.blend -o out.blend --nla")
+    frames = range(1, bpy.context.scene.frame_end)
+    baked = joint_tracks(only_character(), BONES, frames)
+    bake(f"in.blend -o out{suffix} --nla")
+    open_file(folder / f"out{suffix}")
+    assert joints_by_time(np.arange(len(frames)) / 30) == pytest.approx(baked, abs=0.001)
+    assert not [obj for obj in bpy.data.objects if "Step" in obj.name]
 
 
 @pytest.mark.parametrize("suffix", [".fbx", ".glb", ".usd"])
