@@ -23,7 +23,7 @@ _BARE_TRUNK, _BARE_THIGH, _BARE_SHIN, _BARE_ARM = 0.115, 0.08, 0.055, 0.04
 
 @dataclass(frozen=True)
 class Body:
-    """`skin` covers trunk, thighs and shins; the index arrays pick its parts. `arms` have their own.
+    """`skin` covers trunk, thighs and shins; the indices pick its parts. `arms` have their own.
 
     `standing` is one frame that faces +Y. A bend of the spine leans the whole trunk by `suppleness`
     times as much.

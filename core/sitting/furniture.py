@@ -1,4 +1,4 @@
-"""The parts of a seat that a body meets: its surface, its arms and its rung. In the seat's frame."""
+"""What a body meets of a seat: its surface, its arms and its rung. In the seat's frame."""
 
 from dataclasses import dataclass
 

@@ -10,7 +10,18 @@ from ..arrays import Floats
 from ..motion.character import Arm, Leg
 from ..motion.clip import Clip
 from ..motion.pose import pelvis, turn
-from ..motion.rotations import UP, about, basis, between, dot, inverse, length, rotate, unit
+from ..motion.rotations import (
+    UP,
+    about,
+    basis,
+    between,
+    dot,
+    inverse,
+    length,
+    orthonormal,
+    rotate,
+    unit,
+)
 from ..motion.signals import ease, smooth
 from ..remapping.legs import bend_limb
 from .body import Body, shoulders
@@ -44,7 +55,7 @@ class _Hold:
 
 
 def rest_hands(seat: Seat, clip: Clip, phases: Phases, own: Clip | None, share: Floats) -> None:
-    """Pose the arms in place, as far as `share`. With the artist's `own` clip, keep to its hands."""
+    """Pose the arms in place, as far as `share`. The artist's `own` hands are kept to."""
     body = seat.body
     moving = np.flatnonzero((phases.progress > 0) & (phases.progress < 1))
     judged = np.union1d(
@@ -55,7 +66,7 @@ def rest_hands(seat: Seat, clip: Clip, phases: Phases, own: Clip | None, share: 
             body.standing.positions[0, arm.upper, 0] > pelvis(body.character, body.standing)[0, 0]
         )
         holds = (
-            _own_holds(body, clip, own, arm, side)
+            _own_holds(body, clip, phases, own, arm, side)
             if own
             else _holds(seat, clip, phases, index, side)
         )
@@ -100,14 +111,20 @@ def _holds(seat: Seat, clip: Clip, phases: Phases, index: int, side: int) -> Ite
             yield _Hold(at, rotation, np.tile(pole, (len(clip), 1)), dislike + 0.001 * rank)
 
 
-def _own_holds(body: Body, clip: Clip, own: Clip, arm: Arm, side: int) -> Iterator[_Hold]:
+def _own_holds(
+    body: Body, clip: Clip, phases: Phases, own: Clip, arm: Arm, side: int
+) -> Iterator[_Hold]:
     """A hand that the artist laid on a thigh stays on it, however that thigh now slopes."""
     leg, out = body.character.legs[side], (2 * side - 1) * _RIGHT
     was, now = (each.positions[:, leg.shin] - each.positions[:, leg.thigh] for each in (own, clip))
     offset = own.positions[:, arm.hand] - own.positions[:, leg.thigh]
     along = np.clip(dot(offset, was) / dot(was, was), 0, 1)
     near = ease(2 - length(offset - along[:, None] * was) / (_ON_THIGH * body.size))
-    carried = clip.positions[:, leg.thigh] + rotate(between(unit(was), unit(now)), offset)
+    sloped = between(unit(was), unit(now))
+    sliding = (_ALONG[-1] - along).clip(0) * phases.lean
+    carried = clip.positions[:, leg.thigh] + rotate(sloped, offset) + sliding[:, None] * now
+    hand = clip.rotations[:, arm.hand]
+    hand = orthonormal(hand + near[:, None, None] * (sloped @ own.rotations[:, arm.hand] - hand))
     shoulder, elbow, wrist = (
         clip.positions[:, j].copy() for j in (arm.upper, arm.forearm, arm.hand)
     )
@@ -116,7 +133,7 @@ def _own_holds(body: Body, clip: Clip, own: Clip, arm: Arm, side: int) -> Iterat
     for raised in _RAISES:
         for wider in (0.0, -0.5, 0.5, 1.5):
             lifted, dislike = wrist + raised * body.size * UP, raised / 4 + abs(wider) / 100
-            yield _Hold(lifted, clip.rotations[:, arm.hand].copy(), pole + wider * out, dislike)
+            yield _Hold(lifted, hand, pole + wider * out, dislike)
 
 
 def _within_reach(clip: Clip, arm: Arm, choices: Floats) -> Floats:
@@ -157,7 +174,7 @@ def _elbow_axis(standing: Clip, arm: Arm) -> Floats:
 
 
 def _hand_frame(body: Body, arm: Arm, side: int) -> Floats:
-    """In the hand's own frame: Y to the fingers, Z out of its back. Rigs rest with the palm down."""
+    """In the hand's frame: Y to the fingers, Z out of its back. Rigs rest with the palm down."""
     character, rest = body.character, body.character.rest
     left, right = (rest.positions[0, leg.thigh] for leg in character.legs)
     ahead = np.cross(shoulders(character, rest)[0] - pelvis(character, rest)[0], right - left)

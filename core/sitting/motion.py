@@ -1,4 +1,4 @@
-"""The body's way onto a seat and off it: balanced, and clear of the furniture. In the seat's frame."""
+"""The body's way onto a seat and off it, balanced and clear of it. In the seat's frame."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -76,7 +76,13 @@ def seated_motion(
 
     hips = _pelvis_track(seat, start, fit, phases)
     if not seat.furniture.high:
-        hips[:, 1] += _balancing(seat, pose(hips), planted, phases)
+        # The artist's own way down or up is left as it is, balanced or not.
+        made = np.where(
+            phases.clock < phases.clock[middle],
+            timeline.down.bow,
+            (timeline.up or timeline.down).bow,
+        )
+        hips[:, 1] += (made > 0) * _balancing(seat, pose(hips), planted, phases)
     hips[:, 2] -= _landing(seat, pose(hips), phases)
     hips = _cleared(seat, pose, hips, phases)
     clip = pose(hips)
@@ -103,7 +109,7 @@ def _bow(seat: Seat, fit: Fit, standing: Floats, feet: Sequence[FootTrack]) -> f
 
 
 def _trunk(seat: Seat, base: Clip, phases: Phases, lean: Floats, fit: Fit | None) -> Clip:
-    """Bow, settle back and stay alive. With no `fit` the pose is the artist's, and only breathes."""
+    """Bow, settle back and stay alive. With no `fit` the pose is the artist's, and breathes."""
     settled = ease((phases.progress - 0.55) / 0.45)
 
     def wave(period: float) -> Floats:

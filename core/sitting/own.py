@@ -73,7 +73,7 @@ class OwnSit:
         if self.loops:
             frames = since * self.clip.fps % self.lifts
         else:
-            # Any time to spare is spent where the clip is stillest, or at its end if it stays seated.
+            # Spare time is spent where the clip is stillest, or at its end if it stays seated.
             moving = length(np.gradient(self.clip.positions, axis=0)).sum(1)
             still = (
                 moving[self.lands : self.lifts + 1].argmin() if self.up else self.lifts - self.lands

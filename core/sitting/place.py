@@ -174,7 +174,7 @@ def _range(size: float) -> str:
 
 
 def _name_at(terrain: Terrain, point: Floats, stop: Stop, size: float) -> str:
-    """The owner of the triangle whose box is nearest to a point; the seat, only if no other is."""
+    """Whose triangle's box is nearest to a point. The seat is blamed last."""
     terrain = terrain.near(point[None], size)
     corners = terrain.vertices[terrain.triangles]
     apart = length(np.clip(point, corners.min(1), corners.max(1)) - point)

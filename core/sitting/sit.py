@@ -83,7 +83,7 @@ def _span(during: Mask, times: Floats) -> tuple[float, float]:
 def _footsteps(
     footsteps: tuple[Footstep, ...], seat: Seat, motion: SeatedMotion, times: Floats
 ) -> tuple[Footstep, ...]:
-    """Cut each foot's stance in two where it leaves the floor, with its time on the rung between."""
+    """Cut each foot's stance where it leaves the floor, and add its time on the rung."""
     steps = list(footsteps)
     for side, share in zip((LEFT, RIGHT), motion.off_floor, strict=False):
         lifts, lands = _span(share > 0, times)

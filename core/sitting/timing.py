@@ -38,7 +38,7 @@ class Move:
 
 @dataclass(frozen=True)
 class Phases:
-    """Tracks over a sitting. `progress` is 0 standing and 1 seated, on the way down and up alike."""
+    """Tracks over a sitting. `progress` is 0 standing and 1 seated, going down or up."""
 
     fps: float
     clock: Floats
