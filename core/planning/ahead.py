@@ -5,6 +5,7 @@ import numpy as np
 from ..arrays import Floats
 from ..errors import SurefootError
 from ..gait.walk import Walk
+from ..limits import check_route
 from ..motion.rotations import forward_of, length
 from ..motion.signals import arc_length
 from ..request import Path
@@ -23,6 +24,7 @@ def drawn_line(walk: Walk, path: Path) -> tuple[Floats, float]:
         raise SurefootError(
             f'"{path.name}" is shorter than one step, seen from above. Draw a longer path.'
         )
+    check_route(path.name, path.points, walk.size)
     to_start, to_end = length(path.points[[0, -1]] - walk.origin)
     near = _AT_THE_START * walk.size
     line = path.points[::-1] if to_end < near < to_start else path.points

@@ -6,6 +6,7 @@ from scipy.sparse.csgraph import dijkstra
 
 from ..arrays import Floats, Indices, Mask
 from ..errors import SurefootError, place
+from ..limits import check_distance
 from ..motion.rotations import length, rotate, unit
 from ..motion.signals import arc_length, interpolate, smooth
 from ..request import Stop
@@ -25,6 +26,7 @@ def find_way(terrain: Terrain, start: Floats, goal: Stop, size: float, far: bool
     Unless it may go `far`, only a way that stays near to both is looked for.
     """
     ends = np.array([start, goal.position])
+    check_distance(goal.name, ends, size)
     for margin in np.multiply(_MARGINS if far else _MARGINS[:1], size):
         near = terrain.near(ends, margin)
         floors = map_floors(near, ends[:, :2].min(0) - margin, ends[:, :2].max(0) + margin, size)

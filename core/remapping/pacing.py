@@ -20,6 +20,7 @@ from .draft import Draft, midway, over_steps
 
 _FULL_VIGOUR = 0.65  # Share of the clip's step length from which the body swings in full.
 _LEAST_VIGOUR = 0.25
+_STANDING, _STRAIGHTENING = 0.995, 0.07  # leg lengths
 _IDLE_SWAY, _IDLE_PERIOD = 0.006, 4.3  # Leg lengths and seconds: nobody stands quite still.
 _SWAY = 0.45  # How far a slow, short step shifts the waist towards the standing foot.
 
@@ -54,6 +55,11 @@ def pace(walk: Walk, footholds: Sequence[Foothold]) -> Draft:
     # Shorter steps bob less: the waist stays nearer to the top of its arc.
     top = np.quantile(waist[:, 2], 0.97) * np.array([0, 0, 1.0])
     waist = top + (waist - top) * np.column_stack([swing, stride, np.minimum(stride, 1)])
+    # One who stands straightens the knees, unless the walk itself is a crouch.
+    upright = min(
+        _STANDING * walk.size + walk.soles[LEFT].ankle[2], top[2] + _STRAIGHTENING * walk.size
+    )
+    waist[:, 2] += max(upright - top[2], 0) * (1 - swing) ** 2
     idle = _IDLE_SWAY * walk.size * np.sin(2 * np.pi * clock / _IDLE_PERIOD)
     sway = (_sway(footsteps, len(times)) + idle) * (1 - swing)
     centre = pelvis(walk.character, clip)

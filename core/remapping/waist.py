@@ -122,7 +122,8 @@ class _Leg:
         self._lever = sole.ankle - foot.pivot
         self._to_pivot = (self._pivot - body.positions[:, leg.thigh]) / draft.size
         own = knee_flexion(body, leg)
-        least = _SOFT_KNEE + draft.likeness * (np.clip(own, _STRAIGHTEST, _SOFT_KNEE) - _SOFT_KNEE)
+        soft = np.interp(np.abs(draft.incline), [0, 0.2], [_STRAIGHTEST, _SOFT_KNEE])
+        least = soft + draft.likeness * (np.clip(own, _STRAIGHTEST, _SOFT_KNEE) - soft)
         self._reach = np.sqrt(self._squares() + 2 * self._thigh * self._shin * np.cos(least))
         self._own, self._likeness = smooth(np.maximum(own, least), 0.02 * body.fps), draft.likeness
 

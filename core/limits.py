@@ -1,0 +1,37 @@
+"""Input past these is refused at once. Each is well above what a shot needs."""
+
+from .arrays import Floats
+from .errors import SurefootError
+from .motion.signals import arc_length
+
+LONGEST_ROUTE = 2400  # Leg lengths: 2 km for an adult, or half an hour's walk.
+FURTHEST_STOP = 180  # Leg lengths in a straight line from one stop to the next: 150 m.
+MOST_TRIANGLES = 30_000_000
+
+
+def check_route(name: str, line: Floats, size: float) -> None:
+    """`line` is (n, 2 or 3), for a character whose leg is `size` metres long."""
+    _check(
+        f'"{name}" is', float(arc_length(line)[-1]), "long", LONGEST_ROUTE * size, "Split the path"
+    )
+
+
+def check_distance(name: str, ends: Floats, size: float) -> None:
+    distance = float(arc_length(ends)[-1])
+    _check(f'"{name}" is', distance, "away", FURTHEST_STOP * size, "Draw a path to near it")
+
+
+def check_triangles(count: int) -> None:
+    if count > MOST_TRIANGLES:
+        raise SurefootError(
+            f"The ground has {count:,} triangles, and the limit is {MOST_TRIANGLES:,}. "
+            "Pick a ground collection, or hide what is far from the route."
+        )
+
+
+def _check(subject: str, metres: float, measure: str, limit: float, way_out: str) -> None:
+    if not metres <= limit:
+        raise SurefootError(
+            f"{subject} {metres:,.0f} m {measure}, and the limit for this character is "
+            f"{limit:,.0f} m. {way_out}, or check the scene's scale."
+        )
