@@ -121,7 +121,7 @@ def _standing_pose(character: Character, clip: Clip, side: int, size: float) -> 
     body = facing(character, pose)[0]
     points_ahead = rotate(about_z(-body), forward)[1] > 0.04 * size
     heading = heading_of(forward) if points_ahead else body
-    turn(pose, slice(None), about_z(-heading), pose.positions[0, leg.foot].copy())
+    turn(pose, slice(None), about_z(-heading), pose.positions[0, leg.foot])
     return pose
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from ..arrays import Floats
 from .character import Character, Leg
 from .clip import Clip
-from .rotations import dot, heading_of, inverse, length
+from .rotations import dot, heading_of, length, rotate
 
 
 def pelvis(character: Character, clip: Clip) -> Floats:
@@ -42,6 +42,8 @@ def knee_flexion(clip: Clip, leg: Leg) -> Floats:
 
 def turn(clip: Clip, joints: list[int] | slice, rotation: Floats, pivot: Floats) -> None:
     """Turn `joints` in place, by `rotation` (frames, 3, 3) about `pivot` (frames, 3)."""
-    pivot = pivot[..., None, :]
-    clip.positions[:, joints] = pivot + (clip.positions[:, joints] - pivot) @ inverse(rotation)
-    clip.rotations[:, joints] = rotation[..., None, :, :] @ clip.rotations[:, joints]
+    pivot = pivot.copy()  # It may be one of the joints.
+    # Joint by joint is several times faster than numpy's broadcast product of small matrices.
+    for joint in np.arange(clip.positions.shape[1])[joints]:
+        clip.positions[:, joint] = pivot + rotate(rotation, clip.positions[:, joint] - pivot)
+        clip.rotations[:, joint] = rotation @ clip.rotations[:, joint]

@@ -69,9 +69,13 @@ def sound_places(
     cost, heights = costs(places, headings)
     chosen, moves = np.column_stack([places[:, :2], heights]), _MOVES.reshape(-1, 3)
     for index in np.flatnonzero(cost > _SOUND):
-        trials = places[index] + size * moves @ about_z(headings[index]).T
-        cost, heights = costs(trials, np.full(len(trials), headings[index]))
-        best = (cost + _MOVE_COST * (moves**2).sum(1)).argmin()
+        # Straight ahead or back nearly always serves. Sideways is tried only if it might do better.
+        for some in (moves[moves[:, 0] == 0], moves):
+            trials = places[index] + size * some @ about_z(headings[index]).T
+            cost, heights = costs(trials, np.full(len(trials), headings[index]))
+            best = (cost + _MOVE_COST * (some**2).sum(1)).argmin()
+            if cost[best] < _SOUND:
+                break
         if not np.isfinite(cost[best]):
             raise SurefootError(
                 f"There is nowhere to put a foot near {place(places[index])}: the ground is too "

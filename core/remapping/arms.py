@@ -38,4 +38,4 @@ def tuck_arms(
         angle = np.clip(beyond / length(ends - shoulder), 0, _MOST_TUCK).max(0)
         angle = smooth(maximum_filter1d(angle, int(0.6 * clip.fps) + 1), 0.12 * clip.fps)
         tuck = about((outward * angle)[:, None] * forward_of(heading))
-        turn(clip, character.subtree(arm.upper), tuck, shoulder.copy())
+        turn(clip, character.subtree(arm.upper), tuck, shoulder)

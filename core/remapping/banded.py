@@ -6,22 +6,30 @@ from scipy.linalg import solveh_banded
 from ..arrays import Floats, Mask
 
 _FIXED = 1e9
+_HARDENING = np.geomspace(1e-3, 1e3, 12)
 _STENCILS = {1: (-1.0, 1.0), 2: (1.0, -2.0, 1.0)}
 
 
 def roughness(order: int, weights: Floats) -> Floats:
-    """The lower bands (3, frames) of the quadratic form sum(weights * diff(x, order) ** 2)."""
-    stencil, count = _STENCILS[order], len(weights)
-    bands = np.zeros((3, count + order))
+    """The lower bands (..., 3, frames) of the form sum(weights * diff(x, order) ** 2)."""
+    stencil, count = _STENCILS[order], weights.shape[-1]
+    bands = np.zeros((*weights.shape[:-1], 3, count + order))
     for i, first in enumerate(stencil):
         for j, second in enumerate(stencil[i:]):
-            bands[j, i : i + count] += first * second * weights
+            bands[..., j, i : i + count] += first * second * weights
     return bands
 
 
-def spread_back(second_differences: Floats) -> Floats:
-    """The transpose of taking second differences."""
-    return np.diff(np.pad(second_differences, 2), 2)
+def second_differences(tracks: Floats) -> Floats:
+    """Along the last axis."""
+    return tracks[..., 2:] - 2 * tracks[..., 1:-1] + tracks[..., :-2]
+
+
+def spread_back(differences: Floats) -> Floats:
+    """The transpose of `second_differences`."""
+    padded = np.zeros((*differences.shape[:-1], differences.shape[-1] + 4))
+    padded[..., 2:-2] = differences
+    return second_differences(padded)
 
 
 class Spline:
@@ -39,7 +47,7 @@ class Spline:
         floor = np.where(self._fixed, -1.0, np.maximum(floor, -1e3))
         track = np.zeros(len(floor))
         # A floor that hardens by degrees lets go of the frames that the track only grazes.
-        for stiffness in np.geomspace(1e-3, 1e3, 16) if floor.max() > 0 else []:
+        for stiffness in _HARDENING if floor.max() > 0 else []:
             bands, pressed = self._bands.copy(), stiffness * (track < floor)
             bands[0] += pressed
             track = solveh_banded(bands, pressed * floor, lower=True, check_finite=False)

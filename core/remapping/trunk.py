@@ -12,6 +12,7 @@ from ..motion.signals import smooth
 # Forward lean beyond the clip's own, by incline, in degrees.
 _INCLINES, _LEANS = np.radians([[-35, 0, 35], [0, 0, 12]])
 _PELVIS_SHARE = 0.4
+_UNSEEN = 1e-4  # rad
 _GAZE = 0.5  # Share of the lean that the head takes back.
 _HEAD_LAG = 0.22  # s
 HEAD_BOUND = 0.04
@@ -24,6 +25,8 @@ def lean_for(incline: Floats) -> Floats:
 
 def lean(character: Character, clip: Clip, angle: Floats, heading: Floats) -> None:
     """Bow the pelvis and the spine forward by `angle` (frames,), in place."""
+    if np.abs(angle).max() < _UNSEEN:
+        return
     bow = -angle[:, None] * right_of(heading)
     turn(clip, _upper_body(character), about(_PELVIS_SHARE * bow), pelvis(character, clip))
     bend_spine(character, clip, (1 - _PELVIS_SHARE) * bow)
@@ -52,7 +55,7 @@ def bend_spine(character: Character, clip: Clip, bow: Floats) -> None:
     """Share a rotation vector (frames, 3) among the joints of the back, in place."""
     joints = _lower_spine(character)
     for joint in joints:
-        pivot = clip.positions[:, joint].copy()
+        pivot = clip.positions[:, joint]
         turn(clip, character.subtree(joint), about(bow / len(joints)), pivot)
 
 
@@ -71,5 +74,5 @@ def _upper_body(character: Character) -> list[int]:
 
 def _turn_head(character: Character, clip: Clip, bow: Floats) -> None:
     if character.head is not None:
-        pivot = clip.positions[:, character.head].copy()
+        pivot = clip.positions[:, character.head]
         turn(clip, character.subtree(character.head), about(bow), pivot)

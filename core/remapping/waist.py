@@ -15,194 +15,109 @@ from scipy.ndimage import maximum_filter1d
 from ..arrays import Floats
 from ..gait.foot import FootPose
 from ..gait.sole import Sole
-from ..motion.character import ADULT_LEG, Leg
+from ..motion.character import ADULT_LEG
 from ..motion.clip import Clip
-from ..motion.pose import knee_flexion, limb_vectors
-from ..motion.rotations import about_x, dot, length, rotate
+from ..motion.rotations import about_x, rotate
 from ..motion.signals import ease, smooth
-from .banded import roughness, spread_back
+from .banded import roughness, second_differences, spread_back
 from .draft import Draft
 from .feet import STEEPEST_ROLL, PlacedFoot
+from .knees import Knees
 
-_UNKNOWNS = 5  # The waist's rise; then for each foot, its heel's extra roll and its lift.
+# The unknowns on each frame: the waist's rise; then for each foot, its heel's roll and its lift.
+_UNKNOWNS, _OF_EACH_LEG = 5, np.array([[0, 1, 2], [0, 3, 4]])
 # What costs one unit. Leg lengths, radians and an adult's seconds.
-_SIZES = np.array([0.02, 0.22, 0.015, 0.22, 0.015])
-_ACCELERATIONS = np.array([1.1, 35.0, 5.0, 35.0, 5.0])
-_OVERREACH, _OUT_OF_BOUNDS = 3e-4, 0.03
-_KNEE_CHANGE, _KNEE_JOLT, _KNEE_SNAP = np.radians([9.0, 5000.0, 400.0])
-_KNEE_LIMIT = np.radians(8000.0)  # Acceleration. People reach half as much again on stairs.
-_STRAIGHTEST, _SOFT_KNEE = np.radians([8.0, 14.0])
+_SIZES = np.array([0.02, 0.22, 0.015, 0.22, 0.015])[:, None]
+_ACCELERATIONS = np.array([1.1, 35.0, 5.0, 35.0, 5.0])[:, None]
+_OUT_OF_BOUNDS = 0.03  # Shares of a size.
 _EARLY = 0.2  # s, shared between a heel that rises sooner and one that comes down later.
-_MOST_ITERATIONS, _SETTLED = 30, 0.06
+_MOST_ITERATIONS, _SETTLED = 30, 0.1
 
 
 @dataclass(frozen=True)
-class _Term:
-    """Weights on the misfit of a track and of its second difference, both as they now stand."""
+class _Slope:
+    """The cost at some unknowns, and what a Newton step needs to know of it."""
 
-    weight: Floats
-    misfit: Floats
-    bend_weight: Floats
-    bend_misfit: Floats
-
-    def cost(self) -> float:
-        return float(self.weight @ self.misfit**2 + self.bend_weight @ self.bend_misfit**2)
-
-    def gradient(self) -> Floats:
-        return self.weight * self.misfit + spread_back(self.bend_weight * self.bend_misfit)
-
-    def bands(self) -> Floats:
-        bands = roughness(2, self.bend_weight)
-        bands[0] += self.weight
-        return bands
-
-
-_Linearised = tuple[_Term, dict[int, Floats]]
-"""A term, and its track's derivative by each unknown that it depends on."""
+    cost: float
+    gradient: Floats
+    diagonal: Floats
+    knee_bands: Floats
+    knee_slopes: Floats
 
 
 def follow_feet(
     draft: Draft, body: Clip, feet: Sequence[PlacedFoot]
 ) -> tuple[Floats, list[FootPose]]:
     """How far to raise the waist of `body` on each frame, and the feet as they must then be."""
-    legs = [
-        _Leg(draft, body, *each)
-        for each in zip(draft.character.legs, draft.soles, feet, (1, 3), strict=True)
-    ]
+    frames, knees = len(body), Knees(draft, body, feet)
     rate = body.fps * np.sqrt(draft.size / ADULT_LEG)
-    stiffness = np.outer((rate**2 / _ACCELERATIONS) ** 2, np.ones(len(body) - 2))
-    ones = np.ones(len(body))
+    stiffness = (rate**2 / _ACCELERATIONS) ** 2 * np.ones(frames - 2)
+    weights, least, most = _freedom(feet, body.fps)
+    walls = (_OUT_OF_BOUNDS * _SIZES) ** -2.0
 
-    def linearise(x: Floats) -> list[_Linearised]:
-        waist = _Term(ones / _SIZES[0] ** 2, x[0], stiffness[0], np.diff(x[0], 2))
-        return [(waist, {0: ones}), *(term for leg in legs for term in leg.terms(x, stiffness))]
+    def slope_at(x: Floats) -> _Slope:
+        beyond, bends = x - np.clip(x, least, most), second_differences(x)
+        cost, pull, bands, slopes = knees.cost(x[0], x[1::2], x[2::2])
+        held = weights * x + walls * beyond
+        gradient = held + spread_back(stiffness * bends)
+        for unknowns, each in zip(_OF_EACH_LEG, slopes * pull[:, None], strict=True):
+            gradient[unknowns] += each
+        cost += np.vdot(weights * x, x) + np.vdot(walls * beyond, beyond)
+        cost += np.vdot(stiffness * bends, bends)
+        return _Slope(cost, gradient, weights + walls * (beyond != 0), bands, slopes)
 
-    x = np.zeros((_UNKNOWNS, len(body)))
-    terms = linearise(x)
-    cost = sum(term.cost() for term, _ in terms)
+    smoothness = np.zeros((_UNKNOWNS, 3 * _UNKNOWNS, frames))
+    smoothness[:, ::_UNKNOWNS] = roughness(2, stiffness)
+    x = np.zeros((_UNKNOWNS, frames))
+    here = slope_at(x)
     for _ in range(_MOST_ITERATIONS):
-        step, before = _newton_step(terms, len(body)), cost
-        for share in (1.0, 0.5, 0.2, 0.05, 0.01):
-            terms = linearise(x + share * step)
-            cost = sum(term.cost() for term, _ in terms)
-            if cost < before:
+        step, before = _newton_step(here, smoothness), here.cost
+        for share in (1.0, 0.4, 0.1, 0.02):
+            here = slope_at(x + share * step)
+            if here.cost < before:
                 break
         x += share * step
-        if np.abs(step / _SIZES[:, None]).max() < _SETTLED:
+        if np.abs(step / _SIZES).max() < _SETTLED:
             break
-    return x[0] * draft.size, [leg.pose(x) for leg in legs]
+    moves = zip(feet, draft.soles, x[1::2].clip(0), x[2::2].clip(0) * draft.size, strict=True)
+    return x[0] * draft.size, [_moved(*each) for each in moves]
 
 
-def _newton_step(terms: list[_Linearised], frames: int) -> Floats:
-    bands = np.zeros((3 * _UNKNOWNS, _UNKNOWNS, frames))
-    gradient = np.zeros((_UNKNOWNS, frames))
-    for term, slopes in terms:
-        own, pull = term.bands(), term.gradient()
-        for i, first in slopes.items():
-            gradient[i] += first * pull
-            for lag in range(3):
-                scaled = (own[lag] * first)[: frames - lag]
-                for j, second in slopes.items():
-                    if (band := lag * _UNKNOWNS + j - i) >= 0:
-                        bands[band, i, : frames - lag] += scaled * second[lag:]
-    packed = bands.transpose(2, 1, 0).reshape(-1, 3 * _UNKNOWNS).T
-    step = solveh_banded(packed, -gradient.T.ravel(), True, True, lower=True, check_finite=False)
+def _freedom(feet: Sequence[PlacedFoot], fps: float) -> tuple[Floats, Floats, Floats]:
+    """Each unknown's weight on each frame, and its least and greatest value."""
+    shape = _UNKNOWNS, len(feet[0].pitch)
+    give, least, most = np.ones(shape), np.zeros(shape), np.full(shape, np.inf)
+    least[0] = -np.inf
+    for foot, (_, roll, lift) in zip(feet, _OF_EACH_LEG, strict=True):
+        # A heel gives way where it is rising anyway. A flat foot stays flat, a landing one down.
+        rising = maximum_filter1d(ease(-foot.pitch / np.radians(10)), int(_EARLY * fps) + 1)
+        rising = smooth(rising, 0.05 * fps).clip(0, 1)
+        give[roll] = np.where(foot.stances.planted & (foot.pitch > 0), 1e-4, 0.02 + rising)
+        give[lift, foot.stances.planted] = 1e-3
+        most[roll] = np.maximum(STEEPEST_ROLL + foot.pitch, 0) + foot.stances.aloft
+    return (_SIZES * give) ** -2.0, least, most
+
+
+def _newton_step(here: _Slope, smoothness: Floats) -> Floats:
+    bands, frames = smoothness.copy(), smoothness.shape[-1]
+    bands[:, 0] += here.diagonal
+    for unknowns, own, slopes in zip(_OF_EACH_LEG, here.knee_bands, here.knee_slopes, strict=True):
+        for lag in range(3):
+            scaled = (own[lag] * slopes)[:, : frames - lag]
+            for row, first in zip(unknowns, scaled, strict=True):
+                for column, second in zip(unknowns, slopes[:, lag:], strict=True):
+                    if (band := lag * _UNKNOWNS + column - row) >= 0:
+                        bands[row, band, : frames - lag] += first * second
+    packed = bands.transpose(2, 0, 1).reshape(-1, 3 * _UNKNOWNS).T
+    downhill = -here.gradient.T.ravel()
+    step = solveh_banded(packed, downhill, overwrite_ab=True, lower=True, check_finite=False)
     return step.reshape(frames, _UNKNOWNS).T
 
 
-class _Leg:
-    """One leg's share of the cost. Its unknowns are rows `row` and `row + 1`."""
-
-    def __init__(
-        self, draft: Draft, body: Clip, leg: Leg, sole: Sole, foot: PlacedFoot, row: int
-    ) -> None:
-        self._row, self._foot, self._size, self._fps = row, foot, draft.size, body.fps
-        self._thigh, self._shin = (length(limb) / draft.size for limb in limb_vectors(body, leg))
-        self._pivot = foot.pose.point(sole, foot.pivot)
-        self._lever = sole.ankle - foot.pivot
-        self._to_pivot = (self._pivot - body.positions[:, leg.thigh]) / draft.size
-        own = knee_flexion(body, leg)
-        soft = np.interp(np.abs(draft.incline), [0, 0.2], [_STRAIGHTEST, _SOFT_KNEE])
-        least = soft + draft.likeness * (np.clip(own, _STRAIGHTEST, _SOFT_KNEE) - soft)
-        self._reach = np.sqrt(self._squares() + 2 * self._thigh * self._shin * np.cos(least))
-        self._own, self._likeness = smooth(np.maximum(own, least), 0.02 * body.fps), draft.likeness
-
-        # What the artist keyed is no pop, within reason, on steps like their own.
-        keyed = maximum_filter1d(np.abs(np.diff(own, 2)), 3) * draft.likeness[1:-1]
-        self._limit = np.clip(keyed, *np.multiply([1, 1.4], _KNEE_LIMIT / body.fps**2))
-
-        # A heel gives way where it is rising anyway; a flat foot stays flat.
-        rising = maximum_filter1d(ease(-foot.pitch / np.radians(10)), int(_EARLY * body.fps) + 1)
-        rising = smooth(rising, 0.05 * body.fps).clip(0, 1)
-        planted = foot.stances.planted
-        self._weights = [
-            1 / (_SIZES[row] * np.where(planted & (foot.pitch > 0), 1e-4, 0.02 + rising)) ** 2,
-            1 / (_SIZES[row + 1] * np.where(planted, 1e-3, 1)) ** 2,
-        ]
-        self._most = [np.maximum(STEEPEST_ROLL + foot.pitch, 0) + foot.stances.aloft, np.inf]
-
-    def pose(self, x: Floats) -> FootPose:
-        foot, roll = self._foot, np.maximum(x[self._row], 0)
-        rotation = foot.pose.rotation @ about_x(-roll)
-        ankle = self._pivot + rotate(rotation, self._lever)
-        ankle[:, 2] += np.maximum(x[self._row + 1], 0) * self._size * ~foot.stances.planted
-        # The toes stay where they were, once the foot is down on them.
-        pressed = np.maximum(roll - np.maximum(foot.pitch, 0), 0) * foot.toes_bend
-        return FootPose(ankle, rotation, foot.pose.bend + pressed)
-
-    def terms(self, x: Floats, stiffness: Floats) -> list[_Linearised]:
-        ones = np.ones(x.shape[1])
-        terms = []
-        for index, weight, most in zip(
-            (self._row, self._row + 1), self._weights, self._most, strict=True
-        ):
-            bounded = np.clip(x[index], 0, most)
-            wall = (x[index] != bounded) / (_OUT_OF_BOUNDS * _SIZES[index]) ** 2
-            misfit = x[index] - wall * bounded / (weight + wall)
-            terms.append(
-                (
-                    _Term(weight + wall, misfit, stiffness[index], np.diff(x[index], 2)),
-                    {index: ones},
-                )
-            )
-
-        span, slopes = self._span(x)
-        beyond = np.maximum(span - self._reach, 0)
-        still = np.zeros(len(span) - 2)
-        terms.append((_Term((beyond > 0) / _OVERREACH**2, beyond, still, still), slopes))
-
-        knee, by_span = self._knee(span)
-        by_unknown = {index: by_span * slope for index, slope in slopes.items()}
-        rate = self._fps**2
-        change, bends = knee - self._own, np.diff(knee, 2)
-        jolt = bends - self._likeness[1:-1] * np.diff(self._own, 2)
-        snap = bends - np.clip(bends, -self._limit, self._limit)
-        weights = self._likeness / _KNEE_CHANGE**2, still + (rate / _KNEE_JOLT) ** 2
-        terms.append((_Term(weights[0], change, weights[1], jolt), by_unknown))
-        terms.append(
-            (_Term(0 * ones, change, (snap != 0) * (rate / _KNEE_SNAP) ** 2, snap), by_unknown)
-        )
-        return terms
-
-    def _span(self, x: Floats) -> tuple[Floats, dict[int, Floats]]:
-        """The distance from hip to ankle, and its derivatives."""
-        cos, sin = np.cos(x[self._row]), np.sin(x[self._row])
-        side, back, up = self._lever.T / self._size
-        ahead, above = cos * back + sin * up, cos * up - sin * back
-        axes = self._foot.pose.rotation
-        leg = self._to_pivot + rotate(axes, np.column_stack([side, ahead, above]))
-        leg[:, 2] += x[self._row + 1] - x[0]
-        span = length(leg)
-        rolling = axes[:, :, 1] * above[:, None] - axes[:, :, 2] * ahead[:, None]
-        down = leg[:, 2] / span
-        return span, {0: -down, self._row: dot(leg, rolling) / span, self._row + 1: down}
-
-    def _knee(self, span: Floats) -> tuple[Floats, Floats]:
-        """The knee's bend and its derivative, carried on in a straight line past the reach."""
-        within = np.clip(span, np.abs(self._thigh - self._shin) + 0.05, self._reach)
-        knee = np.arccos((within**2 - self._squares()) / (2 * self._thigh * self._shin))
-        slope = -within / (self._thigh * self._shin * np.sin(knee))
-        return knee + slope * (span - within), slope
-
-    def _squares(self) -> Floats:
-        return np.square(self._thigh) + np.square(self._shin)
+def _moved(foot: PlacedFoot, sole: Sole, roll: Floats, lift: Floats) -> FootPose:
+    rotation = foot.pose.rotation @ about_x(-roll)
+    ankle = foot.pose.point(sole, foot.pivot) + rotate(rotation, sole.ankle - foot.pivot)
+    ankle[:, 2] += lift * ~foot.stances.planted
+    # The toes stay where they were, once the foot is down on them.
+    pressed = np.maximum(roll - np.maximum(foot.pitch, 0), 0) * foot.toes_bend
+    return FootPose(ankle, rotation, foot.pose.bend + pressed)

@@ -12,7 +12,7 @@ from .grid import PlanGrid
 
 _SEAM = 2e-4  # m. Triangles are this much larger than drawn, so that no probe slips between two.
 _UPRIGHT = 0.02  # Cosine of the slope past which a face is a wall, and probes from above miss it.
-_BATCH = 4096  # Probes at a time: small enough to stay in the processor's cache.
+_BATCH = 2048  # Probes at a time: small enough to stay in the processor's cache.
 
 
 @dataclass(frozen=True)
@@ -111,35 +111,37 @@ class Terrain:
         return self.names[self.owners[triangle]]
 
     def _probe(self, points: Floats) -> Iterator[tuple[Indices, Floats, Indices]]:
-        grid, faces, planes = self._floors
+        grid, faces, edges, planes = self._floors
         for first in range(0, max(len(points), 1), _BATCH):
             batch = points[first : first + _BATCH]
             point, face = grid.candidates(batch)
-            x, y = batch[:, 0][point], batch[:, 1][point]
-            for edge in planes[:3]:
-                inside = edge[0][face] * x + edge[1][face] * y + edge[2][face] >= -_SEAM
-                point, face, x, y = point[inside], face[inside], x[inside], y[inside]
-            slope_x, slope_y, level, low, high = planes[3][:, face]
-            yield first + point, np.clip(slope_x * x + slope_y * y + level, low, high), faces[face]
+            x, y = batch[:, 0].take(point), batch[:, 1].take(point)
+            terms = edges.take(face, axis=2)
+            inside = np.flatnonzero((terms[0] * x + terms[1] * y + terms[2]).min(0) >= -_SEAM)
+            point, face, x, y = (each.take(inside) for each in (point, face, x, y))
+            slope_x, slope_y, level, low, high = planes.take(face, axis=1)
+            height = np.minimum(np.maximum(slope_x * x + slope_y * y + level, low), high)
+            yield first + point, height, faces.take(face)
 
     @cached_property
-    def _floors(self) -> tuple[PlanGrid, Indices, list[Floats]]:
+    def _floors(self) -> tuple[PlanGrid, Indices, Floats, Floats]:
         """Faces that a plumb line can meet: their grid, their indices, their edges and planes."""
         x, y, z = (axis[self.triangles.T] for axis in self.vertices.T)
         u, v = (np.array([x[i] - x[0], y[i] - y[0], z[i] - z[0]]) for i in (1, 2))
         normal = np.cross(u, v, axis=0)
         faces = np.flatnonzero(np.abs(normal[2]) > _UPRIGHT * np.linalg.norm(normal, axis=0))
         x, y, z, normal = x[:, faces], y[:, faces], z[:, faces], normal[:, faces]
-        planes = []
+        edges = []
         for i, j in ((0, 1), (1, 2), (2, 0)):
             inward = np.array([y[i] - y[j], x[j] - x[i]])
             inward *= np.sign(normal[2]) / np.hypot(*inward)
-            planes.append(np.array([*inward, -inward[0] * x[i] - inward[1] * y[i]]))
+            edges.append([*inward, -inward[0] * x[i] - inward[1] * y[i]])
         slope = -normal[:2] / normal[2]
         level = z[0] - slope[0] * x[0] - slope[1] * y[0]
-        planes.append(np.array([*slope, level, z.min(0), z.max(0)]))
+        planes = np.array([*slope, level, z.min(0), z.max(0)])
         bounds = self._bounds[:, faces].T
-        return PlanGrid(bounds[:, :2] - _SEAM, bounds[:, 3:5] + _SEAM), faces, planes
+        grid = PlanGrid(bounds[:, :2] - _SEAM, bounds[:, 3:5] + _SEAM)
+        return grid, faces, np.stack(edges, 1), planes
 
     @cached_property
     def _bounds(self) -> Floats:
