@@ -5,6 +5,7 @@ Each part has its `CLASSES`, and may have a `register` and an `unregister` for a
 
 import bpy
 
+from .batch import application
 from .operators import auto_update, bake, demo, live, presets, report, settings, stops, track
 from .panels import bones, footprint, main, overlay, route, setup
 from .panels import live as live_panel
@@ -13,7 +14,7 @@ from .panels import track as track_panel
 
 _OPERATORS = (report, settings, bake, stops, presets, demo, auto_update, live, track)
 _PANELS = (main, report_panel, footprint, route, setup, live_panel, track_panel, bones, overlay)
-_PARTS = (*_OPERATORS, *_PANELS)
+_PARTS = (*_OPERATORS, *_PANELS, application)
 
 
 def register() -> None:

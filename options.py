@@ -122,7 +122,7 @@ class Options:
     )
     roll: float | None = _factor("Toe-Heel Roll", "How far the toes lead on stairs", 0, 2)
 
-    live: bool = _switch("Causal", "Remap each moment with no sight of the next, as if live")
+    live: bool = _switch("Bake as Live", "Remap each moment with no sight of the next, as if live")
     physics: bool = _switch("Physics", "Perform it with a body moved only by its joints' torques")
     export_sim: str | PathLike[str] | None = None
 

@@ -9,6 +9,7 @@ from bpy.types import Collection, Mesh, Object
 
 from ..core.arrays import Floats, Indices
 from ..core.errors import SurefootError
+from ..core.limits import check_triangles
 from ..core.request import Stop
 from ..core.terrain.terrain import Terrain
 from .editing.footprints import is_footprint
@@ -51,6 +52,7 @@ def read_ground(collection: Collection | None = None, ignore: Object | None = No
     if not shapes:
         where = f'The collection "{collection.name}"' if collection else "The scene"
         raise SurefootError(f"{where} has no visible mesh to walk on. Add or unhide the ground.")
+    check_triangles(sum(len(shape.triangles) * len(shape.matrices) for shape in shapes))
     vertices, triangles, owners, count = [], [], [], 0
     for shape in shapes:
         copies = to_world(shape.vertices, np.array(shape.matrices))

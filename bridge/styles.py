@@ -22,7 +22,7 @@ def read_style(options: Options) -> Style:
 
 
 def _read_preset(preset: str | PathLike[str]) -> dict[str, float]:
-    file = _find(str(preset))
+    file = find_preset(str(preset))
     try:
         values = {name: float(number) for name, number in _SETTING.findall(file.read_text("utf8"))}
     except (OSError, ValueError):
@@ -34,7 +34,7 @@ def _read_preset(preset: str | PathLike[str]) -> dict[str, float]:
     return values
 
 
-def _find(preset: str) -> Path:
+def find_preset(preset: str) -> Path:
     if preset.endswith(".py") and Path(preset).is_file():
         return Path(preset)
     folders = [ROOT / "presets" / FOLDER, *map(Path, bpy.utils.preset_paths(FOLDER))]

@@ -1,9 +1,11 @@
 """The `surefoot` command. Each sub-command is a module whose `run` returns the lines to print."""
 
 import os
+import shutil
 import sys
 import traceback
 from importlib import import_module
+from pathlib import Path
 from typing import NoReturn, TextIO
 
 from ..core.errors import SurefootError
@@ -12,15 +14,18 @@ from .arguments import parse
 SYSTEM_PACKAGES = "libx11-6 libxrender1 libxfixes3 libxi6 libxkbcommon0 libsm6 libgl1"
 
 
-def main() -> NoReturn:
+def main(words: list[str] | None = None) -> NoReturn:
     """Exit 0 on success, and 2 with one line on bad input."""
-    arguments = parse()
-    out, err = _divert(sys.stdout), _divert(sys.stderr)
+    arguments = parse(words)
+    uses_blender = arguments.command != "batch"  # Only its workers do.
+    streams = (sys.stdout, sys.stderr)
+    out, err = map(_divert, streams) if uses_blender else streams
     status = 0
     try:
-        _load_blender()
+        if uses_blender:
+            _load_blender()
         for line in import_module(f".{arguments.command}", __name__).run(arguments):
-            print(line, file=out)
+            print(line, file=out, flush=True)
     except SurefootError as error:
         print(f"surefoot: {error}", file=err)
         status = 2
@@ -29,7 +34,18 @@ def main() -> NoReturn:
     except Exception:
         traceback.print_exc(file=err)
         status = 1
-    os._exit(status)  # bpy can hang in an orderly exit.
+    err.flush()
+    leave(status)
+
+
+def leave(status: int) -> NoReturn:
+    """End the process at once, since bpy can hang in an orderly exit, but tidy up as that would."""
+    if bpy := sys.modules.get("bpy"):
+        scratch = Path(bpy.app.tempdir)
+        # Where Blender could not make a folder of its own, this is the system's.
+        if scratch.name.startswith("blender_"):
+            shutil.rmtree(scratch, ignore_errors=True)
+    os._exit(status)
 
 
 def _divert(stream: TextIO) -> TextIO:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from ..options import OPTIONS, Kind, Stop
-from . import track, train
+from . import batch, track, train
 
 
 class _Parser(ArgumentParser):
@@ -72,6 +72,7 @@ def build_parser() -> ArgumentParser:
     describe_files(tracking)
     track.add_arguments(tracking)
     train.add_arguments(commands.add_parser("train", help=train.HELP))
+    batch.add_arguments(commands.add_parser("batch", help=batch.HELP))
     demo = commands.add_parser("demo", help="build a character and a set, bake and render")
     demo.add_argument(
         "-o",

@@ -14,7 +14,7 @@ from .session import describe, save_result
 def run(arguments: Namespace) -> list[str]:
     blend, picture = (arguments.output / f"surefoot-demo{suffix}" for suffix in (".blend", ".png"))
     check_destination(blend, [])
-    bpy.ops.wm.read_factory_settings(use_empty=True)
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     bpy.context.scene.render.fps = 30
     armature, path, chair = add_demo()
     report = api.bake(armature, path=path, sit=chair)

@@ -1,5 +1,6 @@
 """Draw each plan in the 3D view: its route, its trails, and its footprints' numbers and faults."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,8 +19,11 @@ from ..bridge.scene import metres_per_unit
 from ..bridge.tags import PINNED, STEP
 from ..core.arrays import Floats
 
+_Colour = tuple[float, float, float, float]
+
 # Lift, Contact and Release. Red is kept for faults.
 _STATES = np.array([(0.25, 0.7, 1.0, 1.0), (0.3, 0.95, 0.4, 1.0), (1.0, 0.8, 0.15, 1.0)])
+_CONTACT = 1
 _ROUTE, _WAIST, _HEAD = (1.0, 1.0, 1.0, 0.55), (0.95, 0.5, 0.95, 1.0), (0.65, 0.6, 1.0, 1.0)
 _FAULT, _PLAIN = (1.0, 0.12, 0.1, 1.0), (1.0, 1.0, 1.0, 1.0)
 _WIDTH, _POINTS = 2.0, 12  # Of lines and of letters, at an interface scale of 1.
@@ -45,6 +49,9 @@ def trail_segments(trails: Trails) -> tuple[Floats, Floats]:
     ]
     for ends, states in zip(trails.feet, trails.states, strict=True):
         lines += [(end, _STATES[states[:-1]]) for end in ends]
+        # In Contact neither end moves, so the sole between them is drawn.
+        last = np.flatnonzero(np.diff(states == _CONTACT, append=False) & (states == _CONTACT))
+        lines += [(ends[:, frame], _STATES[_CONTACT]) for frame in last]
     points = np.concatenate([np.repeat(line, 2, axis=0)[1:-1] for line, _ in lines])
     colours = np.concatenate([np.broadcast_to(tint, (len(line) - 1, 4)) for line, tint in lines])
     return points, np.repeat(colours, 2, axis=0)
@@ -101,30 +108,37 @@ def _stroke(batch: Any, width: float, depth_test: str) -> None:
     gpu.state.blend_set("NONE")
 
 
-def _draw_labels() -> None:
+def _labels() -> Iterator[tuple[str, Vector, _Colour]]:
+    """Those that matter most come first."""
     for armature, drawing in _shown():
-        for obj in footprints(armature):
-            if obj.visible_get():
-                text = f"{obj[STEP] + 1}{' pinned' if obj.get(PINNED) else ''}"
-                colour = _FAULT if obj[STEP] in drawing.doubtful else _PLAIN
-                _write(text, obj.matrix_world.translation, colour)
+        shown = [obj for obj in footprints(armature) if obj.visible_get()]
+        shown.sort(key=lambda obj: (obj[STEP] not in drawing.doubtful, not obj.get(PINNED)))
+        for obj in shown:
+            text = f"{obj[STEP] + 1}{' pinned' if obj.get(PINNED) else ''}"
+            colour = _FAULT if obj[STEP] in drawing.doubtful else _PLAIN
+            yield text, obj.matrix_world.translation, colour
         for footprint in recalled(armature, "deleted"):
-            _write(
-                "\N{MULTIPLICATION SIGN}", Vector(footprint.position / metres_per_unit()), _PLAIN
-            )
+            yield "\N{MULTIPLICATION SIGN}", Vector(footprint.position / metres_per_unit()), _PLAIN
 
 
-def _write(text: str, place: Vector, colour: tuple[float, ...]) -> None:
-    context = bpy.context
-    if at := location_3d_to_region_2d(context.region, context.region_data, place):
-        size = _POINTS * context.preferences.system.ui_scale
-        blf.size(0, size)
-        blf.color(0, *colour)
-        blf.position(0, at.x - blf.dimensions(0, text)[0] / 2, at.y + size / 2, 0)
-        blf.enable(0, blf.SHADOW)
-        blf.shadow(0, 6, 0, 0, 0, 1)
-        blf.draw(0, text)
-        blf.disable(0, blf.SHADOW)
+def _draw_labels() -> None:
+    """A label that would cover another waits until the view comes closer."""
+    region, view = bpy.context.region, bpy.context.region_data
+    size = _POINTS * bpy.context.preferences.system.ui_scale
+    written: list[tuple[Vector, float]] = []
+    blf.size(0, size)
+    blf.enable(0, blf.SHADOW)
+    blf.shadow(0, 6, 0, 0, 0, 1)
+    for text, place, colour in _labels():
+        at, half = location_3d_to_region_2d(region, view, place), blf.dimensions(0, text)[0] / 2
+        if at is None or not (0 < at.x < region.width and 0 < at.y < region.height):
+            continue
+        if all(abs(at.x - o.x) > half + h + 2 or abs(at.y - o.y) > size for o, h in written):
+            written.append((at, half))
+            blf.color(0, *colour)
+            blf.position(0, at.x - half, at.y + size, 0)
+            blf.draw(0, text)
+    blf.disable(0, blf.SHADOW)
 
 
 CLASSES = ()

@@ -1,12 +1,12 @@
 """Every test starts in an empty Blender file, at 30 frames a second."""
 
-import os
 import sys
 
 import bpy
 import pytest
 
 from surefoot import demo
+from surefoot.cli import leave
 
 pytest.register_assert_rewrite("support")
 
@@ -46,4 +46,4 @@ def pytest_unconfigure(config):
     if hasattr(config, "exit_status"):
         sys.stdout.flush()
         sys.stderr.flush()
-        os._exit(config.exit_status)
+        leave(config.exit_status)

@@ -1,5 +1,7 @@
 """`surefoot.bake` from a script."""
 
+import sys
+
 import bpy
 import numpy as np
 import pytest
@@ -124,3 +126,14 @@ def test_options_that_make_no_sense_are_refused(walker, stairs):
         surefoot.bake(walker, treads_per_step=0)
     with pytest.raises(SurefootError, match="50"):
         surefoot.bake(walker, frames=(50, 10))
+
+
+def test_only_physics_needs_mujoco(walker, stairs, monkeypatch):
+    for name in [name for name in sys.modules if name.startswith("surefoot.core.physics")]:
+        monkeypatch.delitem(sys.modules, name)
+    monkeypatch.setitem(sys.modules, "mujoco", None)
+    before = file_state()
+    with pytest.raises(SurefootError, match="needs MuJoCo"):
+        surefoot.bake(walker, physics=True)
+    assert file_state() == before
+    assert surefoot.bake(walker).steps

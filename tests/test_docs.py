@@ -35,7 +35,7 @@ def test_the_scripts_run(page):
 def test_the_commands_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(render, "_WIDTH", 64)
-    monkeypatch.setattr(render, "_HEIGHTS", (32, 32))
+    monkeypatch.setattr(render, "_SAMPLES", 1)
     lines = "".join(examples("command.md", "sh")).splitlines()
     for line in lines:
         arguments = parse(shlex.split(line)[1:])

@@ -1,13 +1,12 @@
 """The tree is a sound Python package and a sound Blender extension."""
 
 import ast
+import runpy
 import subprocess
 import sys
 import tomllib
 from pathlib import Path
 from zipfile import ZipFile
-
-import bpy
 
 ROOT = Path(__file__).parent.parent
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
@@ -65,15 +64,21 @@ def test_the_command_starts_without_the_heavy_modules():
     assert not {"bpy", "numpy", "scipy"} & modules_loaded_by("import surefoot.cli")
 
 
+def test_a_bake_does_not_load_mujoco():
+    assert "mujoco" not in modules_loaded_by("import bpy, surefoot.cli.bake")
+
+
 def test_enabling_the_addon_does_not_load_scipy():
     assert "scipy" not in modules_loaded_by("import surefoot; surefoot.register()")
 
 
 def test_the_extension_builds_and_is_valid(tmp_path):
-    tool = next(Path(bpy.utils.resource_path("LOCAL")).rglob("blender_ext.py"))
-    archive = tmp_path / "surefoot.zip"
-    for arguments in (["build", "--output-filepath", archive], ["validate", archive]):
-        subprocess.run([sys.executable, tool, *arguments], cwd=ROOT, check=True)
+    tool = runpy.run_path(str(ROOT / "tools" / "build_extension.py"))
+    assert [name[:5] for name in tool["requirements"]("macos-x64", "3.11")] == ["daqp>", "scipy"]
+    staged = tmp_path / "staged"
+    staged.mkdir()
+    tool["stage"](staged)
+    archive = tool["build"](staged, "linux-x64", tmp_path)
     shipped = {file.relative_to(ROOT).as_posix() for file in sources()}
     names = set(ZipFile(archive).namelist())
     assert {name for name in shipped if not name.startswith("training/")} <= names

@@ -7,13 +7,6 @@ from support.checks import file_state
 
 import surefoot
 from surefoot import SurefootError, demo
-from surefoot.bridge.preview import render
-
-
-@pytest.fixture(autouse=True)
-def small(monkeypatch):
-    monkeypatch.setattr(render, "_WIDTH", 400)
-    monkeypatch.setattr(render, "_HEIGHTS", (50, 400))
 
 
 def figure_in(file):
@@ -36,7 +29,7 @@ def test_a_strip_shows_separate_poses_even_indoors(scene, stairs, tmp_path, skin
     demo.add_box((3, -20, -1), (3.2, 20, 6), "Wall")
     demo.add_box((-5, -20, 5), (5, 20, 5.2), "Ceiling")
     before = file_state()
-    surefoot.preview(walker, tmp_path / "poses #1.png")
+    surefoot.preview(walker, tmp_path / "poses #1.png", width=400)
     assert file_state() == before
     figure = figure_in(tmp_path / "poses #1.png")
     assert_framed(figure)

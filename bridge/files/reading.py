@@ -48,7 +48,7 @@ def open_file(file: Path) -> None:
         if suffix == ".blend":
             finished(bpy.ops.wm.open_mainfile(filepath=str(file.absolute()), use_scripts=False))
         else:
-            bpy.ops.wm.read_factory_settings(use_empty=True)
+            bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
             finished(_ANIMATED[suffix](filepath=str(file.absolute())))
     if bpy.context.mode.startswith("EDIT"):
         bpy.ops.object.mode_set(mode="OBJECT")

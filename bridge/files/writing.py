@@ -1,6 +1,8 @@
 """Save the result. A file appears whole, or not at all."""
 
 import os
+import shutil
+import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -97,7 +99,10 @@ def save_file(file: Path, armature: Object) -> None:
 def staged(file: Path) -> Iterator[Path]:
     """A place to draft `file`. On success it moves into place, after any files that it needs."""
     folder = file.absolute().parent
-    with explained("write", file), TemporaryDirectory(prefix=".surefoot-", dir=folder) as scratch:
+    prefix = f".surefoot-{zlib.crc32(os.fsencode(file.name)):08x}-"
+    for stale in folder.glob(f"{prefix}*"):  # Left by a process that was killed.
+        shutil.rmtree(stale, ignore_errors=True)
+    with explained("write", file), TemporaryDirectory(prefix=prefix, dir=folder) as scratch:
         draft = Path(scratch, file.name)
         yield draft
         companions = [part for part in draft.parent.rglob("*") if part.is_file() and part != draft]

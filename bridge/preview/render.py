@@ -20,28 +20,36 @@ from .studio import aim, studio, use_clay
 
 PREVIEW_FORMATS = (".png", ".mp4")
 
-_WIDTH, _HEIGHTS, _SAMPLES = 1440, (360, 1080), 12
+_WIDTH, _SAMPLES = 1440, 12
+_SHAPES = (0.25, 0.75)  # The least and the greatest height of a strip, in widths.
 _FILM_SIZE, _FILM_SAMPLES = (480, 360), 2
 _FIGURE = (1.0, 0.36, 0.12, 1.0)
 
 
 def preview(
-    armature: Object, file: str | PathLike[str], bones: Mapping[str, str] | None = None
+    armature: Object,
+    file: str | PathLike[str],
+    bones: Mapping[str, str] | None = None,
+    *,
+    width: int = _WIDTH,
 ) -> None:
-    """Render the scene's frame range in clay: an .mp4 that follows the body, or a .png of poses."""
+    """Render the scene's frame range in clay: an .mp4 that follows the body, or a .png of poses.
+
+    `width` is the .png's, in pixels.
+    """
     check_character(armature)
     file = Path(file)
     check_destination(file, [], PREVIEW_FORMATS)
     limbs = _limbs(armature, bones)
     if file.suffix.lower() == ".png":
-        _strip(file, armature, limbs, clay=True)
+        _strip(file, armature, limbs, width, clay=True)
     else:
         _film(file, armature, limbs)
 
 
 def render_poses(file: Path, armature: Object) -> None:
     """A strip of poses in the scene's own materials."""
-    _strip(file, armature, _limbs(armature, None), clay=False)
+    _strip(file, armature, _limbs(armature, None), _WIDTH, clay=False)
 
 
 def _limbs(armature: Object, bones: Mapping[str, str] | None) -> Floats:
@@ -52,7 +60,7 @@ def _limbs(armature: Object, bones: Mapping[str, str] | None) -> Floats:
     return limbs
 
 
-def _strip(file: Path, armature: Object, limbs: Floats, clay: bool) -> None:
+def _strip(file: Path, armature: Object, limbs: Floats, width: int, clay: bool) -> None:
     scene, skins, view = bpy.context.scene, skins_of(armature), framing.side_view(limbs)
     scenery = _scenery(skins)
     with studio(view) as stage:
@@ -61,8 +69,8 @@ def _strip(file: Path, armature: Object, limbs: Floats, clay: bool) -> None:
             scene.frame_set(scene.frame_start + at)
             poses += [frozen(skin) for skin in skins] or [stick_figure(limbs[[at]])]
         middle, size = framing.frame_all(limbs, view)
-        height = int(np.clip(_WIDTH * size[1] / size[0], *_HEIGHTS))
-        stage.render.resolution_x, stage.render.resolution_y = _WIDTH, height
+        height = int(width * np.clip(size[1] / size[0], *_SHAPES))
+        stage.render.resolution_x, stage.render.resolution_y = width, height
         stage.cycles.samples = _SAMPLES
         aim(stage, middle, size, view)
         if clay:

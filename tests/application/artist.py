@@ -187,12 +187,14 @@ def screenshots(folder):
             bpy.utils.register_class(panel)
 
     steps = yield from plan_the_demo()
+    view().spaces[0].overlay.show_floor = view().spaces[0].overlay.show_cursor = False
     steps[STEP].location.x += 0.05
     steps[5].location.y -= 0.14  # Half off its tread, for the report to find.
     yield from click_button("surefoot.bake")
     walker().surefoot.report.active_problem = 0
-    yield from look((0, 3.4, 1.3), 8.2, 66, 72)
-    (yield from picture(view())).quantize(256).save(Path(folder, "overlay.png"), optimize=True)
+    yield from look((0, 2.9, 0.9), 5.2, 58, 62)
+    (yield from picture(view())).save(Path(folder, "overlay.png"), optimize=True)
+    bpy.context.view_layer.objects.active = bpy.data.objects["Chair"]
     pages = [("timing", "style", "source", "keys"), ("live", "track"), ("bones",)]
     sheet = Image.new("RGB", (len(pages) * region("UI").width, region("UI").height))
     for column, names in enumerate(pages):

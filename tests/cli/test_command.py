@@ -11,7 +11,8 @@ from support.checks import assert_clean_climb
 from support.mistakes import MISTAKES
 from support.playback import play
 
-from surefoot import SurefootError, demo
+from surefoot import Stop, SurefootError, demo
+from surefoot.cli.arguments import parse
 
 
 def test_bake_saves_the_result_and_its_report(scene, walker, stairs, path, save, shell, folder):
@@ -113,3 +114,28 @@ def test_the_demo_writes_a_clean_climb_and_a_picture(shell, folder):
     rows, columns = np.nonzero(red - blue > 0.5)
     assert np.ptp(columns) > 0.6 * picture.size[0], "the shirts span the picture"
     assert np.polyfit(columns, rows, 1)[0] > 0.1, "and rise from left to right"
+
+
+def test_stops_keep_their_order_and_each_takes_the_frame_after_it():
+    given = parse(
+        [
+            "bake",
+            "in.blend",
+            "-o",
+            "out.blend",
+            "--sit",
+            "A",
+            "--arrive",
+            "50",
+            "--goal",
+            "B",
+            "--sit",
+            "C",
+            "--arrive",
+            "90",
+        ]
+    )
+    assert given.stops == [Stop("A", True, arrive=50), Stop("B"), Stop("C", True, arrive=90)]
+    assert (
+        parse(["bake", "in.blend", "-o", "out.blend", "--arrive", "70", "--path", "P"]).arrive == 70
+    )
