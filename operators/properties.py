@@ -33,7 +33,9 @@ def option_property(option: Option) -> Any:
         "description": option.description,
         "update": tag_changed,
     }
-    still = words | {"options": set()}  # Keys on a setting would become part of the walk.
+    still: dict[str, Any] = words | {
+        "options": set()
+    }  # Keys on a setting would become part of the walk.
     least, most = option.limits or (0, 0)
     match option.kind:
         case "object":

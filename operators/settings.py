@@ -26,7 +26,7 @@ def _role_property(role: str) -> Any:
 
 
 def _option_properties() -> dict[str, Any]:
-    found = {}
+    found: dict[str, Any] = {}
     for name, option in OPTIONS.items():
         found |= with_switch(option) if is_optional(option) else {name: option_property(option)}
     return found

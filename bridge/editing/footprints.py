@@ -5,7 +5,7 @@ An edit is whatever differs from how the last plan left things, which is noted o
 """
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import bpy
 import numpy as np
@@ -92,11 +92,13 @@ def _position(place: list[float]) -> Floats:
 
 
 def _deleted(footprint: Footprint) -> Footprint:
-    return Footprint(**vars(footprint) | {"deleted": True})
+    return replace(footprint, deleted=True)
 
 
 def _differ(now: Footprint, then: Footprint) -> bool:
     moved = np.linalg.norm(now.position - then.position) > _MOVED
     return bool(
-        moved or abs(wrapped(now.heading - then.heading)) > _TURNED or now.side != then.side
+        moved
+        or abs(wrapped(np.subtract(now.heading, then.heading))) > _TURNED
+        or now.side != then.side
     )
