@@ -1,0 +1,66 @@
+"""Inside a worker: take jobs from standard input, one line of JSON each, and reply to each."""
+
+import json
+import os
+import sys
+from argparse import Namespace
+from importlib import import_module
+from pathlib import Path
+from queue import SimpleQueue
+from tempfile import TemporaryDirectory
+from threading import Thread
+from typing import Any, BinaryIO, NoReturn
+
+import bpy
+
+from ..bridge.preview import preview
+from ..bridge.tags import LAST_RESULT
+from ..core.errors import SurefootError
+from .references import referenced_files
+from .spelling import parse
+from .workers import REPLY
+
+THUMBNAIL_WIDTH = 360
+
+
+def serve() -> NoReturn:
+    requests: SimpleQueue[bytes] = SimpleQueue()
+    # A private copy: on Windows, loading a library waits for any read of standard input to end.
+    source = os.fdopen(os.dup(0), "rb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    Thread(target=_listen, args=(source, requests), daemon=True).start()
+    reply: dict[str, Any] = {}
+    while True:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(b"\n" + REPLY + json.dumps(reply).encode() + b"\n")
+        sys.stdout.buffer.flush()
+        try:
+            reply = _perform(**json.loads(requests.get()))
+        except SurefootError as error:
+            reply = {"error": str(error)}
+        except Exception as error:
+            reply = {"error": f"A fault in Surefoot, worth reporting: {error!r}"}
+
+
+def _listen(source: BinaryIO, requests: SimpleQueue[bytes]) -> NoReturn:
+    for line in source:
+        requests.put(line)
+    os._exit(0)  # The batch has ended or was killed. Stop even in mid-job.
+
+
+def _perform(folder: str, words: list[str], thumbnail: str | None) -> dict[str, Any]:
+    os.chdir(folder)
+    arguments = parse(words)
+    with TemporaryDirectory() as scratch:
+        arguments.report = arguments.report or Path(scratch, "report.json")
+        import_module(f"..cli.{words[0]}", __package__).run(arguments)
+        report = json.loads(arguments.report.read_bytes())
+    if thumbnail:
+        _draw(Path(thumbnail), arguments, report["action"])
+    return {"report": report, "referenced": referenced_files(arguments)}
+
+
+def _draw(thumbnail: Path, arguments: Namespace, action: str) -> None:
+    result = bpy.data.actions[action]
+    armature = next(obj for obj in bpy.context.scene.objects if obj.get(LAST_RESULT) == result)
+    preview(armature, thumbnail, dict(arguments.bone), width=THUMBNAIL_WIDTH)
