@@ -170,7 +170,9 @@ def test_stopping_on_the_flight_stands_still_and_walks_on():
 def test_a_foot_that_stops_in_the_air_stays_there():
     def raised(each):
         lift = 0.2 * np.clip(min(each.time - 0.3, 3.2 - each.time) / 0.2, 0, 1)
-        return each._replace(left=Pose(each.left.position + (0, 0, lift), each.left.rotation))
+        return each._replace(
+            left=Pose(np.add(each.left.position, (0, 0, lift)), each.left.rotation)
+        )
 
     shown = remap(map(raised, walk((0.4, *[None] * 5))))
     assert {each.feet[0].state for each in shown[25:150]} == {State.LIFT}

@@ -118,6 +118,14 @@ def test_the_copy_of_the_skin_follows_the_result(scene, walker, stairs, path):
     assert lowest == pytest.approx(stairs.route[-1, 2], abs=0.005)
 
 
+@pytest.mark.parametrize("to_goal", [True, False], ids=["goal", "straight on"])
+def test_live_needs_no_path(scene, walker, stairs, to_goal):
+    goal = demo.add_goal(stairs.route[-1]) if to_goal else None
+    puppet = switch.start(walker, goal=goal).puppet
+    climbed = max(highest(puppet) for _ in loop(scene, 240)) - highest(walker)
+    assert climbed == pytest.approx(stairs.route[-1, 2], abs=0.1)
+
+
 def test_a_rewind_starts_the_route_again(scene, walker, path):
     puppet = turn_on(walker, path)
     start = joints(puppet)

@@ -25,7 +25,8 @@ def plot_heights(subject: Subject, file: Path) -> None:
         for (name, output), colour in zip(outputs.items(), ("0.7", "C1", "C0"), strict=True):
             ankle = output.feet[0].ankle[_SHOWN, 2]
             # Each method starts on a tread of its own choice.
-            start = flight.rise * np.floor(ankle.min() / flight.rise)
+            higher = np.median(ankle - outputs[OURS].feet[0].ankle[_SHOWN, 2])
+            start = flight.rise * np.rint(higher / flight.rise)
             tracks = ankle, output.waist[_SHOWN], output.head[_SHOWN]
             for axes, track in zip(column, tracks, strict=True):
                 axes.plot(times, track - start, colour, label=name, linewidth=1.2)

@@ -47,7 +47,7 @@ class Preview:
             walker = replace(walker, belt=0.0)
             _, _, waist, head = self._body.trackers(pose).positions[0]
             self._calibration = Calibration.of(
-                self._tracked(depsgraph), walker, length(head - waist)
+                self._tracked(depsgraph), walker, float(length(head - waist))
             )
 
         scenery = read_ground(options.ground, ignore=options.path)
@@ -59,7 +59,8 @@ class Preview:
         )
         footholds = plan_for(walker, scenery.terrain, request)
         self._remapper = LiveRemapper(scenery.terrain, footholds, walker)
-        self._puppet, self._take = Puppet(self._rig), None
+        self._puppet = Puppet(self._rig)
+        self._take: Take | None = None
         self._time, self._frame, self._wall = 0.0, self.scene.frame_current_final, perf_counter()
         self.restart()
 

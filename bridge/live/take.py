@@ -80,7 +80,8 @@ class Take:
 
     def _tracks(self) -> dict[Channel, Floats]:
         """The channels that moved."""
-        armature, tracks = self._rig.armature, {}
+        armature = self._rig.armature
+        tracks: dict[Channel, Floats] = {}
         values = {
             name: np.array([m.values[name] for m in self._moments], float) for name in _WIDTHS
         }

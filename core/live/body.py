@@ -48,8 +48,11 @@ class Body:
         """Measured from a walk, whose steps it is taken to keep."""
         body = cls.of(walk.character, walk.play(np.linspace(0, walk.loop.period), 1), walk.soles)
         left, right = ((walk.habit(s)[0], walk.lane(s), walk.habit(s)[2]) for s in (LEFT, RIGHT))
+        steps = range(len(walk.footfalls))
+        swing = np.mean([walk.footfall(i + 2).lands - walk.footfall(i).lifts for i in steps])
         walker = replace(
             body.walker,
+            swing=float(swing) / body.walker.tempo,
             habits=(left, right),
             origin=walk.origin,
             heading=walk.heading,

@@ -26,7 +26,8 @@ class WaistFollower:
 
     def __init__(self, walker: Walker, supports: Supports, station: float, real: Reading) -> None:
         self._walker, self._supports = walker, supports
-        self.station, self._pace = station + real.lead / real.step, None
+        self.station = station + real.lead / real.step
+        self._pace: float | None = None
         self._height = self._mean = real.height
         self._sway, self._sag = real.sway, 0.0
 

@@ -18,8 +18,9 @@ from .swings import OVER_LEVEL, TIPS, plan_swings
 from .walker import Walker
 
 _FLAT, _PEELED = radians(5), radians(40)  # A real pitch that is noise, and one that is toe-off.
-_SETTLE, _QUICKEST_SWING = 0.18, 0.24  # An adult's seconds.
+_SETTLE, _QUICKEST_SWING, _CATCH_UP, _RATE_LAG = 0.18, 0.24, 0.08, 0.02  # An adult's seconds.
 _LET_GO = 0.25  # Share of a swing in which the foot takes up the real one's turn and arc.
+_ROUNDED = radians(20)
 _TOES_RELAX = 0.5  # Share of their bend that the toes let go of in the air.
 _HEEL_FALLS = 0.12  # An adult's seconds.
 _HELD, _HELD_PHASE = (0.06, 0.14), 0.7  # A foot kept this many leg lengths up waits at this phase.
@@ -47,12 +48,12 @@ class VirtualFoot:
         self.aloft, self._state = False, State.CONTACT
         self._lifts, self._phase, self._stood = 0, 0.0, _SETTLE
         self._shape: list[float] = []
-        self._rise = 0.0
+        self._rise = self._rate = 0.0
 
     @property
     def progress(self) -> float:
-        """The station, with a fraction for a swing."""
-        return self.station + ramp(self._phase) * (self.target - self.station)
+        """The station, with a fraction for a swing: a real foot covers its first half later."""
+        return self.station + ramp(self._phase**1.2) * (self.target - self.station)
 
     def step(self, dt: float, gait: FootGait, real: FootShape, other: "VirtualFoot") -> None:
         """Each real step goes to the station next to the other foot's."""
@@ -73,13 +74,22 @@ class VirtualFoot:
                 return
             beyond = int(clamp(other.station + gait.direction, 0, self._last))
             self.target = beyond if gait.direction else self.station
-        rate = quickest = 1 / (_QUICKEST_SWING * self._tempo)
-        if not landed:
+        quickest = 1 / (_QUICKEST_SWING * self._tempo)
+        if landed:
+            rate = clamp(
+                (1 - self._phase) / (_CATCH_UP * self._tempo),
+                max(self._rate, quickest / 2),
+                quickest,
+            )
+        else:
             held = ramp((real.clearance / self._size - _HELD[0]) / (_HELD[1] - _HELD[0]))
             left = gait.time_left()
             furthest = 1 - (1 - _HELD_PHASE) * held * (1 - ramp(left * quickest))
             rate = clamp((furthest - self._phase) / max(left + dt, 1.5 * dt), 0, quickest)
-        self._phase += rate * dt
+        self._rate += (share(dt, _RATE_LAG * self._tempo) if self._phase else 1) * (
+            rate - self._rate
+        )
+        self._phase = min(self._phase + self._rate * dt, 1.0)
         if landed and self._phase >= 1:
             self.station, self.aloft, self._state = self.target, False, State.CONTACT
             self._phase = self._stood = 0.0
@@ -108,6 +118,8 @@ class VirtualFoot:
             # Toes that straighten or hung over an edge would dip, and so would a banked side.
             dip = max(self._sole.tip - pivot[1], 0.0) * sin(down - bend) * max(free, pivot[3])
             dip += self._sole.half_width * abs(sin(free * bank))
+            # Rolling from toe to heel has a corner at level, which only the ground calls for.
+            dip += free * 2 * self._sole.half_length * (excess(-pitch, _ROUNDED) - down)
             footprint = footprint + (landing * arc + dip) * UP
         ankle = footprint + ground @ rolled_ankle(self._sole, pitch, pivot)
         pose = Pose(ankle, ground @ turned(0.0, 0.0, pitch))

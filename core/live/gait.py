@@ -13,7 +13,7 @@ _CREPT = 0.1  # A foot that has gone this far is stepping, however slowly.
 _RAISED, _LOW = 0.075, 0.05
 _BRAKED = 0.3  # Share of a swing's top speed at which the heel strikes.
 _SHORTEST_STANCE, _SHORTEST_SWING = 0.15, 0.12
-_USUAL_SWING, _SWINGS = 0.38, (0.22, 0.9)
+_SWINGS = 0.22, 0.9  # Outside these times, a swing says nothing about the next.
 _HEEL_DOWN, _HEEL_OFF, _ON_TOES = radians(-5), radians(-9), radians(-35)
 # Shares of a swing that are left, at least and at most, for all of the speed still to be shed.
 _SOONEST, _LATEST, _BRAKING = 0.17, 0.36, 0.75
@@ -29,7 +29,7 @@ class FootGait:
         self._size, self._tempo = walker.size, walker.tempo
         self.state, self.lifts, self.direction = State.CONTACT, 0, 0
         self._speed = self._drift = self._peak = self._pace = self._pitch = 0.0
-        self._since, self._swing = _SHORTEST_STANCE, _USUAL_SWING
+        self._since, self._swing = _SHORTEST_STANCE, walker.swing
 
     def update(
         self, dt: float, moved: float, advanced: float, clearance: float, pitch: float
@@ -78,7 +78,7 @@ class FootGait:
             self.state, self._since = State.CONTACT, 0.0
 
     def _heading_off(self) -> int:
-        """Keyed feet slide. So a step must outrun the waist or push off, and never go against it."""
+        """Keyed feet slide. So a step must push off or outrun the waist, never oppose it."""
         if self._pitch < _ON_TOES and self._pace > _AT_REST:
             return int(self._speed > _PUSHES_OFF)
         for way in (1, -1):

@@ -35,7 +35,7 @@ class FootShape(NamedTuple):
 
 @dataclass(frozen=True)
 class Reading:
-    """The waist is `sway` right of the feet's middle and `lead` ahead of it, `height` over the floor.
+    """The waist is `sway` right of the feet's middle, `lead` ahead, and `height` over the floor.
 
     It has `advanced` since the last sample, and a real step is `step` long. `neck` runs from it to
     the head. That and the `rotations` (2, 3, 3) of both are as if the walker faced +Y.
@@ -64,6 +64,9 @@ class Reader:
         self._landed_step, self._twist, self.apart = self._step, 0.0, 0.0
         self._shape: Floats = np.empty(0)
         self._jump, self._blending = self._shape, 0.0
+        self._places: list[_Numbers] = []
+        self._prints: list[_Numbers] = []
+        self._facing, self._floors = 0.0, [0.0, 0.0]
         self._find(positions.tolist(), rotations.tolist())
 
     def read(self, positions: Floats, rotations: Floats, dt: float, resumed: bool) -> Reading:
@@ -110,7 +113,7 @@ class Reader:
 
     def _find(self, places: list[_Numbers], axes: list[list[_Numbers]]) -> None:
         """Take the walker as they are now, without asking how they got there."""
-        self._facing, self._floors = _yaw(axes[_WAIST]) - self._twist, [0.0, 0.0]
+        self._facing = _yaw(axes[_WAIST]) - self._twist
         left, right = (self._foot(side, places[side], axes[side])[0] for side in (LEFT, RIGHT))
         self._places, self._prints = places, [left, right, places[_WAIST]]
         self._floors = [min(left[2], right[2])] * 2

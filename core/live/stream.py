@@ -35,7 +35,8 @@ def perform_live(
     anchors: Anchors | None = None,
 ) -> Performance:
     """As `perform`, but at the clip's own cadence and with no look ahead in time."""
-    if request.keep_timing or any(each.arrive is not None for each in (request, *request.stops)):
+    marks = [request.arrive, *(stop.arrive for stop in request.stops)]
+    if request.keep_timing or any(mark is not None for mark in marks):
         raise SurefootError("Live keeps the walk's own cadence. Clear Keep Timing and Arrive.")
     # The remapper sets the stride, so all of a change of speed is in the cadence.
     walk = replace(analyse_walk(character, source), style=replace(request.style, speed=1.0))
@@ -103,5 +104,7 @@ def _frames_needed(walk: Walk, shown: list[Remapped], last: Foothold, rate: floa
         )
     if last.pause:
         return min(arrival + round(last.pause * rate), len(shown))
-    planted = [all(foot.state != State.LIFT for foot in each.feet) for each in shown[:arrival]]
-    return int(spells(np.array(planted))[-1, 1])
+    aloft = np.array([[foot.state == State.LIFT for foot in each.feet] for each in shown[:arrival]])
+    # The last swing only closes up. Some walks begin it on the very frame of the last landing.
+    closes = int(spells(aloft[:, aloft[-1].argmax()])[-1, 0])
+    return closes + int(aloft[closes - 1].any())

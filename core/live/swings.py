@@ -19,7 +19,7 @@ _PHASES = np.linspace(0, 1, 33)
 _FROM_GROUND = np.minimum(_PHASES, 1 - _PHASES)
 _ROWS, _SLACK, _BATCH = 14, 14.0, 64
 # How far the foot hangs back in mid-swing, or hurries ahead, in shares of the swing's length.
-_DELAYS = np.array([0.0, -0.1, 0.1, -0.2, 0.2, 0.3])
+_DELAYS = np.array([0.04, -0.1, 0.12, -0.2, 0.2, 0.3])
 # In leg lengths.
 OVER_LEVEL, _OVER_EDGES, _BESIDE_EDGES, _HEADROOM = 0.014, 0.03, 0.025, 0.3
 _LEAVING = 0.13  # Clearance gained over a whole swing's time, from either end.

@@ -21,14 +21,16 @@ Habit = tuple[float, float, float]
 class Walker:
     """Each of `legs` is a length from hip joint to ankle, and `hip_width` parts the hip joints.
 
-    `belt` is the speed of a treadmill, or of a cycle that walks on the spot. With no path, the
-    route sets out from `origin` towards `heading`, for at least `distance`.
+    `swing` is the first guess at a foot's time in the air, in an adult's seconds. `belt` is the
+    speed of a treadmill, or of a cycle that walks on the spot. With no path, the route sets out
+    from `origin` towards `heading`, for at least `distance`.
     """
 
     soles: tuple[Sole, Sole]
     legs: tuple[float, float]
     hip_width: float
     habits: tuple[Habit, Habit]
+    swing: float = 0.42
     belt: float = 0.0
     origin: Floats = field(default_factory=lambda: np.zeros(3))
     heading: float = 0.0
