@@ -72,7 +72,7 @@ def prepare_bake(armature: Object, options: Options) -> Job:
 
 
 def _perform(shot: Shot, _progress: Progress | None) -> _Take:
-    performance = perform(shot.rig.character, shot.source.clip, shot.terrain, shot.request)
+    performance = perform(shot.rig.character, shot.clip, shot.terrain, shot.request)
     return _Take(performance, _checked(shot, performance))
 
 
@@ -88,7 +88,7 @@ def _simulate(shot: Shot, progress: Progress | None) -> _Take:
     def plan_with(care: float) -> Performance:
         style = replace(request.style, speed=request.style.speed * (1 - _CAREFUL_SLOWING * care))
         careful = replace(request, fps=WORK_RATE, style=style)
-        return perform(character, shot.source.clip, shot.terrain, careful)
+        return perform(character, shot.clip, shot.terrain, careful)
 
     simulation = simulate(character, plan_with, shot.terrain, request.fps, progress)
     report, figures = _checked(shot, simulation.performance), simulation.figures

@@ -6,13 +6,14 @@ import bpy
 from bpy.types import Action, Collection, Object
 
 from ..core.errors import SurefootError
+from ..core.motion.clip import Clip
 from ..core.request import Request
 from ..core.terrain.terrain import Terrain
 from ..options import Options
 from .animation import Source, read_source
 from .curves import read_path
 from .editing.footprints import Edits, read_edits
-from .editing.splicing import Surroundings, read_surroundings
+from .editing.splicing import Surroundings, at_level_of, read_surroundings
 from .ground import read_ground
 from .rig import Rig, read_rig
 from .scene import check_character, frame_rate
@@ -21,10 +22,14 @@ from .styles import read_style
 
 @dataclass(frozen=True)
 class Shot:
-    """`around` is the whole animation, if a range of it is redone. `notes` say what is unused."""
+    """`clip` is the source's, as it is to be performed.
+
+    `around` is the whole animation, if a range of it is redone. `notes` say what is unused.
+    """
 
     rig: Rig
     source: Source
+    clip: Clip
     terrain: Terrain
     request: Request
     edits: Edits
@@ -78,7 +83,8 @@ def read_shot(armature: Object, options: Options) -> Shot:
         live=options.live,
         style=read_style(options),
     )
-    return Shot(rig, source, scenery.terrain, request, edits, around, _unused(options, edits))
+    clip = at_level_of(around, rig, source) if around else source.clip
+    return Shot(rig, source, clip, scenery.terrain, request, edits, around, _unused(options, edits))
 
 
 def _check_blocks(armature: Object, options: Options) -> None:

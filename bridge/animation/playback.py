@@ -1,6 +1,6 @@
 """Let Blender play a rig whose constraints, drivers or NLA blending only it can evaluate."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -13,8 +13,9 @@ from ..rig.bones import read_matrices
 from ..rig.sandbox import Sandbox, sandbox
 from .actions import Channel, number_of, value_of
 from .channels import Channels, settled
-from .dependencies import bone_in, is_transform, upstream_bones
+from .dependencies import bone_in, bones_are_plain, is_transform, object_is_plain, upstream_bones
 from .keys import write_keys
+from .kinematics import Kinematics
 from .origin import Origin, is_result, polish_tracks
 
 _POSE_VECTORS = {
@@ -111,6 +112,17 @@ def player(rig: Rig) -> Iterator[Player]:
             yield Player(rig, box)
     finally:
         bpy.data.armatures.remove(data)
+
+
+@contextmanager
+def joint_player(rig: Rig) -> Iterator[Callable[[Channels, int], Floats]]:
+    """What gives the joints' world matrices under some channels, keyed from a first frame on."""
+    bones = list(rig.bones)
+    if bones_are_plain(rig) and object_is_plain(rig.armature):
+        yield lambda channels, _: Kinematics(rig, channels).worlds(bones)
+    else:
+        with player(rig) as played:
+            yield lambda channels, first: played.perform(channels, first, bones).worlds
 
 
 def _strip(copy: bpy.types.Object, needed: set[str]) -> None:

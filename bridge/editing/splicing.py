@@ -7,12 +7,16 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ...core.errors import SurefootError
+from ...core.motion.character import HIPS
+from ...core.motion.clip import Clip
 from ...core.motion.signals import ease
 from ..animation import Source
 from ..animation.actions import Channel, number_of, playing_curves, slot_for
 from ..animation.channels import Channels, rotation_name, settled
 from ..animation.origin import is_result, recalled
+from ..animation.playback import joint_player
 from ..animation.sampling import rotation_groups, sample_curves
+from ..rig import Rig
 from ..scene import frame_rate
 from ..tags import KEPT_TIMING, LAST_RESULT
 
@@ -52,6 +56,16 @@ def read_surroundings(whole: Source) -> Surroundings:
         tracks = sample_curves(armature, curves, whole.frames).tracks
         channels = Channels(armature, channels.length, channels.tracks | tracks)
     return Surroundings(channels, whole.first_frame, whole.origin.unkeyed)
+
+
+def at_level_of(around: Surroundings, rig: Rig, source: Source) -> Clip:
+    """The range's clip, raised to where the body is as it begins: it may be upstairs by then."""
+    start = source.first_frame - around.first_frame
+    with joint_player(rig) as play:
+        hips = play(around.channels.cut(slice(start, start + 1)), source.first_frame)[0, HIPS]
+    clip = source.clip.copy()
+    clip.positions[..., 2] += hips[2, 3] - clip.positions[0, HIPS, 2]
+    return clip
 
 
 def spliced(around: Surroundings, patch: Channels, first_frame: int) -> Channels:

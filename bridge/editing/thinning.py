@@ -1,7 +1,6 @@
 """Fewer keys, as Bezier curves that an animator can edit. Planted feet stay planted."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import bpy
@@ -15,15 +14,16 @@ from ...core.motion.rotations import length, rotate
 from ...core.rigging.matrices import clip_of
 from ..animation.actions import Channel, all_curves
 from ..animation.channels import Channels, channels_of, rotation_name
-from ..animation.dependencies import bones_are_plain, object_is_plain
+from ..animation.dependencies import bones_are_plain
 from ..animation.keys import fingerprint, write_keys
-from ..animation.kinematics import OBJECT, Kinematics
-from ..animation.playback import player
+from ..animation.kinematics import OBJECT
+from ..animation.playback import joint_player
 from ..animation.sampling import BEZIER
 from ..rig import Rig
 from ..scene import frame_rate
 
-_PLANTED = 0.0007 / ADULT_LEG  # Leg lengths that a planted foot may stray.
+# Leg lengths that a foot may stray. In a swing, any more would scuff the ground.
+_PLANTED, _SWINGING = 0.0007 / ADULT_LEG, 0.003 / ADULT_LEG
 _STILL = 0.4  # Leg lengths a second, under which some part of a foot counts as planted.
 _ROUNDS, _TIGHTER = 10, 0.6
 _ALIGNED = 3  # Blender's code for a pair of handles that stay in line.
@@ -64,14 +64,14 @@ def write_thinned(
     Errors add up along a limb, so the result is played, and keys are added where it strays.
     """
     groups = list(_groups(rig, channels, tolerance))
-    with _playing(rig, first_frame) as play:
-        true = play(channels)
+    with joint_player(rig) as play:
+        true = _ends(rig, play(channels, first_frame))
         allowed = _allowed(rig, true, tolerance)
         for _ in range(_ROUNDS):
             fits, thinned = [group.fit() for group in groups], channels.copy()
             for group, (_, played) in zip(groups, fits, strict=True):
                 thinned.tracks.update(zip(group.channels, played.T, strict=True))
-            strays = length(play(thinned) - true).max(2) > allowed
+            strays = length(_ends(rig, play(thinned, first_frame)) - true).max(2) > allowed
             if not strays.any():
                 break
             for group in groups:
@@ -112,21 +112,11 @@ def _reach(bone: bpy.types.Bone) -> float:
     )
 
 
-@contextmanager
-def _playing(rig: Rig, first_frame: int) -> Iterator[Callable[[Channels], Floats]]:
-    """What gives both ends of each joint's bone, (frames, joints, 2, 3)."""
-    bones = list(rig.bones)
-
-    def ends(worlds: Floats) -> Floats:
-        clip = clip_of(worlds, frame_rate(rig.scene))
-        tails = clip.positions + rotate(clip.rotations, rig.character.tails)
-        return np.stack([clip.positions, tails], 2)
-
-    if bones_are_plain(rig) and object_is_plain(rig.armature):
-        yield lambda channels: ends(Kinematics(rig, channels).worlds(bones))
-    else:
-        with player(rig) as played:
-            yield lambda channels: ends(played.perform(channels, first_frame, bones).worlds)
+def _ends(rig: Rig, worlds: Floats) -> Floats:
+    """Both ends of each joint's bone, (frames, joints, 2, 3)."""
+    clip = clip_of(worlds, frame_rate(rig.scene))
+    tails = clip.positions + rotate(clip.rotations, rig.character.tails)
+    return np.stack([clip.positions, tails], 2)
 
 
 def _allowed(rig: Rig, ends: Floats, tolerance: float) -> Floats:
@@ -136,7 +126,8 @@ def _allowed(rig: Rig, ends: Floats, tolerance: float) -> Floats:
     for leg in rig.character.legs:
         foot = rig.character.subtree(leg.foot)
         planted = binary_dilation(speeds[:, foot].min(1) < _STILL)
-        allowed[np.ix_(planted, foot)] = min(tolerance, _PLANTED * rig.leg_length)
+        own = np.where(planted, _PLANTED, _SWINGING) * rig.leg_length
+        allowed[:, foot] = np.minimum(tolerance, own)[:, None]
     return allowed
 
 

@@ -2,7 +2,6 @@
 
 import os
 import sys
-import time
 import traceback
 from pathlib import Path
 
@@ -83,13 +82,6 @@ def plan_the_demo():
 
 
 def first_sitting(file):
-    bpy.ops.preferences.addon_disable(module=EXTENSION)
-    assert not [name for name in dir(bpy.types) if name.startswith("SUREFOOT_")]
-    for name in [name for name in sys.modules if name.startswith(EXTENSION)]:
-        del sys.modules[name]
-    start = time.thread_time()
-    bpy.ops.preferences.addon_enable(module=EXTENSION)
-    print(f"Enabling took {time.thread_time() - start:.3f} s of processor time")
     assert "scipy" not in sys.modules
 
     step = (yield from plan_the_demo())[STEP]
@@ -123,6 +115,8 @@ def second_sitting(_file):
     assert_obeyed(place, "After reopening and baking again")
     yield from auto_update()
     yield from physics_is_stopped()
+    bpy.ops.preferences.addon_disable(module=EXTENSION)
+    assert not [name for name in dir(bpy.types) if name.startswith("SUREFOOT_")]
 
 
 def auto_update():

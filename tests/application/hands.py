@@ -86,6 +86,7 @@ def grab(axis, millimetres):
     digits = ["ZERO", "ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "NINE"]
     yield from press("G")
     yield from press(axis)
+    yield from press("ZERO", unicode="0")
     yield from press("PERIOD", unicode=".")
     for digit in f"{millimetres:03}":
         yield from press(digits[int(digit)], unicode=digit)

@@ -11,6 +11,14 @@ from tempfile import TemporaryDirectory
 
 SCRIPT = Path(__file__).with_name("artist.py")
 SCREEN = 1440, 1000
+ENABLING = """
+import time
+start = time.thread_time()
+from bl_ext.user_default import surefoot
+surefoot.register()
+print(f"Enabling took {time.thread_time() - start:.3f} s of processor time, numpy included")
+surefoot.unregister()
+"""
 
 
 def main():
@@ -39,6 +47,8 @@ def main():
             shot = Path(home, "shot.blend")
             session("first_sitting", shot)
             session("second_sitting", shot, shot)
+            bare = ["--background", "--factory-startup", "--python-exit-code", "1"]
+            run(arguments.blender, *bare, "--python-expr", ENABLING)
     print("Passed")
 
 

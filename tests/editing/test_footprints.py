@@ -158,3 +158,16 @@ def test_kept_timing_says_that_it_ignores_edits_and_keeps_them(walker, flat):
     assert "footprints were not used" in surefoot.bake(walker, keep_timing=True).notes[-1]
     assert moved["surefoot_pinned"]
     assert place(moved) == wanted
+
+
+def test_footprints_honour_the_scenes_unit(scene, walker, stairs):
+    scene.unit_settings.scale_length = 0.01
+    walker.scale = stairs.mesh.scale = (100, 100, 100)
+    surefoot.plan(walker)
+    moved = surefoot.footprints(walker)[2]
+    moved.location.x += 5
+    wanted = place(moved)
+    assert moved.dimensions.y == pytest.approx(27, abs=4)
+    surefoot.bake(walker)
+    wanted.translation *= 0.01
+    assert misses(walker, [wanted]) < OBEYED

@@ -4,6 +4,7 @@ import bpy
 import numpy as np
 import pytest
 from support.checks import SLIDE, assert_clean_climb, file_state
+from support.control_rigs import add_leg_ik
 from support.playback import joint_tracks, play
 
 import surefoot
@@ -190,3 +191,25 @@ def test_markers_fall_on_footfalls_and_replace_only_their_own(scene, walker, sta
     assert [side for _, side in marked[: len(falls)]] == [side for _, side in falls]
     surefoot.bake(walker, path=path)
     assert scene.timeline_markers.keys() == ["Cut"]
+
+
+def test_a_range_that_starts_upstairs_stays_upstairs():
+    walker = demo.add_character()
+    demo.add_walk(walker, strides=6)
+    demo.add_floor()
+    ramp = demo.add_ramp(rise=2.2, run=7, lead=0.5, landing=3)
+    surefoot.bake(walker, keep_timing=True)
+    whole = joint_tracks(walker)
+    assert whole[-1, :, 2].max() > ramp.route[-1, 2] + 1
+    surefoot.bake(walker, keep_timing=True, frames=(150, 190))
+    assert joint_tracks(walker) == pytest.approx(whole, abs=0.02)
+
+
+def test_polish_on_a_control_rig_survives_thinned_bakes(scene, stairs, path):
+    walker = add_leg_ik(demo.add_character())
+    scene.frame_end = surefoot.bake(walker, path=path, nla=True, thin=0.005).frame_end
+    add_polish(walker, as_strip=True)
+    polished = head_turn(walker)
+    surefoot.bake(walker, path=path, thin=0.005)
+    assert head_turn(walker) == pytest.approx(polished, abs=0.02)
+    assert_clean_climb(walker, stairs)
