@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.ndimage import grey_opening, median_filter
+from scipy.ndimage import grey_opening, maximum_filter1d, median_filter
 
 from ..arrays import Floats, Mask
 from ..motion.rotations import length
@@ -19,7 +19,8 @@ _STILL, _STILL_SHARE = 0.22, 0.3  # A planted foot's greatest speed, plus a shar
 _LOW, _ON_THE_SCENE = 0.09, 0.025
 _LONGEST_FLIGHT = 1.0
 _SHORTEST_STANCE, _SHORTEST_SWING = 0.06, 0.12
-_TREADMILL = 0.3
+_TREADMILL, _FAR_MORE = 0.3, 1.3
+_FALLING = 5.0  # m/s^2
 _RUNNING = 2.3  # Speed from which both feet may be in the air: a Froude number of a half.
 
 
@@ -49,13 +50,22 @@ def find_contacts(
     floor = grey_opening(heights.min(1), int(_LONGEST_FLIGHT * fps) + 1, mode="nearest")
     raised = (heights - floor[:, None]) / size
     over_scene = (ends[..., 2] - terrain.height(ends, ends[..., 2] + _LOW * size)).min(2) / size
+    # A body that is not falling is borne by something, though its feet be captured a little high.
+    falling = np.gradient(np.gradient(smooth(waist[:, 2], 0.05 * fps))) * fps**2 < -_FALLING
+    borne = ~maximum_filter1d(falling, int(0.2 * fps) + 1)
+    raised -= (borne * np.minimum(raised.min(1), _LOW))[:, None]
     low = (raised < _LOW) | (np.abs(over_scene) < _ON_THE_SCENE)
 
-    slip = _slip(velocities, ends[..., 2], raised, fps)
     travel = np.gradient(smooth(waist[:, :2], 0.1 * fps), axis=0) * fps / size
-    pace = length(travel - slip)
-    speeds = length(velocities - slip[:, None, None]).min(2)
-    planted = low & (speeds < (_STILL + _STILL_SHARE * np.minimum(pace, _RUNNING / 2))[:, None])
+
+    def still_on(ground: Floats) -> Mask:
+        allowed = _STILL + _STILL_SHARE * np.minimum(length(travel - ground), _RUNNING / 2)
+        return low & (length(velocities - ground[:, None, None]).min(2) < allowed[:, None])
+
+    # The ground stands still, unless the feet are far more often planted on one that moves.
+    slip = _slip(velocities, ends[..., 2], raised, fps)
+    slip *= still_on(slip).any(1).sum() > _FAR_MORE * still_on(0 * slip).any(1).sum()
+    planted, pace = still_on(slip), length(travel - slip)
     for side in range(2):
         planted[:, side] = _tidied(planted[:, side], raised[:, side], fps)
     _keep_a_foot_down(planted, (pace < _RUNNING) & (raised.min(1) < _LOW / 2), fps)

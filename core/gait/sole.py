@@ -17,6 +17,7 @@ _PAPER_PROXY = 0.11 / ADULT_LEG  # The stair paper's toe and heel, either side o
 _ANKLE_HEIGHT, _BALL_HEIGHT, _HALF_WIDTH = 0.075, 0.02, 0.052
 _TOUCH = 0.002
 _SPACING = 0.022
+_PUSH_OFF = np.radians(55)
 # In lengths from the ankle to the ball, after adult proportions.
 _HEEL_BEHIND, _TOES_AHEAD = 0.45, 0.5
 
@@ -51,6 +52,12 @@ class Sole:
         ahead = offsets[..., 1] > 0.05 * self.half_length
         nearest = np.where(ahead, length(offsets * np.array([2.0, 1.0, 2.0])), np.inf).argmin(1)
         return np.stack([np.arange(len(nearest)), nearest])[:, ahead.any(1)]
+
+    @cached_property
+    def toe_swing(self) -> float:
+        """How much further ahead the toe cap comes when a foot in one piece rolls on its tip."""
+        rolled = (self.outline - [0, self.tip, 0]) @ about_x(-_PUSH_OFF)[1] + self.tip
+        return 0.0 if self.toes_bend else max(float(rolled.max()) - self.half_length, 0.0)
 
     def pivot(self, edge: Floats) -> tuple[Floats, Mask]:
         """The point that the heel rises round when the tread ends at `edge`, and if toes bend."""

@@ -40,7 +40,7 @@ def score_footholds(
     """`places` (n, 3) are the sole's middle, at about the level of the ground."""
     along = np.linspace(-sole.half_length, sole.half_length, _ROWS)
     beyond = sole.half_length + _GAPS * size
-    rows = np.concatenate([-beyond[::-1], along, beyond])
+    rows = np.concatenate([-beyond[::-1], along, beyond + sole.toe_swing])
     under = slice(len(beyond), -len(beyond))
     heights, lanes = _probe(terrain, sole, places, headings, rows, size)
     slope, above, level = _tread(heights, rows, lanes, under)
@@ -113,7 +113,8 @@ def _tread(
     """The slope (across, along) of the surface under the sole, heights above it, and its level."""
     own = heights[:, under]
     # Medians see the tread and not its risers.
-    across = np.median(np.diff(own, axis=2), (1, 2)) / (lanes[1] - lanes[0])
+    halves = np.median(np.diff(own, axis=2), 1) / (lanes[1] - lanes[0])
+    across = np.median(np.column_stack([halves, np.zeros(len(own))]), 1)
     along = np.median(np.diff(own, axis=1), (1, 2)) / np.diff(rows[under])[0]
     above = heights - across[:, None, None] * lanes - along[:, None, None] * rows[:, None]
     level = above[:, under].max((1, 2))
