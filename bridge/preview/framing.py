@@ -10,8 +10,7 @@ from ...core.arrays import Floats
 
 _TILT, _SWIVEL = radians(9), radians(11)  # Just enough to show the treads.
 _MARGIN = 0.17  # Body heights round the joints, for the flesh and the ground.
-_APART = 0.52  # Body heights between poses.
-_LEEWAY, _CLOSEST = 0.3, 0.75  # Shares of that.
+_APART = 0.46  # Body heights between poses.
 _FEWEST_POSES, _MOST_POSES = 2, 12
 
 
@@ -31,19 +30,15 @@ def side_view(joints: Floats) -> Matrix:
 
 
 def spread_frames(joints: Floats) -> list[int]:
-    """Indices of frames about evenly apart along the route, each the most telling one nearby."""
+    """Indices of frames between which the character covers equal distances in plan."""
     middles, apart = joints.mean(1)[:, :2], _APART * body_height(joints)
     covered = np.r_[0, np.cumsum(np.linalg.norm(np.diff(middles, axis=0), axis=1))]
     count = int(np.clip(covered[-1] / apart + 1, _FEWEST_POSES, _MOST_POSES))
-    heights = joints[..., 2] - joints[..., 2].mean(1, keepdims=True)
-    oddness = np.abs(heights - np.median(heights, axis=0)).max(1)
-    kept = [len(joints) - 1]
-    for mark in np.linspace(0, covered[-1], count)[-2::-1]:
-        near = np.abs(covered - mark) <= (_LEEWAY * apart if mark else 0)
-        # Turning and shuffling on the spot would pile poses up.
-        near &= np.linalg.norm(middles - middles[kept[-1]], axis=1) > _CLOSEST * apart
-        if near.any():
-            kept.append(int(np.where(near, oddness, -1).argmax()))
+    marks = np.interp(np.linspace(0, covered[-1], count), covered, np.arange(len(joints)))
+    kept = [len(joints) - 1]  # Turning and shuffling on the spot would pile poses up.
+    for frame in [*marks[-2:0:-1].round().astype(int).tolist(), 0]:
+        if np.linalg.norm(middles[frame] - middles[kept[-1]]) > 0.7 * apart:
+            kept.append(frame)
     return kept[::-1]
 
 
