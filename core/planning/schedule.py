@@ -10,9 +10,12 @@ from ..arrays import Floats
 from ..gait.footstep import Foothold, Footstep, stair_rise
 from ..gait.walk import Walk
 from ..motion.character import ADULT_LEG
+from ..motion.rotations import length
+from ..motion.signals import ease
 
 # An adult's seconds for a step on a 17 cm riser, and the least slowing of the clip: up, then down.
 _STAIR_STEP, _STAIR_SLOWING = (0.68, 0.58), (1.12, 1.0)
+_SHORT_STEP = 0.44  # s
 _USUAL_RISER = 0.2  # leg lengths
 _MOST_NUDGE = 0.4  # Share of a swing.
 _LONG_BEFORE = 10.0  # s. A stand at either end of the shot goes on beyond it.
@@ -70,4 +73,8 @@ def _slowing(walk: Walk, footholds: Sequence[Foothold]) -> Floats:
     slowing = (1 + (most - 1) * np.minimum(efforts / 0.7, 1)) * np.maximum(efforts, 1) ** 0.3
     padded = np.pad(slowing, 1, "edge")
     eased = np.maximum(slowing, (padded[:-2] + 2 * slowing + padded[2:]) / 4)
-    return eased / np.sqrt(walk.style.speed)
+    # A foot that hardly travels, as in a turn on the spot, is put down again at once.
+    places = np.array([hold.position for hold in footholds])
+    swings = np.append(np.inf, length(places[2:] - places[:-2])) / walk.size
+    brisk = np.minimum(eased, _SHORT_STEP * np.sqrt(walk.size / ADULT_LEG) / usual)
+    return (brisk + (eased - brisk) * ease(swings / 0.4 - 0.6)) / np.sqrt(walk.style.speed)

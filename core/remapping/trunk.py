@@ -30,7 +30,7 @@ def lean(character: Character, clip: Clip, angle: Floats, heading: Floats) -> No
     bow = -angle[:, None] * right_of(heading)
     turn(clip, _upper_body(character), about(_PELVIS_SHARE * bow), pelvis(character, clip))
     bend_spine(character, clip, (1 - _PELVIS_SHARE) * bow)
-    _turn_head(character, clip, -_GAZE * bow)
+    turn_head(character, clip, about(-_GAZE * bow))
 
 
 def steady_head(
@@ -48,7 +48,7 @@ def move_head(character: Character, clip: Clip, offset: Floats, size: float) -> 
     lever = clip.positions[:, character.head] - clip.positions[:, _lower_spine(character)].mean(1)
     bow = np.cross(lever, offset) / np.maximum(dot(lever, lever), (0.3 * size) ** 2)[:, None]
     bend_spine(character, clip, bow)
-    _turn_head(character, clip, -bow)
+    turn_head(character, clip, about(-bow))
 
 
 def bend_spine(character: Character, clip: Clip, bow: Floats) -> None:
@@ -72,7 +72,7 @@ def _upper_body(character: Character) -> list[int]:
     return [joint for joint in character.subtree(HIPS) if joint not in legs]
 
 
-def _turn_head(character: Character, clip: Clip, bow: Floats) -> None:
+def turn_head(character: Character, clip: Clip, rotation: Floats) -> None:
     if character.head is not None:
         pivot = clip.positions[:, character.head]
-        turn(clip, character.subtree(character.head), about(bow), pivot)
+        turn(clip, character.subtree(character.head), rotation, pivot)
