@@ -55,7 +55,7 @@ def mounting_feet(
     for side in (LEFT, RIGHT):
         leg = seat.body.character.legs[side]
         hip = _hip(seat, trunk, hips, side)
-        reach = sum(length(limb) for limb in limb_vectors(trunk, leg))
+        reach = length(np.array(limb_vectors(trunk, leg))).sum(0)
         foot, stranded = _on_tiptoe(seat, side, standing[side], hip, reach, phases)
         leaves = min(_LEAVES[side], phases.progress[stranded].min(initial=1.0) - 0.02)
         share = np.clip((phases.progress - max(leaves, 0.1)) / _TRAVEL, 0, 1)

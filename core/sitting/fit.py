@@ -20,7 +20,7 @@ _DEPTHS = np.linspace(0.07, 0.49, 15)
 # From the ankles back to the hips: up to the first needs no shuffle, and the second is the most.
 EASY_RISE, _FURTHEST = 0.36, 0.54
 _ALWAYS_DEEP, _BEHIND = 0.14, 0.22  # A depth that is never too much; room for the rump, at best.
-_NEAR_BACK = 0.15
+_NEAR_BACK = 0.21
 _RECLINES, _USUAL_RECLINE = np.radians([-4.0, 1, 5, 9, 14, 20, 26, 32]), np.radians(2)
 _UPRIGHT = 4  # Only this many are tried with the feet off the floor.
 

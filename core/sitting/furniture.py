@@ -41,7 +41,7 @@ class Furniture:
 
     def depths(self, points: Floats) -> tuple[Floats, Floats]:
         """How far up, and how far ahead, points must go to leave the seat and its back."""
-        within = points.copy()
+        within = points.copy(order="K")
         within[..., 0] = np.clip(points[..., 0], *self.sides)
         return self.relief.depths(within)
 

@@ -34,7 +34,6 @@ _SPREADS = np.radians([30.0, 10, 50, 70, 95])  # Of the elbow, from straight bac
 _ALONG = np.linspace(0.15, 0.75, 12)  # Shares of the thigh at which the wrist may lie.
 _EASY_REACH, _FULL_REACH = 0.84, 0.97  # Shares of the arm's length.
 _FINGERS_IN, _FINGERS_DOWN = 0.12, 0.15
-_JUDGED_FRAMES = 40
 # In leg lengths.
 _PALM, _BARE_THIGH = 0.035, 0.08
 _ON_THIGH = 0.2  # The artist's hand goes with the thigh when it is this near to it.
@@ -57,10 +56,7 @@ class _Hold:
 def rest_hands(seat: Seat, clip: Clip, phases: Phases, own: Clip | None, share: Floats) -> None:
     """Pose the arms in place, as far as `share`. The artist's `own` hands are kept to."""
     body = seat.body
-    moving = np.flatnonzero((phases.progress > 0) & (phases.progress < 1))
-    judged = np.union1d(
-        *(frames[:: 1 + len(frames) // _JUDGED_FRAMES] for frames in (moving, np.arange(len(clip))))
-    )
+    judged = phases.telling[::2]
     for index, arm in enumerate(body.character.arms):
         side = int(
             body.standing.positions[0, arm.upper, 0] > pelvis(body.character, body.standing)[0, 0]

@@ -31,7 +31,7 @@ _OVER_HEELS = 0.02  # The least by which the weight is ahead of the heels.
 _LEAST_DEPTH, _MOST_ROLL = 0.06, 0.06
 _PERCH, _HITCH = 0.03, 0.025  # Onto a high seat: first this far, and then up by this and back.
 _LEAST_BOW = np.radians(12)
-_LEANS = 0.45, 1.25  # The least and most, beside the measured lean.
+_LEANS = 0.45, 1.18  # The least and most, beside the measured lean.
 # Seated life: sizes, and periods in seconds that never fall into step.
 _BREATH, _SWAY, _GLANCE, _NOD = np.radians([0.9, 0.7, 11.0, 2.5])
 _BREATH_PERIOD, _SWAY_PERIOD, _GLANCE_PERIOD, _NOD_PERIOD = 3.7, 8.3, 6.7, 4.9
@@ -77,18 +77,15 @@ def seated_motion(
     hips = _pelvis_track(seat, start, fit, phases)
     if not seat.furniture.high:
         # The artist's own way down or up is left as it is, balanced or not.
-        made = np.where(
-            phases.clock < phases.clock[middle],
-            timeline.down.bow,
-            (timeline.up or timeline.down).bow,
-        )
-        hips[:, 1] += (made > 0) * _balancing(seat, pose(hips), planted, phases)
+        artists = [bool(own and own.down), bool(own and own.up and timeline.up)]
+        kept = np.where(phases.clock < phases.clock[middle], *artists)
+        hips[:, 1] += ~kept * _balancing(seat, pose(hips), planted, phases)
     hips[:, 2] -= _landing(seat, pose(hips), phases)
     hips = _cleared(seat, pose, hips, phases)
     clip = pose(hips)
     rest_hands(seat, clip, phases, played, hands)
 
-    pressed = _gap(seat, clip) < _TOUCH * body.size
+    pressed = _gap(seat, clip, phases) < _TOUCH * body.size
     contact = hips[middle[0]].copy()
     contact[2] = seat.furniture.relief.top(contact)
     return SeatedMotion(
@@ -156,19 +153,21 @@ def _balancing(seat: Seat, clip: Clip, feet: Sequence[FootTrack], phases: Phases
     return smooth(held * sliding, 0.08 * phases.fps) * ease(phases.progress / 0.25)
 
 
-def _gap(seat: Seat, clip: Clip) -> Floats:
+def _gap(seat: Seat, clip: Clip, phases: Phases) -> Floats:
     """How far the rump and the thighs are over the seat."""
     body = seat.body
-    points = Skin(body.skin.coordinates[np.append(body.rump, body.thighs)]).pose(clip)
+    points = Skin(body.skin.coordinates[np.append(body.rump, body.thighs)]).pose(
+        clip[phases.telling]
+    )
     up, ahead = seat.furniture.depths(points)
     on_seat = up + points[..., 2] < RAISED * body.size
-    return -np.where(on_seat, np.minimum(up, ahead.clip(0)), -body.size).max(1)
+    return phases.fill(-np.where(on_seat, np.minimum(up, ahead.clip(0)), -body.size).max(1))
 
 
 def _landing(seat: Seat, clip: Clip, phases: Phases) -> Floats:
     """How far down the pelvis must go to stay on the seat, as it rolls with the trunk."""
     landed = phases.drop >= phases.drop.max() - 0.01
-    gap = np.clip(_gap(seat, clip) / seat.body.size + SINK, 0, _MOST_ROLL) * seat.body.size
+    gap = np.clip(_gap(seat, clip, phases) / seat.body.size + SINK, 0, _MOST_ROLL) * seat.body.size
     held = np.interp(phases.clock, phases.clock[landed], gap[landed])
     return smooth(held, 0.06 * phases.fps) * phases.drop
 
@@ -177,12 +176,13 @@ def _cleared(seat: Seat, pose: Callable[[Floats], Clip], hips: Floats, phases: P
     """Move the pelvis up or ahead, whichever is less, wherever the body is in the furniture."""
     allowed, hips = give(seat) * seat.body.size, hips.copy()
     for _ in range(4):
-        up, ahead = (
-            way - allowed for way in seat.furniture.depths(seat.body.skin.pose(pose(hips)))
-        )
+        points = seat.body.skin.pose(pose(hips)[phases.telling])
+        up, ahead = (way - allowed for way in seat.furniture.depths(points))
         depth = np.minimum(up, ahead).clip(0)
         need = np.column_stack([(depth * (ahead <= up)).max(1), (depth * (ahead > up)).max(1)])
         if need.max() < 0.002 * seat.body.size:
             break
-        hips[:, 1:] += envelope(need, phases.fps) * ease(phases.progress / 0.25)[:, None]
+        hips[:, 1:] += (
+            envelope(phases.fill(need), phases.fps) * ease(phases.progress / 0.25)[:, None]
+        )
     return hips

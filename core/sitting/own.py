@@ -70,6 +70,7 @@ class OwnSit:
     def play(self, body: Body, timeline: Timeline, phases: Phases) -> tuple[Clip, Floats]:
         """The clip on each frame, and how much of the pose is its to set."""
         since = phases.clock - timeline.down.seconds
+        frames: Floats
         if self.loops:
             frames = since * self.clip.fps % self.lifts
         else:

@@ -155,8 +155,9 @@ def _refusal(terrain: Terrain, stop: Stop, fault: Fault, at: Floats, size: float
     if fault == Fault.NO_SURFACE:
         return _no_surface(stop, size)
     if fault == Fault.BLOCKED:
+        obstacle = _name_at(terrain, at, stop, size)
         return SurefootError(
-            f'"{stop.name}" cannot be sat on: "{_name_at(terrain, at, stop, size)}" is in the way at '
+            f'"{stop.name}" cannot be sat on: "{obstacle}" is in the way at '
             f"{place(at)}. Move them apart, to leave room to stand in front of the seat."
         )
     if fault == Fault.NO_FLOOR:

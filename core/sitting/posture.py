@@ -16,7 +16,7 @@ from .body import Body
 
 _HIP_HINGE = 0.8  # Share of a forward lean that is made at the hips; the back makes the rest.
 _SLOUCH = np.radians(10)  # A seated pelvis rolls back by this much, and the back rounds to match.
-_GAZE = 0.55  # Share of a lean that the head takes back.
+_GAZE = 0.6  # Share of a lean that the head takes back.
 _STIFF = 0.25  # A spine that leans the trunk by less than this share of its bend is left alone.
 _KNEES_FOLLOW = 0.6  # Share of the feet's turn-out.
 

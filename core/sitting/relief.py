@@ -36,7 +36,7 @@ class Relief:
         within = ((at >= 0) & (at < shape)).all(1)
         np.maximum.at(heights, tuple(at[within].T), np.minimum(rims[within, 2], top))
         closed = grey_closing(heights, 2 * round(_SLAT_GAP * size / cell / 2) + 1)
-        return cls(low, cell, closed, top)
+        return cls(low, cell, np.ascontiguousarray(closed), top)
 
     def top(self, points: Floats) -> Floats:
         """The height at each point (..., 2 or 3)."""
@@ -51,8 +51,10 @@ class Relief:
         """How far up, and how far along +Y, each point (..., 3) must go to be clear."""
         bottom, fronts = self._fronts
         level = np.clip((points[..., 2] - bottom) / self.cell + 0.5, 0, fronts.shape[1] - 1)
-        front = fronts[self._index(points, 0), level.astype(int)]
-        return self.top(points) - points[..., 2], front - points[..., 1]
+        lane = self._index(points, 0)
+        top = self.heights.take(lane * self.heights.shape[1] + self._index(points, 1))
+        front = fronts.take(lane * fronts.shape[1] + level.astype(int))
+        return top - points[..., 2], front - points[..., 1]
 
     def _index(self, points: Floats, axis: int) -> Indices:
         cells = (points[..., axis] - self.low[axis]) / self.cell + 0.5

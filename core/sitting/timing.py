@@ -2,16 +2,17 @@
 
 import tomllib
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
 from scipy.interpolate import PchipInterpolator
 from scipy.ndimage import maximum_filter1d
 
-from ..arrays import Floats
-from ..motion.signals import smooth
+from ..arrays import Floats, Indices
+from ..motion.signals import interpolate, smooth
 
+_CHECK_EVERY, _MOST_CHECKS = 0.15, 150  # While seated: s, and frames.
 _LANDED = 0.985  # Captured hips creep on by this last share, as flesh and cushion give.
 
 
@@ -46,6 +47,17 @@ class Phases:
     drop: Floats
     back: Floats
     lean: Floats
+
+    @cached_property
+    def telling(self) -> Indices:
+        """The frames worth checking against the furniture: all that move, and some of the stay."""
+        stay = np.flatnonzero(self.progress == 1)
+        stride = max(round(_CHECK_EVERY * self.fps), len(stay) // _MOST_CHECKS, 1)
+        return np.union1d(np.flatnonzero(self.progress < 1), np.append(stay[::stride], stay[-1:]))
+
+    def fill(self, values: Floats) -> Floats:
+        """A track over all frames, from its values on the telling ones."""
+        return interpolate(self.clock, self.clock[self.telling], values)
 
 
 @dataclass(frozen=True)
