@@ -77,8 +77,8 @@ def seated_motion(
     hips = _pelvis_track(seat, start, fit, phases)
     if not seat.furniture.high:
         # The artist's own way down or up is left as it is, balanced or not.
-        artists = [bool(own and own.down), bool(own and own.up and timeline.up)]
-        kept = np.where(phases.clock < phases.clock[middle], *artists)
+        down, up = bool(own and own.down), bool(own and own.up and timeline.up)
+        kept = np.where(phases.clock < phases.clock[middle], down, up)
         hips[:, 1] += ~kept * _balancing(seat, pose(hips), planted, phases)
     hips[:, 2] -= _landing(seat, pose(hips), phases)
     hips = _cleared(seat, pose, hips, phases)

@@ -72,7 +72,7 @@ class OwnSit:
         since = phases.clock - timeline.down.seconds
         frames: Floats
         if self.loops:
-            frames = since * self.clip.fps % self.lifts
+            frames = np.mod(since * self.clip.fps, self.lifts)
         else:
             # Spare time is spent where the clip is stillest, or at its end if it stays seated.
             moving = length(np.gradient(self.clip.positions, axis=0)).sum(1)
