@@ -148,11 +148,8 @@ def _objects_as_sensors(head: Object | None, hands: list[Object]) -> Sensors:
 
 
 def _worn(file: Path | str, rig: Rig | None, axes: str | None, height: float | None) -> Sensors:
-    recording, stature = read_recording(Path(file), axes), None
-    if rig:
-        build = measure(rig.character)[1]
-        stature = build.stature * build.size
-    return wear(recording, frame_rate(bpy.context.scene), stature, height)
+    build = measure(rig.character)[1] if rig else None
+    return wear(read_recording(Path(file), axes), frame_rate(bpy.context.scene), build, height)
 
 
 def _tracker() -> ModuleType:

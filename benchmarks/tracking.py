@@ -115,13 +115,13 @@ def trials(captures: list[Capture]) -> Iterator[Trial]:
 def run(each: Trial, weights: Weights, tries: int) -> list[float] | None:
     """Head and hand errors in cm, and times real time; or None for a failure."""
     began, terrain = process_time(), terrain_of(each.take.boxes)
-    character, rewind = each.take.character, tries > 1
     try:
-        errors = follow(
-            character, each.sensors, terrain, weights, tries, chairs=each.chairs, rewind=rewind
-        ).errors
+        tracked = follow(
+            each.take.character, each.sensors, terrain, weights, tries, chairs=each.chairs
+        )
     except SurefootError:
         return None
+    errors = tracked.errors
     pace = len(errors) / RATE / (process_time() - began)
     figures = [100 * errors[:, 0].mean(), 100 * errors[:, 1:].mean(), pace]
     return figures if errors.mean(1).max() <= FAILURE else None

@@ -10,6 +10,7 @@ from scipy.spatial.transform import Rotation
 from surefoot import SurefootError
 from surefoot.core.recordings.reading import read_recording
 from surefoot.core.recordings.wearer import wear
+from surefoot.core.tracking.sketch import Build
 
 # Uneven timestamps. The wearer walks forward, turned 30 degrees left and looking 10 down.
 TIMES = np.cumsum(np.random.default_rng(0).uniform(0.008, 0.02, 150))
@@ -143,15 +144,15 @@ def test_a_damaged_file_is_read_or_refused_and_never_crashes(read, name):
 
 def test_worn_tracks_are_even_at_the_joints_and_at_the_characters_size(read):
     recording = read("a.csv", table())
-    own, small = wear(recording, 30, None), wear(recording, 30, 0.8)
+    own, small = wear(recording, 30, None), wear(recording, 30, Build(0.5, 1.6, 0.65, 0.5, 0.58))
     assert len(own) == int(np.ptp(TIMES) * 30) + 1
     assert np.diff(own.head[3:-3, 1]) == pytest.approx(0.5 / 30, abs=1e-3)
     behind = (own.head[0] - HEAD[0]) @ GAZE
     assert -0.15 < behind < -0.08 and own.head[0, 2] < 1.68
     assert small.head[:, 2] == pytest.approx(0.8, abs=0.01)
-    assert small.hands == pytest.approx(own.hands * small.head[0, 2] / own.head[0, 2])
+    assert small.hands == pytest.approx(own.hands * small.head[0, 2] / own.head[0, 2], abs=0.005)
 
 
 def test_a_tall_wearer_who_stays_low_is_not_stood_up(read):
-    crouching = wear(read("a.csv", table()), 30, 1.5, wearer_height=2.3)
+    crouching = wear(read("a.csv", table()), 30, Build(1, 1.5, 0.6, 0.5, 0.5), wearer_height=2.3)
     assert crouching.head[:, 2].max() < 1.25

@@ -12,7 +12,7 @@ from ..core.tracking.estimator import DILATIONS, OUTPUTS, View, encode, features
 from ..core.tracking.sketch import FEET, HANDS, HEAD, PELVIS, POINTS, RATE
 from .scenery import terrain_of
 from .takes import Take, furnish
-from .variations import cluttered, mirrored, reproportioned, restless, retimed
+from .variations import cluttered, mirrored, redirected, reproportioned, restless, retimed
 
 _WIDTH = 128
 _CROP, _BATCH = 96, 16
@@ -42,7 +42,7 @@ class Estimator(nn.Module):
 
 def example(take: Take, random: np.random.Generator) -> Floats:
     """A fresh variation of a take: for each frame, input, target and the view's pose."""
-    take = take if take.boxes else furnish(take, random)
+    take = take if take.boxes else redirected(furnish(take, random), random)
     take = cluttered(retimed(take, np.exp(random.uniform(-0.22, 0.22))), random, 3)
     take = mirrored(take) if random.random() < 0.5 else take
     sketch = restless(reproportioned(take.sketch, random), random)

@@ -21,7 +21,7 @@ from .ppo import Learner
 from .scenery import terrain_of
 from .takes import Capture, Take, furnish, is_usable, take_of
 from .task import TrackingTask
-from .variations import cluttered, restless, retimed
+from .variations import cluttered, redirected, restless, retimed
 
 # At the start and at the end of the run.
 _NOISE, _DIVERGENCE = (0.3, 0.15), (0.04, 0.02)
@@ -87,7 +87,7 @@ def lessons_of(
 
 def estimated(take: Take, estimator: dict[str, Floats], random: np.random.Generator) -> Take:
     """With the estimator's mistakes, which the policy will have to live with."""
-    take = take if take.boxes else furnish(take, random)
+    take = take if take.boxes else redirected(furnish(take, random), random)
     take = cluttered(retimed(take, random.uniform(0.85, 1.15)), random, 2)
     sensors = restless(take.sketch, random).sensors(hands=random.random() > 0.25)
     sketch = estimate(estimator, sensors, take.sketch.build, terrain_of(take.boxes))

@@ -5,10 +5,22 @@ from dataclasses import replace
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.motion.rotations import about, about_x, inverse, orthonormal
+from ..core.motion.rotations import about, about_x, about_z, inverse, length, orthonormal, unit
 from ..core.motion.signals import smooth
 from ..core.tracking.sensors import resample
-from ..core.tracking.sketch import ELBOWS, HANDS, HEAD, PELVIS, POINTS, RATE, SHOULDERS, Sketch
+from ..core.tracking.sketch import (
+    CHEST,
+    ELBOWS,
+    FEET,
+    HANDS,
+    HEAD,
+    KNEES,
+    PELVIS,
+    POINTS,
+    RATE,
+    SHOULDERS,
+    Sketch,
+)
 from .scenery import Box
 from .takes import Take
 
@@ -25,6 +37,49 @@ def retimed(take: Take, speed: float) -> Take:
         resample(t, frames) for t in (sketch.points, sketch.frames, sketch.support)
     )
     return replace(take, sketch=Sketch(sketch.build, points, orthonormal(axes), support.round()))
+
+
+def backward(take: Take) -> Take:
+    """Played in reverse, a walk is a fair likeness of walking backward, which captures lack."""
+    sketch = take.sketch
+    tracks = (track[::-1] for track in (sketch.points, sketch.frames, sketch.support))
+    return replace(take, sketch=Sketch(sketch.build, *tracks))
+
+
+def sideways(take: Take, random: np.random.Generator) -> Take:
+    """A straight walk with shorter steps, and the body turned across its way."""
+    sketch, angle = take.sketch, random.choice([-1, 1]) * random.uniform(0.5, 1.9)
+    old, turn, across = sketch.points, about_z(angle), abs(np.sin(angle))
+    path, hips = old * [1 - 0.45 * across, 1 - 0.45 * across, 1], old[:, [PELVIS]]
+    points = path[:, [PELVIS]] + (old - hips) @ turn.T
+    out = np.outer([-1, 1], unit(sketch.frames[:, PELVIS, :, 0].mean(0) * [1, 1, 0]))
+    feet = path[:, FEET] - 0.04 * out + (0.04 + 0.13 * across) * out @ turn.T
+    points[:, KNEES] += (feet - points[:, FEET]) / 2
+    points[:, FEET] = feet
+    return replace(take, sketch=replace(sketch, points=points, frames=turn @ sketch.frames))
+
+
+def redirected(take: Take, random: np.random.Generator) -> Take:
+    """Now and then, a take on the bare floor goes backward or sideways."""
+    hips, chance = take.sketch.points[:, PELVIS], random.random()
+    straight = length(hips[-1] - hips[0]) > 0.9 * length(np.diff(hips, axis=0)).sum()
+    if take.boxes or chance > 0.3:
+        return take
+    return sideways(take, random) if straight and chance < 0.18 else backward(take)
+
+
+def busy(sketch: Sketch, random: np.random.Generator) -> Sketch:
+    """With controllers held up and waved about, as players do whatever their legs are doing."""
+    points, arm = sketch.points.copy(), sketch.build.arm
+    waving = _wander(random, (len(sketch), 2, 3), random.uniform(0.12, 0.6))
+    reach = [[-0.04, 0.22, -0.25], [0.04, 0.22, -0.25]] + random.uniform(0.02, 0.2) * waving
+    reach /= np.maximum(length(reach) / (0.97 * arm), 1)[..., None]
+    slack = np.sqrt(arm**2 - length(reach) ** 2)[..., None] / 2
+    droop = unit(np.cross(reach, np.cross([[-0.5, -0.4, -1], [0.5, -0.4, -1]], reach)))
+    chest = inverse(sketch.frames[:, CHEST])
+    points[:, HANDS] = points[:, SHOULDERS] + reach @ chest
+    points[:, ELBOWS] = points[:, SHOULDERS] + (reach / 2 + slack * droop) @ chest
+    return replace(sketch, points=points)
 
 
 def mirrored(take: Take) -> Take:
@@ -65,6 +120,7 @@ def reproportioned(sketch: Sketch, random: np.random.Generator) -> Sketch:
 
 def restless(sketch: Sketch, random: np.random.Generator) -> Sketch:
     """With a wandering gaze and wandering hands, from which the legs should not be read."""
+    sketch = busy(sketch, random) if random.random() < 0.2 else sketch
     points, frames = sketch.points.copy(), sketch.frames.copy()
     glance = _wander(random, (len(sketch), 3)) * [0.2, 0.08, 0.5] * random.uniform()
     frames[:, HEAD] = frames[:, HEAD] @ about(glance + random.normal(0, [0.15, 0.04, 0.08]))
@@ -87,8 +143,8 @@ def cluttered(take: Take, random: np.random.Generator, count: int) -> Take:
     return replace(take, boxes=tuple(boxes))
 
 
-def _wander(random: np.random.Generator, shape: tuple[int, ...]) -> Floats:
-    """Slow noise of about unit size."""
-    sigma, margin = 0.6 * RATE, round(2 * RATE)
+def _wander(random: np.random.Generator, shape: tuple[int, ...], seconds: float = 0.6) -> Floats:
+    """Smooth noise of about unit size."""
+    sigma, margin = seconds * RATE, round(2 * RATE)
     noise = smooth(random.normal(size=(shape[0] + 2 * margin, *shape[1:])), sigma)
     return noise[margin:-margin] * (2 * np.pi**0.5 * sigma) ** 0.5

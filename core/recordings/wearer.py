@@ -5,26 +5,28 @@ from scipy.ndimage import median_filter
 
 from ..arrays import Floats
 from ..errors import SurefootError
-from ..motion.rotations import orthonormal
+from ..motion.rotations import UP, orthonormal
 from ..motion.signals import interpolate, smooth
 from ..tracking.sensors import Sensors
+from ..tracking.sketch import Build
 from .recording import Device, Recording
 
 # Metres, in the device's frame: back to the top of the neck, and back to the wrist.
 _TO_HEAD, _TO_WRIST = np.array([0.0, -0.12, -0.07]), np.array([0.0, -0.09, 0.0])
 _HEAD_JOINT = 0.89  # Its height, as a share of a person's.
+_NECK, _ARM = 0.1, 0.365  # Down to the shoulders, and on to a wrist, in heights of that joint.
 _STANDING, _SLUMP = 0.85, 1.01  # The quantile of head heights taken as standing, and its shortfall.
 _FINE = 4  # Samples a frame, at which uneven timestamps are evened out.
 _LONGEST = 3600.0  # s
 
 
 def wear(
-    recording: Recording, fps: float, stature: float | None, wearer_height: float | None = None
+    recording: Recording, fps: float, build: Build | None, wearer_height: float | None = None
 ) -> Sensors:
-    """Even tracks at the joints of a character whose head joint stands `stature` high.
+    """Even tracks at the joints of a character of this `build`.
 
     The wearer's height, unless given, is told from how high the headset mostly is.
-    With no `stature`, the tracks keep the wearer's size.
+    With no `build`, the tracks keep the wearer's size.
     """
     if wearer_height is not None and not 0.5 < wearer_height < 2.8:
         raise SurefootError(f"The wearer's height is {wearer_height:g}. Give it in metres.")
@@ -49,8 +51,15 @@ def wear(
             f"The headset stays within {standing:.2f} m of the floor. "
             "Record with the origin on the floor, not at the eyes."
         )
-    scale = stature / standing if stature else 1.0
-    return Sensors(fps, scale * head, gaze, scale * np.stack(wrists, 1) if wrists else None)
+    hands = np.stack(wrists, 1) if wrists else None
+    if build is None:
+        return Sensors(fps, head, gaze, hands)
+    scale = build.stature * build.size / standing
+    if hands is not None:
+        # A straight arm stays straight, on a character with longer or shorter arms for its height.
+        shoulders = (head - _NECK * standing * UP)[:, None]
+        hands = scale * (shoulders + (hands - shoulders) * build.arm / build.stature / _ARM)
+    return Sensors(fps, scale * head, gaze, hands)
 
 
 def _joint(device: Device, offset: Floats) -> Floats:

@@ -6,7 +6,7 @@ from scipy.spatial.transform import Rotation
 from ..arrays import Floats
 from ..motion.character import SIDES
 from ..motion.clip import Clip
-from ..motion.rotations import about_x, about_y, about_z, inverse, rotate
+from ..motion.rotations import about_x, about_y, about_z, inverse, length, rotate
 from ..motion.signals import smooth
 from ..physics.body import Body
 from ..physics.posing import link_poses, to_qpos
@@ -19,12 +19,13 @@ FRAME_LINKS = (*POINT_LINKS[:4], "chest")
 """The links at a sketch's points and frames. A foot's link is at the ankle, not the sole."""
 
 # What a miss costs: for each metre at an adult's size, and for each radian.
-_POINT_WEIGHTS = np.array([2.5, 10, 6, 6, 1, 1, 0, 0, 0.7, 0.7, 5, 5])
-_PLANTED, _ON_A_SEAT = 16.0, 10.0
+_POINT_WEIGHTS = np.array([4, 10, 6, 6, 1, 1, 0, 0, 0.7, 0.7, 5, 5])
+_PLANTED, _STANDING, _ON_A_SEAT = 12.0, 2.5, 10.0
 _FRAME_WEIGHTS = np.array([0.7, 0.5, 3.0, 3.0, 0.4])
 _STIFFNESS = {"abdomen": 0.35, "chest": 0.35, "foot": 0.1, "thigh": 0.05}
 _DAMPING, _AT_A_LIMIT = 0.15, 4.0
 _LEAST_BEND = 0.1  # rad. A straight knee or elbow could not tell which way to bend.
+_STRETCH = 1.04  # Leg lengths. A foot further from its hip would drag the whole body after it.
 _CHUNK = 128  # Frames at a time: small enough to stay in the processor's cache.
 
 
@@ -32,10 +33,13 @@ def fit(body: Body, sketch: Sketch) -> Floats:
     """`qpos` for each frame, with the toes straight."""
     points = sketch.points.copy()
     points[:, FEET] += rotate(sketch.frames[:, FEET], np.array([s.ankle for s in body.soles]))
+    hips = [body.links[body.index(f"{side}_thigh")].origin for side in SIDES]
+    legs = points[:, FEET] - points[:, [PELVIS]] - hips @ inverse(sketch.frames[:, PELVIS])
+    points[:, FEET] -= legs * np.maximum(1 - _STRETCH * body.size / length(legs), 0)[..., None]
     weights = np.tile(_POINT_WEIGHTS[:, None], (len(sketch), 1, 3))
     support = smooth(sketch.support.astype(float), 1.0)
     weights[:, FEET] += _PLANTED * support[:, :2, None]
-    weights[:, PELVIS, 2] += _ON_A_SEAT * support[:, SEATED]
+    weights[:, PELVIS, 2] = _STANDING + _ON_A_SEAT * support[:, SEATED]
     weights /= sketch.build.size
 
     low, high = _limits(body)

@@ -12,7 +12,7 @@ from ..motion.signals import smooth
 from ..physics.body import Body
 from ..physics.posing import link_poses
 from ..terrain.terrain import Terrain
-from .balance import pressure_centre, weight_shares
+from .balance import pressure_centre, swayed, weight_shares
 from .fitting import FRAME_LINKS, POINT_LINKS, fit, hinge_axes, hinge_links, turn_between
 from .heights import FRAMES_A_TILE, Tiles
 from .layout import ARMS, KINDS, LEGS, columns_of, spread
@@ -76,7 +76,7 @@ class Reference:
 
 def pose_on(body: Body, sketch: Sketch, terrain: Terrain) -> tuple[Sketch, Floats]:
     """The sketch with its feet and seat on the scene, and the body's `qpos` for each frame."""
-    sketch = _seated(body, plant(sketch, body.soles, terrain), terrain)
+    sketch = _seated(body, swayed(plant(sketch, body.soles, terrain)), terrain)
     qpos = fit(body, sketch)
     toes = 7 + np.flatnonzero(KINDS[columns_of(body)] == "toe")
     if len(toes):

@@ -6,6 +6,7 @@ on, judged by their reward so far and by what the critic expects of them.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,8 +25,35 @@ _SURVIVOR_SHARE = 0.2
 _NUDGE, _FADING = 0.12, 0.5  # In actions; and the share of a nudge that lasts into the next leg.
 _FORESIGHT = 12.0  # Frames of the critic's expected reward that count in a choice.
 _ASTRAY, _SKATING, _JERK = 3.0, 1.0, 0.25  # Rewards lost: a metre, a m/s, and a m/s each frame².
-_SLACK = 1.5  # How much further than in training the body may stray before it counts as lost.
-_REWINDS = (5, 8, 12, 12, 18, 18, 25, 25)  # Legs gone back, try after try, at one spot.
+_PAST_THE_SPOT = 45  # Frames for which an attempt's settings last.
+
+
+class _Attempt(NamedTuple):
+    """Go back `frames`, follow `reading` of the sensors, and give up at `slack` times astray."""
+
+    frames: int
+    reading: int
+    slack: float
+    daring: float
+
+
+# At one spot, in turn. A stumble is retried as well as a fall; later attempts only ask to stay up.
+_ATTEMPTS = (
+    _Attempt(0, 0, 0.4, 1.0),
+    _Attempt(42, 0, 0.4, 1.6),
+    _Attempt(60, 1, 0.4, 1.3),
+    _Attempt(60, 2, 0.5, 1.3),
+    _Attempt(78, 0, 0.8, 2.0),
+    _Attempt(78, 1, 0.8, 2.0),
+    _Attempt(90, 3, 0.8, 1.5),
+    _Attempt(60, 0, 1.5, 3.0),
+    _Attempt(90, 1, 1.5, 3.0),
+    _Attempt(120, 2, 1.5, 2.5),
+    _Attempt(120, 3, 1.5, 2.5),
+    _Attempt(150, 0, 1.5, 2.0),
+    _Attempt(180, 3, 1.5, 3.5),
+)
+_ONLY_ATTEMPT = _Attempt(0, 0, 1.5, 1.0)
 
 
 class FallError(Exception):
@@ -60,33 +88,38 @@ class _Beam:
 
 def roll_out(
     simulation: Simulation,
-    reference: Reference,
+    readings: Callable[[int], Reference],
     weights: Weights,
-    rewind: bool = True,
     progress: Callable[[float], None] | None = None,
 ) -> Rollout:
-    """From the state of the simulation's first copy. With one copy, it is the policy alone."""
+    """From the state of the first copy. With one copy it is the policy alone, with no rewinding.
+
+    `readings` gives the references of `core.tracking.readings`, by number.
+    """
     random, state = np.random.default_rng(0), State.blank(len(simulation.rows))
+    attempts = _ATTEMPTS if len(simulation.rows) > 1 else (_ONLY_ATTEMPT,)
     simulation.read(state)
     first, still = np.zeros(1, int), np.zeros((1, len(DRIVEN)), np.float32)
     start = simulation.rows[first], state[first], still, still, 0 * state.velocities[first]
     beams = [_Beam(0, *start, np.zeros(1), first, np.zeros((1, 0, len(HINGES))))]
     rewinds: list[int] = []
-    failures, furthest = 0, 0
-    while (frame := beams[-1].frame) < len(reference) - 1:
+    failures, spot, last = 0, 0, len(readings(0)) - 1
+    while (frame := beams[-1].frame) < last:
         if progress:
-            progress(frame / len(reference))
-        failures *= frame <= furthest + 3 * _LEG
-        beam = _advance(simulation, reference, weights, beams[-1], random, 1 + 0.6 * failures)
+            progress(max(frame, spot) / last)
+        failures *= frame <= spot + _PAST_THE_SPOT
+        attempt = attempts[failures]
+        beam = _advance(simulation, readings(attempt.reading), weights, beams[-1], random, attempt)
         if beam:
             beams.append(beam)
             continue
-        furthest = max(frame, furthest)
-        if not rewind or failures == len(_REWINDS):
-            raise FallError(furthest)
-        del beams[max(len(beams) - _REWINDS[failures], 1) :]
+        # Getting well past the spot earns back some attempts.
+        failures = (failures // 2 if frame > spot + 2 * _LEG else failures) + 1
+        spot = max(frame, spot)
+        if failures == len(attempts):
+            raise FallError(spot)
+        del beams[max((spot - attempts[failures].frames) // _LEG, 0) + 1 :]
         rewinds.append(frame)
-        failures += 1
 
     legs, best = [], 0
     for beam in reversed(beams):
@@ -101,7 +134,7 @@ def _advance(
     weights: Weights,
     beam: _Beam,
     random: np.random.Generator,
-    daring: float,
+    attempt: _Attempt,
 ) -> _Beam | None:
     """One leg further, or None if every try is lost."""
     count, survivors = len(simulation.rows), len(beam.rows)
@@ -109,7 +142,7 @@ def _advance(
     simulation.rows[:], state = beam.rows[parents], beam.state[parents]
     actions, changes, scores = beam.actions[parents], beam.changes[parents], beam.scores[parents]
     before = beam.nudges[parents]
-    fresh = random.standard_normal(before.shape, np.float32) * (_NUDGE * daring)
+    fresh = random.standard_normal(before.shape, np.float32) * (_NUDGE * attempt.daring)
     fresh[:survivors] = 0  # Each survivor also goes on as the policy would.
     after, rows, targets = _FADING * before + fresh, np.full(count, beam.frame), []
     for step in range(min(_LEG, len(reference) - 1 - beam.frame)):
@@ -126,8 +159,8 @@ def _advance(
         scores -= _JERK * length(changes - earlier).mean(1)
 
     outlook = evaluate(weights.critic, observe(reference, rows, state, actions))[:, 0]
-    standing = np.flatnonzero(~is_lost(reference, rows, state, _SLACK))
-    merits = (scores + _FORESIGHT * daring * outlook)[standing]
+    standing = np.flatnonzero(~is_lost(reference, rows, state, attempt.slack))
+    merits = (scores + _FORESIGHT * attempt.daring * outlook)[standing]
     kept = standing[np.argsort(-merits)[: max(int(_SURVIVOR_SHARE * count), 1)]]
     if not len(kept):
         return None

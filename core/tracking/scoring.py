@@ -39,13 +39,13 @@ def imitation(reference: Reference, rows: Indices, state: State) -> Floats:
     velocities = length(reference.velocities[rows] - state.velocities)
     terms = [
         (0.26, devices[:, 0] / 0.06),
-        (0.12, devices[:, 1:].mean(1) / 0.06),
+        (0.08, devices[:, 1:].mean(1) / 0.06),
         (0.13, places[:, FEET].mean(1) / 0.09),
         (0.06, (places[:, PELVIS] + places[:, KNEES].mean(1)) / 0.2),
         (0.11, turns.mean(1) / 0.2),
         (0.08, np.abs(reference.angles[rows] - state.angles).mean(1) / 0.12),
         (0.04, np.abs(reference.speeds[rows] - state.speeds).mean(1) / 1.0),
         (0.11, velocities.mean(1) / 0.35),
-        (0.09, skating(state) / 0.15),
+        (0.13, skating(state) / 0.15),
     ]
     return np.sum([weight * np.exp(-error) for weight, error in terms], 0)

@@ -44,7 +44,7 @@ def build_model(
     option.attrib |= {"jacobian": "sparse", "tolerance": "1e-5", "iterations": "20"}
     SubElement(option, "flag", speculative="enable")
     contact = {"solref": numbers([0.012 * size**0.5, 1]), "solimp": "0.98 0.99 0.001"}
-    scene.findall("default/geom")[0].attrib |= contact | {"friction": "1.2"}
+    scene.findall("default/geom")[0].attrib |= contact | {"friction": "1.4"}
     _add_servos(scene, body)
     _add_sensors(scene, body)
     add_chairs(scene, chairs, pieces, terrain, size)

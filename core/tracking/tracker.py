@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import mujoco
 import numpy as np
@@ -22,14 +23,14 @@ from ..physics.export import Recording, frame_steps
 from ..physics.posing import to_clip
 from ..terrain.terrain import Terrain
 from .chairs import Chair
-from .estimator import estimate
 from .layout import columns_of
 from .policy import Weights
-from .reference import make_reference, pose_on, velocities_of
+from .readings import read
+from .reference import Reference, make_reference, pose_on, velocities_of
 from .rollout import FallError, roll_out
 from .sensors import Sensors
 from .simulation import Simulation, build_model
-from .sketch import Build, measure
+from .sketch import Build, Sketch, measure
 
 SUBSTEPS = 4  # 120 physics steps a second, on which the usual frame rates all fall.
 _HIGHEST_HEAD = 1.6  # Standing heights over the ground.
@@ -59,26 +60,29 @@ def follow(
     tries: int,
     *,
     chairs: Sequence[Chair] = (),
-    rewind: bool = True,
     first_frame: int = 0,
     progress: Callable[[float], None] | None = None,
 ) -> Tracked:
-    """`tries` rollouts run side by side. `first_frame` is for messages."""
+    """`tries` rollouts run side by side; one is the policy alone. `first_frame` is for messages."""
     soles, build = measure(character)
     body = build_body(character, soles, character.rest)
     terrain = terrain.near(sensors.head, 3 * body.size)
     _require_followable(sensors, build, terrain, first_frame)
-    sketch = estimate(weights.estimator, sensors.resampled(build.rate), build, terrain)
-    sketch, qpos = pose_on(body, sketch, terrain)
-    reference = make_reference(body, sketch, qpos, terrain)
+    paced = sensors.resampled(build.rate)
 
+    @cache
+    def planned(reading: int) -> tuple[Sketch, Floats, Reference]:
+        posed = pose_on(body, read(reading, weights.estimator, paced, build, terrain), terrain)
+        return *posed, make_reference(body, *posed, terrain)
+
+    sketch, qpos, _ = planned(0)
     xml = build_model(body, terrain, sketch.points[::3].reshape(-1, 3), SUBSTEPS, chairs)
     model = mujoco.MjModel.from_xml_string(xml)
     simulation = Simulation(body, model, tries)
     simulation.place(np.arange(tries), qpos[0], velocities_of(body, qpos[:3], build.rate)[0])
     start = simulation.rows[0].copy()
     try:
-        rollout = roll_out(simulation, reference, weights, rewind, progress)
+        rollout = roll_out(simulation, lambda reading: planned(reading)[2], weights, progress)
     except FallError as fall:
         frame = min(round(fall.frame * sensors.fps / build.rate), len(sensors) - 1)
         raise SurefootError(

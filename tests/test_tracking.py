@@ -1,0 +1,196 @@
+"""A character follows sensors that were taken from a motion it has never been shown."""
+
+import json
+
+import bpy
+import mujoco
+import numpy as np
+import pytest
+from support.checks import file_state
+from support.playback import joint_tracks, play
+
+import surefoot
+from surefoot import SurefootError, demo
+from surefoot.cli import track as command
+from surefoot.cli.arguments import parse
+
+JOINTS = ["head", "hand.L", "hand.R"]
+QUICK = 8  # Tries
+
+
+def wear_sensors(armature):
+    """Swap the armature's animation for three empties. Returns them as keywords, and the truth."""
+    scene, truth = bpy.context.scene, joint_tracks(armature, JOINTS)
+    sensors = {}
+    for name, track in zip(("head", "left_hand", "right_hand"), truth.swapaxes(0, 1), strict=True):
+        sensors[name] = empty = bpy.data.objects.new(name, None)
+        scene.collection.objects.link(empty)
+        for frame, empty.location in enumerate(track, scene.frame_start):
+            empty.keyframe_insert("location", frame=frame)
+    bone = armature.pose.bones["head"]
+    for frame in range(scene.frame_start, scene.frame_end + 1):
+        scene.frame_set(frame)
+        turn = armature.matrix_world @ bone.matrix @ bone.bone.matrix_local.inverted()
+        sensors["head"].rotation_euler = turn.to_euler("XYZ", sensors["head"].rotation_euler)
+        sensors["head"].keyframe_insert("rotation_euler", frame=frame)
+    armature.animation_data_clear()
+    return sensors, truth
+
+
+def performed(armature, **options):
+    report = surefoot.bake(armature, **options)
+    bpy.context.scene.frame_start, bpy.context.scene.frame_end = 1, report.frame_end
+    return wear_sensors(armature)
+
+
+def distances(armature, truth):
+    return np.linalg.norm(joint_tracks(armature, JOINTS) - truth, axis=-1).mean(0)
+
+
+@pytest.fixture
+def stroll(walker):
+    demo.add_floor()
+    return performed(walker, goal=demo.add_goal((0, 2, 0)), wait=0.3)
+
+
+def test_the_result_follows_the_sensors_and_is_the_exported_simulation(walker, stroll, tmp_path):
+    sensors, truth = stroll
+    report = surefoot.track(walker, **sensors, export_sim=tmp_path)
+    assert distances(walker, truth).max() < 0.05
+    played = play(walker)
+    assert played.sink < 0.015 and played.slide < 0.08
+    assert len(played.footfalls) >= 5 and report.steps >= 5
+
+    model = mujoco.MjModel.from_xml_path(str(tmp_path / "scene.xml"))
+    data, rollout = mujoco.MjData(model), np.load(tmp_path / "rollout.npz")
+    mujoco.mj_setState(model, data, rollout["state"], mujoco.mjtState.mjSTATE_INTEGRATION)
+    for data.ctrl[:] in rollout["ctrl"][: rollout["frame_steps"][-1]]:
+        mujoco.mj_step(model, data)
+        assert np.abs(data.qfrc_actuator).max() < 4 * model.body("pelvis").subtreemass[0]
+        assert not data.qfrc_actuator[:6].any()
+    mujoco.mj_kinematics(model, data)
+    assert data.body("head").xpos == pytest.approx(joint_tracks(walker, ["head"])[-1, 0], abs=1e-3)
+
+
+@pytest.mark.parametrize(("size", "fps", "toes"), [(1.0, 24, False), (0.6, 30, True)])
+def test_a_headset_alone_serves_any_size_and_frame_rate(scene, size, fps, toes):
+    scene.render.fps = fps
+    armature = demo.add_character(toes=toes)
+    demo.add_walk(armature, strides=2)
+    armature.scale = (size,) * 3
+    demo.add_floor()
+    sensors, truth = performed(armature, goal=demo.add_goal((0, 2 * size, 0)), wait=0.3)
+    surefoot.track(armature, head=sensors["head"], tries=QUICK)
+    head, *hands = distances(armature, truth) / size
+    assert head < 0.06 and max(hands) < 0.25
+
+
+def test_it_steps_onto_a_box_when_the_headset_rises(walker):
+    demo.add_floor()
+    demo.add_box((-1, 1.2, 0), (1, 3.5, 0.2))
+    sensors, _ = performed(walker, goal=demo.add_goal((0, 2.3, 0.2)), wait=0.3)
+    surefoot.track(walker, **sensors, tries=QUICK)
+    assert play(walker).end[2] == pytest.approx(0.2, abs=0.01)
+
+
+def test_it_gets_past_a_box_that_the_wearer_did_not_have(walker, stroll):
+    demo.add_box((-1, 0.9, 0), (1, 1.1, 0.1))
+    surefoot.track(walker, **stroll[0], tries=QUICK)
+    played = play(walker)
+    assert played.end == pytest.approx((0, 2, 0), abs=0.3) and played.sink < 0.02
+
+
+@pytest.mark.parametrize(("mobility", "axis"), [("tilt", 0), ("swivel", 2)])
+def test_it_sits_and_a_marked_chair_moves_with_it(scene, walker, mobility, axis):
+    demo.add_floor()
+    chair = demo.add_chair((0, 1.5, 0))
+    sensors, truth = performed(walker, sit=chair, wait=1.0)
+    chair["surefoot_mobility"], rest = mobility, np.array(chair.matrix_world)
+    surefoot.track(walker, **sensors, tries=QUICK)
+    assert distances(walker, truth)[0] < 0.08
+    assert joint_tracks(walker, ["thigh.L"])[-1, 0, 2] == pytest.approx(0.55, abs=0.07)
+    poses = []
+    for frame in range(1, scene.frame_end + 1):
+        scene.frame_set(frame)
+        poses.append(np.array(chair.matrix_world))
+    assert poses[0] == pytest.approx(rest, abs=1e-5)
+    assert np.abs(poses - rest).max() > 1e-4
+    assert np.abs(poses - rest)[:, :3, axis].max() < 0.02  # It turns about that axis alone.
+
+
+def test_a_fall_that_cannot_be_mended_is_refused_with_its_frame(walker, stroll):
+    demo.add_box((-3, 1.0, 0), (3, 1.05, 2.5), "Wall")
+    before = file_state()
+    with pytest.raises(SurefootError, match=r"falls on frame \d\d"):
+        surefoot.track(walker, **stroll[0], tries=2)
+    assert file_state() == before
+
+
+def test_bad_input_is_refused_and_changes_nothing(scene, walker, stroll, tmp_path):
+    head, left = stroll[0]["head"], stroll[0]["left_hand"]
+    (tmp_path / "junk.npz").write_text("junk")
+    aloft = demo.add_goal((0, 0, 9))
+    before = file_state()
+    for options, cause in [
+        ({}, "no headset"),
+        ({"head": "head"}, "not an object"),
+        ({"head": head, "left_hand": left}, "Only one hand"),
+        ({"head": head, "left_hand": left, "right_hand": left}, "two sensors"),
+        ({"head": head, "recording": "take.csv"}, "Both a recording and objects"),
+        ({"recording": tmp_path / "missing.csv"}, "Cannot read"),
+        ({"head": head, "tries": 0}, "Tries is 0"),
+        ({"head": head, "weights": tmp_path / "junk.npz"}, "tracking weights"),
+        ({"head": aloft}, "no ground within standing reach"),
+    ]:
+        with pytest.raises(SurefootError, match=cause):
+            surefoot.track(walker, **options)
+    assert file_state() == before
+
+
+@pytest.fixture
+def recording(tmp_path):
+    """A tall wearer stands for a second and a half, raising the right hand."""
+
+    def poses(x, y, z, lift=0.0):
+        turn = dict.fromkeys("xyz", 0)
+        places = [{"x": x, "y": y + lift * i / 135, "z": z} for i in range(136)]
+        rows = enumerate(places)
+        return {
+            "poses": [{"position": p, "rotation": turn, "timestamp": i / 0.09} for i, p in rows]
+        }
+
+    devices = {"camera": poses(0, 1.9, 0), "left": poses(-0.25, 1.2, -0.2)}
+    file = tmp_path / "take.json"
+    file.write_text(json.dumps(devices | {"right": poses(0.25, 1.2, -0.3, lift=0.5)}))
+    return file
+
+
+def test_the_command_tracks_a_recording_on_a_rig_with_no_animation(recording, tmp_path):
+    demo.add_character()
+    demo.add_floor()
+    source, result = str(tmp_path / "in.blend"), str(tmp_path / "out.blend")
+    bpy.ops.wm.save_as_mainfile(filepath=source, copy=True)
+    lines = command.run(parse(["track", source, "-o", result, "--recording", str(recording)]))
+    assert "Mean distance from the sensors" in lines[0]
+    bpy.ops.wm.open_mainfile(filepath=result)
+    head, left, right = joint_tracks(bpy.data.objects["Walker"], JOINTS)[-1]
+    assert head[2] == pytest.approx(1.56, abs=0.05)
+    assert right[2] - left[2] == pytest.approx(0.42, abs=0.07) and right[0] > 0.1
+
+
+def test_the_importer_fills_in_the_panel_and_track_uses_it(scene, recording):
+    armature = demo.add_character()
+    demo.add_floor()
+    scene.frame_end = 10
+    surefoot.register()
+    try:
+        assert not bpy.ops.surefoot.track.poll()
+        assert bpy.ops.surefoot.import_recording(filepath=str(recording)) == {"FINISHED"}
+        assert scene.frame_end in (45, 46)
+        armature.surefoot_track.tries = QUICK
+        assert bpy.ops.surefoot.track() == {"FINISHED"}
+        wrist = joint_tracks(armature, ["hand.R"])[-1, 0]
+        scene.frame_set(scene.frame_end)
+        assert wrist == pytest.approx(armature.surefoot_track.right_hand.location, abs=0.04)
+    finally:
+        surefoot.unregister()

@@ -1,0 +1,100 @@
+"""Training learns, resumes, and gives weights that numpy runs as torch does."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from surefoot import SurefootError
+from surefoot.bridge.animation import read_source
+from surefoot.bridge.rig import read_rig
+from surefoot.cli.train import select
+from surefoot.core.tracking import control
+from surefoot.core.tracking.estimator import convolve
+from surefoot.core.tracking.policy import Weights, act, evaluate
+
+torch = pytest.importorskip("torch")
+
+from surefoot.training import takes  # noqa: E402
+from surefoot.training.estimator import Estimator  # noqa: E402
+from surefoot.training.lessons import make_lesson  # noqa: E402
+from surefoot.training.ppo import Learner  # noqa: E402
+from surefoot.training.run import Plan, train  # noqa: E402
+from surefoot.training.scenery import Box  # noqa: E402
+from surefoot.training.task import TrackingTask  # noqa: E402
+from surefoot.training.variations import mirrored  # noqa: E402
+
+
+@pytest.fixture
+def capture(walker):
+    torch.set_num_threads(1)
+    torch.manual_seed(0)
+    rig = read_rig(walker)
+    clip = read_source(rig, keep_timing=True).clip
+    return takes.normalised(takes.Capture("walk", rig.character, clip))
+
+
+@pytest.fixture
+def task(capture):
+    return TrackingTask([make_lesson(takes.take_of(capture), None)], 2, threads=1, seed=0)
+
+
+def test_a_few_seconds_of_training_raise_the_reward(task):
+    learner = Learner(task, "cpu")
+    rewards = [learner.iterate(0.3, 0.04)[1] for _ in range(14)]
+    # The first iterations are flattered by episodes that have all just begun.
+    assert np.mean(rewards[-3:]) > np.mean(rewards[2:5]) + 0.01
+
+
+def test_numpy_and_torch_agree(task):
+    learner = Learner(task, "cpu")
+    learner.iterate(0.3, 0.04)
+    seen, reflexes = task.observe(), task.reflexes()
+    estimator, inputs = Estimator(20).eval(), torch.randn(1, 50, 20)
+    weights = {name: value.numpy() for name, value in estimator.state_dict().items()}
+    with torch.no_grad():
+        pairs = [
+            (
+                learner.actor(*map(torch.tensor, (seen, reflexes))),
+                act(learner.actor.export(), seen, reflexes),
+            ),
+            (learner.critic(torch.tensor(seen)), evaluate(learner.critic.export(), seen)),
+            (estimator(inputs, torch.ones(1, 50, 1))[0], convolve(weights, inputs[0].numpy())),
+        ]
+    for theirs, ours in pairs:
+        assert ours.std() > 0.01
+        np.testing.assert_allclose(ours, theirs.numpy(), atol=1e-4)
+
+
+def test_a_mirrored_world_gives_the_mirrored_observation(capture):
+    box = Box(np.array([0.45, 1.2]), np.array([0.3, 0.8]), 0.2, 0.3)
+    take = replace(takes.take_of(capture), boxes=(box,))
+    seen = []
+    for each in (take, mirrored(take)):
+        task = TrackingTask([make_lesson(each, None)], 2, threads=1, seed=0)
+        for _ in range(3):
+            task.step(np.zeros((len(task.observe()), len(task.action_mirror.order)), np.float32))
+        seen.append(task.observe())
+    mirror = control.observation_mirror()
+    misses = np.abs(mirror.signs * seen[0][:, mirror.order] - seen[1]).mean(0)
+    assert np.flatnonzero(misses > 0.02 + 0.25 * np.abs(seen[1]).mean(0)).tolist() == []
+
+
+def test_a_run_writes_usable_weights_and_resumes(capture, tmp_path):
+    first = list(train([capture], tmp_path, Plan(4000, estimator_steps=20, bakes=1, threads=1)))
+    before = Weights.load(tmp_path / "tracking.npz")
+    second = list(train([capture], tmp_path, Plan(8000, estimator_steps=20, bakes=0, threads=1)))
+    after = Weights.load(tmp_path / "tracking.npz")
+    assert first[0].startswith("1 captures and 1 bakes")
+    assert "Resuming from 4,096 samples" in second
+    assert re.match(r"Policy: 8,192 of 8,000 samples, reward 0\.\d+", second[-2])
+    assert np.array_equal(before.estimator["last.weight"], after.estimator["last.weight"])
+    assert 0 < np.abs(before.policy["0.weight"] - after.policy["0.weight"]).max() < 0.02
+
+
+def test_clips_and_subjects_are_held_out_by_name(tmp_path):
+    files = [tmp_path / f"{name}.bvh" for name in ("1_01", "1_02", "12_01", "12_02")]
+    assert select(files, ["1", "12_02"]) == [files[3], files[0], files[1]]
+    with pytest.raises(SurefootError, match='"13"'):
+        select(files, ["13"])
