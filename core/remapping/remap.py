@@ -10,7 +10,7 @@ from ..gait.foot import FootPose
 from ..motion.character import LEFT, RIGHT
 from ..motion.clip import Clip
 from ..motion.pose import limb_vectors
-from ..motion.retime import blend, mixed, sampling
+from ..motion.retime import mixed, remix, sampling
 from ..motion.rotations import length, orthonormal
 from ..performance import Performance
 from ..terrain.terrain import Terrain
@@ -45,7 +45,11 @@ def remap(draft: Draft, terrain: Terrain, anchors: Anchors, fps: float) -> Perfo
         at = sampling(frames, len(body))
         mix, root, heading = (at @ track for track in (mix, root, heading))
         if body.fps % fps:
-            legs = _Legs(draft, blend(at, body, fps), [at @ turned for turned in legs.turned])
+            legs = _Legs(
+                draft,
+                remix(at, body, character.parents, fps),
+                [at @ turned for turned in legs.turned],
+            )
             clip = _between(
                 legs, [_resampled(at, pose) for pose in poses], stances, frames, terrain
             )
