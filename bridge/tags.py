@@ -11,7 +11,7 @@ ORIGIN = "surefoot_origin"  # What it was baked from.
 FINGERPRINT, NAME = "surefoot_fingerprint", "surefoot_name"  # How the bake left it.
 KEPT_TIMING = "surefoot_kept_timing"  # Whether its frames are its source's.
 
-# On a footprint. The owner is also on their collection, and on footfall markers.
+# On a footprint. The owner is also on their collection.
 OWNER = "surefoot_character"  # The armature.
 STEP = "surefoot_step"  # Its index among the footsteps.
 SIDE = "surefoot_side"  # "left" or "right".

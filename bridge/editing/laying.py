@@ -76,9 +76,14 @@ def clear_plan(armature: Object) -> None:
         armature.pop(key, None)
 
 
+def step_name(armature: Object) -> str:
+    """How the names of a character's footprints and markers begin. One holds only 63 bytes."""
+    return f"{armature.name.encode()[:48].decode(errors='ignore')} Step"
+
+
 def _number(armature: Object, laid: list[Object]) -> None:
-    stem = armature.name.encode()[:48].decode(errors="ignore")  # A name holds only 63 bytes.
-    names = [f"{stem} Step {at:02}.{obj[SIDE][0].upper()}" for at, obj in enumerate(laid, 1)]
+    stem = step_name(armature)
+    names = [f"{stem} {at:02}.{obj[SIDE][0].upper()}" for at, obj in enumerate(laid, 1)]
     renamed = [(obj, name) for obj, name in zip(laid, names, strict=True) if obj.name != name]
     for at, (obj, _) in enumerate(renamed):  # First free the names that others are about to take.
         obj.name = f"{stem} {at}~"

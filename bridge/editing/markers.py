@@ -7,7 +7,7 @@ from bpy.types import Object
 
 from ...core.gait.footstep import Footstep
 from ..scene import frame_rate
-from ..tags import OWNER
+from .laying import step_name
 
 
 def mark_footfalls(
@@ -15,11 +15,12 @@ def mark_footfalls(
 ) -> None:
     """Replace the character's markers, or only those within `frames`."""
     scene = bpy.context.scene
+    # Known by name, since Blender 5 allows a marker no custom properties.
+    names = [f"{step_name(armature)}.{letter}" for letter in "LR"]
     for marker in list(scene.timeline_markers):
-        if marker.get(OWNER) == armature and (frames is None or marker.frame in frames):
+        if marker.name in names and (frames is None or marker.frame in frames):
             scene.timeline_markers.remove(marker)
     for step in footsteps:
         frame = first_frame + round(step.lands * frame_rate(scene))
         if frame > first_frame:  # A foot that starts on the ground makes no sound.
-            marker = scene.timeline_markers.new(f"{armature.name}.{'LR'[step.side]}", frame=frame)
-            marker[OWNER], marker.select = armature, False
+            scene.timeline_markers.new(names[step.side], frame=frame).select = False

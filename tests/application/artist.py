@@ -114,7 +114,7 @@ def second_sitting(_file):
     assert walker().animation_data.action.session_uid != last
     assert_obeyed(place, "After reopening and baking again")
     yield from auto_update()
-    yield from physics_is_stopped()
+    yield from physics()
     bpy.ops.preferences.addon_disable(module=EXTENSION)
     assert not [name for name in dir(bpy.types) if name.startswith("SUREFOOT_")]
 
@@ -139,7 +139,7 @@ def auto_update():
     walker().surefoot.auto_update = False
 
 
-def physics_is_stopped():
+def physics():
     work, before = sys.modules[f"{EXTENSION}.operators.work"].Work, keys()
     walker().surefoot.physics = True
     yield from click_button("surefoot.bake")
@@ -154,6 +154,18 @@ def physics_is_stopped():
     assert work.running is None
     assert keys() == before
     print("Physics showed progress, let the view move, and stopped on Esc")
+
+    # Only the flat start of the path, so that it is soon over.
+    bpy.ops.surefoot.clear_plan()
+    walker().surefoot.stops.clear()
+    bpy.data.objects["Path"].scale.y = 0.45
+    bpy.data.objects["Stairs"].location.y = 0.9
+    bpy.data.objects["Stairs"].scale.y = 1.8
+    yield from click_button("surefoot.bake")
+    yield from until(lambda: not work.running, seconds=300)
+    assert "Simulated" in walker().surefoot.report.notes, walker().surefoot.report.error
+    assert keys() != before
+    print("Physics ran to its end")
 
 
 def screenshots(folder):

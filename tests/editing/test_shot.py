@@ -10,6 +10,7 @@ from support.playback import joint_tracks, play
 import surefoot
 from surefoot import Stop, SurefootError, demo
 from surefoot.bridge.animation.actions import all_curves
+from surefoot.options import OPTIONS, STYLE
 
 
 def test_it_starts_and_arrives_on_its_marks(scene, walker, stairs, path):
@@ -212,4 +213,14 @@ def test_polish_on_a_control_rig_survives_thinned_bakes(scene, stairs, path):
     polished = head_turn(walker)
     surefoot.bake(walker, path=path, thin=0.005)
     assert head_turn(walker) == pytest.approx(polished, abs=0.02)
+    assert_clean_climb(walker, stairs)
+
+
+@pytest.mark.parametrize("name", STYLE)
+def test_each_style_control_changes_the_motion_and_keeps_it_clean(walker, stairs, path, name):
+    surefoot.bake(walker, path=path)
+    frames = range(1, 100, 3)
+    natural = joint_tracks(walker, frames=frames)
+    surefoot.bake(walker, path=path, **{name: OPTIONS[name].limits[1]})
+    assert np.abs(joint_tracks(walker, frames=frames) - natural).max() > 0.002
     assert_clean_climb(walker, stairs)
