@@ -55,7 +55,12 @@ def turning(frames: Floats, fps: float) -> Floats:
 
 
 def balancing_shift(
-    inertia: Inertia, origins: Floats, frames: Floats, supports: Supports, so_far: Floats, fps: float
+    inertia: Inertia,
+    origins: Floats,
+    frames: Floats,
+    supports: Supports,
+    so_far: Floats,
+    fps: float,
 ) -> Floats:
     """The least smooth shift of the centre of mass (frames, 2), of which `so_far` is made."""
     count, blur = len(origins), _BLUR * fps
@@ -76,13 +81,16 @@ def balancing_shift(
     bands = cholesky_banded([np.pad(normal.diagonal(k), (k, 0)) for k in (3, 2, 1, 0)])
 
     # The alternating direction method: fit a target, then move the target into the support.
-    outline = _outline(corners)
+    outline, resting = _outline(corners), supports.load[1:-1, SEAT, None] > 0.5
     shift, excess = so_far, np.zeros_like(unshifted)
     for _ in range(_ROUNDS):
         wanted = unshifted + response @ shift + excess
         allowed = _nearest(outline, wanted)
+        allowed += resting * (wanted - allowed)
         excess = wanted - allowed
-        shift = cho_solve_banded((bands, False), _PULL * response.T @ (allowed - excess - unshifted))
+        shift = cho_solve_banded(
+            (bands, False), _PULL * response.T @ (allowed - excess - unshifted)
+        )
     return shift
 
 

@@ -16,6 +16,7 @@ from .shapes import foot_shape, limb_shape, skin_shape
 from .standing import ARM_SPREAD, standing_pose
 
 _ADULT_MASS = 70.0  # kg
+_TIPTOE = 14.0  # N for each kg: the push at the end of a step.
 _ADULT_TRUNK = 0.57  # m, hip joints to head joint
 # Heights over the hip joints, as shares of the trunk, near which the spine's two hinges lie.
 _ABDOMEN, _CHEST, _SHOULDERS = 0.2, 0.45, 0.8
@@ -67,8 +68,14 @@ class Body:
     @cached_property
     def torque_limits(self) -> Floats:
         """N m for each hinge. A body twice as tall needs twice the torque for each kg."""
-        strengths = np.array([hinge.strength for hinge in self.hinges])
-        return strengths * self.mass * self.size / ADULT_LEG
+        scale = (self.mass / _ADULT_MASS) ** (1 / 3)
+        limits = []
+        for link in self.links:
+            for hinge in link.part.hinges:
+                # However long a foot is, it can stand on its tip.
+                lifts = link.part.kind in ("foot", "toe") and hinge.axis == 0
+                limits.append(max(hinge.strength * scale, lifts * _TIPTOE * link.shape[:, 1].max()))
+        return self.mass * np.array(limits)
 
     def index(self, name: str) -> int:
         """A link's place in `links`. Its id in a MuJoCo model is one more."""

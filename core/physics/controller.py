@@ -10,21 +10,25 @@ from ..terrain.terrain import Terrain
 from .balance import GRAVITY
 from .body import Body
 from .dynamics import InverseDynamics
+from .mjcf import CLOTH_GRIP, SOLE_GRIP
 from .reference import Reference
 from .stepping import Stepping
 from .supports import SEAT, foot_links
 
-_GRIP = 0.8  # The share of its load with which a contact is asked to push sideways, at most.
-_CONE = np.array([[_GRIP, 0, 1], [-_GRIP, 0, 1], [0, _GRIP, 1], [0, -_GRIP, 1]])
+_CONE = np.array([[1, 0, 1], [-1, 0, 1], [0, 1, 1], [0, -1, 1]])
+# Each bearer is asked for two thirds of the friction that it has, at most.
+_GRIPS = np.array([[2 / 3 * grip] * 2 + [1] for grip in (SOLE_GRIP, SOLE_GRIP, CLOTH_GRIP)])
 # How fast errors die out in an adult, 1/s.
 _FOOT_RATE, _TRUNK_RATE, _POSTURE_RATE, _HEIGHT_RATE = 35.0, 12.0, 16.0, 12.0
 # What an error in acceleration costs: for each m/s², or each rad/s².
 _PLANTED, _SWINGING, _FOOT_TURN, _TOE_TURN = 30.0, 5.0, 1.0, 0.3
-_BALANCE, _HEIGHT = 8.0, 3.0
+_BALANCE, _HEIGHT = 5.0, 3.0
 _PELVIS_TURN, _CHEST_TURN = 1.0, 1.0
 _POSTURE = {"thigh": 0.05, "shin": 0.12, "foot": 0.03, "toe": 0.03, "upper_arm": 0.25}
 _OTHER_JOINTS = 0.4
 _PUSH = 0.15
+_SEATED = 0.1
+_UNLOADED = 0.03
 
 
 class Controller:
@@ -46,7 +50,11 @@ class Controller:
         posture = [_POSTURE.get(kind, _OTHER_JOINTS) for kind in kinds]
         self._posture = np.concatenate([np.full(6, 1e-3), posture]) ** 2
         normals = reference.supports.normals
-        self._cones = _CONE @ on_slope(np.zeros(normals.shape[:2]), normals).swapaxes(-1, -2)
+        self._cones = (
+            _CONE
+            * _GRIPS[:, None]
+            @ on_slope(np.zeros(normals.shape[:2]), normals).swapaxes(-1, -2)
+        )
         self._jacobians = np.zeros((len(self._links), 6, model.nv))
         self._changes = np.zeros_like(self._jacobians)
 
@@ -63,13 +71,19 @@ class Controller:
         lag = velocity[2] + correction.dip[1] - data.subtree_linvel[1, 2]
         lift = correction.dip[2] + rate * (rate * error + 2 * lag)
         weights = np.array([_BALANCE, _BALANCE, _HEIGHT]) / self._scale
-        force = (acceleration + GRAVITY * UP + np.append(correction.push, lift)) * weights
+        # On a seat the pelvis is held, and the trunk's own pose decides where the weight is.
+        afoot = 1 - reference.supports.load[frame, SEAT]
+        weights *= _SEATED + afoot * (1 - _SEATED)
+        force = (acceleration + GRAVITY * UP + afoot * np.append(correction.push, lift)) * weights
         pushes = pushes * weights
 
         rate = _POSTURE_RATE * self._haste
-        posture = reference.qacc[tick] + 2 * rate * (reference.qvel[tick] - data.qvel)
+        posture = reference.qacc[tick] + 2 * rate * (
+            self.stepping.hurry * reference.qvel[tick] - data.qvel
+        )
         posture[6:] += rate**2 * (reference.qpos[tick, 7:] - data.qpos[7:])
-        effort = _PUSH / self._scale / (reference.supports.load[frame, bearers] + 0.03)
+        supports = reference.supports
+        effort = _PUSH / self._scale / (supports.load[frame, bearers] + _UNLOADED)
 
         hessian = np.zeros((count + len(edges),) * 2)
         hessian[:count, :count] = rows.T @ rows
@@ -90,7 +104,12 @@ class Controller:
         for jacobian, point, link in zip(jacobians, points, ids.tolist(), strict=True):
             mujoco.mj_jac(self._model, data, jacobian, None, point, link)
         cones = self._cones[frame, bearers]
-        return points, bearers, (cones @ jacobians).reshape(-1, self._model.nv), cones.reshape(-1, 3)
+        return (
+            points,
+            bearers,
+            (cones @ jacobians).reshape(-1, self._model.nv),
+            cones.reshape(-1, 3),
+        )
 
     def _link_tasks(self, data: mujoco.MjData, tick: int, points: Floats, bearers: Floats) -> tuple:
         reference, links, model = self._reference, self._links, self._model
@@ -102,8 +121,9 @@ class Controller:
         turn = reference.frames[tick, links] @ frames.swapaxes(1, 2)
         twist = (turn - turn.swapaxes(1, 2))[:, [2, 0, 1], [1, 2, 0]] / 2
         errors = np.hstack([reference.origins[tick, links] - origins, twist])
-        lags = reference.twists[tick, links] - jacobians @ data.qvel
-        surges = reference.surges[tick, links] - changes @ data.qvel
+        hurry = self.stepping.hurry
+        lags = hurry * reference.twists[tick, links] - jacobians @ data.qvel
+        surges = hurry**2 * reference.surges[tick, links] - changes @ data.qvel
 
         # A link that bears weight is steered at the middle of its patch, where it cannot move.
         levers = np.tile(np.eye(6), (len(links), 1, 1))
@@ -121,7 +141,9 @@ class Controller:
         position, velocity, _ = reference.centre[tick]
         stray, drift = data.subtree_com[1] - position, data.subtree_linvel[1] - velocity
         correction = self.stepping.correct(tick, stray, drift, slips)
-        for track, offset in zip((errors, lags, surges), correction.feet.swapaxes(0, 1), strict=True):
+        for track, offset in zip(
+            (errors, lags, surges), correction.feet.swapaxes(0, 1), strict=True
+        ):
             track[:2, :3] += offset
         errors[SEAT, :2] += slips[SEAT, :2]
 
@@ -129,4 +151,8 @@ class Controller:
         levers *= weights[..., None]
         # Toes have one hinge, so they are steered about that axis alone.
         levers[4:, 3, 3:] = _TOE_TURN * frames[4:, :, 0]
-        return (levers @ jacobians).reshape(-1, model.nv), (levers @ goals[..., None]).ravel(), correction
+        return (
+            (levers @ jacobians).reshape(-1, model.nv),
+            (levers @ goals[..., None]).ravel(),
+            correction,
+        )

@@ -37,11 +37,12 @@ class InverseDynamics:
         braking = _LIMIT_RATE * (_LIMIT_RATE * (self._range - data.qpos[7:]) - 2 * data.qvel[6:])
         free = np.full(6, _FAR)
         lower = np.concatenate([-free, np.minimum(braking[0], 200), np.zeros(pushes), -room - bias])
-        upper = np.concatenate([free, np.maximum(braking[1], -200), np.full(pushes, _FAR), room - bias])
+        upper = np.concatenate(
+            [free, np.maximum(braking[1], -200), np.full(pushes, _FAR), room - bias]
+        )
         sense = np.zeros(len(lower), np.intc)
         sense[count + pushes : count + pushes + 6] = _EQUALITY
         best, _, outcome, _ = daqp.solve(hessian, gradient, motion, upper, lower, sense)
-        self.best = best
         if outcome < 1:
             return None
         return np.clip(motion[6:] @ best + bias[6:], -self._limits, self._limits) * self._mass

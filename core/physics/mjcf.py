@@ -11,9 +11,11 @@ from ..motion.character import ADULT_LEG
 from .body import Body
 from .scenery import Piece
 
-FRICTION = 1.2  # Rubber soles on a dry floor.
+SOLE_GRIP, CLOTH_GRIP = 1.2, 0.6  # Coefficients of friction.
 # Inertia of the tissue round a joint, in kg m² for each N m of an adult's torque limit.
 _ARMATURE = 1e-4
+_GIVE = 0.008
+_IMPEDANCE = "0.9 0.95 0.001"
 
 
 def build_scene(body: Body, pieces: Sequence[Piece], timestep: float) -> Element:
@@ -26,8 +28,8 @@ def build_scene(body: Body, pieces: Sequence[Piece], timestep: float) -> Element
     SubElement(scene, "compiler", angle="radian")
     SubElement(scene, "option", timestep=repr(timestep), integrator="implicitfast")
     default = SubElement(scene, "default")
-    contact = {"solref": f"{2 * timestep!r} 1", "solimp": "0.95 0.99 0.001"}
-    SubElement(default, "geom", contact, type="mesh", friction=str(FRICTION))
+    contact = {"solref": numbers([max(_GIVE, 2 * timestep), 1]), "solimp": _IMPEDANCE}
+    SubElement(default, "geom", contact, type="mesh", friction=str(CLOTH_GRIP))
     assets, world = SubElement(scene, "asset"), SubElement(scene, "worldbody")
     _add_body(body, assets, world)
     for number, piece in enumerate(pieces):
@@ -81,5 +83,9 @@ def _add_body(body: Body, assets: Element, world: Element) -> None:
             )
         SubElement(assets, "mesh", name=link.name, vertex=numbers(link.shape))
         mass = numbers(link.mass)
-        SubElement(element, "geom", name=link.name, mesh=link.name, mass=mass, conaffinity="0")
+        geom = SubElement(
+            element, "geom", name=link.name, mesh=link.name, mass=mass, conaffinity="0"
+        )
+        if link.part.kind in ("foot", "toe"):
+            geom.set("friction", str(SOLE_GRIP))
         elements.append(element)

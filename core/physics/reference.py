@@ -4,26 +4,23 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.interpolate import CubicSpline
-from scipy.ndimage import maximum_filter1d
 
 from ..arrays import Floats, Indices
-from ..motion.character import HIPS
-from ..motion.clip import Clip
-from ..motion.pose import limb_vectors
-from ..motion.rotations import inverse, length, rotate, unit
-from ..motion.signals import interpolate, smooth
+from ..motion.rotations import inverse, orthonormal, rotate, unit
+from ..motion.signals import smooth
 from ..performance import Performance
 from ..terrain.terrain import Terrain
 from .balance import Inertia, balancing_shift, rate, turning
 from .body import Body
 from .posing import link_poses, to_clip, to_qpos
-from .supports import SEAT, Supports, find_supports, seat_gaps
+from .seating import over_seat, settle_on_seats
+from .supports import Supports, find_supports
+from .waist import with_waist_moved
 
 _BLUR = 0.02  # s, on all but the legs.
 _WAIST_CARRIES = 0.82  # Share of a shift of the waist that the centre of mass makes.
+_FOOT_BLUR = 0.012
 _PASSES = 3
-_LONGEST_LEG = 0.997  # Of its full length: a straight knee cannot be steered.
-_ROUNDING = 0.06  # s over which the waist dips for a leg to reach.
 
 
 @dataclass(frozen=True)
@@ -92,52 +89,21 @@ def _balanced(
     calm[:, 3:7] = unit(calm[:, 3:7])
     clip = to_clip(body, calm, fps)
     legs = [j for leg in body.character.legs for j in body.character.subtree(leg.thigh)[1:]]
-    clip.positions[:, legs] = plan.clip.positions[:, legs]
-    clip.rotations[:, legs] = plan.clip.rotations[:, legs]
+    clip.positions[:, legs] = smooth(plan.clip.positions[:, legs], _FOOT_BLUR * fps)
+    clip.rotations[:, legs] = orthonormal(smooth(plan.clip.rotations[:, legs], _FOOT_BLUR * fps))
+
+    if plan.sittings:
+        clip = settle_on_seats(body, inertia, plan, clip, terrain)
 
     moved = np.zeros((len(qpos), 3))
-    qpos = _with_waist_moved(body, clip, moved)
-    poses = link_poses(body, qpos)
+    poses = link_poses(body, qpos := with_waist_moved(body, clip, moved))
     planned, supports = inertia.centre(*poses), find_supports(body, plan, *poses, terrain)
     for _ in range(_PASSES):
         so_far = (inertia.centre(*poses) - planned)[:, :2]
         shift = balancing_shift(inertia, *poses, supports, so_far, fps)
         moved[:, :2] = smooth(moved[:, :2] + (shift - so_far) / _WAIST_CARRIES, _BLUR * fps)
-        poses = link_poses(body, qpos := _with_waist_moved(body, clip, moved))
+        poses = link_poses(body, qpos := with_waist_moved(body, clip, moved))
         if plan.sittings:
-            moved[:, 2] -= _over_seat(body, plan, poses, terrain, supports)
-            poses = link_poses(body, qpos := _with_waist_moved(body, clip, moved))
+            moved[:, 2] -= over_seat(body, plan, poses, terrain)
+            poses = link_poses(body, qpos := with_waist_moved(body, clip, moved))
     return qpos, find_supports(body, plan, *poses, terrain) if plan.sittings else supports
-
-
-def _over_seat(
-    body: Body, plan: Performance, poses: tuple[Floats, Floats], terrain: Terrain, supports: Supports
-) -> Floats:
-    """How far the rigid links are above the seat, where the plan rests the skin on it."""
-    gaps = np.min([heights.min(1) for _, heights in seat_gaps(body, plan, *poses, terrain)], 0)
-    seated = np.flatnonzero(np.isfinite(gaps))
-    if not len(seated):
-        return np.zeros(len(gaps))
-    fps, frames = plan.clip.fps, np.arange(len(gaps))
-    near = smooth(maximum_filter1d(supports.load[:, SEAT], round(fps)), 0.15 * fps)
-    held = interpolate(frames, seated, np.clip(gaps[seated], -0.1 * body.size, 0.1 * body.size))
-    return smooth(held, 0.05 * fps) * near
-
-
-def _with_waist_moved(body: Body, clip: Clip, moved: Floats) -> Floats:
-    """Joint angles with the feet in place, and the waist lowered wherever a leg could not reach."""
-    character, clip = body.character, clip.copy()
-    feet = [joint for leg in character.legs for joint in character.subtree(leg.shin)]
-    trunk = np.setdiff1d(character.subtree(HIPS), feet)
-    clip.positions[:, trunk] += moved[:, None]
-    drop = np.zeros(len(clip))
-    for leg in character.legs:
-        clip.positions[:, leg.shin] += moved / 2
-        reach = _LONGEST_LEG * sum(length(limb) for limb in limb_vectors(body.standing, leg))
-        span = clip.positions[:, leg.thigh] - clip.positions[:, leg.foot]
-        level = np.sqrt(np.maximum(reach**2 - length(span[:, :2]) ** 2, reach**2 / 4))
-        drop = np.maximum(drop, span[:, 2] - level)
-    width = _ROUNDING * clip.fps
-    drop = smooth(maximum_filter1d(drop, 2 * round(1.5 * width) + 1), width)
-    clip.positions[:, trunk, 2] -= drop[:, None]
-    return to_qpos(body, clip)

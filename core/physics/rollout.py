@@ -17,10 +17,10 @@ from .controller import Controller
 from .mjcf import build_scene, to_xml
 from .reference import Reference, make_reference
 from .scenery import convex_pieces
-from .supports import foot_links
 
 STEP_RATE = 600  # Physics steps a second: a multiple of the usual frame rates.
 _STEPS_A_TICK = 3
+_STEPS_A_CHECK = 30
 _STATE = mujoco.mjtState.mjSTATE_INTEGRATION
 # In leg lengths.
 _NEAR = 0.7
@@ -39,18 +39,21 @@ class Shove:
 
 @dataclass(frozen=True)
 class Fall:
-    """When the body was lost, in seconds, and why."""
+    """When the body was lost, in seconds, why and where."""
 
     at: float
     cause: str
+    position: Floats
 
 
 @dataclass(frozen=True)
 class Rollout:
-    """`qpos`, and the total contact force `ground`, before each step; and that step's `ctrl`."""
+    """A row for each step: the plan's own time `clock` and `qpos` before it, its `ctrl`, and the
+    total contact force `ground`. The clock runs ahead where a step was hurried."""
 
     xml: str
     state: Floats
+    clock: Floats
     qpos: Floats
     ctrl: Floats
     ground: Floats
@@ -77,27 +80,27 @@ def roll_out(
     state = np.zeros(mujoco.mj_stateSize(model, _STATE))
     mujoco.mj_getState(model, data, state, _STATE)
 
-    steps, chest = len(reference) * _STEPS_A_TICK, body.index("chest") + 1
-    qpos, ctrl, ground = (np.zeros((steps, width)) for width in (model.nq, model.nu, 3))
-    fall = None
-    for step in range(steps):
-        tick, within = divmod(step, _STEPS_A_TICK)
-        mujoco.mj_step1(model, data)
-        if not within:
-            torques = controller.torques(data, tick)
-            if torques is not None:
-                data.ctrl[:] = torques
-            if shoves:
-                data.xfrc_applied[chest, :3] = _shoving(shoves, step / STEP_RATE)
-            if tick % 10 == 0:
-                progress(step / steps)
-                if cause := _fallen(body, data, reference, tick):
-                    fall = Fall(step / STEP_RATE, cause)
-                    break
-        qpos[step], ctrl[step] = data.qpos, data.ctrl
-        mujoco.mj_step2(model, data)
-        ground[step] = data.qfrc_constraint[:3]
-    return Rollout(xml, state, qpos, ctrl, ground, fall)
+    chest, rows, phase, fall = body.index("chest") + 1, [], 0.0, None
+    while (tick := round(phase)) < len(reference) and fall is None:
+        now, hurry = len(rows) / STEP_RATE, controller.stepping.hurry
+        for within in range(_STEPS_A_TICK):
+            mujoco.mj_step1(model, data)
+            if not within:
+                torques = controller.torques(data, tick)
+                data.ctrl[:] = data.ctrl if torques is None else torques
+                if shoves:
+                    data.xfrc_applied[chest, :3] = _shoving(shoves, now)
+            before = data.qpos.copy()
+            mujoco.mj_step2(model, data)
+            planned = (phase + hurry * within / _STEPS_A_TICK) / reference.rate
+            rows.append((planned, before, data.ctrl.copy(), data.qfrc_constraint[:3].copy()))
+        phase += hurry
+        if len(rows) % _STEPS_A_CHECK == 0 or phase > len(reference) - 2:
+            progress(tick / len(reference))
+            if cause := _fallen(body, data, reference, tick):
+                fall = Fall(now, cause, data.xpos[1].copy())
+    clock, qpos, ctrl, ground = map(np.array, zip(*rows, strict=True))
+    return Rollout(xml, state, clock, qpos, ctrl, ground, fall)
 
 
 def _inertia(model: mujoco.MjModel) -> Inertia:

@@ -45,7 +45,7 @@ def convex_pieces(terrain: Terrain, points: Floats, margin: float) -> list[Piece
         if solid is not None:
             pieces.append(Piece(solid, int(terrain.owners[faces[0]])))
             loose[faces] = False
-    return pieces + _plates(corners[loose], areas[loose], terrain.owners[loose])
+    return pieces + _plates(terrain, corners[loose], areas[loose], terrain.owners[loose])
 
 
 def _islands(triangles: Indices, labels: Indices) -> Indices:
@@ -82,7 +82,7 @@ def _convex_solid(corners: Floats, visited: Floats) -> Floats | None:
     return None if lived_in else hull.points[hull.vertices]
 
 
-def _plates(corners: Floats, areas: Floats, owners: Indices) -> list[Piece]:
+def _plates(terrain: Terrain, corners: Floats, areas: Floats, owners: Indices) -> list[Piece]:
     """Halve each group of triangles, by direction and by place, until it is one flat patch."""
     welded = np.unique((corners / _WELD).round().reshape(-1, 3), axis=0, return_inverse=True)[1]
     triangles, labels = welded.reshape(-1, 3), owners.astype(np.int64)
@@ -91,7 +91,7 @@ def _plates(corners: Floats, areas: Floats, owners: Indices) -> list[Piece]:
         labels[waiting] = _islands(triangles[waiting], labels[waiting])
         labels[~waiting] = -1
         for faces in _groups(labels, waiting):
-            plate = _plate(corners[faces], areas[faces])
+            plate = _plate(terrain, corners[faces], areas[faces])
             if plate is None:
                 labels[faces] = 2 * labels[faces] + _halves(corners[faces], areas[faces])
             else:
@@ -100,7 +100,7 @@ def _plates(corners: Floats, areas: Floats, owners: Indices) -> list[Piece]:
     return pieces
 
 
-def _plate(corners: Floats, areas: Floats) -> Floats | None:
+def _plate(terrain: Terrain, corners: Floats, areas: Floats) -> Floats | None:
     """A thin solid behind these triangles, if they are flat and their outline is convex."""
     normal = unit(np.sign(areas @ areas[length(areas).argmax()]) @ areas)
     points = corners.reshape(-1, 3)
@@ -110,12 +110,23 @@ def _plate(corners: Floats, areas: Floats) -> Floats | None:
         across = unit(np.cross(normal, np.eye(3)[np.abs(normal).argmin()]))
         outline = ConvexHull(points @ np.stack([across, np.cross(normal, across)], 1))
         # In two dimensions, `volume` is the area and `area` the perimeter.
-        if outline.volume - np.abs(areas @ normal).sum() > TOLERANCE * outline.area / 4:
-            return None
+        added = (outline.volume - np.abs(areas @ normal).sum()) / outline.area
         points = points[outline.vertices]
+        ragged = added < np.sqrt(length(areas).mean())
+        if added > TOLERANCE / 4 and not (ragged and _lies_on(terrain, points)):
+            return None
     if abs(normal[2]) > _WALL:
         return np.vstack([points, points - _PLATE * UP])
     return np.vstack([points + TOLERANCE / 2 * normal, points - TOLERANCE / 2 * normal])
+
+
+def _lies_on(terrain: Terrain, outline: Floats) -> bool:
+    """Whether the ground carries on under all of a polygon, as round a patch of a fine mesh."""
+    shares = np.linspace(0, 1, 8, endpoint=False)[:, None, None]
+    rim = (outline + shares * (np.roll(outline, 1, 0) - outline)).reshape(-1, 3)
+    points = rim + shares * (outline.mean(0) - rim)
+    ground = terrain.height(points, points[..., 2] + _PLATE)
+    return bool(np.abs(ground - points[..., 2]).max() <= TOLERANCE)
 
 
 def _halves(corners: Floats, areas: Floats) -> Mask:

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..errors import SurefootError, place
+from ..errors import SurefootError
 from ..motion.character import Character
 from ..motion.retime import blend, sampling
 from ..motion.rotations import length
@@ -51,15 +51,27 @@ def simulate(
         rollout = roll_out(body, planned, terrain, progress or (lambda _: None), shoves)
         if rollout.fall is None:
             return _baked(body, planned, rollout, fps, care, retries)
-    raise SurefootError("fell")
+        fall = rollout.fall
+    raise SurefootError(
+        f'"{character.name}" falls at frame {first_frame + round(fall.at * fps)}, near '
+        f"{place(fall.position)}, even at its most careful pace: {fall.cause}. "
+        "Ease the route there, try another walk, or bake without physics."
+    )
 
 
 def _baked(
     body: Body, plan: Performance, rollout: Rollout, fps: float, care: float, retries: int
 ) -> Simulation:
-    count = int((len(plan.clip) - 1) * fps / plan.clip.fps + 1e-6) + 1
-    at = sampling(np.arange(count) * plan.clip.fps / fps, len(plan.clip))
-    steps, guide = frame_steps(count, fps, 1 / STEP_RATE), blend(at, plan.clip, fps)
+    seconds = np.arange(len(rollout.clock)) / STEP_RATE
+
+    def when(planned: float) -> float:
+        """The moment at which something in the plan came to pass."""
+        return float(planned + np.interp(planned, rollout.clock, seconds - rollout.clock))
+
+    count = int(when((len(plan.clip) - 1) / plan.clip.fps) * fps + 1e-6) + 1
+    steps = np.minimum(frame_steps(count, fps, 1 / STEP_RATE), len(seconds) - 1)
+    at = sampling(rollout.clock[steps] * plan.clip.fps, len(plan.clip))
+    guide = blend(at, plan.clip, fps)
     clip = to_clip(body, rollout.qpos[steps], fps, guide)
     ctrl = rollout.ctrl[: steps[-1]]
     distances = length(clip.positions - guide.positions)
@@ -76,6 +88,14 @@ def _baked(
         retries=retries,
     )
     performance = replace(
-        plan, clip=clip, mix=csr_array(at @ plan.mix), root=at @ plan.root, heading=at @ plan.heading
+        plan,
+        clip=clip,
+        mix=csr_array(at @ plan.mix),
+        root=at @ plan.root,
+        heading=at @ plan.heading,
+        footsteps=tuple(
+            replace(s, lands=when(s.lands), lifts=when(s.lifts)) for s in plan.footsteps
+        ),
+        sittings=tuple(replace(s, lands=when(s.lands), lifts=when(s.lifts)) for s in plan.sittings),
     )
     return Simulation(performance, figures, Recording(rollout.xml, rollout.state, ctrl, steps))

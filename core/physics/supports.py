@@ -63,15 +63,15 @@ def find_supports(
         links = foot_links(body, side)
         ceiling = np.where(stances.planted, stances.ceiling(body.size), np.nan)
         gaps = [_gaps(body, link, origins, frames, terrain, ceiling, _SOLE_GRID) for link in links]
-        slots += [(side, *slot) for slot in _touching(body, links, gaps, _TOUCH * body.size)]
+        slots += [(side, *slot) for slot in _touching(body, links, gaps, _TOUCH)]
         normals[:, side] = stances.each("normal")[stances.last]
         load[:, side] = _load(clock, [(step.lands, step.lifts) for step in stances.footsteps])
     if plan.sittings:
         gaps = seat_gaps(body, plan, origins, frames, terrain)
-        slots += [(SEAT, *slot) for slot in _touching(body, seat_links(body), gaps, _SEAT_TOUCH * body.size)]
+        slots += [(SEAT, *slot) for slot in _touching(body, seat_links(body), gaps, _SEAT_TOUCH)]
         load[:, SEAT] = _load(clock, [(each.lands, each.lifts) for each in plan.sittings])
-    bearers, links_, points, active = (np.array(column) for column in zip(*slots, strict=True))
-    return Supports(links_, bearers, points.swapaxes(0, 1), active.T, normals, load)
+    bearers, owners, points, active = map(np.array, zip(*slots, strict=True))
+    return Supports(owners, bearers, points.swapaxes(0, 1), active.T, normals, load)
 
 
 def seat_gaps(
@@ -83,7 +83,8 @@ def seat_gaps(
         seated = (clock >= sitting.lands) & (clock < sitting.lifts)
         ceiling[seated] = sitting.position[2] + _SEAT_CEILING * body.size
     return [
-        _gaps(body, link, origins, frames, terrain, ceiling, _SEAT_GRID) for link in seat_links(body)
+        _gaps(body, link, origins, frames, terrain, ceiling, _SEAT_GRID)
+        for link in seat_links(body)
     ]
 
 
@@ -129,15 +130,15 @@ def _underside(shape: Floats, spacing: Floats) -> Floats:
 def _touching(
     body: Body, links: list[int], gaps: list[tuple[Floats, Floats]], touch: float
 ) -> list[tuple[int, Floats, Mask]]:
-    """For each link, the corners of the patch that is as low as any of them."""
+    """For each link, the corners of its patch that is within `touch` of the lowest point of all."""
     lowest = np.min([heights.min(1) for _, heights in gaps], 0)
     slots = []
     for link, (points, heights) in zip(links, gaps, strict=True):
-        near = np.isfinite(heights) & (heights <= lowest[:, None] + touch)
-        along = points[:, 2 if body.links[link].part.kind == "thigh" else 1]
+        plan = points[:, [0, 2 if body.links[link].part.kind == "thigh" else 1]]
+        near = np.isfinite(heights) & (heights <= lowest[:, None] + touch * body.size)
         chosen: list[Indices] = []
         for corner in _CORNERS:
-            best = np.where(near, corner[0] * points[:, 0] + corner[1] * along, -np.inf).argmax(1)
+            best = np.where(near, plan @ corner, -np.inf).argmax(1)
             fresh = np.all([near.any(1), *(best != other for other in chosen)], 0)
             slots.append((link, points[best], fresh))
             chosen.append(best)

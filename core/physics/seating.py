@@ -1,0 +1,75 @@
+"""Make a planned sit one that a rigid body can do: on the seat, not sliding, and not falling back."""
+
+import numpy as np
+from scipy.ndimage import distance_transform_edt, maximum_filter1d
+
+from ..arrays import Floats, Mask
+from ..motion.character import HIPS
+from ..motion.clip import Clip
+from ..motion.pose import turn
+from ..motion.rotations import about, dot, forward_of, right_of
+from ..motion.signals import ease, interpolate, smooth, spells
+from ..performance import Performance
+from ..terrain.terrain import Terrain
+from .balance import Inertia
+from .body import Body
+from .posing import link_poses, to_clip
+from .supports import SEAT, find_supports, seat_gaps
+from .waist import with_waist_moved
+
+_FADE = 0.6  # s before and after a sit, over which a change to it dies out.
+_BLUR = 0.06  # s
+_PASSES = 3
+# In leg lengths.
+_MOST_SETTLING = 0.1
+_AHEAD = 0.07  # The least by which the weight is ahead of where the seat bears it.
+_BOW_CARRIES = 0.22  # How far the weight moves for each radian that the trunk bows.
+
+
+def settle_on_seats(
+    body: Body, inertia: Inertia, plan: Performance, clip: Clip, terrain: Terrain
+) -> Clip:
+    """`clip` is the body's own version of `plan`."""
+    character, fps, still = body.character, clip.fps, np.zeros((len(clip), 3))
+    legs = [joint for leg in character.legs for joint in character.subtree(leg.thigh)]
+    trunk = np.setdiff1d(character.subtree(HIPS), legs).tolist()
+    ahead = forward_of(plan.heading)
+    for _ in range(_PASSES):
+        origins, frames = poses = link_poses(body, with_waist_moved(body, clip, still))
+        supports = find_supports(body, plan, *poses, terrain)
+        bearing = supports.active & (supports.bearers == SEAT)
+        seated, points = bearing.any(1), supports.in_world(*poses)
+        next_frame = np.minimum(np.arange(len(clip)) + 1, len(clip) - 1)
+        moves = supports.in_world(origins[next_frame], frames[next_frame]) - points
+        slips = (moves * bearing[..., None]).sum(1) / np.maximum(bearing.sum(1), 1)[:, None]
+        slid = np.zeros(len(clip))
+        for first, stop in spells(seated):
+            slid[first:stop] = np.cumsum(dot(slips, ahead)[first:stop])
+        moved = -_held(slid, seated, fps)[:, None] * ahead
+        moved[:, 2] -= over_seat(body, plan, poses, terrain)
+
+        weight = dot(inertia.centre(*poses)[:, None] - points, ahead[:, None]) / body.size
+        short = np.maximum(_AHEAD - np.where(bearing, weight, -np.inf).max(1), 0)
+        short = maximum_filter1d(np.where(seated, short, 0), round(_FADE * fps))
+        bow = smooth(short, _FADE / 4 * fps) / _BOW_CARRIES
+        clip = to_clip(body, with_waist_moved(body, clip, moved), fps)
+        turn(clip, trunk, about(-bow[:, None] * right_of(plan.heading)), origins[:, 0] + moved)
+    return clip
+
+
+def over_seat(
+    body: Body, plan: Performance, poses: tuple[Floats, Floats], terrain: Terrain
+) -> Floats:
+    """How far the rigid links are above the seat, where the plan rests the skin on it."""
+    gaps = np.min([heights.min(1) for _, heights in seat_gaps(body, plan, *poses, terrain)], 0)
+    most = _MOST_SETTLING * body.size
+    return _held(np.clip(gaps, -most, most), np.isfinite(gaps), plan.clip.fps)
+
+
+def _held(track: Floats, seated: Mask, fps: float) -> Floats:
+    """A track that is known while seated, smoothed, and faded out on either side."""
+    if not seated.any():
+        return np.zeros(len(track))
+    held = interpolate(np.arange(len(track)), np.flatnonzero(seated), track[seated])
+    fade = 1 - ease(distance_transform_edt(~seated) / (_FADE * fps))
+    return smooth(held * fade, _BLUR * fps)
