@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..errors import SurefootError
+from ..errors import SurefootError, place
 from ..motion.character import Character
 from ..motion.retime import blend, sampling
 from ..motion.rotations import length
