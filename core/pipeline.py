@@ -43,6 +43,6 @@ def perform(
         if visit.seat:
             start, rises = draft.footsteps[visit.arrives].lands, visit is not journey.visits[-1]
             performance = sit(
-                walk, performance, terrain, visit.seat, start, visit.wait, rises, request.sitting
+                walk, performance, visit.seat, start, visit.wait, rises, request.sitting
             )
     return performance

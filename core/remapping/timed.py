@@ -51,7 +51,8 @@ def keep_timing(character: Character, source: Clip, terrain: Terrain, style: Sty
     heading = smooth(facing(character, clip), 0.25 * fps)
     # Only the climb that the scene adds calls for a lean, and only while the body goes forward.
     onward = dot(np.gradient(root, axis=0), forward_of(heading)) * fps
-    climb = smooth(np.gradient(shift[:, 2]) * fps, 0.25 * fps)
+    added, ground = (np.gradient(track[:, 2]) * fps for track in (shift, level))
+    climb = smooth(np.median([added, ground, 0 * ground], 0), 0.25 * fps)
     incline = np.arctan(climb * onward / (onward**2 + (0.3 * size) ** 2))
     return Draft(
         character=character,

@@ -12,7 +12,6 @@ from ..motion.clip import Clip
 from ..motion.pose import pelvis
 from ..motion.signals import spells
 from ..performance import Performance, Sitting
-from ..terrain.terrain import Terrain
 from .motion import SeatedMotion, seated_motion
 from .own import OwnSit
 from .seat import Seat
@@ -33,7 +32,6 @@ def sit_seconds(seat: Seat, wait: float, rises: bool, own: Clip | None) -> float
 def sit(
     walk: Walk,
     performance: Performance,
-    terrain: Terrain,
     seat: Seat,
     start: float,
     wait: float,

@@ -12,7 +12,7 @@ from .grid import PlanGrid
 
 _SEAM = 2e-4  # m. Triangles are this much larger than drawn, so that no probe slips between two.
 _UPRIGHT = 0.02  # Cosine of the slope past which a face is a wall, and probes from above miss it.
-_BATCH = 2048  # Probes at a time: small enough to stay in the processor's cache.
+_BATCH = 4096  # Probes at a time: small enough to stay in the processor's cache.
 
 
 @dataclass(frozen=True)
@@ -113,11 +113,11 @@ class Terrain:
     def _probe(self, points: Floats) -> Iterator[tuple[Indices, Floats, Indices]]:
         grid, faces, edges, planes = self._floors
         for first in range(0, max(len(points), 1), _BATCH):
-            batch = points[first : first + _BATCH]
+            batch = np.ascontiguousarray(points[first : first + _BATCH].T)
             point, face = grid.candidates(batch)
-            x, y = batch[:, 0].take(point), batch[:, 1].take(point)
+            x, y = batch.take(point, axis=1)
             terms = edges.take(face, axis=2)
-            inside = np.flatnonzero((terms[0] * x + terms[1] * y + terms[2]).min(0) >= -_SEAM)
+            inside = np.flatnonzero((terms[0] * x + terms[1] * y + terms[2]).min(0) >= 0)
             point, face, x, y = (each.take(inside) for each in (point, face, x, y))
             slope_x, slope_y, level, low, high = planes.take(face, axis=1)
             height = np.minimum(np.maximum(slope_x * x + slope_y * y + level, low), high)
@@ -135,13 +135,12 @@ class Terrain:
         for i, j in ((0, 1), (1, 2), (2, 0)):
             inward = np.array([y[i] - y[j], x[j] - x[i]])
             inward *= np.sign(normal[2]) / np.hypot(*inward)
-            edges.append([*inward, -inward[0] * x[i] - inward[1] * y[i]])
+            edges.append([*inward, _SEAM - inward[0] * x[i] - inward[1] * y[i]])
         slope = -normal[:2] / normal[2]
         level = z[0] - slope[0] * x[0] - slope[1] * y[0]
         planes = np.array([*slope, level, z.min(0), z.max(0)])
-        bounds = self._bounds[:, faces].T
-        grid = PlanGrid(bounds[:, :2] - _SEAM, bounds[:, 3:5] + _SEAM)
-        return grid, faces, np.stack(edges, 1), planes
+        sides, bounds = np.stack(edges, 1), self._bounds[:, faces]
+        return PlanGrid(bounds[:2] - _SEAM, bounds[3:5] + _SEAM, sides), faces, sides, planes
 
     @cached_property
     def _bounds(self) -> Floats:
