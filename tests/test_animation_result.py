@@ -120,7 +120,7 @@ def share(walker):
     walker.copy()
 
 
-@pytest.mark.parametrize("claim", [rename, edit_a_key, ease_a_key, share, push_down])
+@pytest.mark.parametrize("claim", [rename, edit_a_key, ease_a_key, share])
 def test_a_result_that_the_artist_has_made_their_own_is_kept(walker, claim):
     first, _ = write_detour(walker)
     earlier = walker.animation_data.action
@@ -129,6 +129,15 @@ def test_a_result_that_the_artist_has_made_their_own_is_kept(walker, claim):
     assert worst_miss(first.clip, played) < 1e-4
     assert earlier.use_fake_user
     assert walker.animation_data.action != earlier
+
+
+def test_a_result_that_the_artist_has_pushed_down_is_replaced_in_its_strip(walker):
+    first, _ = write_detour(walker)
+    push_down(walker)
+    _, played = write_detour(walker)
+    assert worst_miss(first.clip, played) < 1e-4
+    (track,) = walker.animation_data.nla_tracks
+    assert (walker.animation_data.action, track.strips[0].action.name) == (None, "Walk Surefoot")
 
 
 def test_strips_beneath_do_not_disturb_a_result_made_from_a_chosen_action(walker):
