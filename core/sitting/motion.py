@@ -13,13 +13,14 @@ from ..motion.clip import Clip
 from ..motion.pose import pelvis
 from ..motion.rotations import about_x, about_z
 from ..motion.signals import ease, smooth
+from ..remapping.trunk import turn_head
 from .body import centre_of_mass, trunk_lean
 from .feet import mounting_feet
 from .fit import EASY_RISE, SINK, Fit, fit_body, give
 from .furniture import RAISED
 from .hands import rest_hands
 from .own import OwnSit, cross_fade
-from .posture import bowed, posed, turn_head
+from .posture import bowed, posed
 from .seat import Seat
 from .timing import Phases, Timeline, envelope, measured_moves
 

@@ -6,12 +6,11 @@ import numpy as np
 
 from ..arrays import Floats
 from ..gait.foot import FootTrack
-from ..motion.character import Character
 from ..motion.clip import Clip
 from ..motion.pose import pelvis, turn
 from ..motion.rotations import about, about_x, about_z, dot, right_of, rotate, unit
 from ..remapping.legs import solve_leg
-from ..remapping.trunk import bend_spine
+from ..remapping.trunk import bend_spine, turn_head
 from .body import Body
 
 _HIP_HINGE = 0.8  # Share of a forward lean that is made at the hips; the back makes the rest.
@@ -42,12 +41,6 @@ def bowed(
     carried = tilt + bend * (body.suppleness > 0)
     turn_head(character, clip, about_x(carried - (1 - _GAZE) * lean))
     return clip
-
-
-def turn_head(character: Character, clip: Clip, rotation: Floats) -> None:
-    if character.head is not None:
-        pivot = clip.positions[:, character.head].copy()
-        turn(clip, character.subtree(character.head), rotation, pivot)
 
 
 def posed(
