@@ -47,8 +47,8 @@ class _Take:
 def bake(armature: Object, *, progress: Progress | None = None, **options: Any) -> Report:
     """Fit an armature's walk to the scene, and make the result play.
 
-    The keywords are the fields of `Options`. The character follows `path`, then visits `goal`,
-    `sit` or `stops`; with none it goes straight on. Edits to its footprints are obeyed.
+    The keywords are the fields of `Options`. The character follows `path`, then visits `stops`,
+    or `sit` and then `goal`; with none it goes straight on. Edits to its footprints are obeyed.
     Bad input raises `SurefootError` and changes nothing. So does whatever `progress` raises.
     """
     return prepare_bake(armature, Options(**options)).run(progress)
@@ -86,11 +86,17 @@ def _simulate(shot: Shot, progress: Progress | None) -> _Take:
     character, request = shot.rig.character, shot.request
 
     def plan_with(care: float) -> Performance:
-        style = replace(request.style, speed=request.style.speed * (1 - _CAREFUL_SLOWING * care))
+        own = request.style
+        # Slower, and with flatter feet.
+        style = replace(
+            own, speed=own.speed * (1 - _CAREFUL_SLOWING * care), roll=own.roll * (1 - care)
+        )
         careful = replace(request, fps=WORK_RATE, style=style)
         return perform(character, shot.clip, shot.terrain, careful)
 
-    simulation = simulate(character, plan_with, shot.terrain, request.fps, progress)
+    simulation = simulate(
+        character, plan_with, shot.terrain, request.fps, progress, first_frame=request.first_frame
+    )
     report, figures = _checked(shot, simulation.performance), simulation.figures
     joint, torque = max(figures.peak_torques.items(), key=lambda each: each[1])
     note = (

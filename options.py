@@ -147,7 +147,7 @@ class Options:
     @property
     def itinerary(self) -> list[Stop]:
         """The stops in order, however they were given."""
-        named = ((self.goal, False), (self.sit, True))
+        named = ((self.sit, True), (self.goal, False))
         return [*(Stop(target, sit) for target, sit in named if target), *self.stops]
 
     def _contradictions(self) -> list[tuple[Any, str]]:
@@ -155,7 +155,7 @@ class Options:
         timed = self.arrive is not None or any(stop.arrive is not None for stop in stops)
         return [
             (
-                sum(map(bool, (self.goal, self.sit, self.stops))) > 1,
+                self.stops and (self.goal or self.sit),
                 "The order of goal, sit and stops is unclear. List them all in stops.",
             ),
             (

@@ -224,3 +224,12 @@ def test_each_style_control_changes_the_motion_and_keeps_it_clean(walker, stairs
     surefoot.bake(walker, path=path, **{name: OPTIONS[name].limits[1]})
     assert np.abs(joint_tracks(walker, frames=frames) - natural).max() > 0.002
     assert_clean_climb(walker, stairs)
+
+
+def test_with_a_seat_and_a_goal_it_sits_and_then_walks_on(walker):
+    demo.add_floor()
+    goal, chair = demo.add_goal((2, 1, 0)), demo.add_chair((0, 2.5, 0))
+    report = surefoot.bake(walker, sit=chair, goal=goal)
+    hips = joint_tracks(walker, ["hips"], range(1, report.frame_end + 1))[:, 0]
+    assert hips[hips[:, 2].argmin()] == pytest.approx((0, 2.5, 0.57), abs=0.17)
+    assert hips[-1, :2] == pytest.approx((2, 1), abs=0.15)
