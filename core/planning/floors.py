@@ -40,9 +40,9 @@ class Floors:
     rim: Mask
 
 
-def map_floors(terrain: Terrain, low: Floats, high: Floats, size: float) -> Floors:
-    """Map the box in plan from `low` to `high`."""
-    grid = _Grid(low, high, CELL * size, terrain)
+def map_floors(terrain: Terrain, ends: Floats, margin: float, size: float) -> Floors:
+    """Map all within `margin` of the line between two `ends` (2, 2), in plan."""
+    grid = _Grid(ends, margin, CELL * size, terrain)
     column, height, triangle = _surfaces(terrain, grid)
     keys = grid.keys(column, height)
     above = np.diff(keys, append=np.inf)
@@ -92,16 +92,18 @@ def map_floors(terrain: Terrain, low: Floats, high: Floats, size: float) -> Floo
 class _Grid:
     """Columns in plan, each with a spare one at its row's end so that rows never join."""
 
-    def __init__(self, low: Floats, high: Floats, cell: float, terrain: Terrain) -> None:
-        self.low, self.cell = low, cell
-        self.shape = ((high - low) / cell).astype(int) + np.array([1, 2])
+    def __init__(self, ends: Floats, margin: float, cell: float, terrain: Terrain) -> None:
+        self._ends, self._margin = ends, margin
+        self.low, self.cell = ends.min(0) - margin, cell
+        self.shape = ((np.ptp(ends, axis=0) + 2 * margin) / cell).astype(int) + np.array([1, 2])
         heights = terrain.vertices[:, 2]
         self.floor = heights.min(initial=0.0)
         self.roof = heights.max(initial=0.0)
         self._storeys = self.roof - self.floor + 100 * cell
 
     def columns(self) -> Indices:
-        return np.arange(self.shape.prod()).reshape(self.shape)[:, :-1].ravel()
+        every = np.arange(self.shape.prod()).reshape(self.shape)[:, :-1].ravel()
+        return every[self._away(every) < self._margin]
 
     def centres(self, column: Indices) -> Floats:
         return self.low + self.cell * np.column_stack(np.divmod(column, self.shape[1]))
@@ -111,8 +113,13 @@ class _Grid:
         return column * self._storeys + (height - self.floor)
 
     def on_rim(self, column: Indices) -> Mask:
-        cells = np.column_stack(np.divmod(column, self.shape[1]))
-        return ((cells == 0) | (cells == self.shape - [1, 2])).any(1)
+        return self._away(column) > self._margin - 2 * self.cell
+
+    def _away(self, column: Indices) -> Floats:
+        offsets, line = self.centres(column) - self._ends[0], self._ends[1] - self._ends[0]
+        return length(
+            offsets - np.outer(np.clip(offsets @ line / (line @ line + 1e-12), 0, 1), line)
+        )
 
 
 def _surfaces(terrain: Terrain, grid: _Grid) -> tuple[Indices, Floats, Indices]:

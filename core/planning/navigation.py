@@ -15,7 +15,7 @@ from .floors import CELL, Floors, map_floors
 from .survey import MAX_STEP, SPACING, stations, survey
 
 # In leg lengths.
-_MARGINS = (4.0, 12.0, 36.0)  # How far round the two ends to look, until a way is found.
+_MARGINS = (4.0, 12.0, 30.0, 70.0)  # How far from the straight line to look, until a way is found.
 _SQUEEZE, _ELBOW_ROOM, _FOOT_ROOM = 0.17, 0.62, 0.5
 _ARRIVED, _BESIDE = 0.55, 0.75
 
@@ -29,7 +29,7 @@ def find_way(terrain: Terrain, start: Floats, goal: Stop, size: float, far: bool
     check_distance(goal.name, ends, size)
     for margin in np.multiply(_MARGINS if far else _MARGINS[:1], size):
         near = terrain.near(ends, margin)
-        floors = map_floors(near, ends[:, :2].min(0) - margin, ends[:, :2].max(0) + margin, size)
+        floors = map_floors(near, ends[:, :2], margin, size)
         origin = _node_under(floors, start, size)
         if origin is None:
             raise SurefootError(
