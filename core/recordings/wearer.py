@@ -65,7 +65,7 @@ def wear(
 def _joint(device: Device, offset: Floats) -> Floats:
     # A device that loses sight of its beacons can leap for a sample or two.
     positions = (
-        median_filter(device.positions, (5, 1), mode="nearest")
+        median_filter(device.positions, (7, 1), mode="mirror")
         if _is_dense(device)
         else device.positions
     )

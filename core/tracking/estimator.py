@@ -4,14 +4,14 @@ A bake is offline, so each frame's guess draws on more than a second of both pas
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import expit
 
 from ..arrays import Floats
-from ..motion.rotations import UP, about_z, basis
-from ..motion.signals import smooth
+from ..motion.rotations import UP, about_z, basis, heading_of, length, wrapped
+from ..motion.signals import ease, smooth
 from ..terrain.terrain import Terrain
 from .heights import rings
 from .sensors import Sensors
@@ -22,6 +22,7 @@ OUTPUTS = 3 * POINTS + 6 * FRAMES + 3
 _PROBES = rings((1, 6, 12), 0.36)
 _STEADY = 0.4  # s over which the heading is blurred.
 _HEADROOM = 0.45  # m. What is nearer under the head than this is nothing to stand or sit on.
+_GLANCE = 0.3  # rad from the way that the body faces.
 _BLUR = 0.8  # Frames. Takes the network's frame-to-frame noise out of its guess.
 
 
@@ -95,11 +96,20 @@ def convolve(weights: Mapping[str, Floats], inputs: Floats) -> Floats:
 
 
 def estimate(
-    weights: Mapping[str, Floats], sensors: Sensors, build: Build, terrain: Terrain
+    weights: Mapping[str, Floats],
+    sensors: Sensors,
+    build: Build,
+    terrain: Terrain,
+    turn: float = 0.0,
 ) -> Sketch:
-    """`sensors` are at the build's rate. What they measure is passed on exactly."""
-    view = View.of(sensors, build)
-    guess = convolve(weights, features(sensors, build, terrain, view)).astype(float)
+    """`sensors` are at the build's rate. What they measure is passed on exactly.
+
+    The body is taken to face `turn` radians further left than it seems to.
+    """
+    ahead = _looking_ahead(sensors, build.size)
+    ahead = replace(ahead, gaze=about_z(turn) @ ahead.gaze)
+    view = View.of(ahead, build)
+    guess = convolve(weights, features(ahead, build, terrain, view)).astype(float)
     points, frames, support = np.split(smooth(guess, _BLUR), [3 * POINTS, OUTPUTS - 3], axis=1)
     points = view.world(points.reshape(-1, POINTS, 3))
     frames = view.axes[:, None] @ basis(*np.moveaxis(frames.reshape(-1, FRAMES, 3, 2), -1, 0))
@@ -107,3 +117,15 @@ def estimate(
     if sensors.hands is not None:
         points[:, HANDS] = sensors.hands
     return Sketch(build, points, frames, expit(support))
+
+
+def _looking_ahead(sensors: Sensors, size: float) -> Sensors:
+    """Without long looks over the shoulder. Hanging hands tell better how the body faces."""
+    if sensors.hands is None:
+        return sensors
+    hands = smooth(sensors.hands - sensors.head[:, None], _STEADY * RATE) / size
+    across = (hands[:, 1] - hands[:, 0]) * [1, 1, 0]
+    sure = ease((length(across) - 0.2) / 0.1) * ease((-hands[..., 2].max(1) - 0.35) / 0.15)
+    turn = wrapped(heading_of(across) + np.pi / 2 - sensors.heading(_STEADY * size**0.5))
+    turn = sure * ease((np.pi - np.abs(turn)) / 0.8) * (turn - turn.clip(-_GLANCE, _GLANCE))
+    return replace(sensors, gaze=about_z(smooth(turn, 0.2 * RATE)) @ sensors.gaze)

@@ -34,7 +34,7 @@ _STRAY, _MISJUDGED = 0.14, 0.06  # Equally bad: moving a foot this far, and chan
 _OUT_OF_REACH = 0.22
 _APART = np.array([0.11, 0.24])  # Across and along, between the middles of two soles.
 _HALF_HIPS = 0.09
-_CLEARANCE, _HURDLE, _FURNITURE = 0.04, 0.25, 0.8
+_CLEARANCE, _HURDLE, _FURNITURE = 0.045, 0.25, 0.8
 _HEEL_RAISES = np.linspace(0, 0.8, 9)
 
 
@@ -172,6 +172,6 @@ class _Foot:
             frames = np.arange(first, stop)
             since = np.where(first > 0, frames - first + 1, RATE)
             aloft = np.minimum(since, np.where(stop < len(sunk), stop - frames, RATE))
-            needed = np.maximum(sunk[first:stop] + _CLEARANCE * self.size * ease(aloft / 4), 0)
+            needed = np.maximum(sunk[first:stop] + _CLEARANCE * self.size * ease(aloft / 3), 0)
             lift = smooth(np.pad(maximum_filter1d(needed, 3), 3, "edge"), 1.0)[3:-3]
-            self.middle[first:stop, 2] += lift * ease(aloft / 3)
+            self.middle[first:stop, 2] += lift * ease(aloft / 2)

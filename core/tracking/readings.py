@@ -1,6 +1,7 @@
 """Other ways to read the same sensors, for the spots where the first cannot be followed.
 
 0 is the estimator's own. 1 tells the legs from the headset alone. 2 and 3 follow a calmer head.
+4 and 5 take the wearer to be looking over a shoulder.
 """
 
 from collections.abc import Mapping
@@ -18,12 +19,15 @@ from .sketch import POINTS, RATE, SHOULDERS, Build, Sketch
 
 # For readings 2 and 3: seconds of blur, and the lowest that the head goes, in standing heights.
 _CALM = {2: (0.07, 0.55), 3: (0.3, 0.75)}
+_TURNED = {4: 0.7, 5: -0.7}  # rad from the gaze to the way that the body faces.
 _ARMS = slice(SHOULDERS.start, POINTS)
 
 
 def read(
     reading: int, estimator: Mapping[str, Floats], sensors: Sensors, build: Build, terrain: Terrain
 ) -> Sketch:
+    if reading in _TURNED:
+        return estimate(estimator, sensors, build, terrain, _TURNED[reading])
     if reading in _CALM:
         sensors = _calmed(sensors, build, terrain, *_CALM[reading])
     if reading != 1 or sensors.hands is None:

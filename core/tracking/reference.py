@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d
 
 from ..arrays import Floats, Indices
 from ..motion.rotations import about_z, dot, heading_of, inverse, rotate
@@ -22,6 +21,7 @@ from .sketch import FEET, HANDS, HEAD, PELVIS, RATE, SEATED, Sketch
 DEVICES = [HEAD, *range(HANDS.start, HANDS.stop)]
 _REACH_DAMPING = 0.07  # m. Keeps a straight limb from flailing after a point out of its reach.
 _BEARING = (-0.08, 0.065)  # m from the middle of a sole to under its heel and its ball.
+_TOE_ROOM = 0.045  # m
 _SEAT_RANGE = 0.15  # m by which the pelvis may be moved up or down onto a seat.
 
 
@@ -80,9 +80,7 @@ def pose_on(body: Body, sketch: Sketch, terrain: Terrain) -> tuple[Sketch, Float
     qpos = fit(body, sketch)
     toes = 7 + np.flatnonzero(KINDS[columns_of(body)] == "toe")
     if len(toes):
-        heel_up = np.arctan2(-sketch.frames[:, FEET, 2, 1], sketch.frames[:, FEET, 2, 2])
-        down = smooth(maximum_filter1d(sketch.support[:, :2], 5, axis=0), 1.0)
-        qpos[:, toes] = heel_up.clip(0, 1.2) * down
+        qpos[:, toes] = _toe_bends(body, sketch, terrain)
     return sketch, qpos
 
 
@@ -152,6 +150,17 @@ def _inverted(jacobians: Floats) -> Floats:
     """The damped inverse of each (hinges, coordinates) table of how hinges move a limb's end."""
     damping = _REACH_DAMPING**2 * np.eye(jacobians.shape[-1])
     return jacobians @ np.linalg.inv(inverse(jacobians) @ jacobians + damping)
+
+
+def _toe_bends(body: Body, sketch: Sketch, terrain: Terrain) -> Floats:
+    """Toes lie flat as the heel rises, and stay up until they can straighten clear of the ground."""
+    size, frames = sketch.build.size, sketch.frames[:, FEET]
+    under_ball = np.array([sole.ball * [1, 1, 0] for sole in body.soles])
+    balls = sketch.points[:, FEET] + rotate(frames, under_ball)
+    room = balls[..., 2] - terrain.height(balls, balls[..., 2] + 0.1 * size) - _TOE_ROOM * size
+    lengths = [max(sole.half_length - sole.ball[1], _TOE_ROOM * size) for sole in body.soles]
+    heel_up = np.arctan2(-frames[..., 2, 1], frames[..., 2, 2])
+    return smooth((heel_up - np.arcsin((room / lengths).clip(0, 1))).clip(0, 1.2), 0.8)
 
 
 def _load(sketch: Sketch, centre: Floats, floor: Floats, axes: Floats, pivots: Floats) -> Floats:

@@ -10,6 +10,7 @@ from mujoco.batch import Batch
 
 from ..arrays import Floats, Indices
 from ..motion.character import ADULT_LEG
+from ..motion.rotations import rotate
 from ..physics.body import Body
 from ..physics.mjcf import build_scene, numbers, to_xml
 from ..physics.scenery import convex_pieces
@@ -28,6 +29,7 @@ STIFFNESS[[name.endswith(("foot_y", "foot_z", "thigh_z", "arm_z")) for name in H
 LAG = np.array([0.03 if "foot" in name or "toe" in name else 0.055 for name in HINGES])
 # s². Enough inertia at each hinge that a long step at its torque limit does not overshoot.
 _ARMATURE = 1.2e-4
+_SKIN = 0.0008  # m, on each of two solids. Contact that begins early sinks less in a long step.
 _MARGIN = 1.0  # Leg lengths round the reference within which the scene is simulated.
 
 
@@ -44,7 +46,10 @@ def build_model(
     option.attrib |= {"jacobian": "sparse", "tolerance": "1e-5", "iterations": "20"}
     SubElement(option, "flag", speculative="enable")
     contact = {"solref": numbers([0.012 * size**0.5, 1]), "solimp": "0.98 0.99 0.001"}
-    scene.findall("default/geom")[0].attrib |= contact | {"friction": "1.4"}
+    scene.findall("default/geom")[0].attrib |= contact | {
+        "friction": "1.4",
+        "margin": numbers(_SKIN * size),
+    }
     _add_servos(scene, body)
     _add_sensors(scene, body)
     add_chairs(scene, chairs, pieces, terrain, size)
@@ -73,6 +78,21 @@ def _add_sensors(scene: Element, body: Body) -> None:
             SubElement(sensors, kind, objtype="xbody", objname=name)
     for name in (name for group in TOUCHERS for name in group if name in names):
         SubElement(sensors, "contact", body2=name, data="force", reduce="netforce")
+
+
+def _sole_corners(body: Body) -> tuple[Indices, Floats]:
+    """For each foot, equally many corners: their MuJoCo bodies, and their places in those."""
+    feet = [
+        [
+            (index + 1, *corner)
+            for index, link in enumerate(body.links)
+            if link.name in group
+            for corner in link.shape
+        ]
+        for group in TOUCHERS[:2]
+    ]
+    table = np.array([np.resize(foot, (max(map(len, feet)), 4)) for foot in feet])
+    return table[..., 0].astype(int), table[..., 1:]
 
 
 @dataclass(frozen=True)
@@ -111,11 +131,12 @@ class Simulation:
         self.rows = self.batch.state
         self.qpos, self.qvel, self.ctrl = map(self.batch.bind, ("qpos", "qvel", "ctrl"))
         self._outputs = [self.batch.bind(n) for n in ("xpos", "xmat", "sensordata", "qfrc_bias")]
-        self._size, self._columns = body.size / ADULT_LEG, columns_of(body)
-        self.substeps = round(self._size**0.5 / RATE / model.opt.timestep)
+        self.size, self._columns = body.size / ADULT_LEG, columns_of(body)
+        self.substeps = round(self.size**0.5 / RATE / model.opt.timestep)
         self._stiffness = model.actuator_gainprm[:, 0].copy()
         self._points = np.array([body.index(name) + 1 for name in POINT_LINKS])
         self._frames = np.array([body.index(name) + 1 for name in FRAME_LINKS])
+        self._sole_links, self._sole_corners = _sole_corners(body)
         names = {link.name for link in body.links}
         groups = [index for index, group in enumerate(TOUCHERS) for name in group if name in names]
         self._grouping = np.eye(len(TOUCHERS))[:, groups] / (9.81 * body.mass)
@@ -132,10 +153,15 @@ class Simulation:
         self.ctrl[:] = targets[:, self._columns]
         self.batch.step(nstep=self.substeps, stage=mujoco.mjtStage.mjSTAGE_VEL)
 
+    def soles(self) -> Floats:
+        """The corners of each foot, in the world's own metres: (copies, 2, corners, 3)."""
+        positions, rotations = (output[:, self._sole_links] for output in self._outputs[:2])
+        return positions + rotate(rotations.reshape(*positions.shape, 3), self._sole_corners)
+
     def read(self, state: State) -> None:
         """Fill in `state`."""
         positions, rotations, sensed, bias = self._outputs
-        count, hinges, beat = len(sensed), len(self._columns), self._size**0.5
+        count, hinges, beat = len(sensed), len(self._columns), self.size**0.5
         sensed, spins = sensed.reshape(count, -1, 3), 2 + len(self._points)
         forces = spins + len(self._frames)
         state.angles[:, self._columns] = self.qpos[:, 7 : 7 + hinges]
@@ -143,7 +169,7 @@ class Simulation:
         state.sag[:, self._columns] = bias[:, 6 : 6 + hinges] / self._stiffness
         state.points[:, :-1], state.points[:, -1] = positions[:, self._points], sensed[:, 0]
         state.velocities[:, :-1], state.velocities[:, -1] = sensed[:, 2:spins], sensed[:, 1]
-        state.points[:] /= self._size
+        state.points[:] /= self.size
         state.velocities[:] /= beat
         state.frames[:] = rotations[:, self._frames].reshape(count, -1, 3, 3)
         state.spins[:] = sensed[:, spins:forces] * beat

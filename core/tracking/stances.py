@@ -9,13 +9,14 @@ from ..arrays import Floats, Mask
 from ..motion.rotations import about_z, length, right_of
 from ..motion.signals import spells
 from .balance import weight_shares
-from .sketch import RATE, SEATED, Sketch
+from .sketch import PELVIS, RATE, SEATED, Sketch
 
 # Metres and radians at an adult's size, and frames.
 _SHORTEST_STANCE, _SHORTEST_SWING = 3, 7
 _EXTRA_STEP = 9  # The swing that is added where a planted foot drifts too far.
 _DRIFT, _TWIST = 0.24, 0.9
 _FIDGET = 0.35  # Share of that drift under which a step is not worth taking.
+_SQUAT = 0.72  # The height of the pelvis under which nobody would take an extra step.
 _FALLING = 0.55  # Share of its weight under which the body may be in flight.
 _MARGINS, _FURTHEST = np.array([0.01, 0.025, 0]), 0.14  # Across and along a sole; a foot's move.
 _WIDER = 0.035  # By which each foot stands further out for a long stay.
@@ -57,19 +58,26 @@ def find_stances(sketch: Sketch, footing: Footing) -> list[Stance]:
     planted[borne, belief[borne].argmax(1)] = True
     for side in range(2):
         _tidy(planted, side, footing)
-    _add_steps(planted, footing)
+    seated = sketch.support[:, SEATED]
+    hips = sketch.points[:, PELVIS, 2] - footing.prints[..., 2].min(1)
+    _add_steps(planted, footing, (hips < _SQUAT * footing.size) & (seated < 0.9))
     stances = [
         Stance(
             side,
             span,
-            np.median(footing.prints[span, side], 0),
+            _middle(footing.prints[span, side], 1.05 - seated[span]),
             float(np.median(footing.headings[span, side])),
         )
         for side in range(2)
         for span in (slice(*span) for span in spells(planted[:, side]))
     ]
-    _stand_under(stances, footing, 1 - maximum_filter1d(sketch.support[:, SEATED], round(RATE)))
+    _stand_under(stances, footing, 1 - maximum_filter1d(seated, round(RATE / 2)))
     return sorted(stances, key=lambda stance: stance.frames.start)
+
+
+def _middle(prints: Floats, weights: Floats) -> Floats:
+    """Where a foot stands matters most while it bears the body, and not a seat."""
+    return np.append(np.average(prints[:, :2], 0, weights), np.median(prints[:, 2]))
 
 
 def _tidy(planted: Mask, side: int, footing: Footing) -> None:
@@ -87,7 +95,7 @@ def _tidy(planted: Mask, side: int, footing: Footing) -> None:
         foot[first:stop] = stop - first >= _SHORTEST_STANCE or first == 0 or stop > last
 
 
-def _add_steps(planted: Mask, footing: Footing) -> None:
+def _add_steps(planted: Mask, footing: Footing, squatting: Mask) -> None:
     """In place: break each stance that drifts, when the other foot is down and bears the body."""
     shares = weight_shares(footing.pressure, footing.prints, np.ones(planted.shape))
     burdens = np.cumsum(shares, 0)
@@ -98,7 +106,7 @@ def _add_steps(planted: Mask, footing: Footing) -> None:
         starts = np.arange(first + 4, stop - 4 - _EXTRA_STEP)
         if drift.max() < 1 or not len(starts):
             continue
-        ends, lifted = starts + _EXTRA_STEP, np.cumsum(~planted[:, 1 - side])
+        ends, lifted = starts + _EXTRA_STEP, np.cumsum(~planted[:, 1 - side] | squatting)
         free = lifted[ends + 1] == lifted[starts - 2]
         gain = np.minimum(drift[ends - first], 1.5) - np.minimum(drift[starts - first], 1) / 2
         burden = (burdens[ends, side] - burdens[starts, side]) / _EXTRA_STEP

@@ -82,7 +82,9 @@ def follow(
     simulation.place(np.arange(tries), qpos[0], velocities_of(body, qpos[:3], build.rate)[0])
     start = simulation.rows[0].copy()
     try:
-        rollout = roll_out(simulation, lambda reading: planned(reading)[2], weights, progress)
+        rollout = roll_out(
+            simulation, lambda reading: planned(reading)[2], terrain, weights, progress
+        )
     except FallError as fall:
         frame = min(round(fall.frame * sensors.fps / build.rate), len(sensors) - 1)
         raise SurefootError(
