@@ -4,6 +4,7 @@ import numpy as np
 
 from .gait.footstep import Footstep
 from .motion.character import ADULT_LEG, SIDES, Character
+from .motion.clip import Clip
 from .motion.pose import leg_length
 from .motion.rotations import length
 from .motion.signals import spells
@@ -16,6 +17,7 @@ from .terrain.terrain import Terrain
 # In metres, for an adult.
 _TOUCH, _SINK, _SLIDE = 0.003, 0.003, 0.01
 _LEAST_SUPPORT = 0.55
+_ONE_PASSAGE = 2.0  # s
 
 
 def check(
@@ -53,9 +55,30 @@ def check(
     for step in _poorly_borne(performance.footsteps):
         doubt(step.lands * clip.fps, step.side, f"has only {step.support:.0%} of it on the tread")
 
+    problems += _collisions(character, clip, terrain, first_frame)
+
     last = first_frame + len(clip) - 1
     ordered = tuple(sorted(problems, key=lambda problem: problem.frame))
     return Report(first_frame, last, len(performance.footsteps), float(sink), float(slide), ordered)
+
+
+def _collisions(
+    character: Character, clip: Clip, terrain: Terrain, first_frame: int
+) -> list[Problem]:
+    """Where the head, a hand or a knee goes through a surface: once for each such passage."""
+    tracks = [("A hand", clip.positions[:, arm.hand]) for arm in character.arms]
+    tracks += [("A knee", clip.positions[:, leg.shin]) for leg in character.legs]
+    if (head := character.head) is not None:
+        crown = clip.positions[:, head] + clip.rotations[:, head] @ character.tails[head]
+        tracks += [("The head", clip.positions[:, head]), ("The head", crown)]
+    found: dict[tuple[str, int], Problem] = {}
+    for part, track in tracks:
+        crossed = terrain.crossings(track[:-1], track[1:])
+        for frame in np.flatnonzero(crossed >= 0).tolist():
+            message = f'{part} passes through "{terrain.name_of(crossed[frame])}"'
+            when = int(frame / clip.fps / _ONE_PASSAGE)
+            found.setdefault((message, when), Problem(first_frame + frame + 1, message))
+    return list(found.values())
 
 
 def _poorly_borne(footsteps: tuple[Footstep, ...]) -> list[Footstep]:

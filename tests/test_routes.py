@@ -190,3 +190,12 @@ def test_kept_timing_leaves_a_cycle_on_the_spot_cycling():
     assert np.abs(legs(armature) - own - [0, 0, 0.2]).max() < 0.04
     assert play(armature).sink < SINK
     assert bpy.context.scene.frame_end == len(own)
+
+
+def test_a_beam_that_only_the_head_meets_is_reported(walker):
+    demo.add_floor()
+    demo.add_box((-3, 2, 1.62), (3, 2.2, 1.9), "Beam")
+    report = surefoot.bake(walker, path=demo.add_path([(0, 0, 0), (0, 4, 0)]))
+    assert {problem.message for problem in report.problems} == {'The head passes through "Beam"'}
+    hips = legs(walker)[report.problems[0].frame - report.frame_start, :, 0].mean(0)
+    assert hips[1] == pytest.approx(2, abs=0.2)

@@ -15,7 +15,7 @@ from ..terrain.walls import STEEPEST
 SPACING = 0.0125
 MAX_STEP = 0.53
 _WIDEST_GAP = 0.45
-_BODY_HEIGHTS = (MAX_STEP, 0.85, 1.2)
+_BODY_HEIGHTS = (MAX_STEP, 0.85, 1.15, 1.45, 1.7)
 
 
 @dataclass(frozen=True)
@@ -37,10 +37,13 @@ def stations(line: Floats, spacing: float) -> Floats:
     return interpolate(evenly, along, line[:, :2])
 
 
-def survey(terrain: Terrain, plan: Floats, level: Floats | float, size: float) -> Survey:
+def survey(
+    terrain: Terrain, plan: Floats, level: Floats | float, size: float, upright: bool = True
+) -> Survey:
     """Walk along stations, each probed from the level of the last: so floors overhead are ignored.
 
     `level` is where the walker starts. Given for each station, it may also lift them.
+    One who need not stay `upright` is stopped only by what is in the way of the feet.
     """
     step, widest = MAX_STEP * size, round(_WIDEST_GAP / SPACING)
     station, height, _ = terrain.surfaces(plan)
@@ -66,7 +69,9 @@ def survey(terrain: Terrain, plan: Floats, level: Floats | float, size: float) -
     reached = len(levels) - gap if len(levels) < len(plan) or gap > 2 else len(levels)
     points = np.column_stack([plan[: len(levels)], levels])
 
-    wall, triangle = _first_wall(terrain, points, size)
+    wall, triangle = _first_wall(
+        terrain, points, np.multiply(_BODY_HEIGHTS[: None if upright else 1], size)
+    )
     slope = _first_steep_slope(points[:, 2], size)
     if min(wall, slope) < len(points) and min(wall, slope) <= reached:
         why = (
@@ -80,16 +85,16 @@ def survey(terrain: Terrain, plan: Floats, level: Floats | float, size: float) -
     return Survey(points[:, 2], None)
 
 
-def _first_wall(terrain: Terrain, points: Floats, size: float) -> tuple[int, int]:
+def _first_wall(terrain: Terrain, points: Floats, heights: Floats) -> tuple[int, int]:
     """The last station before something stands across the way, and that triangle."""
-    lines = points[:, None] + np.multiply(_BODY_HEIGHTS, size)[:, None] * UP
+    lines = points[:, None] + heights[:, None] * UP
     starts, ends = lines[:-1], lines[1:].copy()
     ends[..., 2] = starts[..., 2]
     crossed = terrain.crossings(starts.reshape(-1, 3), ends.reshape(-1, 3))
     hits: Indices = np.flatnonzero(crossed >= 0)
     if not len(hits):
         return len(points), -1
-    return int(hits[0]) // len(_BODY_HEIGHTS), int(crossed[hits[0]])
+    return int(hits[0]) // len(heights), int(crossed[hits[0]])
 
 
 def _first_steep_slope(levels: Floats, size: float) -> int:
