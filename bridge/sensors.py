@@ -77,7 +77,7 @@ def add_sensors(sensors: Sensors, name: str) -> list[Object]:
     holder = bpy.data.objects.new(name, None)
     scene.collection.objects.link(holder)
     tracks = [sensors.head, *(() if sensors.hands is None else sensors.hands.swapaxes(0, 1))]
-    empties = []
+    empties: list[Object] = []
     for label, track in zip(_NAMES, tracks, strict=False):
         empty = bpy.data.objects.new(label, None)
         empty.parent, empty.rotation_mode = holder, "QUATERNION"

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ..core.arrays import Floats
+from ..core.arrays import Floats, Indices
 from ..core.tracking.estimator import DILATIONS, OUTPUTS, View, encode, features
 from ..core.tracking.sketch import FEET, HANDS, HEAD, PELVIS, POINTS, RATE
 from .scenery import terrain_of
@@ -87,7 +87,7 @@ def train_estimator(
 
 
 def _crops(
-    examples: list[Floats], picks: Sequence[int], random: np.random.Generator
+    examples: list[Floats], picks: Indices, random: np.random.Generator
 ) -> tuple[Floats, Floats]:
     crops = np.zeros((len(picks), _CROP, examples[0].shape[1]), np.float32)
     valid = np.zeros((len(picks), _CROP, 1), np.float32)

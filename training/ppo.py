@@ -67,7 +67,7 @@ class Learner(nn.Module):
             batches = torch.randperm(count, device=self.device).split(_BATCH)
             moved = np.mean([self._update(experience, batch, noise) for batch in batches])
         actor = self.optimiser.param_groups[0]
-        factor = np.clip((divergence / max(moved, 1e-9)) ** 0.3, 0.7, 1.2)
+        factor = np.clip((divergence / (moved + 1e-9)) ** 0.3, 0.7, 1.2)
         actor["lr"] = float(np.clip(actor["lr"] * factor, *_RATES))
         return count, reward
 

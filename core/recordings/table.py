@@ -30,16 +30,15 @@ def read_table(content: bytes, axes: str | None = None) -> Recording:
     columns = _columns(content.decode("utf-8-sig", errors="replace").splitlines())
     if axes:
         return _recording(columns, axes)
-    fitting, failure = [], None
+    readings, failures = [], []
     for name in AXES:
         try:
-            recording = _recording(columns, name)
-            fitting += [recording] if _is_held_naturally(recording) else []
-            failure = False
+            readings.append(_recording(columns, name))
         except MalformedError as error:
-            failure = error if failure is None else failure
-    if failure:
-        raise failure
+            failures.append(error)  # With the wrong axis up, the head's height makes no sense.
+    if not readings:
+        raise failures[0]
+    fitting = [recording for recording in readings if _is_held_naturally(recording)]
     if len(fitting) != 1:
         raise MalformedError(f"does not show which axes it uses. Name them: {', '.join(AXES)}.")
     return fitting[0]

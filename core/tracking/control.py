@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..arrays import Floats, Indices
+from ..motion.character import ADULT_LEG
 from ..motion.rotations import UP
 from .fitting import FRAME_LINKS, POINT_LINKS, turn_between
 from .heights import PROBES
@@ -13,6 +14,7 @@ from .simulation import LAG, STIFFNESS, State
 from .sketch import CHEST, FEET, HANDS, HEAD, PELVIS, POINTS, RATE, SEATED, SHOULDERS
 
 CENTRE = POINTS  # The row of the centre of mass.
+_UP = UP.astype(np.float32)
 _STEERED = [CENTRE, FEET.start, FEET.start + 1]
 _WATCHED = [*_STEERED, PELVIS, HEAD]
 # Frames from now: a second of the sensors either way, and half a second of the reference.
@@ -41,8 +43,8 @@ def observe(reference: Reference, rows: Indices, state: State, actions: Floats) 
         12 * (points[:, _WATCHED] - state.points[:, _WATCHED]),
         2.5 * (velocities[:, _WATCHED] - state.velocities[:, _WATCHED]),
         velocities[:, _STEERED],
-        3 * (state.points[:, FEET] - state.points[:, [CENTRE]] + np.float32([0, 0, 0.85])),
-        3 * (state.frames[..., 2] - np.float32([0, 0, 1])),
+        3 * (state.points[:, FEET] - state.points[:, [CENTRE]] + ADULT_LEG * _UP),
+        3 * (state.frames[..., 2] - _UP),
         np.tanh(state.forces),
         3 * (reference.velocities[preview, CENTRE] - velocities[:, [CENTRE]]),
         2 * later.reshape(count, -1, 3),
@@ -66,7 +68,7 @@ def observe(reference: Reference, rows: Indices, state: State, actions: Floats) 
         0.5 * actions,
         reference.support[np.column_stack([rows, preview[:, 1:]])].reshape(count, -1) - 0.5,
         0.7 * heights.clip(-0.6, 0.8),
-        3 * (pelvis[:, 0, 2:] - floor[:, None] - 0.85),
+        3 * (pelvis[:, 0, 2:] - floor[:, None] - ADULT_LEG),
         reference.build[rows],
     ]
     return np.hstack(columns, dtype=np.float32).clip(-5, 5)
@@ -88,9 +90,9 @@ def reflexes(reference: Reference, rows: Indices, state: State) -> Floats:
     lean = (off_centre - misses[:, FEET]).clip(-_SMALL, _SMALL)
     pairs = [
         (off_centre, 0.3 * turns[:, FEET]),
-        (drift, 3 * np.cross(UP, drift.clip(-_SMALL, _SMALL))),
+        (drift, 3 * np.cross(_UP, drift.clip(-_SMALL, _SMALL))),
         (np.cross(tilt, levers), tilt),
-        (misses[:, FEET], 3 * np.cross(UP, lean)),
+        (misses[:, FEET], 3 * np.cross(_UP, lean)),
         (np.cross(spin, levers), spin),
     ]
     errors = np.stack(

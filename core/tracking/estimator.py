@@ -124,7 +124,7 @@ def _looking_ahead(sensors: Sensors, size: float) -> Sensors:
     if sensors.hands is None:
         return sensors
     hands = smooth(sensors.hands - sensors.head[:, None], _STEADY * RATE) / size
-    across = (hands[:, 1] - hands[:, 0]) * [1, 1, 0]
+    across = (hands[:, 1] - hands[:, 0])[:, :2]
     sure = ease((length(across) - 0.2) / 0.1) * ease((-hands[..., 2].max(1) - 0.35) / 0.15)
     turn = wrapped(heading_of(across) + np.pi / 2 - sensors.heading(_STEADY * size**0.5))
     turn = sure * ease((np.pi - np.abs(turn)) / 0.8) * (turn - turn.clip(-_GLANCE, _GLANCE))

@@ -105,11 +105,11 @@ def make_reference(body: Body, sketch: Sketch, qpos: Floats, terrain: Terrain) -
 
     build = sketch.build
     foot = np.mean([sole.half_length for sole in body.soles]) / size
-    shape = [
+    shape: list[float] = [
         5 * (build.trunk - 0.55),
         5 * (build.arm - 0.5),
         20 * (foot - 0.12),
-        "toe" in KINDS[columns],
+        float("toe" in KINDS[columns]),
     ]
     single = {
         "angles": angles,
@@ -153,7 +153,7 @@ def _inverted(jacobians: Floats) -> Floats:
 
 
 def _toe_bends(body: Body, sketch: Sketch, terrain: Terrain) -> Floats:
-    """Toes lie flat as the heel rises, and stay up until they can straighten clear of the ground."""
+    """Toes lie flat as the heel rises, and stay bent until they have room to straighten."""
     size, frames = sketch.build.size, sketch.frames[:, FEET]
     under_ball = np.array([sole.ball * [1, 1, 0] for sole in body.soles])
     balls = sketch.points[:, FEET] + rotate(frames, under_ball)

@@ -11,7 +11,7 @@ from .sketch import FEET, HEAD, KNEES, PELVIS
 
 TOUCH = 0.02  # Body weights.
 _LOST = 0.4  # m by which the head or the pelvis may stray from the reference.
-_SOLE = np.float32([[0, y, -0.065] for y in (-0.06, 0.03, 0.12, 0.18)])  # From the ankle.
+_SOLE = np.array([[0, y, -0.065] for y in (-0.06, 0.03, 0.12, 0.18)])  # From the ankle.
 
 
 def device_errors(reference: Reference, rows: Indices, state: State) -> Floats:
