@@ -5,19 +5,16 @@ import numpy as np
 
 from ..arrays import Floats
 from ..motion.character import ADULT_LEG, LEFT, RIGHT
-from ..motion.rotations import UP, on_slope
+from ..motion.rotations import UP
 from ..terrain.terrain import Terrain
 from .balance import GRAVITY
 from .body import Body
+from .contacts import EDGES, ContactReader, Contacts
 from .dynamics import InverseDynamics
-from .mjcf import CLOTH_GRIP, SOLE_GRIP
 from .reference import Reference
-from .stepping import Stepping
+from .stepping import Correction, Stepping
 from .supports import SEAT, foot_links
 
-_CONE = np.array([[1, 0, 1], [-1, 0, 1], [0, 1, 1], [0, -1, 1]])
-# Each bearer is asked for two thirds of the friction that it has, at most.
-_GRIPS = np.array([[2 / 3 * grip] * 2 + [1] for grip in (SOLE_GRIP, SOLE_GRIP, CLOTH_GRIP)])
 # How fast errors die out in an adult, 1/s.
 _FOOT_RATE, _TRUNK_RATE, _POSTURE_RATE, _HEIGHT_RATE = 35.0, 12.0, 16.0, 12.0
 # What an error in acceleration costs: for each m/s², or each rad/s².
@@ -26,9 +23,9 @@ _BALANCE, _HEIGHT = 5.0, 3.0
 _PELVIS_TURN, _CHEST_TURN = 1.0, 1.0
 _POSTURE = {"thigh": 0.05, "shin": 0.12, "foot": 0.03, "toe": 0.03, "upper_arm": 0.25}
 _OTHER_JOINTS = 0.4
-_PUSH = 0.15
-_SEATED = 0.1
-_UNLOADED = 0.03
+_SEATED = 0.1  # The share of its costs that the centre of mass keeps on a seat.
+_PUSH = 0.15  # What a contact's force costs, for each N/kg.
+_UNLOADED = 0.03  # That cost is divided by this on landing and on lifting.
 
 
 class Controller:
@@ -40,78 +37,64 @@ class Controller:
         self.stepping = Stepping(body, reference, terrain)
         self._scale = body.size / ADULT_LEG
         self._haste = min(self._scale**-0.5, 1.5)
-        self._feet = [foot_links(body, side) for side in (LEFT, RIGHT)]
-        self._links = [own[0] for own in self._feet] + [0, body.index("chest")]
-        self._links += [link for own in self._feet for link in own[1:]]
+        # The first three links are those of the three bearers: the feet and the seat.
+        feet = [foot_links(body, side) for side in (LEFT, RIGHT)]
+        self._links = [own[0] for own in feet] + [0, body.index("chest")]
+        self._links += [link for own in feet for link in own[1:]]
         self._ids = np.array(self._links) + 1
         rates = [_FOOT_RATE] * 2 + [_TRUNK_RATE] * 2 + [_FOOT_RATE] * (len(self._links) - 4)
         self._rates = self._haste * np.array(rates)[:, None]
         kinds = [link.part.kind for link in body.links for _ in link.part.hinges]
         posture = [_POSTURE.get(kind, _OTHER_JOINTS) for kind in kinds]
         self._posture = np.concatenate([np.full(6, 1e-3), posture]) ** 2
-        normals = reference.supports.normals
-        self._cones = (
-            _CONE
-            * _GRIPS[:, None]
-            @ on_slope(np.zeros(normals.shape[:2]), normals).swapaxes(-1, -2)
-        )
+        self._weights = np.zeros((len(self._links), 6))
+        self._weights[:2, :3] = _SWINGING / self._scale
+        self._weights[:4, 3:] = np.array([_FOOT_TURN, _FOOT_TURN, _PELVIS_TURN, _CHEST_TURN])[
+            :, None
+        ]
+        self._contacts = ContactReader(body, model, reference.supports)
         self._jacobians = np.zeros((len(self._links), 6, model.nv))
         self._changes = np.zeros_like(self._jacobians)
 
     def torques(self, data: mujoco.MjData, tick: int) -> Floats | None:
-        """`data` must hold the present positions and velocities, and all that follows from them."""
+        """`data` is as `mj_step1` leaves it."""
         reference, count = self._reference, self._model.nv
-        frame = reference.frame[tick]
-        points, bearers, edges, pushes = self._contacts(data, frame)
-        rows, goals, correction = self._link_tasks(data, tick, points, bearers)
-
-        position, velocity, acceleration = reference.centre[tick]
-        rate = _HEIGHT_RATE * self._haste
-        error = position[2] + correction.dip[0] - data.subtree_com[1, 2]
-        lag = velocity[2] + correction.dip[1] - data.subtree_linvel[1, 2]
-        lift = correction.dip[2] + rate * (rate * error + 2 * lag)
-        weights = np.array([_BALANCE, _BALANCE, _HEIGHT]) / self._scale
+        load = reference.supports.load[reference.frame[tick]]
+        contacts = self._contacts.read(data, reference.frame[tick])
+        rows, goals, correction = self._link_tasks(data, tick, contacts)
         # On a seat the pelvis is held, and the trunk's own pose decides where the weight is.
-        afoot = 1 - reference.supports.load[frame, SEAT]
+        afoot = 1 - load[SEAT] * (SEAT in contacts.bearers)
+        weights = np.array([_BALANCE, _BALANCE, _HEIGHT]) / self._scale
         weights *= _SEATED + afoot * (1 - _SEATED)
-        force = (acceleration + GRAVITY * UP + afoot * np.append(correction.push, lift)) * weights
-        pushes = pushes * weights
+        force = reference.centre[tick, 2] + GRAVITY * UP
+        force[:2] += afoot * correction.push
+        force[2] += afoot * self._lift(data, tick, correction.dip)
+        pushes = contacts.directions * weights
+        effort = _PUSH / self._scale / (load[contacts.bearers] + _UNLOADED)
 
         rate = _POSTURE_RATE * self._haste
-        posture = reference.qacc[tick] + 2 * rate * (
-            self.stepping.hurry * reference.qvel[tick] - data.qvel
-        )
+        posture = reference.qacc[tick] + 2 * rate * (reference.qvel[tick] - data.qvel)
         posture[6:] += rate**2 * (reference.qpos[tick, 7:] - data.qpos[7:])
-        supports = reference.supports
-        effort = _PUSH / self._scale / (supports.load[frame, bearers] + _UNLOADED)
 
-        hessian = np.zeros((count + len(edges),) * 2)
+        hessian = np.zeros((count + len(pushes),) * 2)
         hessian[:count, :count] = rows.T @ rows
         hessian[count:, count:] = pushes @ pushes.T
-        diagonal = np.concatenate([self._posture, np.repeat(effort**2, len(_CONE))])
+        diagonal = np.concatenate([self._posture, np.repeat(effort**2, EDGES)])
         hessian.flat[:: len(hessian) + 1] += diagonal
-        gradient = -np.concatenate([goals @ rows + self._posture * posture, pushes @ force])
-        return self._dynamics.solve(data, hessian, gradient, edges)
+        pulls = [goals @ rows + self._posture * posture, pushes @ (force * weights)]
+        return self._dynamics.solve(data, hessian, -np.concatenate(pulls), contacts.effects)
 
-    def _contacts(self, data: mujoco.MjData, frame: int) -> tuple[Floats, ...]:
-        """The points that bear weight and their bearers; each cone edge's effect and direction."""
-        supports = self._reference.supports
-        slots = supports.active[frame].nonzero()[0]
-        ids, bearers = supports.links[slots] + 1, supports.bearers[slots]
-        local = supports.points[frame, slots, :, None]
-        points = data.xpos[ids] + (data.xmat[ids].reshape(-1, 3, 3) @ local)[..., 0]
-        jacobians = np.zeros((len(slots), 3, self._model.nv))
-        for jacobian, point, link in zip(jacobians, points, ids.tolist(), strict=True):
-            mujoco.mj_jac(self._model, data, jacobian, None, point, link)
-        cones = self._cones[frame, bearers]
-        return (
-            points,
-            bearers,
-            (cones @ jacobians).reshape(-1, self._model.nv),
-            cones.reshape(-1, 3),
-        )
+    def _lift(self, data: mujoco.MjData, tick: int, dip: Floats) -> float:
+        """The upward acceleration that brings the centre of mass back to its height."""
+        height, speed, _ = self._reference.centre[tick, :, 2] + dip
+        error, lag = height - data.subtree_com[1, 2], speed - data.subtree_linvel[1, 2]
+        rate = _HEIGHT_RATE * self._haste
+        return float(dip[2] + rate * (rate * error + 2 * lag))
 
-    def _link_tasks(self, data: mujoco.MjData, tick: int, points: Floats, bearers: Floats) -> tuple:
+    def _link_tasks(
+        self, data: mujoco.MjData, tick: int, contacts: Contacts
+    ) -> tuple[Floats, Floats, Correction]:
+        """Weighted rows and goals for the accelerations of the feet, pelvis, chest and toes."""
         reference, links, model = self._reference, self._links, self._model
         origins, frames = data.xpos[self._ids], data.xmat[self._ids].reshape(-1, 3, 3)
         jacobians, changes = self._jacobians, self._changes
@@ -121,38 +104,34 @@ class Controller:
         turn = reference.frames[tick, links] @ frames.swapaxes(1, 2)
         twist = (turn - turn.swapaxes(1, 2))[:, [2, 0, 1], [1, 2, 0]] / 2
         errors = np.hstack([reference.origins[tick, links] - origins, twist])
-        hurry = self.stepping.hurry
-        lags = hurry * reference.twists[tick, links] - jacobians @ data.qvel
-        surges = hurry**2 * reference.surges[tick, links] - changes @ data.qvel
-
-        # A link that bears weight is steered at the middle of its patch, where it cannot move.
-        levers = np.tile(np.eye(6), (len(links), 1, 1))
-        weights = np.zeros((len(links), 6))
-        weights[:2, :3], weights[:2, 3:] = _SWINGING / self._scale, _FOOT_TURN
-        weights[2, 3:], weights[3, 3:] = _PELVIS_TURN, _CHEST_TURN
-        for bearer in set(bearers.tolist()):
-            own = points[bearers == bearer]
-            x, y, z = own.sum(0) / len(own) - origins[bearer]
-            levers[bearer, :3, 3:] = [[0, z, -y], [-z, 0, x], [y, -x, 0]]
-            weights[bearer, :3] = _PLANTED / self._scale
+        lags = reference.twists[tick, links] - jacobians @ data.qvel
+        surges = reference.surges[tick, links] - changes @ data.qvel
+        levers = self._levers(contacts, origins)
         slips = -(levers[:3, :3] @ errors[:3, :, None])[..., 0]
 
         mujoco.mj_subtreeVel(model, data)
         position, velocity, _ = reference.centre[tick]
-        stray, drift = data.subtree_com[1] - position, data.subtree_linvel[1] - velocity
-        correction = self.stepping.correct(tick, stray, drift, slips)
-        for track, offset in zip(
-            (errors, lags, surges), correction.feet.swapaxes(0, 1), strict=True
-        ):
-            track[:2, :3] += offset
-        errors[SEAT, :2] += slips[SEAT, :2]
-
+        stray = data.subtree_com[1] - position
+        correction = self.stepping.correct(tick, stray, data.subtree_linvel[1] - velocity, slips)
+        for order, track in enumerate((errors, lags, surges)):
+            track[:2, :3] += correction.feet[:, order]
+        errors[SEAT, :3] += slips[SEAT]
         goals = surges + self._rates * (self._rates * errors + 2 * lags)
+
+        weights = self._weights.copy()
+        weights[contacts.bearers, :3] = _PLANTED / self._scale
         levers *= weights[..., None]
         # Toes have one hinge, so they are steered about that axis alone.
         levers[4:, 3, 3:] = _TOE_TURN * frames[4:, :, 0]
-        return (
-            (levers @ jacobians).reshape(-1, model.nv),
-            (levers @ goals[..., None]).ravel(),
-            correction,
-        )
+        rows = (levers @ jacobians).reshape(-1, model.nv)
+        return rows, (levers @ goals[..., None]).ravel(), correction
+
+    @staticmethod
+    def _levers(contacts: Contacts, origins: Floats) -> Floats:
+        """A link that bears weight is steered at the middle of its patch, where it cannot move."""
+        levers = np.tile(np.eye(6), (len(origins), 1, 1))
+        for bearer in set(contacts.bearers.tolist()):
+            own = contacts.points[contacts.bearers == bearer]
+            x, y, z = own.sum(0) / len(own) - origins[bearer]
+            levers[bearer, :3, 3:] = [[0, z, -y], [-z, 0, x], [y, -x, 0]]
+        return levers

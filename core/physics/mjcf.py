@@ -14,7 +14,7 @@ from .scenery import Piece
 SOLE_GRIP, CLOTH_GRIP = 1.2, 0.6  # Coefficients of friction.
 # Inertia of the tissue round a joint, in kg m² for each N m of an adult's torque limit.
 _ARMATURE = 1e-4
-_GIVE = 0.008
+_GIVE = 0.008  # s. Stiffer contacts chatter, and softer ones let a heel sink.
 _IMPEDANCE = "0.9 0.95 0.001"
 
 

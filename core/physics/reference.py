@@ -17,9 +17,8 @@ from .seating import over_seat, settle_on_seats
 from .supports import Supports, find_supports
 from .waist import with_waist_moved
 
-_BLUR = 0.02  # s, on all but the legs.
+_BLUR, _FOOT_BLUR = 0.02, 0.012  # s. Noise in a capture would be followed with real torque.
 _WAIST_CARRIES = 0.82  # Share of a shift of the waist that the centre of mass makes.
-_FOOT_BLUR = 0.012
 _PASSES = 3
 
 
@@ -93,7 +92,7 @@ def _balanced(
     clip.rotations[:, legs] = orthonormal(smooth(plan.clip.rotations[:, legs], _FOOT_BLUR * fps))
 
     if plan.sittings:
-        clip = settle_on_seats(body, inertia, plan, clip, terrain)
+        clip = settle_on_seats(body, plan, clip, terrain)
 
     moved = np.zeros((len(qpos), 3))
     poses = link_poses(body, qpos := with_waist_moved(body, clip, moved))

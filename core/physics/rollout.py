@@ -13,10 +13,12 @@ from ..performance import Performance
 from ..terrain.terrain import Terrain
 from .balance import Inertia
 from .body import Body
+from .contacts import SENSED
 from .controller import Controller
 from .mjcf import build_scene, to_xml
 from .reference import Reference, make_reference
 from .scenery import convex_pieces
+from .supports import seat_links
 
 STEP_RATE = 600  # Physics steps a second: a multiple of the usual frame rates.
 _STEPS_A_TICK = 3
@@ -48,16 +50,13 @@ class Fall:
 
 @dataclass(frozen=True)
 class Rollout:
-    """A row for each step: the plan's own time `clock` and `qpos` before it, its `ctrl`, and the
-    total contact force `ground`. The clock runs ahead where a step was hurried."""
+    """A row for each step: `qpos` before it, its `ctrl`, and the total contact force `ground`."""
 
     xml: str
     state: Floats
-    clock: Floats
     qpos: Floats
     ctrl: Floats
     ground: Floats
-    fall: Fall | None
 
 
 def roll_out(
@@ -66,12 +65,15 @@ def roll_out(
     terrain: Terrain,
     progress: Callable[[float], None],
     shoves: Sequence[Shove] = (),
-) -> Rollout:
+) -> Rollout | Fall:
     terrain = terrain.near(plan.root, 3 * body.size)
     visited = plan.clip.positions[:: max(round(plan.clip.fps / 10), 1)].reshape(-1, 3)
     scene = build_scene(body, convex_pieces(terrain, visited, _NEAR * body.size), 1 / STEP_RATE)
     # Stiff friction, so that a loaded foot does not creep.
     scene.findall("option")[0].attrib |= {"cone": "elliptic", "impratio": "10"}
+    for link in seat_links(body):
+        geom = scene.findall(f".//geom[@name='{body.links[link].name}']")[0]
+        geom.set("gap", f"{SENSED * body.size:.5f}")
     xml = to_xml(scene)
     model = mujoco.MjModel.from_xml_string(xml)
     reference = make_reference(body, _inertia(model), plan, terrain, STEP_RATE / _STEPS_A_TICK)
@@ -80,27 +82,23 @@ def roll_out(
     state = np.zeros(mujoco.mj_stateSize(model, _STATE))
     mujoco.mj_getState(model, data, state, _STATE)
 
-    chest, rows, phase, fall = body.index("chest") + 1, [], 0.0, None
-    while (tick := round(phase)) < len(reference) and fall is None:
-        now, hurry = len(rows) / STEP_RATE, controller.stepping.hurry
-        for within in range(_STEPS_A_TICK):
-            mujoco.mj_step1(model, data)
-            if not within:
-                torques = controller.torques(data, tick)
-                data.ctrl[:] = data.ctrl if torques is None else torques
-                if shoves:
-                    data.xfrc_applied[chest, :3] = _shoving(shoves, now)
-            before = data.qpos.copy()
-            mujoco.mj_step2(model, data)
-            planned = (phase + hurry * within / _STEPS_A_TICK) / reference.rate
-            rows.append((planned, before, data.ctrl.copy(), data.qfrc_constraint[:3].copy()))
-        phase += hurry
-        if len(rows) % _STEPS_A_CHECK == 0 or phase > len(reference) - 2:
-            progress(tick / len(reference))
+    steps, chest = len(reference) * _STEPS_A_TICK, body.index("chest") + 1
+    qpos, ctrl, ground = (np.zeros((steps, width)) for width in (model.nq, model.nu, 3))
+    for step in range(steps):
+        tick, within = divmod(step, _STEPS_A_TICK)
+        mujoco.mj_step1(model, data)
+        if not within and (torques := controller.torques(data, tick)) is not None:
+            data.ctrl[:] = torques
+        if shoves:
+            data.xfrc_applied[chest, :3] = _shoving(shoves, step / STEP_RATE)
+        if step % _STEPS_A_CHECK == 0 or step == steps - 1:
+            progress(step / steps)
             if cause := _fallen(body, data, reference, tick):
-                fall = Fall(now, cause, data.xpos[1].copy())
-    clock, qpos, ctrl, ground = map(np.array, zip(*rows, strict=True))
-    return Rollout(xml, state, clock, qpos, ctrl, ground, fall)
+                return Fall(step / STEP_RATE, cause, data.xpos[1].copy())
+        qpos[step], ctrl[step] = data.qpos, data.ctrl
+        mujoco.mj_step2(model, data)
+        ground[step] = data.qfrc_constraint[:3]
+    return Rollout(xml, state, qpos, ctrl, ground)
 
 
 def _inertia(model: mujoco.MjModel) -> Inertia:

@@ -1,7 +1,7 @@
-"""Make a planned sit one that a rigid body can do: on the seat, not sliding, and not falling back."""
+"""Fit a planned sit to a rigid body: on the seat, not sliding, and not falling back."""
 
 import numpy as np
-from scipy.ndimage import distance_transform_edt, maximum_filter1d
+from scipy.ndimage import distance_transform_edt
 
 from ..arrays import Floats, Mask
 from ..motion.character import HIPS
@@ -11,7 +11,6 @@ from ..motion.rotations import about, dot, forward_of, right_of
 from ..motion.signals import ease, interpolate, smooth, spells
 from ..performance import Performance
 from ..terrain.terrain import Terrain
-from .balance import Inertia
 from .body import Body
 from .posing import link_poses, to_clip
 from .supports import SEAT, find_supports, seat_gaps
@@ -20,15 +19,10 @@ from .waist import with_waist_moved
 _FADE = 0.6  # s before and after a sit, over which a change to it dies out.
 _BLUR = 0.06  # s
 _PASSES = 3
-# In leg lengths.
-_MOST_SETTLING = 0.1
-_AHEAD = 0.07  # The least by which the weight is ahead of where the seat bears it.
-_BOW_CARRIES = 0.22  # How far the weight moves for each radian that the trunk bows.
+_MOST_SETTLING = 0.1  # leg lengths
 
 
-def settle_on_seats(
-    body: Body, inertia: Inertia, plan: Performance, clip: Clip, terrain: Terrain
-) -> Clip:
+def settle_on_seats(body: Body, plan: Performance, clip: Clip, terrain: Terrain) -> Clip:
     """`clip` is the body's own version of `plan`."""
     character, fps, still = body.character, clip.fps, np.zeros((len(clip), 3))
     legs = [joint for leg in character.legs for joint in character.subtree(leg.thigh)]
@@ -48,10 +42,10 @@ def settle_on_seats(
         moved = -_held(slid, seated, fps)[:, None] * ahead
         moved[:, 2] -= over_seat(body, plan, poses, terrain)
 
-        weight = dot(inertia.centre(*poses)[:, None] - points, ahead[:, None]) / body.size
-        short = np.maximum(_AHEAD - np.where(bearing, weight, -np.inf).max(1), 0)
-        short = maximum_filter1d(np.where(seated, short, 0), round(_FADE * fps))
-        bow = smooth(short, _FADE / 4 * fps) / _BOW_CARRIES
+        # With no backrest to bear it, the trunk stays upright.
+        spine = origins[:, body.index("head")] - origins[:, 0]
+        recline = np.maximum(-np.arctan2(dot(spine, ahead), spine[:, 2]), 0) * seated
+        bow = smooth(recline, 2 * _BLUR * fps)
         clip = to_clip(body, with_waist_moved(body, clip, moved), fps)
         turn(clip, trunk, about(-bow[:, None] * right_of(plan.heading)), origins[:, 0] + moved)
     return clip

@@ -9,9 +9,12 @@ from scipy.sparse import csr_array
 
 from ..errors import SurefootError, place
 from ..motion.character import Character
+from ..motion.clip import Clip
 from ..motion.retime import blend, sampling
 from ..motion.rotations import length
 from ..performance import Performance
+from ..pipeline import perform
+from ..request import WORK_RATE, Request
 from ..terrain.terrain import Terrain
 from .body import Body, build_body
 from .export import Recording, frame_steps
@@ -20,6 +23,7 @@ from .posing import to_clip
 from .rollout import STEP_RATE, Rollout, Shove, roll_out
 
 _CARES = (0.0, 0.3, 0.6, 1.0)
+_SLOWING = 0.45  # The share of its speed that the most careful plan gives up.
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,21 @@ class Simulation:
 
     def export(self, folder: Path) -> None:
         self.recording.export(folder)
+
+
+def careful_plans(
+    character: Character, source: Clip, terrain: Terrain, request: Request
+) -> Callable[[float], Performance]:
+    """Plans for `simulate`. More care means a slower walk, on flatter feet."""
+
+    def plan(care: float) -> Performance:
+        style = request.style
+        style = replace(
+            style, speed=style.speed * (1 - _SLOWING * care), roll=style.roll * (1 - care) ** 2
+        )
+        return perform(character, source, terrain, replace(request, fps=WORK_RATE, style=style))
+
+    return plan
 
 
 def simulate(
@@ -49,9 +68,9 @@ def simulate(
         planned = plan(care)
         body = build_body(character, planned.soles, planned.clip)
         rollout = roll_out(body, planned, terrain, progress or (lambda _: None), shoves)
-        if rollout.fall is None:
+        if isinstance(rollout, Rollout):
             return _baked(body, planned, rollout, fps, care, retries)
-        fall = rollout.fall
+        fall = rollout
     raise SurefootError(
         f'"{character.name}" falls at frame {first_frame + round(fall.at * fps)}, near '
         f"{place(fall.position)}, even at its most careful pace: {fall.cause}. "
@@ -62,16 +81,9 @@ def simulate(
 def _baked(
     body: Body, plan: Performance, rollout: Rollout, fps: float, care: float, retries: int
 ) -> Simulation:
-    seconds = np.arange(len(rollout.clock)) / STEP_RATE
-
-    def when(planned: float) -> float:
-        """The moment at which something in the plan came to pass."""
-        return float(planned + np.interp(planned, rollout.clock, seconds - rollout.clock))
-
-    count = int(when((len(plan.clip) - 1) / plan.clip.fps) * fps + 1e-6) + 1
-    steps = np.minimum(frame_steps(count, fps, 1 / STEP_RATE), len(seconds) - 1)
-    at = sampling(rollout.clock[steps] * plan.clip.fps, len(plan.clip))
-    guide = blend(at, plan.clip, fps)
+    count = int((len(plan.clip) - 1) * fps / plan.clip.fps + 1e-6) + 1
+    at = sampling(np.arange(count) * plan.clip.fps / fps, len(plan.clip))
+    steps, guide = frame_steps(count, fps, 1 / STEP_RATE), blend(at, plan.clip, fps)
     clip = to_clip(body, rollout.qpos[steps], fps, guide)
     ctrl = rollout.ctrl[: steps[-1]]
     distances = length(clip.positions - guide.positions)
@@ -87,15 +99,6 @@ def _baked(
         care=care,
         retries=retries,
     )
-    performance = replace(
-        plan,
-        clip=clip,
-        mix=csr_array(at @ plan.mix),
-        root=at @ plan.root,
-        heading=at @ plan.heading,
-        footsteps=tuple(
-            replace(s, lands=when(s.lands), lifts=when(s.lifts)) for s in plan.footsteps
-        ),
-        sittings=tuple(replace(s, lands=when(s.lands), lifts=when(s.lifts)) for s in plan.sittings),
-    )
+    mix, root, heading = (at @ track for track in (plan.mix, plan.root, plan.heading))
+    performance = replace(plan, clip=clip, mix=csr_array(mix), root=root, heading=heading)
     return Simulation(performance, figures, Recording(rollout.xml, rollout.state, ctrl, steps))

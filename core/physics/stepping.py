@@ -1,4 +1,4 @@
-"""Keep the balance: shift the pressure under the feet, and move the next step if that is too little.
+"""Keep the balance: shift the pressure under the feet, or failing that move the next step.
 
 The body is taken as a pendulum that strays from its reference. Its capture point, where it would
 have to step to stop straying, must equal the discounted mean of all future shifts of pressure.
@@ -21,14 +21,11 @@ from .supports import SEAT
 _GAIN = 10.0  # Shift of pressure for each metre that the capture point strays.
 # In leg lengths, to the side and ahead.
 _ANKLES_COPE = np.array([0.018, 0.035])
-_FURTHEST = 0.55
+_FURTHEST = 0.65
 _CROSSING = 0.3  # How far a foot may land beyond the line of the other one.
 _LEVEL = 0.006
-_UNHURRIED, _URGENT = 0.1, 0.3  # A step that is moved aside further is taken sooner.
 _LATER_STEPS = 0.4  # Share of a moved step that the ones after it are expected to keep.
 _COMMITTED = 0.07  # s before landing, after which a step is not moved.
-_MOST_HURRY = 1.45
-_HURRY_RATE = 0.15  # Share of a change of pace that is made each tick.
 _LOOK_AHEAD = np.array([0.0, 0.08, 0.16, 0.24])  # s
 _DIP_RATE = 16.0  # 1/s
 
@@ -47,8 +44,6 @@ class Correction:
 
 
 class Stepping:
-    """`hurry` is how fast the reference is to be played: above 1 for a step that is urgent."""
-
     def __init__(self, body: Body, reference: Reference, terrain: Terrain) -> None:
         self._body, self._reference, self._terrain = body, reference, terrain
         steps = reference.plan.footsteps
@@ -60,10 +55,9 @@ class Stepping:
         )
         self._pace = np.sqrt(GRAVITY / (1.1 * body.size))
         self.feet, self.aims, self.dip = np.zeros((2, 3, 3)), np.zeros((2, 3)), np.zeros(3)
-        self.hurry = 1.0
 
     def correct(self, tick: int, stray: Floats, drift: Floats, slips: Floats) -> Correction:
-        """`stray` and `drift` are the errors of the centre of mass, and `slips` (2, 3) the feet's."""
+        """`stray` and `drift` are the centre of mass's errors, and `slips` (2, 3) the feet's."""
         now, pace = tick / self._reference.rate, self._pace
         seated = self._reference.supports.load[self._reference.frame[tick], SEAT] > 0
         steps = [self._step(side, now) for side in (LEFT, RIGHT)]
@@ -76,7 +70,7 @@ class Stepping:
         behind, ahead = sorted(steps, key=lambda step: step.lands)
         # The weight passes to the foot ahead midway between its landing and the other's lifting.
         handover = min((ahead.lands + behind.lifts) / 2, ahead.lands + 0.2)
-        first = np.exp(-pace * max(handover - now, 0) / self.hurry)
+        first = np.exp(-pace * max(handover - now, 0))
         after = self._step(behind.side, behind.lifts + 1e-6)
         later = first * np.exp(-pace * max(after.lands - max(handover, now), 0.1))
         worth = first - later * (1 - _LATER_STEPS)
@@ -84,23 +78,14 @@ class Stepping:
         capture = stray[:2] + drift[:2] / pace - (1 - first) * self.aims[behind.side, :2]
         if ahead.lands - now > _COMMITTED:
             self.aims[ahead.side] = self._moved(ahead, behind, capture, worth)
-        self._hasten(ahead, behind, now)
         passed = np.clip((now - ahead.lands) / max(2 * (handover - ahead.lands), 1e-3), 0, 1)
         under = self.aims[behind.side] + passed * (self.aims[ahead.side] - self.aims[behind.side])
         pressure = under[:2] + _GAIN * (capture - worth * self.aims[ahead.side, :2])
         for side, step in enumerate(steps):
             if step.lands > now:
-                self._swing(side, (step.lands - now) / self.hurry)
+                self._swing(side, step.lands - now)
         self._stoop(tick, stray, drift)
         return Correction(self.feet, pace**2 * (stray[:2] - pressure), self.dip)
-
-    def _hasten(self, ahead: Footstep, behind: Footstep, now: float) -> None:
-        moved = self.aims[ahead.side] - self.aims[behind.side]
-        urgency = 0.0
-        if ahead.lands > now and moved @ self.aims[ahead.side] > 0:
-            aside = abs(moved[0] * np.cos(ahead.heading) + moved[1] * np.sin(ahead.heading))
-            urgency = min(max(aside / self._body.size - _UNHURRIED, 0) / (_URGENT - _UNHURRIED), 1)
-        self.hurry += _HURRY_RATE * (1 + urgency * (_MOST_HURRY - 1) - self.hurry)
 
     def _step(self, side: int, now: float) -> Footstep:
         """The footstep that a foot is on, or is swinging to."""
@@ -123,7 +108,7 @@ class Stepping:
         return np.append(move, -move @ step.normal[:2] / step.normal[2])
 
     def _room(self, step: Footstep) -> Floats:
-        """The least and the most (2, 2) that a step can move aside and ahead, on the same ground."""
+        """The least and the most (2, 2) that a step can move aside and ahead, on its ground."""
         size, sole = self._body.size, self._body.soles[step.side]
         ground = on_slope(step.heading, step.normal)
         outline = np.array([[x, y, 0] for x in (-1, 1) for y in np.linspace(-1, 1, 7)])
