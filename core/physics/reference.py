@@ -84,6 +84,9 @@ def _balanced(
 ) -> tuple[Floats, Supports]:
     fps = plan.clip.fps
     qpos = to_qpos(body, plan.clip)
+    upper = slice(7, 7 + [hinge.name for hinge in body.hinges].index("left_thigh_x"))
+    ranges = np.array([(hinge.low, hinge.high) for hinge in body.hinges])[: upper.stop - 7]
+    qpos[:, upper] = np.clip(qpos[:, upper], *ranges.T)
     calm = smooth(qpos, _BLUR * fps)
     calm[:, 3:7] = unit(calm[:, 3:7])
     clip = to_clip(body, calm, fps)

@@ -19,6 +19,7 @@ from .waist import with_waist_moved
 _FADE = 0.6  # s before and after a sit, over which a change to it dies out.
 _BLUR = 0.06  # s
 _PASSES = 3
+_MOST_ROLL = np.radians(3)  # In each pass.
 _MOST_SETTLING = 0.1  # leg lengths
 
 
@@ -47,7 +48,9 @@ def settle_on_seats(body: Body, plan: Performance, clip: Clip, terrain: Terrain)
         recline = np.maximum(-np.arctan2(dot(spine, ahead), spine[:, 2]), 0) * seated
         bow = smooth(recline, 2 * _BLUR * fps)
         clip = to_clip(body, with_waist_moved(body, clip, moved), fps)
-        turn(clip, trunk, about(-bow[:, None] * right_of(plan.heading)), origins[:, 0] + moved)
+        roll = _uneven(body, plan, poses, terrain)
+        righting = about(roll[:, None] * ahead - bow[:, None] * right_of(plan.heading))
+        turn(clip, trunk, righting, origins[:, 0] + moved)
     return clip
 
 
@@ -58,6 +61,20 @@ def over_seat(
     gaps = np.min([heights.min(1) for _, heights in seat_gaps(body, plan, *poses, terrain)], 0)
     most = _MOST_SETTLING * body.size
     return _held(np.clip(gaps, -most, most), np.isfinite(gaps), plan.clip.fps)
+
+
+def _uneven(
+    body: Body, plan: Performance, poses: tuple[Floats, Floats], terrain: Terrain
+) -> Floats:
+    """The roll to the right that brings both sides of the pelvis down on the seat."""
+    points, gaps = seat_gaps(body, plan, *poses, terrain)[0]
+    half = np.ptp(points[:, 0]) / 2
+    left, right = (
+        gaps[:, side * points[:, 0] > half / 2].min(1, initial=np.inf) for side in (-1, 1)
+    )
+    known = np.maximum(left, right) < _MOST_SETTLING * body.size
+    roll = np.subtract(right, left, out=np.zeros(len(gaps)), where=known) / (2 * half)
+    return _held(np.clip(roll, -_MOST_ROLL, _MOST_ROLL), known, plan.clip.fps)
 
 
 def _held(track: Floats, seated: Mask, fps: float) -> Floats:
