@@ -58,7 +58,10 @@ def test_feet_land_forefoot_first_on_stairs_and_heel_first_on_the_flat(walker, r
     assert landing_pitches(walker, -0.01, 0.01)[0] > 5
 
 
-def test_an_anchor_shapes_the_roll_continuously_in_the_incline(scene, walker, monkeypatch):
+def test_an_anchor_shapes_the_roll_continuously_in_the_incline(scene, monkeypatch):
+    scene.render.fps = 60  # The foot is settling as it lands, so the frame must be close.
+    walker = demo.add_character()
+    demo.add_walk(walker, strides=2)
     usual = default_anchors()
     toe = usual.toe.copy()
     toe[State.CONTACT, np.isclose(np.degrees(usual.inclines), 35)] += 0.3
@@ -70,7 +73,7 @@ def test_an_anchor_shapes_the_roll_continuously_in_the_incline(scene, walker, mo
         for anchors in (usual, replace(usual, toe=toe)):
             monkeypatch.setattr(pipeline, "default_anchors", lambda chosen=anchors: chosen)
             scene.frame_end = surefoot.bake(walker, path=path).frame_end
-            pitches.append(np.median(landing_pitches(walker, 1.5 * rise, 4.5 * rise)))
+            pitches.append(np.mean(landing_pitches(walker, 1.5 * rise, 4.5 * rise)))
         changes.append(pitches[0] - pitches[1])
         stairs.mesh.hide_viewport = True
     assert changes[-1] > 8
