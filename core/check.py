@@ -21,8 +21,13 @@ _ONE_PASSAGE = 2.0  # s
 
 
 def check(
-    character: Character, performance: Performance, terrain: Terrain, first_frame: int
+    character: Character,
+    performance: Performance,
+    terrain: Terrain,
+    first_frame: int,
+    lenience: float = 1.0,
 ) -> Report:
+    """`lenience` raises the sink and the slide from which a step is listed as doubtful."""
     clip = performance.clip
     size = leg_length(character, clip)
     terrain, scale = terrain.near(clip.positions[:, 0], 2 * size), size / ADULT_LEG
@@ -43,14 +48,14 @@ def check(
         points, gaps = clearances(clip, sole, terrain, stances.ceiling(size))
         lowest = gaps.min(1)
         sink = max(sink, -lowest.min())
-        for first, stop in spells(lowest < -_SINK * scale):
+        for first, stop in spells(lowest < -_SINK * scale * lenience):
             deepest = first + lowest[first:stop].argmin()
             doubt(deepest, side, f"sinks {-1000 * lowest[deepest]:.0f} mm")
         moved = length(slips(points, gaps, _TOUCH * scale))
         for first, stop in spells(lowest < _TOUCH * scale):
             slid = moved[first : stop - 1].sum()
             slide = max(slide, slid)
-            if slid > _SLIDE * scale:
+            if slid > _SLIDE * scale * lenience:
                 doubt(first, side, f"slides {1000 * slid:.0f} mm")
     for step in _poorly_borne(performance.footsteps):
         doubt(step.lands * clip.fps, step.side, f"has only {step.support:.0%} of it on the tread")
