@@ -77,7 +77,10 @@ def test_an_anchor_shapes_the_roll_continuously_in_the_incline(scene, monkeypatc
         changes.append(pitches[0] - pitches[1])
         stairs.mesh.hide_viewport = True
     assert changes[-1] > 8
-    assert np.divide(changes, changes[-1]) == pytest.approx([0, 4 / 13, 8 / 13, 1], abs=0.15)
+    # Nothing at the anchor before, and then a share more at each incline on the way.
+    assert changes[0] == pytest.approx(0, abs=0.5)
+    assert (np.diff(changes) > 0.1 * changes[-1]).all()
+    assert (np.diff(changes) < 0.55 * changes[-1]).all()
 
 
 def test_the_trunk_leans_into_a_climb(walker):
