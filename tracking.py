@@ -169,7 +169,9 @@ def _report(rig: Rig, tracked: "Tracked", terrain: Terrain, first_frame: int) ->
         means + (f", hands {100 * errors[:, 1:].mean():.1f} cm." if errors[:, 1:].size else ".")
     ]
     if count := len(tracked.rewinds):
-        notes.append(f"The simulation was rewound {count} time{'s' * (count > 1)} to avoid a fall.")
+        notes.append(
+            f"The simulation was rewound {count} time{'s' * (count > 1)} to get past a stumble."
+        )
     size = measure(rig.character)[1].size
     problems = list(report.problems)
     for first, stop in spells(errors[:, 0] > _ASTRAY * size):

@@ -10,6 +10,7 @@ A run fails if the body is lost, or if the mean distance from the sensors ever p
 import os
 from argparse import ArgumentParser
 from collections.abc import Iterator
+from contextlib import redirect_stdout
 from dataclasses import dataclass, replace
 from pathlib import Path
 from time import process_time
@@ -140,7 +141,9 @@ def main() -> None:
     parser.add_argument("--weights", type=Path, default=SHIPPED)
     arguments = parser.parse_args()
     files = select(find_captures(arguments.captures), arguments.subjects)
-    weights, every = Weights.load(arguments.weights), list(trials([*map(read_capture, files)]))
+    with redirect_stdout(None):  # Blender's importer chatters.
+        captures = [read_capture(file) for file in files]
+    weights, every = Weights.load(arguments.weights), list(trials(captures))
     for scene in dict.fromkeys(each.scene for each in every):
         chosen = [each for each in every if each.scene == scene]
         seconds = np.mean([len(each.sensors) / RATE for each in chosen])

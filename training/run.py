@@ -24,7 +24,7 @@ from .task import TrackingTask
 from .variations import cluttered, redirected, restless, retimed
 
 # At the start and at the end of the run.
-_NOISE, _DIVERGENCE = (0.3, 0.15), (0.04, 0.02)
+_NOISE, _DIVERGENCE = (0.3, 0.18), (0.04, 0.015)
 _SUBSTEPS = 2
 _ITERATIONS_A_CHECKPOINT = 12
 _SHORTEST = 30  # Frames

@@ -15,7 +15,7 @@ from ..motion.signals import ease, smooth
 from ..terrain.terrain import Terrain
 from .heights import rings
 from .sensors import Sensors
-from .sketch import FRAMES, HANDS, HEAD, POINTS, RATE, Build, Sketch
+from .sketch import FRAMES, HANDS, HEAD, POINTS, RATE, SHOULDERS, Build, Sketch
 
 DILATIONS = (1, 2, 4, 8, 16, 4, 2, 1)
 OUTPUTS = 3 * POINTS + 6 * FRAMES + 3
@@ -106,13 +106,20 @@ def estimate(
 
     The body is taken to face `turn` radians further left than it seems to.
     """
-    ahead = _looking_ahead(sensors, build.size)
+    human = build.humanised()
+    taller = (build.trunk - human.trunk) * build.size * UP
+    head, hands = sensors.head - taller, None
+    if sensors.hands is not None:
+        hands = head[:, None] + (sensors.hands - sensors.head[:, None]) * human.arm / build.arm
+    ahead = _looking_ahead(replace(sensors, head=head, hands=hands), build.size)
     ahead = replace(ahead, gaze=about_z(turn) @ ahead.gaze)
     view = View.of(ahead, build)
-    guess = convolve(weights, features(ahead, build, terrain, view)).astype(float)
+    guess = convolve(weights, features(ahead, human, terrain, view)).astype(float)
     points, frames, support = np.split(smooth(guess, _BLUR), [3 * POINTS, OUTPUTS - 3], axis=1)
     points = view.world(points.reshape(-1, POINTS, 3))
     frames = view.axes[:, None] @ basis(*np.moveaxis(frames.reshape(-1, FRAMES, 3, 2), -1, 0))
+    upper = points[:, SHOULDERS.start :] - head[:, None]
+    points[:, SHOULDERS.start :] = sensors.head[:, None] + upper * build.arm / human.arm
     points[:, HEAD], frames[:, HEAD] = sensors.head, sensors.gaze
     if sensors.hands is not None:
         points[:, HANDS] = sensors.hands

@@ -103,7 +103,7 @@ def make_reference(body: Body, sketch: Sketch, qpos: Floats, terrain: Terrain) -
     moves = np.cross(axes[:, LEGS], points[:, FEET, None] - pivots[:, LEGS])
     stride = _inverted(np.concatenate([moves @ level, axes[:, LEGS] @ level], -1))
 
-    build = sketch.build
+    build = sketch.build.humanised()
     foot = np.mean([sole.half_length for sole in body.soles]) / size
     shape: list[float] = [
         5 * (build.trunk - 0.55),

@@ -18,7 +18,7 @@ from ..terrain.terrain import Terrain
 from .chairs import Chair, add_chairs
 from .fitting import FRAME_LINKS, POINT_LINKS
 from .layout import HINGES, TOUCHERS, by_kind, columns_of
-from .sketch import RATE
+from .sketch import RATE, rate_for
 
 # N m a radian for each kg of an adult, and the seconds of speed that damping weighs as much as.
 _SPINE = {"abdomen": 11.0, "chest": 9.0, "head": 1.5}
@@ -39,7 +39,7 @@ def build_model(
     """The MJCF of a body near the points `visited`, with `substeps` physics steps to a frame."""
     size = body.size / ADULT_LEG
     pieces = convex_pieces(terrain, visited, _MARGIN * body.size)
-    scene = build_scene(body, pieces, size**0.5 / RATE / substeps)
+    scene = build_scene(body, pieces, 1 / (rate_for(size) * substeps))
     # This integrator takes stiff servos and hard contacts implicitly, so steps can be long.
     option = scene.findall("option")[0]
     option.attrib = {"timestep": option.attrib["timestep"], "integrator": "discrete"}
@@ -132,7 +132,7 @@ class Simulation:
         self.qpos, self.qvel, self.ctrl = map(self.batch.bind, ("qpos", "qvel", "ctrl"))
         self._outputs = [self.batch.bind(n) for n in ("xpos", "xmat", "sensordata", "qfrc_bias")]
         self.size, self._columns = body.size / ADULT_LEG, columns_of(body)
-        self.substeps = round(self.size**0.5 / RATE / model.opt.timestep)
+        self.substeps = round(1 / (rate_for(self.size) * model.opt.timestep))
         self._stiffness = model.actuator_gainprm[:, 0].copy()
         self._points = np.array([body.index(name) + 1 for name in POINT_LINKS])
         self._frames = np.array([body.index(name) + 1 for name in FRAME_LINKS])
@@ -161,7 +161,7 @@ class Simulation:
     def read(self, state: State) -> None:
         """Fill in `state`."""
         positions, rotations, sensed, bias = self._outputs
-        count, hinges, beat = len(sensed), len(self._columns), self.size**0.5
+        count, hinges, beat = len(sensed), len(self._columns), RATE / rate_for(self.size)
         sensed, spins = sensed.reshape(count, -1, 3), 2 + len(self._points)
         forces = spins + len(self._frames)
         state.angles[:, self._columns] = self.qpos[:, 7 : 7 + hinges]

@@ -1,6 +1,6 @@
 """A body's motion in terms that fit every rig: a few landmarks, and what bears the weight."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -22,7 +22,14 @@ POINTS = 12
 # Rows of `Sketch.frames`: the pelvis, the head and the feet as above, then the chest.
 CHEST = 4
 FRAMES = 5
+_HUMAN = ([0.42, 0.33, 0.4], [0.8, 0.68, 0.66])  # The least and most trunk, shoulders and arm.
+_BALL_AHEAD = 0.25  # Of the way from a sole's middle to its tip.
 SEATED = 2  # The column of `Sketch.support` that follows the two feet.
+
+
+def rate_for(size: float) -> float:
+    """Frames a second. All adults keep `RATE`, so that their steps fall on a scene's frames."""
+    return RATE if abs(size - 1) < 0.1 else RATE / size**0.5
 
 
 @dataclass(frozen=True)
@@ -53,9 +60,14 @@ class Build:
             arm=float(length(np.diff(arms, axis=1)).sum()) / 2 / size,
         )
 
+    def humanised(self) -> "Build":
+        """The nearest build among those that the networks were trained on."""
+        trunk, shoulders, arm = np.clip([self.trunk, self.shoulders, self.arm], *_HUMAN)
+        return Build(self.size, self.stature - self.trunk + trunk, trunk, shoulders, arm)
+
     @property
     def rate(self) -> float:
-        return RATE / self.size**0.5
+        return rate_for(self.size)
 
 
 def measure(character: Character) -> tuple[tuple[Sole, Sole], Build]:
@@ -67,7 +79,11 @@ def measure(character: Character) -> tuple[tuple[Sole, Sole], Build]:
     rest = character.rest
     if unit(rest.positions[0, character.head] - pelvis(character, rest)[0]) @ UP < 0.8:
         raise SurefootError(f'"{character.name}" does not stand upright at rest. Turn it Z up.')
-    soles = measure_soles(character, rest)
+    left, right = measure_soles(character, rest)
+    soles = left, right
+    if left.ball[1] < _BALL_AHEAD * left.half_length:
+        # The policy stands on the foot behind the toes, and this one would leave it only a heel.
+        soles = replace(left, toes_bend=False), replace(right, toes_bend=False)
     return soles, Build.of(character, soles)
 
 

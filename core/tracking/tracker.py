@@ -22,6 +22,7 @@ from ..physics.body import Body, build_body
 from ..physics.export import Recording, frame_steps
 from ..physics.posing import to_clip
 from ..terrain.terrain import Terrain
+from .beam import Search
 from .chairs import Chair
 from .layout import columns_of
 from .policy import Weights
@@ -81,10 +82,9 @@ def follow(
     simulation = Simulation(body, model, tries)
     simulation.place(np.arange(tries), qpos[0], velocities_of(body, qpos[:3], build.rate)[0])
     start = simulation.rows[0].copy()
+    search = Search(simulation, terrain, weights, paced.head / build.size)
     try:
-        rollout = roll_out(
-            simulation, lambda reading: planned(reading)[2], terrain, weights, progress
-        )
+        rollout = roll_out(search, lambda reading: planned(reading)[2], progress)
     except FallError as fall:
         frame = min(round(fall.frame * sensors.fps / build.rate), len(sensors) - 1)
         raise SurefootError(
