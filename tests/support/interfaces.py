@@ -1,0 +1,87 @@
+"""One bake through each of the three ways in. Each returns the summary, or raises SurefootError."""
+
+from importlib import import_module
+from pathlib import Path
+
+import bpy
+import pytest
+
+import surefoot
+from surefoot import SurefootError
+from surefoot.cli.arguments import parse
+
+from .checks import file_state
+
+
+@pytest.fixture
+def addon(tmp_path, monkeypatch):
+    """With the add-on enabled, in a folder of the test's own."""
+    monkeypatch.chdir(tmp_path)
+    surefoot.register()
+    yield
+    surefoot.unregister()
+
+
+def save(name):
+    bpy.ops.wm.save_as_mainfile(filepath=str(Path(name).absolute()), copy=True)
+
+
+def press(operator, **properties):
+    """Blender turns a reported error into a RuntimeError, and an escaped one into a traceback."""
+    try:
+        assert operator(**properties) == {"FINISHED"}
+    except RuntimeError as error:
+        if "Traceback" in str(error):
+            raise
+        raise SurefootError(str(error).strip()) from error
+
+
+def command(*words):
+    """In this process. The program prints a traceback for all that is not a SurefootError."""
+    arguments = parse(list(map(str, words)))
+    return list(import_module(f"surefoot.cli.{arguments.command}").run(arguments))
+
+
+def by_api(armature, options):
+    return surefoot.bake(armature, **options).summary()
+
+
+def by_operator(armature, options):
+    settings = armature.surefoot
+    bpy.context.scene.surefoot.character = armature
+    settings.stops.clear()
+    for name, value in options.items():
+        if name in ("goal", "sit"):
+            stop = settings.stops.add()
+            stop.target, stop.sit = value, name == "sit"
+        else:
+            setattr(settings, name, value)
+            if hasattr(settings, f"use_{name}"):
+                setattr(settings, f"use_{name}", True)
+    press(bpy.ops.surefoot.bake)
+    return settings.report.summary
+
+
+def flags(options):
+    def text(value):
+        return "{}-{}".format(*value) if isinstance(value, tuple) else getattr(value, "name", value)
+
+    return [
+        f"--{name.replace('_', '-')}" + ("" if value is True else f"={text(value)}")
+        for name, value in options.items()
+    ]
+
+
+def refusal(attempt, *arguments, **keywords):
+    """The message, which must be one line, and leave the open file as it was."""
+    before = repr(file_state())  # As text, since NaN equals nothing.
+    message = message_of(attempt, *arguments, **keywords)
+    assert repr(file_state()) == before
+    return message
+
+
+def message_of(attempt, *arguments, **keywords):
+    with pytest.raises(SurefootError) as caught:
+        attempt(*arguments, **keywords)
+    (line,) = str(caught.value).splitlines()
+    return line
