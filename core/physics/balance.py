@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import cho_solve_banded, cholesky_banded
-from scipy.sparse import csr_array, diags_array, eye_array
+from scipy.sparse import csr_array, diags_array, eye_array, vstack
 
 from ..arrays import Floats, Mask
 from ..motion.rotations import dot, inverse, rotate
@@ -77,7 +77,8 @@ def balancing_shift(
     unshifted, corners = pressure[1:-1] - response @ so_far, corners[1:-1]
     seated = diags_array(_PINNED * supports.load[1:, SEAT]) @ speed
     terms = (eye_array(count), _STIFF**2 * bend, _SUPPLE**3 * jerk, seated, _PULL**0.5 * response)
-    normal = sum(term.T @ term for term in terms)
+    stacked = vstack(terms)
+    normal = stacked.T @ stacked
     bands = cholesky_banded([np.pad(normal.diagonal(k), (k, 0)) for k in (3, 2, 1, 0)])
 
     # The alternating direction method: fit a target, then move the target into the support.

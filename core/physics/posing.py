@@ -120,12 +120,14 @@ def _limb(body: Body, clip: Clip, index: int, origin: Floats) -> list[Floats]:
 
 def _euler(rotation: Floats, hinges: int) -> list[Floats]:
     """Turns about X, then the new Y, then the new Z."""
+    # Contiguous entries: on strided ones, the last bit of arctan2 depends on where they lie.
+    entry = np.moveaxis(rotation, 0, -1).copy()
     if hinges == 1:
-        return [np.arctan2(rotation[:, 2, 1], rotation[:, 1, 1])]
+        return [np.arctan2(entry[2, 1], entry[1, 1])]
     return [
-        np.arctan2(-rotation[:, 1, 2], rotation[:, 2, 2]),
-        np.arcsin(np.clip(rotation[:, 0, 2], -1, 1)),
-        np.arctan2(-rotation[:, 0, 1], rotation[:, 0, 0]),
+        np.arctan2(-entry[1, 2], entry[2, 2]),
+        np.arcsin(np.clip(entry[0, 2], -1, 1)),
+        np.arctan2(-entry[0, 1], entry[0, 0]),
     ]
 
 

@@ -7,7 +7,7 @@ from ..arrays import Floats, Mask
 from ..motion.character import HIPS
 from ..motion.clip import Clip
 from ..motion.pose import turn
-from ..motion.rotations import about, dot, forward_of, right_of
+from ..motion.rotations import UP, about, dot, forward_of, right_of
 from ..motion.signals import ease, interpolate, smooth, spells
 from ..performance import Performance
 from ..terrain.terrain import Terrain
@@ -45,7 +45,7 @@ def settle_on_seats(body: Body, plan: Performance, clip: Clip, terrain: Terrain)
 
         # With no backrest to bear it, the trunk stays upright.
         spine = origins[:, body.index("head")] - origins[:, 0]
-        recline = np.maximum(-np.arctan2(dot(spine, ahead), spine[:, 2]), 0) * seated
+        recline = np.maximum(-np.arctan2(dot(spine, ahead), dot(spine, UP)), 0) * seated
         bow = smooth(recline, 2 * _BLUR * fps)
         clip = to_clip(body, with_waist_moved(body, clip, moved), fps)
         roll = _uneven(body, plan, poses, terrain)

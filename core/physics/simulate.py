@@ -14,6 +14,7 @@ from ..motion.retime import blend, sampling
 from ..motion.rotations import length
 from ..performance import Performance
 from ..pipeline import perform
+from ..remapping.toe_heel import default_anchors
 from ..request import WORK_RATE, Request
 from ..terrain.terrain import Terrain
 from .body import Body, build_body
@@ -23,7 +24,7 @@ from .posing import to_clip
 from .rollout import STEP_RATE, Rollout, Shove, roll_out
 
 _CARES = (0.0, 0.3, 0.6, 1.0)
-_SLOWING = 0.45  # The share of its speed that the most careful plan gives up.
+_SLOWING = 0.3  # The share of its speed that the most careful plan gives up.
 
 
 @dataclass(frozen=True)
@@ -42,11 +43,12 @@ def careful_plans(
     """Plans for `simulate`. More care means a slower walk, on flatter feet."""
 
     def plan(care: float) -> Performance:
-        style = request.style
-        style = replace(
-            style, speed=style.speed * (1 - _SLOWING * care), roll=style.roll * (1 - care) ** 2
+        style, flat = request.style, (1 - care) ** 2
+        style = replace(style, speed=style.speed * (1 - _SLOWING * care), roll=style.roll * flat)
+        anchors = replace(default_anchors(), heel=default_anchors().heel * flat)
+        return perform(
+            character, source, terrain, replace(request, fps=WORK_RATE, style=style), anchors
         )
-        return perform(character, source, terrain, replace(request, fps=WORK_RATE, style=style))
 
     return plan
 

@@ -1,0 +1,160 @@
+"""A bake with physics is what a body did, moved by its joints and by contact alone."""
+
+import subprocess
+import sys
+
+import bpy
+import mujoco
+import numpy as np
+import pytest
+from support.checks import file_state
+from support.playback import joint_tracks, play
+
+import surefoot
+from surefoot import SurefootError, demo
+from surefoot.bridge.rig import read_rig
+from surefoot.bridge.shot import read_shot
+from surefoot.core.physics import rollout
+from surefoot.core.physics.rollout import Shove
+from surefoot.core.physics.simulate import careful_plans, simulate
+from surefoot.options import Options
+
+SINK, SLIDE = 0.005, 0.015  # m
+
+
+@pytest.fixture
+def flat(walker):
+    """The arguments of `simulate` for four metres of wide floor."""
+    demo.add_floor()
+    path = demo.add_path(np.array([(0, 0, 0), (0, 4.5, 0)]))
+    bpy.context.view_layer.update()
+    shot = read_shot(walker, Options(path=path))
+    plans = careful_plans(shot.rig.character, shot.clip, shot.terrain, shot.request)
+    return shot.rig.character, plans, shot.terrain, 30.0
+
+
+def replay(folder, links):
+    """The links' positions on each frame, from the exported controls in stock MuJoCo."""
+    model = mujoco.MjModel.from_xml_path(str(folder / "scene.xml"))
+    saved, data = np.load(folder / "rollout.npz"), mujoco.MjData(model)
+    mujoco.mj_setState(model, data, saved["state"], mujoco.mjtState.mjSTATE_INTEGRATION)
+    tracks, done = [], 0
+    for steps in saved["frame_steps"]:
+        for ctrl in saved["ctrl"][done:steps]:
+            data.ctrl[:] = ctrl
+            mujoco.mj_step(model, data)
+            assert not data.qfrc_actuator[:6].any()
+        mujoco.mj_kinematics(model, data)
+        tracks.append([data.body(link).xpos.copy() for link in links])
+        done = steps
+    assert not (model.neq or model.nmocap or data.xfrc_applied.any() or data.qfrc_applied.any())
+    return np.array(tracks)
+
+
+def test_a_climb_is_replayed_by_its_torques_alone(walker, stairs, path, tmp_path):
+    character = read_rig(walker).character
+    report = surefoot.bake(walker, path=path, physics=True, export_sim=tmp_path)
+
+    joints = (character.head, *(leg.foot for leg in character.legs))
+    keyed = joint_tracks(walker, [character.joints[joint] for joint in joints])
+    assert np.abs(replay(tmp_path, ["head", "left_foot", "right_foot"]) - keyed).max() < 1e-3
+    result = play(walker)
+    assert result.sink < SINK
+    assert result.slide < SLIDE
+    assert result.end[2] == pytest.approx(stairs.route[-1, 2], abs=SINK)
+    figures = report.physics
+    assert figures.mean_ground_force == pytest.approx(9.81 * figures.mass, rel=0.05)
+    assert 0.5 < figures.peak_torques["left_shin_x"] / figures.mass < 4
+    assert 0 < figures.mean_distance < 0.03
+
+
+def test_a_chair_bears_the_body(walker, tmp_path):
+    demo.add_floor()
+    chair = demo.add_chair((0, 1.8, 0), height=0.45)
+    surefoot.bake(walker, sit=chair, physics=True, export_sim=tmp_path)
+    pelvis = replay(tmp_path, ["pelvis"])[-1, 0]
+    assert np.abs(pelvis[:2] - (0, 1.8)).max() < 0.23
+    assert 0.5 < pelvis[2] < 0.62
+
+
+def test_the_same_input_gives_the_same_bits(flat):
+    first, second = simulate(*flat), simulate(*flat)
+    assert first.recording.xml == second.recording.xml
+    assert np.array_equal(first.recording.ctrl, second.recording.ctrl)
+    assert np.array_equal(first.performance.clip.positions, second.performance.clip.positions)
+
+
+@pytest.mark.parametrize("way", [(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0)])
+def test_a_shove_is_felt_and_recovered_from(flat, way):
+    simulation = simulate(*flat, shoves=[Shove(0.6, 20.0 * np.array(way))])
+    planned = flat[1](0.0).clip.positions[::2, 0]
+    astray = np.linalg.norm(simulation.performance.clip.positions[:, 0] - planned, axis=1)
+    assert simulation.figures.retries == 0
+    assert astray.max() > 0.015
+    assert astray[-1] < 0.05
+
+
+def test_a_fall_is_retried_with_more_care(flat):
+    character, plans, terrain, fps = flat
+
+    def plan(care):
+        """At the artist's pace, the ground is not where the plan has it."""
+        planned = plans(care)
+        if care == 0:
+            planned.clip.positions[..., 2] += 0.5
+        return planned
+
+    figures = simulate(character, plan, terrain, fps).figures
+    assert figures.retries == 1
+    assert figures.care > 0
+
+
+def test_a_fall_names_its_frame(flat):
+    with pytest.raises(SurefootError, match=r"falls at frame 1[23]\d, near .*: it"):
+        simulate(*flat, first_frame=101, shoves=[Shove(0.7, np.array([400.0, 0, 0]))])
+
+
+def test_a_fall_leaves_the_file_as_it_was(walker, path, monkeypatch):
+    monkeypatch.setattr(rollout.Controller, "torques", lambda *_: None)
+    before = file_state()
+    with pytest.raises(SurefootError, match="falls at frame"):
+        surefoot.bake(walker, path=path, physics=True)
+    assert file_state() == before
+
+
+def test_progress_rises_and_can_cancel(walker, path):
+    shares, before = [], file_state()
+
+    def progress(share):
+        shares.append(share)
+        if share > 0.2:
+            raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        surefoot.bake(walker, path=path, physics=True, progress=progress)
+    assert len(shares) > 3
+    assert shares == sorted(shares)
+    assert file_state() == before
+
+
+def test_without_mujoco_only_physics_is_refused():
+    script = """
+import os, sys
+sys.modules["mujoco"] = None
+import surefoot
+from surefoot import demo
+import bpy
+bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+armature = demo.add_character()
+demo.add_walk(armature)
+path = demo.add_path(demo.add_staircase().route)
+print("steps", surefoot.bake(armature, path=path).steps > 0)
+try:
+    surefoot.bake(armature, path=path, physics=True)
+except surefoot.SurefootError as error:
+    print(error, flush=True)
+os._exit(0)
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert "steps True" in done.stdout, done.stderr
+    assert "needs MuJoCo" in done.stdout, done.stderr
