@@ -41,6 +41,7 @@ from .job import Job, Progress
 if TYPE_CHECKING:
     from .core.tracking.tracker import Tracked
 
+_LENIENCE = 4.0  # Simulated feet sink and slide more than baked ones may.
 _ASTRAY = 0.2  # m, for an adult. A head this far from the headset is reported.
 
 
@@ -163,7 +164,8 @@ def _tracker() -> ModuleType:
 
 
 def _report(rig: Rig, tracked: "Tracked", terrain: Terrain, first_frame: int) -> Report:
-    report, errors = check(rig.character, tracked.performance, terrain, first_frame), tracked.errors
+    report = check(rig.character, tracked.performance, terrain, first_frame, _LENIENCE)
+    errors = tracked.errors
     means = f"Mean distance from the sensors: head {100 * errors[:, 0].mean():.1f} cm"
     notes = [
         means + (f", hands {100 * errors[:, 1:].mean():.1f} cm." if errors[:, 1:].size else ".")

@@ -104,7 +104,7 @@ def make_reference(body: Body, sketch: Sketch, qpos: Floats, terrain: Terrain) -
     stride = _inverted(np.concatenate([moves @ level, axes[:, LEGS] @ level], -1))
 
     build = sketch.build.humanised()
-    foot = np.mean([sole.half_length for sole in body.soles]) / size
+    foot = sum(sole.half_length for sole in body.soles) / 2 / size
     shape: list[float] = [
         5 * (build.trunk - 0.55),
         5 * (build.arm - 0.5),
