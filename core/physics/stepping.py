@@ -53,7 +53,8 @@ class Stepping:
         self._hips, self._ankles = (
             [body.index(f"{side}_{link}") for side in SIDES] for link in ("thigh", "foot")
         )
-        self._pace = np.sqrt(GRAVITY / (1.1 * body.size))
+        heights = reference.centre[:, 0, 2] - reference.plan.root[reference.frame, 2]
+        self._pace = np.sqrt(GRAVITY / np.quantile(heights, 0.8))
         self.feet, self.aims, self.dip = np.zeros((2, 3, 3)), np.zeros((2, 3)), np.zeros(3)
 
     def correct(self, tick: int, stray: Floats, drift: Floats, slips: Floats) -> Correction:
