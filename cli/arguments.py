@@ -31,6 +31,15 @@ class _Arrive(Action):
             given.arrive = frame
 
 
+class _Wait(Action):
+    """The seconds belong to the stop before them on the line, and to any that has none."""
+
+    def __call__(self, _: ArgumentParser, given: Namespace, wait: Any, flag: Any = None) -> None:
+        if given.stops:
+            given.stops[-1] = given.stops[-1]._replace(wait=wait)
+        given.wait = wait if given.wait is None else given.wait
+
+
 def _frame_range(text: str) -> tuple[int, int]:
     match = re.fullmatch(r"(-?\d+)[-:](-?\d+)", text)
     if not match:
@@ -118,10 +127,16 @@ def _describe_bake(parser: ArgumentParser) -> None:
         help="Reach the stop named before this, or else the end, on this frame",
         **_SPELLINGS["frame"],
     )
+    add(
+        "--wait",
+        action=_Wait,
+        help="How long the stop named before this lasts. The first serves any that has none",
+        **_SPELLINGS["seconds"],
+    )
     style = parser.add_argument_group("style, as factors on the walk's own")
     style.add_argument("--preset", metavar="NAME", help="A style preset's name, or its file")
     for option in OPTIONS.values():
-        if option.name != "arrive":
+        if option.name not in ("arrive", "wait"):
             (style if option.kind == "factor" else parser).add_argument(
                 "--" + option.name.replace("_", "-"),
                 help=option.description,

@@ -2,20 +2,32 @@
 
 from argparse import Namespace
 
+import bpy
+
 from .. import api
+from ..core.errors import NoWalkError, SurefootError
 from ..options import OPTIONS
-from .session import look_up, open_shot, save_shot
+from .session import look_up, nearest, open_shot, save_shot
 
 
 def run(arguments: Namespace) -> list[str]:
     armature, notes = open_shot(arguments)
     given = [(option, getattr(arguments, name)) for name, option in OPTIONS.items()]
-    report = api.bake(
-        armature,
-        stops=[stop._replace(target=look_up("object", stop.target)) for stop in arguments.stops],
-        bones=dict(arguments.bone),
-        preset=arguments.preset,
-        export_sim=arguments.export_sim,
-        **{each.name: look_up(each.kind, value) for each, value in given if value is not None},
-    )
+    keywords = {o.name: look_up(o.kind, value) for o, value in given if value is not None}
+    try:
+        report = api.bake(
+            armature,
+            stops=[
+                stop._replace(target=look_up("object", stop.target)) for stop in arguments.stops
+            ],
+            bones=dict(arguments.bone),
+            preset=arguments.preset,
+            export_sim=arguments.export_sim,
+            **keywords,
+        )
+    except NoWalkError as error:
+        if len(bpy.data.actions) < 2:
+            raise
+        choices = nearest("walk", bpy.data.actions)
+        raise SurefootError(f"{error} For --action, the file has {choices}.") from error
     return save_shot(arguments, armature, report, notes)

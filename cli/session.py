@@ -2,12 +2,14 @@
 
 import json
 from argparse import Namespace
+from collections.abc import Iterable
 from dataclasses import asdict, replace
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.types import Object
+from bpy.types import ID, Object
 
 from ..bridge import files
 from ..bridge.preview import PREVIEW_FORMATS, preview
@@ -18,7 +20,7 @@ from ..core.errors import SurefootError
 from ..core.report import Report
 from ..options import Kind
 
-_MOST_CHOICES = 12
+_MOST_CHOICES = 6
 
 
 def open_shot(arguments: Namespace) -> tuple[Object, tuple[str, ...]]:
@@ -79,7 +81,18 @@ def look_up(kind: Kind, value: Any) -> Any:
     if choices is None:
         return value
     if value not in choices:
-        names = [f'"{block.name}"' for block in choices[:_MOST_CHOICES]]
-        listed = ", ".join(names + ["..."] * (len(choices) > _MOST_CHOICES)) or "none"
+        listed = nearest(value, choices)
         raise SurefootError(f'There is no {kind} named "{value}". The file has {listed}.')
     return choices[value]
+
+
+def nearest(name: str, blocks: Iterable[ID]) -> str:
+    """The names of some data-blocks, those most like `name` first, as a list in a sentence."""
+
+    def unlikeness(other: str) -> tuple[bool, float]:
+        wanted, found = name.lower(), other.lower()
+        return wanted not in found, -SequenceMatcher(None, wanted, found).ratio()
+
+    names = [f'"{each}"' for each in sorted((block.name for block in blocks), key=unlikeness)]
+    more = [f"and {len(names) - _MOST_CHOICES} more"] * (len(names) > _MOST_CHOICES)
+    return ", ".join(names[:_MOST_CHOICES] + more) or "none"

@@ -64,7 +64,8 @@ def check(
 
     last = first_frame + len(clip) - 1
     ordered = tuple(sorted(problems, key=lambda problem: problem.frame))
-    return Report(first_frame, last, len(performance.footsteps), float(sink), float(slide), ordered)
+    steps = len(performance.footsteps)
+    return Report(first_frame, last, steps, float(sink), float(slide), ordered, performance.notes)
 
 
 def _collisions(

@@ -27,6 +27,7 @@ class Performance:
     other channel of the source, such as a finger's, in step with the result.
     `root` (frames, 3) is a smooth track on the ground under the body, and `heading` (frames,) the
     way that it faces: unwrapped, anticlockwise from +Y. They are for root motion.
+    `notes` tell the artist what was decided on their behalf.
     """
 
     clip: Clip
@@ -36,3 +37,4 @@ class Performance:
     footsteps: tuple[Footstep, ...]
     soles: tuple[Sole, Sole]
     sittings: tuple[Sitting, ...] = ()
+    notes: tuple[str, ...] = ()

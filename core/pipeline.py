@@ -16,6 +16,10 @@ from .request import Request
 from .sitting.sit import sit
 from .terrain.terrain import Terrain
 
+_ON_THE_SPOT = (
+    "The clip stays on the spot, so its feet still slide. Leave out kept timing to walk it along."
+)
+
 
 def perform(
     character: Character,
@@ -32,7 +36,8 @@ def perform(
     if request.keep_timing:
         terrain = terrain.near(source.positions[:, HIPS], reach)
         draft = keep_timing(character, source, terrain, request.style)
-        return remap(draft, terrain, anchors, request.fps)
+        notes = (_ON_THE_SPOT,) if draft.belt.any() else ()
+        return replace(remap(draft, terrain, anchors, request.fps), notes=notes)
 
     walk = replace(analyse_walk(character, source), style=request.style)
     journey = plan_journey(walk, terrain, request)
@@ -45,4 +50,4 @@ def perform(
             performance = sit(
                 walk, performance, visit.seat, start, visit.wait, rises, request.sitting
             )
-    return performance
+    return replace(performance, notes=tuple(journey.notes))

@@ -199,3 +199,42 @@ def test_a_beam_that_only_the_head_meets_is_reported(walker):
     assert {problem.message for problem in report.problems} == {'The head passes through "Beam"'}
     hips = legs(walker)[report.problems[0].frame - report.frame_start, :, 0].mean(0)
     assert hips[1] == pytest.approx(2, abs=0.2)
+
+
+def test_a_thin_table_top_on_the_path_is_gone_round_and_noted(walker):
+    demo.add_floor()
+    low, high = (-0.6, 2, 0.8), (0.6, 2.9, 0.83)
+    demo.add_box(low, high, "Table")
+    report = surefoot.bake(walker, path=demo.add_path([(0, 0, 0), (0, 5, 0)]))
+    assert not inside(play(walker).skin, low, high)
+    assert '"Table"' in report.notes[0]
+
+
+def test_a_path_drawn_flat_starts_on_the_characters_floor(walker):
+    stairs = demo.add_staircase(steps=5, rise=-0.18, lead=1.6, landing=1.2)
+    demo.add_floor(level=-0.901)
+    surefoot.bake(walker, path=demo.add_path(stairs.route * [1, 1, 0], lift=-0.9))
+    assert_clean_climb(walker, stairs)
+
+
+def test_a_path_that_ends_at_the_character_is_walked_backward_and_noted(walker, stairs):
+    report = surefoot.bake(walker, path=demo.add_path(stairs.route[::-1]))
+    assert_clean_climb(walker, stairs)
+    assert "backward" in report.notes[0]
+
+
+def test_feet_keep_off_a_coffee_table_on_the_way_to_a_sofa(walker):
+    demo.add_floor()
+    sofa = demo.add_box((-1, 3, 0), (1, 3.7, 0.43), "Sofa")
+    demo.add_box((-1, 3.55, 0.43), (1, 3.7, 0.85)).parent = sofa
+    demo.add_box((-0.6, 1.85, 0), (0.6, 2.45, 0.4), "Table")
+    surefoot.bake(walker, sit=sofa)
+    assert max(fall.height for fall in assert_clean(walker).footfalls) < 0.01
+
+
+def test_straight_on_stops_short_of_a_sofa(walker):
+    demo.add_floor()
+    demo.add_box((-1, 4, 0), (1, 4.7, 0.43))
+    demo.add_box((-1, 4.55, 0.43), (1, 4.7, 1.1))
+    surefoot.bake(walker)
+    assert max(fall.height for fall in assert_clean(walker).footfalls) < 0.01

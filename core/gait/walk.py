@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array, identity
 
 from ..arrays import Floats
-from ..errors import SurefootError
+from ..errors import NoWalkError
 from ..motion.character import HIPS, RIGHT, Character
 from ..motion.clip import Clip
 from ..motion.pose import facing, leg_length, pelvis
@@ -152,12 +152,12 @@ def _feet_attached(character: Character, local: Clip) -> Clip:
 
 def _walked(character: Character, steps: list[Step]) -> list[Step]:
     if not steps:
-        raise SurefootError(
+        raise NoWalkError(
             f'The animation of "{character.name}" has no forward walk in it: that takes two steps '
             "in a row, or one whole cycle. Pick another action or frames, or keep the timing."
         )
     if np.mean([(step.lift - step.strike) / (step.stop - step.start) for step in steps]) < _RUN:
-        raise SurefootError(
+        raise NoWalkError(
             f'The animation of "{character.name}" is a run, and only a walk can follow a new '
             "route. Pick a walk, or keep the timing."
         )

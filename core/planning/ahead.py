@@ -7,31 +7,43 @@ from ..errors import SurefootError
 from ..gait.walk import Walk
 from ..limits import check_route
 from ..motion.rotations import forward_of, length
-from ..motion.signals import arc_length
+from ..motion.signals import arc_length, spells
 from ..request import Path
 from ..terrain.terrain import Terrain
-from .survey import SPACING, stations, survey
+from .survey import MAX_STEP, SPACING, Survey, stations, survey
 
 # In leg lengths.
 SHORTEST_WALK = 0.5
 _LEAST_WALK, _LOOK_AHEAD, _WALK_ON, _STOP_SHORT = 4.0, 80.0, 1.6, 0.7
 _AT_THE_START = 2.0
+_SEAT_HIGH, _FURNISHED = 0.4, 3.2
+_EDGE = 8  # Stations over which a rounded edge rises.
 
 
-def drawn_line(walk: Walk, path: Path) -> tuple[Floats, float]:
-    """The path from the end that the character stands at, and the level to start from."""
+def drawn_line(walk: Walk, path: Path, terrain: Terrain) -> tuple[Floats, float, list[str]]:
+    """The path from the end that the character stands at, the level to start from, and notes."""
     if arc_length(path.points)[-1] < SHORTEST_WALK * walk.size:
         raise SurefootError(
             f'"{path.name}" is shorter than one step, seen from above. Draw a longer path.'
         )
     check_route(path.name, path.points, walk.size)
-    to_start, to_end = length(path.points[[0, -1]] - walk.origin)
-    near = _AT_THE_START * walk.size
-    line = path.points[::-1] if to_end < near < to_start else path.points
-    # A path may be drawn high over a roof; a character that stands under its start knows better.
-    beside = length((line[0] - walk.origin)[:2]) < near
-    under = beside and line[0, 2] > walk.origin[2]
-    return line, float(walk.origin[2] if under else line[0, 2])
+    # Height counts for little: a path may be drawn flat, or high over a roof.
+    to_start, to_end = length((path.points[[0, -1]] - walk.origin) * np.array([1, 1, 0.25]))
+    near, line, notes = _AT_THE_START * walk.size, path.points, []
+    if to_end < near and to_end + SHORTEST_WALK * walk.size < to_start:
+        line = line[::-1]
+        notes.append(
+            f'"{path.name}" is walked backward, from the end that the character stands at.'
+        )
+    away = float(length((line[0] - walk.origin)[:2]))
+    if away >= near:
+        notes.append(
+            f'The walk begins at the start of "{path.name}", {away:.1f} m from the character.'
+        )
+    floors = terrain.near(line[:1], walk.size).surfaces(line[:1, :2])[1]
+    guesses = [walk.origin[2]] * (away < near) + [line[0, 2], floors.max(initial=-np.inf)]
+    grounded = (level for level in guesses if (floors <= level + MAX_STEP * walk.size).any())
+    return line, float(next(grounded, guesses[0])), notes
 
 
 def line_ahead(walk: Walk, terrain: Terrain) -> Floats:
@@ -39,13 +51,24 @@ def line_ahead(walk: Walk, terrain: Terrain) -> Floats:
     ends = walk.origin + np.outer([0, _LOOK_AHEAD * walk.size], forward_of(walk.heading))
     plan = stations(ends, SPACING * walk.size)
     found = survey(terrain.near(plan, walk.size), plan, walk.origin[2], walk.size)
-    room = len(found.levels) - round(_STOP_SHORT / SPACING)
-    changes = np.flatnonzero(np.abs(np.diff(found.levels)) > 0.03 * SPACING * walk.size)
+    levels = _before_furniture(found, walk.size)
+    changes = np.flatnonzero(np.abs(np.diff(levels)) > 0.03 * SPACING * walk.size)
     wanted = max(walk.distance / walk.size, _LEAST_WALK) / SPACING
+    room = len(levels) - round(_STOP_SHORT / SPACING)
     if len(changes):
         wanted = max(wanted, changes[-1] + _WALK_ON / SPACING)
-    elif found.obstacle and len(found.levels) < wanted:
-        raise SurefootError(found.obstacle)
-    if found.obstacle and room < SHORTEST_WALK / SPACING:
-        raise SurefootError(found.obstacle)
+    blocked = len(found.levels) < wanted and not len(changes)
+    if found.obstacle and (blocked or room < SHORTEST_WALK / SPACING):
+        raise found.obstacle.refusal("Give a path or a goal, turn the character")
     return plan[: min(int(wanted), room) + 1]
+
+
+def _before_furniture(found: Survey, size: float) -> Floats:
+    """The levels short of what rises seat high just before a wall or a backrest: no way up."""
+    levels = found.levels
+    rises = spells(levels[_EDGE:] - levels[:-_EDGE] > _SEAT_HIGH * size)[:, 0]
+    if found.obstacle is None or not len(rises):
+        return levels
+    last = rises[rises > len(levels) - _FURNISHED / SPACING]
+    backrest = len(last) > 1 and len(levels) - last[-1] < _STOP_SHORT / SPACING
+    return levels[: last[0]] if len(last) and (found.obstacle.wall or backrest) else levels

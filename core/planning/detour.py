@@ -9,26 +9,29 @@ from ..errors import SurefootError
 from ..request import Stop
 from ..terrain.terrain import Terrain
 from .navigation import find_way
-from .survey import MAX_STEP, SPACING, Survey, stations, survey
+from .survey import HEADROOM, MAX_STEP, SPACING, Survey, stations, survey
 
 # In leg lengths.
 _SWERVE = 1.5  # How early the way leaves the line, and how late it comes back.
-_LONGEST_THING, _HEADROOM = 8.0, 1.75
+_LONGEST_THING = 12.0
 
 
-def around_obstacles(terrain: Terrain, line: Floats, level: float, size: float) -> Floats:
-    """The line in plan, with detours. What has no way round is left for the route to refuse."""
-    plan, done = stations(line, SPACING * size), []
-    while (found := survey(terrain, plan, level, size)).walled:
+def around_obstacles(
+    terrain: Terrain, line: Floats, level: float, size: float
+) -> tuple[Floats, list[str]]:
+    """The line in plan, and a note on each detour. What has no way round is left on it."""
+    plan, done, notes = stations(line, SPACING * size), [], []
+    while (found := survey(terrain, plan, level, size)).obstacle and found.obstacle.wall:
         detour = _detour(terrain, plan, found, size)
         if detour is None:
             break
         leaves, way, rejoins = detour
+        notes.append(f"{found.obstacle.cause}, so the route goes round it.")
         done += [plan[:leaves], way[:-1, :2]]
         plan, level = np.vstack([way[-1, :2], plan[rejoins + 1 :]]), way[-1, 2]
         if len(plan) < 2:
             break
-    return np.concatenate([*done, plan])
+    return np.concatenate([*done, plan]), notes
 
 
 def _detour(
@@ -39,11 +42,15 @@ def _detour(
         return None
     leaves, level = max(blocked - swerve, 0), found.levels[-1]
     beyond = np.arange(blocked + 2, min(blocked + round(_LONGEST_THING / SPACING), len(plan)))
-    heights = terrain.height(plan[beyond], level + _HEADROOM * size)
+    heights = terrain.height(plan[beyond], level + HEADROOM * size)
     floor = np.abs(heights - level) < MAX_STEP * size
     # The line must come out on the same floor. One that ends on top of the thing means to climb it.
     for first in beyond[floor][::swerve]:
         rejoins = min(first + swerve, len(plan) - 1)
+        # Coming back only to swerve again makes a kink.
+        after = survey(terrain, plan[rejoins : rejoins + swerve], level, size).obstacle
+        if after and after.wall:
+            continue
         with suppress(SurefootError):
             start, end = (
                 np.append(plan[leaves], found.levels[leaves]),

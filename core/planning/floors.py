@@ -10,11 +10,10 @@ from ..arrays import Floats, Indices, Mask
 from ..motion.rotations import length, unit
 from ..terrain.terrain import Terrain
 from ..terrain.walls import steep, wall_points
-from .survey import MAX_STEP
+from .survey import HEADROOM, MAX_STEP
 
 # In leg lengths.
 CELL = 0.07
-_HEADROOM = 1.75
 _RISER = 0.08
 _LEDGE = 0.36
 _FAR = 1.5
@@ -52,7 +51,7 @@ def map_floors(terrain: Terrain, ends: Floats, margin: float, size: float) -> Fl
     above = above[top]
     walls = _wall_keys(terrain, grid)
     overhead = walls[np.searchsorted(walls, keys + MAX_STEP * size)] - keys
-    blocked = np.minimum(overhead, above) < _HEADROOM * size
+    blocked = np.minimum(overhead, above) < HEADROOM * size
 
     points = np.column_stack([grid.centres(column), height])
     cliff = steep(terrain, triangle)

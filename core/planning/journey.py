@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Floats
 from ..gait.footstep import Foothold
 from ..gait.walk import Walk
-from ..motion.rotations import forward_of, heading_of, wrapped
+from ..motion.rotations import forward_of, heading_of, right_of, wrapped
 from ..motion.signals import arc_length
 from ..request import Request, Stop
 from ..sitting.seat import Seat, find_seat
@@ -23,7 +23,7 @@ from .route import lay_route
 from .turning import body_over, stand_at, step_onto, turn_to_leave
 
 _FIRST_STAND, _LEAST_STAND, _LEAST_SIT = 0.25, 0.5, 1.25  # s
-_TURNING_ROOM = 0.45  # Leg lengths in front of a seat's stance.
+_TURNING_ROOM, _BODY_ROOM = 0.45, 0.32  # Leg lengths in front of a seat's stance, and round a body.
 
 
 @dataclass(frozen=True)
@@ -39,14 +39,16 @@ class Visit:
 class Journey:
     footholds: list[Foothold]
     visits: list[Visit]
+    notes: list[str]
 
 
 def plan_journey(walk: Walk, terrain: Terrain, request: Request) -> Journey:
     line: Floats = np.empty((0, 3))
     footholds: list[Foothold] = []
     visits: list[Visit] = []
+    notes: list[str] = []
     if request.path or not request.stops:
-        line = _free_line(walk, terrain, request)
+        line, notes = _free_line(walk, terrain, request)
     if not request.stops:
         plan = partial(_along, terrain, request, line, [], False)
         footholds = on_time(plan, walk, [], request.arrive, "The end of the route", request)
@@ -54,7 +56,7 @@ def plan_journey(walk: Walk, terrain: Terrain, request: Request) -> Journey:
     here = line[-1] if len(line) else walk.origin
     for index, stop in enumerate(request.stops, 1):
         seat = find_seat(walk, terrain, stop, here) if stop.sit else None
-        goal = Stop(stop.name, _before(walk, seat)) if seat else stop
+        goal = Stop(stop.name, _before(walk, terrain, seat)) if seat else stop
         line = np.concatenate([line, find_way(terrain, here, goal, walk.size)])
         if not footholds and not request.path:
             footholds = _first_stand(walk, terrain, line)
@@ -70,23 +72,23 @@ def plan_journey(walk: Walk, terrain: Terrain, request: Request) -> Journey:
         )
         visits.append(Visit(len(footholds) - 1, wait, seat))
         # From a seat, the first step is straight out.
-        here = _before(walk, seat) if seat else body_over(walk, footholds[-1])[0]
+        here = _before(walk, terrain, seat) if seat else body_over(walk, footholds[-1])[0]
         line = _middle(seat)[None] if seat else np.empty((0, 3))
-    return Journey(pinned(walk, terrain, footholds, request.footprints), visits)
+    return Journey(pinned(walk, terrain, footholds, request.footprints), visits, notes)
 
 
-def _free_line(walk: Walk, terrain: Terrain, request: Request) -> Floats:
-    """The path or the way ahead, (n, 3), from the level of its start to that of its end."""
+def _free_line(walk: Walk, terrain: Terrain, request: Request) -> tuple[Floats, list[str]]:
+    """The path or the way ahead, (n, 3), with each of its ends on its level; and notes."""
     if request.path:
-        drawn, level = drawn_line(walk, request.path)
+        drawn, level, notes = drawn_line(walk, request.path, terrain)
     else:
-        drawn, level = line_ahead(walk, terrain), walk.origin[2]
-    plan = around_obstacles(terrain.near(drawn, 8 * walk.size), drawn, level, walk.size)
+        drawn, level, notes = line_ahead(walk, terrain), walk.origin[2], []
+    plan, detours = around_obstacles(terrain.near(drawn, 8 * walk.size), drawn, level, walk.size)
     line = np.column_stack([plan, np.full(len(plan), level)])
     if request.stops:
         route = lay_route(terrain.near(line, 2 * walk.size), line, level, walk.size)
         line[-1] = route.points[route.end]
-    return line
+    return line, notes + detours
 
 
 def _to_stop(
@@ -148,5 +150,12 @@ def _middle(seat: Seat) -> Floats:
     return (seat.stance[0].position + seat.stance[1].position) / 2
 
 
-def _before(walk: Walk, seat: Seat) -> Floats:
-    return _middle(seat) + _TURNING_ROOM * walk.size * forward_of(seat.heading)
+def _before(walk: Walk, terrain: Terrain, seat: Seat) -> Floats:
+    """Where to turn for a seat: a little in front of it, if a table there leaves the room."""
+    ahead, middle = forward_of(seat.heading) * walk.size, _middle(seat)
+    reaches = np.arange(0, _TURNING_ROOM + _BODY_ROOM, 0.02)
+    across = np.linspace(-_BODY_ROOM, _BODY_ROOM, 7)[:, None] * right_of(seat.heading) * walk.size
+    probes = middle + reaches[:, None, None] * ahead + across
+    tops = terrain.near(middle[None], 2 * walk.size).height(probes, middle[2] + walk.size).max(1)
+    taken = reaches[(tops > middle[2] + 0.1 * walk.size) & (reaches > _BODY_ROOM / 2)]
+    return middle + np.clip(taken.min(initial=np.inf) - _BODY_ROOM, 0, _TURNING_ROOM) * ahead

@@ -26,7 +26,7 @@ _PINNED = -1e4  # Outweighs every other cost, so that the plan goes through each
 # In leg lengths.
 _NEAR = 0.4
 _OF_THIS_ROUTE, _SWERVE = 1.2, 2.0
-_DELETED = 0.2
+_DELETED, _BESIDE = 0.2, 0.17
 
 
 @dataclass(frozen=True)
@@ -61,9 +61,13 @@ def lay_lanes(
 
     lanes = []
     for side in (LEFT, RIGHT):
-        usual: Floats = centre + (widths[side] + swerve)[:, None] * right
+        usual = centre + np.add(widths[side], swerve)[:, None] * right
         places, headings, cost = _best_places(walk, terrain, side, usual, route.headings, near)
         cost[np.abs(places[:, 2] - treads.levels) > MAX_STEP * walk.size] = np.inf
+        # A foot keeps to the route's own ground, and off a low table or a kerb beside it.
+        cost += UNSOUND * (
+            places[:, 2] > maximum_filter1d(treads.levels, 2 * near) + _BESIDE * walk.size
+        )
         cost += UNSOUND * maximum_filter1d(treads.ridge, near // 2)
         for mark in footprints:
             if mark.deleted and mark.side == side:

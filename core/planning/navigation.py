@@ -140,12 +140,11 @@ def _blocked(terrain: Terrain, floors: Floors, reached: Mask, goal: Stop, size: 
     line = stations(np.array([nearest, goal.position]), SPACING * size)
     found = survey(terrain, line, nearest[2], size)
     rise = goal.position[2] - nearest[2]
-    why = found.obstacle or (
-        f"It is {abs(rise):.2f} m {'higher' if rise > 0 else 'lower'}, and no steps lead there."
+    cause = (found.obstacle and found.obstacle.cause) or (
+        f"It is {abs(rise):.2f} m {'higher' if rise > 0 else 'lower'}, and no steps lead there"
         if abs(rise) > MAX_STEP * size
-        else "There is too little room for the body there."
+        else "There is too little room for the body there"
     )
-    cause = why.split(". ")[0].rstrip(".")
     return (
         f'"{goal.name}" cannot be reached: the way is blocked at {place(nearest)}. {cause}. '
         "Move the goal, or open a way to it."

@@ -52,19 +52,28 @@ def _levels(terrain: Terrain, places: Floats, size: float) -> tuple[Floats, Floa
     track = np.linspace(0, along[-1], len(plan))
     found = survey(terrain, plan, interpolate(track, along, line[:, 2]), size, upright=False)
     if found.obstacle:
-        raise SurefootError(found.obstacle.replace("the path", "the character"))
+        raise found.obstacle.refusal("Move the character")
     return along, track, found.levels
 
 
 def sound_places(
-    terrain: Terrain, sole: Sole, places: Floats, headings: Floats, size: float
+    terrain: Terrain,
+    sole: Sole,
+    places: Floats,
+    headings: Floats,
+    size: float,
+    reluctance: float = 0.0,
 ) -> Floats:
-    """The nearest sound place (n, 3) for the sole to each of `places`."""
+    """The nearest sound place (n, 3) for the sole to each of `places`.
+
+    `reluctance` prices a change of level, by its square in leg lengths.
+    """
 
     def costs(at: Floats, facing: Floats) -> tuple[Floats, Floats]:
         scores = score_footholds(terrain, sole, at, facing, size)
         within = np.abs(scores.height - at[:, 2]) < MAX_STEP * size
-        return np.where(within, scores.cost, np.inf), scores.height
+        climb = reluctance * ((scores.height - at[:, 2]) / size) ** 2
+        return np.where(within, scores.cost + climb, np.inf), scores.height
 
     cost, heights = costs(places, headings)
     chosen, moves = np.column_stack([places[:, :2], heights]), _MOVES.reshape(-1, 3)

@@ -8,11 +8,11 @@ from ..motion.rotations import dot, forward_of, heading_of, right_of
 from ..motion.signals import smooth
 from ..terrain.terrain import Terrain
 from ..terrain.walls import wall_points
-from .survey import MAX_STEP, SPACING
+from .survey import HEADROOM, MAX_STEP, SPACING
 
 # In leg lengths.
 ELBOW_ROOM, FAR = 0.5, 0.65
-_BODY_HEIGHT, _WALL_SPACING, _BODY_DEPTH = 1.75, 0.06, 0.2
+_WALL_SPACING, _BODY_DEPTH = 0.06, 0.2
 _LANES = np.linspace(-0.5, 0.5, 21)
 _FOOT_LANES = 4  # On either side of the line.
 _EVERY = 4  # Stations from one look to the next.
@@ -23,7 +23,7 @@ def sidestep(terrain: Terrain, points: Floats, size: float) -> Floats:
     """The shift in plan (n, 2) that keeps both feet on the line's level and the body off walls."""
     headings = heading_of(np.gradient(points, axis=0))
     looks = np.arange(0, len(points), _EVERY)
-    left, right = wall_gaps(terrain, points[looks], headings[looks], (MAX_STEP, _BODY_HEIGHT), size)
+    left, right = wall_gaps(terrain, points[looks], headings[looks], (MAX_STEP, HEADROOM), size)
     wanted = np.clip(
         (right - left) / 2, -np.maximum(ELBOW_ROOM - right, 0), np.maximum(ELBOW_ROOM - left, 0)
     )

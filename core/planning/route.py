@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats
-from ..errors import SurefootError
 from ..motion.rotations import heading_of, unit
 from ..motion.signals import smooth
 from ..terrain.terrain import Terrain
@@ -39,7 +38,7 @@ def lay_route(terrain: Terrain, line: Floats, level: float, size: float) -> Rout
     plan = stations(plan, spacing)
     found = survey(terrain, plan, level, size)
     if found.obstacle:
-        raise SurefootError(found.obstacle)
+        raise found.obstacle.refusal()
     points = np.column_stack([plan, found.levels])
     shift = sidestep(terrain, points, size)
     if shift.any():

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Indices
-from ..errors import place
+from ..errors import SurefootError, place
 from ..motion.rotations import UP
 from ..motion.signals import arc_length, interpolate
 from ..terrain.terrain import Terrain
@@ -15,19 +15,31 @@ from ..terrain.walls import STEEPEST
 SPACING = 0.0125
 MAX_STEP = 0.53
 _WIDEST_GAP = 0.45
+HEADROOM = 1.75
 _BODY_HEIGHTS = (MAX_STEP, 0.85, 1.15, 1.45, 1.7)
 
 
 @dataclass(frozen=True)
-class Survey:
-    """The ground's level at each station that can be reached, and why the next one cannot.
+class Obstacle:
+    """Why a line cannot be walked on, and what could be done to the scene about it.
 
-    It is `walled` if that is something standing in the way, and not a want of ground.
+    It is a `wall` if something stands in the way, and not if the ground is wanting.
     """
 
+    cause: str
+    remedy: str
+    wall: bool = False
+
+    def refusal(self, another_way: str = "Move the path") -> SurefootError:
+        return SurefootError(f"{self.cause}. {another_way}, or {self.remedy}.")
+
+
+@dataclass(frozen=True)
+class Survey:
+    """The ground's level at each station that can be reached, and why the next one cannot."""
+
     levels: Floats
-    obstacle: str | None
-    walled: bool = False
+    obstacle: Obstacle | None
 
 
 def stations(line: Floats, spacing: float) -> Floats:
@@ -46,17 +58,18 @@ def survey(
     One who need not stay `upright` is stopped only by what is in the way of the feet.
     """
     step, widest = MAX_STEP * size, round(_WIDEST_GAP / SPACING)
-    station, height, _ = terrain.surfaces(plan)
+    station, height, faces = terrain.surfaces(plan)
     order = np.lexsort((-height, station))
     bounds = np.searchsorted(station[order], np.arange(len(plan) + 1)).tolist()
     heights = height[order].tolist()
     lifted = np.broadcast_to(level if np.ndim(level) else -np.inf, len(plan)).tolist()
 
     levels: list[float] = []
+    ceilings = np.full(len(plan), np.inf)
     here, gap, below = float(np.ravel(level)[0]), 0, -np.inf
     for index in range(len(plan)):
         # Look back a little, so that a glimpse of the floor between two planks loses no height.
-        ceiling = max(here, lifted[index], *levels[-widest // 3 :]) + step
+        ceiling = ceilings[index] = max(here, lifted[index], *levels[-widest // 3 :]) + step
         column = heights[bounds[index] : bounds[index + 1]]
         ground = next((z for z in column if z <= ceiling), -np.inf)
         if ground >= here - step or (index == 0 and ground > -np.inf):
@@ -69,20 +82,25 @@ def survey(
     reached = len(levels) - gap if len(levels) < len(plan) or gap > 2 else len(levels)
     points = np.column_stack([plan[: len(levels)], levels])
 
-    wall, triangle = _first_wall(
-        terrain, points, np.multiply(_BODY_HEIGHTS[: None if upright else 1], size)
-    )
-    slope = _first_steep_slope(points[:, 2], size)
-    if min(wall, slope) < len(points) and min(wall, slope) <= reached:
-        why = (
-            _too_high(terrain, plan[min(wall + 2, len(plan) - 1)], points[wall], triangle, size)
-            if wall <= slope
-            else f"The slope at {place(points[slope])} is too steep to walk. Move the path."
-        )
-        return Survey(points[: min(wall, slope), 2], why, walled=True)
+    heights_kept_clear = np.multiply(_BODY_HEIGHTS[: None if upright else 1], size)
+    wall, triangle = _first_wall(terrain, points, heights_kept_clear)
+    found = []
+    if wall < len(points):
+        beyond = plan[min(wall + 2, len(plan) - 1)]
+        found.append((wall, _too_high(terrain, beyond, points[wall], triangle, size)))
+    # A table top or a beam can be thin enough to lie between the lines that feel for walls.
+    ground_at = np.append(levels, np.full(len(plan) - len(levels), -np.inf))[station]
+    over = np.flatnonzero((height > ceilings[station]) & (height < ground_at + HEADROOM * size))
+    if upright and len(over):
+        first = int(station[over[0]])
+        found.append((first, _across(terrain.name_of(faces[over[0]]), points[first])))
+    if (slope := _first_steep_slope(points[:, 2], size)) < len(points):
+        cause = f"The slope at {place(points[slope])} is too steep to walk"
+        found.append((slope, Obstacle(cause, "flatten it", wall=True)))
     if reached < len(plan):
-        return Survey(points[:reached, 2], _no_ground(plan[reached], here, below, reached, step))
-    return Survey(points[:, 2], None)
+        found.append((reached, _no_ground(plan[reached], here, below, reached, step)))
+    stop, obstacle = min(found, key=lambda each: each[0], default=(len(points), None))
+    return Survey(points[:stop, 2], obstacle)
 
 
 def _first_wall(terrain: Terrain, points: Floats, heights: Floats) -> tuple[int, int]:
@@ -106,29 +124,30 @@ def _first_steep_slope(levels: Floats, size: float) -> int:
     return int(long[0]) if len(long) else len(levels)
 
 
-def _too_high(terrain: Terrain, beyond: Floats, at: Floats, triangle: int, size: float) -> str:
+def _too_high(terrain: Terrain, beyond: Floats, at: Floats, triangle: int, size: float) -> Obstacle:
     _, heights, triangles = terrain.surfaces(beyond[None])
     own = heights[terrain.owners[triangles] == terrain.owners[triangle]]
     tops = own[own > at[2] + MAX_STEP * size]
-    name = terrain.name_of(triangle)
-    if not len(tops):
-        return f'"{name}" stands across the way at {place(at)}. Move the path, or the object.'
-    return (
+    name, bottom = terrain.name_of(triangle), terrain.vertices[terrain.triangles[triangle], 2].min()
+    if not len(tops) or bottom > at[2] + MAX_STEP * size or tops.min() > at[2] + HEADROOM * size:
+        return _across(name, at)
+    cause = (
         f'"{name}" has a {tops.min() - at[2]:.2f} m riser at {place(at)}, and this character can '
-        f"step {MAX_STEP * size:.2f} m. Move the path, or scale the scene."
+        f"step {MAX_STEP * size:.2f} m"
     )
+    return Obstacle(cause, "scale the scene", wall=True)
 
 
-def _no_ground(plan: Floats, level: float, below: float, reached: int, step: float) -> str:
+def _across(name: str, at: Floats) -> Obstacle:
+    return Obstacle(f'"{name}" stands across the way at {place(at)}', "move the object", wall=True)
+
+
+def _no_ground(plan: Floats, level: float, below: float, reached: int, step: float) -> Obstacle:
     where = place([*plan, level])
     if not reached:
-        return (
-            f"There is no ground under the start of the route, at {where}. Add a floor, make it "
-            "visible, or move the path."
-        )
+        cause = f"There is no ground under the start of the route, at {where}"
+        return Obstacle(cause, "add or unhide a floor there")
     if below == -np.inf:
-        return f"The ground ends at {where}. Add a floor there, or move the path."
-    return (
-        f"The ground drops {level - below:.2f} m at {where}, and this character can step "
-        f"{step:.2f} m. Move the path, or scale the scene."
-    )
+        return Obstacle(f"The ground ends at {where}", "add a floor there")
+    drop = f"The ground drops {level - below:.2f} m at {where}"
+    return Obstacle(f"{drop}, and this character can step {step:.2f} m", "scale the scene")

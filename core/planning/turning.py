@@ -16,6 +16,7 @@ from .nearest import sound_places
 # How far a foot may turn past the other one: toes apart, and toes together.
 _OPENING, _CLOSING = np.radians([62, 14])
 _SHUFFLE = 0.3  # Leg lengths that one small step moves the body.
+_RELUCTANCE = 400.0  # To set a foot on a low table while turning beside it.
 _WALKS_OFF = np.radians(30)  # What is left of a turn is taken in the first stride.
 
 
@@ -74,5 +75,5 @@ def _steps(
 def _beside(walk: Walk, terrain: Terrain, side: int, centre: Floats, heading: float) -> Foothold:
     sole, headings = walk.soles[side], np.array([heading + walk.habit(side)[2]])
     wanted = centre + walk.lane(side, True) * right_of(heading)
-    places = sound_places(terrain, sole, wanted[None], headings, walk.size)
+    places = sound_places(terrain, sole, wanted[None], headings, walk.size, _RELUCTANCE)
     return rest_feet(terrain, sole, side, places, headings, walk.size)[0]

@@ -139,3 +139,12 @@ def test_stops_keep_their_order_and_each_takes_the_frame_after_it():
     assert (
         parse(["bake", "in.blend", "-o", "out.blend", "--arrive", "70", "--path", "P"]).arrive == 70
     )
+
+
+def test_each_wait_belongs_to_the_stop_before_it():
+    from surefoot.cli.arguments import parse
+
+    words = "bake in.blend -o out.blend --goal A --wait 1 --sit B --wait 5 --goal C"
+    given = parse(words.split())
+    assert [stop.wait for stop in given.stops] == [1, 5, None]
+    assert given.wait == 1
