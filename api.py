@@ -27,14 +27,11 @@ from .core.errors import SurefootError
 from .core.performance import Performance
 from .core.pipeline import perform
 from .core.report import Report
-from .core.request import WORK_RATE
 from .job import Job, Progress
 from .options import Options
 
 if TYPE_CHECKING:
     from .core.physics.simulate import Simulation
-
-_CAREFUL_SLOWING = 0.45  # The share of its speed that the most careful plan gives up.
 
 
 @dataclass(frozen=True)
@@ -78,24 +75,15 @@ def _perform(shot: Shot, _progress: Progress | None) -> _Take:
 
 def _simulate(shot: Shot, progress: Progress | None) -> _Take:
     try:
-        from .core.physics.simulate import simulate
+        from .core.physics.simulate import careful_plans, simulate
     except (ImportError, OSError) as error:
         raise SurefootError(
             f"Physics needs MuJoCo, which cannot be loaded here ({error}). Bake without physics."
         ) from error
     character, request = shot.rig.character, shot.request
-
-    def plan_with(care: float) -> Performance:
-        own = request.style
-        # Slower, and with flatter feet.
-        style = replace(
-            own, speed=own.speed * (1 - _CAREFUL_SLOWING * care), roll=own.roll * (1 - care)
-        )
-        careful = replace(request, fps=WORK_RATE, style=style)
-        return perform(character, shot.clip, shot.terrain, careful)
-
+    plans = careful_plans(character, shot.clip, shot.terrain, request)
     simulation = simulate(
-        character, plan_with, shot.terrain, request.fps, progress, first_frame=request.first_frame
+        character, plans, shot.terrain, request.fps, progress, first_frame=request.first_frame
     )
     report, figures = _checked(shot, simulation.performance), simulation.figures
     joint, torque = max(figures.peak_torques.items(), key=lambda each: each[1])

@@ -27,6 +27,8 @@ def read_path(curve: Object) -> Path:
             f'The path "{curve.name}" is {len(lines)} separate lines. Join them, or keep one.'
         )
     points = to_world(lines[0], shown.matrix_world)
+    if not np.isfinite(points).all():
+        raise SurefootError(f'The path "{curve.name}" has a point that is not a number. Redraw it.')
     if not np.ptp(points[:, :2], axis=0).max() > _SHORTEST:
         raise SurefootError(
             f'The path "{curve.name}" goes nowhere when seen from above. Draw it along the ground.'

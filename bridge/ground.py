@@ -33,6 +33,8 @@ class Scenery:
         shown = target.evaluated_get(bpy.context.evaluated_depsgraph_get())
         local = np.array(shown.bound_box) if target.type in _HAS_SURFACE else np.zeros((1, 3))
         corners = to_world(local, shown.matrix_world)
+        if not np.isfinite(corners).all():
+            raise SurefootError(f'"{target.name}" is at a place that is not a number. Move it.')
         return Stop(target.name, np.append(corners[:, :2].mean(0), corners[:, 2].min()), parts)
 
 

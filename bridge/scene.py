@@ -7,6 +7,7 @@ from mathutils import Matrix
 
 from ..core.arrays import Floats
 from ..core.errors import SurefootError
+from ..core.limits import check_samples
 
 
 def frame_rate(scene: Scene) -> float:
@@ -23,6 +24,12 @@ def to_world(points: Floats, matrices: Floats | Matrix) -> Floats:
     world = points @ rows[..., :3, :]
     world += rows[..., 3:, :]
     return world
+
+
+def scene_frames(scene: Scene) -> range:
+    frames = range(scene.frame_start, scene.frame_end + 1)
+    check_samples("The scene's frame range", len(frames), "Shorten it")
+    return frames
 
 
 def include_frames(scene: Scene, first: int, last: int) -> None:

@@ -22,7 +22,7 @@ from .animation.layers import strip_layers
 from .animation.origin import find_origin
 from .ground import Scenery
 from .rig import Rig
-from .scene import frame_rate, metres_per_unit
+from .scene import frame_rate, metres_per_unit, scene_frames
 
 _SIMULATED = "surefoot_simulated"  # On an action that holds a chair's motion.
 _NAMES = ("Headset", "Hand.L", "Hand.R")
@@ -49,7 +49,7 @@ def read_sensors(head: Object, hands: Sequence[Object]) -> Sensors:
             raise SurefootError(f'"{name}" is not an object in this scene. Pick one that is.')
     if len(set(objects)) < len(objects):
         raise SurefootError("One object is given for two sensors. Pick a different one for each.")
-    frames = range(scene.frame_start, scene.frame_end + 1)
+    frames = scene_frames(scene)
     if len(frames) < 2:
         raise SurefootError("The scene's range is a single frame. Set it to the frames to track.")
     matrices = []

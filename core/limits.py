@@ -7,6 +7,8 @@ from .motion.signals import arc_length
 LONGEST_ROUTE = 2400  # Leg lengths: 2 km for an adult, or half an hour's walk.
 FURTHEST_STOP = 180  # Leg lengths in a straight line from one stop to the next: 150 m.
 MOST_TRIANGLES = 30_000_000
+MOST_BONES = 5_000
+MOST_SAMPLES = 200_000  # Nearly an hour at the working rate.
 
 
 def check_route(name: str, line: Floats, size: float) -> None:
@@ -26,6 +28,21 @@ def check_triangles(count: int) -> None:
         raise SurefootError(
             f"The ground has {count:,} triangles, and the limit is {MOST_TRIANGLES:,}. "
             "Pick a ground collection, or hide what is far from the route."
+        )
+
+
+def check_bones(name: str, count: int) -> None:
+    if count > MOST_BONES:
+        raise SurefootError(
+            f'"{name}" has {count:,} bones, and the limit is {MOST_BONES:,}. '
+            "Move its hair, cloth or face bones to an armature of their own."
+        )
+
+
+def check_samples(subject: str, count: int, way_out: str) -> None:
+    if count > MOST_SAMPLES:
+        raise SurefootError(
+            f"{subject} would take {count:,} samples, and the limit is {MOST_SAMPLES:,}. {way_out}."
         )
 
 

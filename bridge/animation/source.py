@@ -9,6 +9,7 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ...core.errors import SurefootError
+from ...core.limits import check_samples
 from ...core.motion.clip import Clip
 from ...core.request import WORK_RATE
 from ...core.rigging.matrices import clip_of
@@ -23,7 +24,6 @@ from .origin import Origin, find_origin
 from .playback import player
 from .sampling import rotation_groups, sample_curves
 
-MOST_SAMPLES = 200_000  # Nearly an hour at the working rate.
 _NEARLY_WHOLE = 1e-3  # Frames. Importers leave keys this far off the frames that they mean.
 _MOVING = 1e-5  # Leg lengths a frame.
 
@@ -168,11 +168,7 @@ def _require_samples(rig: Rig, first: float, last: float, count: int) -> None:
     clip = f'Frames {first:g} to {last:g} of "{rig.armature.name}"'
     if count < 2:
         raise SurefootError(f"{clip} hold no motion. Choose a longer range, first frame first.")
-    if count > MOST_SAMPLES:
-        raise SurefootError(
-            f"{clip} make {count:,} samples, and the limit is {MOST_SAMPLES:,}. "
-            "Choose a shorter range of frames."
-        )
+    check_samples(clip, count, "Choose a shorter range of frames")
 
 
 def _require_sound(rig: Rig, worlds: Floats, frames: Floats) -> None:

@@ -1,5 +1,6 @@
 """Open a character's file, and add the ground from another."""
 
+import os
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -72,7 +73,7 @@ def add_scene(file: Path) -> None:
 
 
 def _readable(file: Path, known: list[str]) -> str:
-    if not file.is_file():
+    if not os.path.isfile(file):
         raise SurefootError(f'There is no file "{file}".')
     return format_of(file, known)
 

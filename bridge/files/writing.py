@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile
 
 import bpy
 from bpy.types import Object
@@ -59,6 +59,7 @@ _EXPORTERS: dict[str, Callable[[str, Object], set[str]]] = {
     **dict.fromkeys((".usd", ".usda", ".usdc", ".usdz"), _export_usd),
 }
 RESULT_FORMATS = (".blend", *_EXPORTERS)
+_SPARE = 2**17  # Bytes: no less than a block of any common file system.
 
 
 def check_destination(
@@ -66,12 +67,14 @@ def check_destination(
 ) -> None:
     """Refuse, before any work is done, a file that cannot or must not be written."""
     format_of(file, list(formats))
-    if file.is_dir():
-        raise SurefootError(f'"{file}" is a folder. Give the name of a file.')
-    if not file.parent.is_dir():
-        raise SurefootError(f'There is no folder "{file.parent}" to write in. Make it first.')
-    if file.exists() and any(other.exists() and file.samefile(other) for other in inputs):
-        raise SurefootError(f'"{file}" is also an input. Write the result to another file.')
+    with explained("write", file):
+        if file.is_dir():
+            raise SurefootError(f'"{file}" is a folder. Give the name of a file.')
+        if not file.parent.is_dir():
+            raise SurefootError(f'There is no folder "{file.parent}" to write in. Make it first.')
+        if file.exists() and any(other.exists() and file.samefile(other) for other in inputs):
+            raise SurefootError(f'"{file}" is also an input. Write the result to another file.')
+        TemporaryFile(dir=file.parent).close()
 
 
 def check_folder(folder: Path) -> None:
@@ -87,8 +90,10 @@ def save_file(file: Path, armature: Object) -> None:
     if suffix == ".blend":
         # Blender stages this one itself, and must know its real folder to mend relative paths.
         bpy.context.preferences.filepaths.save_version = 0
-        with explained("write", file):
+        try:
             finished(bpy.ops.wm.save_as_mainfile(filepath=str(file.absolute()), copy=True))
+        except RuntimeError as error:  # Its own account of a full disk is "No such file".
+            raise SurefootError(f'Cannot write "{file}". Check that its disk has room.') from error
     else:
         bpy.data.batch_remove([obj for obj in bpy.context.scene.objects if is_footprint(obj)])
         with staged(file) as draft:
@@ -106,7 +111,21 @@ def staged(file: Path) -> Iterator[Path]:
         draft = Path(scratch, file.name)
         yield draft
         companions = [part for part in draft.parent.rglob("*") if part.is_file() and part != draft]
+        _require_whole(draft)
         for part in [*companions, draft]:
             target = folder / part.relative_to(scratch)
             target.parent.mkdir(parents=True, exist_ok=True)
             os.replace(part, target)
+
+
+def _require_whole(draft: Path) -> None:
+    """On a full disk, the USD, PNG and film writers stop short and report success.
+
+    A file that was cut off like that cannot grow any further, so try to lengthen it.
+    """
+    size = draft.stat().st_size
+    with draft.open("ab") as file:
+        file.write(bytes(_SPARE))
+        file.truncate(size)
+    if not size:
+        raise RuntimeError("Blender wrote nothing. Check that the disk has room")

@@ -13,7 +13,7 @@ from ...core.arrays import Floats
 from ..files import check_destination, staged
 from ..files.failures import finished
 from ..rig import read_rig
-from ..scene import check_character, frame_rate
+from ..scene import check_character, frame_rate, scene_frames
 from . import framing
 from .figure import frozen, play_limbs, skins_of, stick_figure
 from .studio import aim, studio, use_clay
@@ -55,7 +55,7 @@ def render_poses(file: Path, armature: Object) -> None:
 def _limbs(armature: Object, bones: Mapping[str, str] | None) -> Floats:
     scene = bpy.context.scene
     frame = scene.frame_current
-    limbs = play_limbs(read_rig(armature, bones), range(scene.frame_start, scene.frame_end + 1))
+    limbs = play_limbs(read_rig(armature, bones), scene_frames(scene))
     scene.frame_set(frame)
     return limbs
 

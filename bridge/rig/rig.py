@@ -8,6 +8,7 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ...core.errors import SurefootError
+from ...core.limits import check_bones
 from ...core.motion.character import SIDES, Character
 from ...core.rigging.joints import Joints, choose_joints
 from ...core.rigging.matrices import clip_of, invert, rigid
@@ -105,6 +106,7 @@ def _unmirrored(armature: bpy.types.Object, roles: dict[str, int]) -> dict[str, 
 def _require_usable(armature: bpy.types.Object) -> None:
     require_armature(armature)
     name, world = armature.name, np.array(armature.matrix_world)
+    check_bones(name, len(armature.data.bones))
     if armature.library or getattr(armature.override_library, "is_system_override", False):
         raise SurefootError(
             f'"{name}" is linked from another file and cannot take keys. '

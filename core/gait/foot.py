@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Floats
 from ..motion.character import Leg
 from ..motion.clip import Clip
-from ..motion.rotations import about_x, about_y, about_z, heading_of, inverse, rotate
+from ..motion.rotations import about_x, about_y, about_z, angle_of, heading_of, inverse, rotate
 from .footstep import Footstep
 from .sole import Sole
 
@@ -57,13 +57,13 @@ class FootTrack:
         bend = np.zeros(len(clip))
         if leg.toe is not None and sole.toes_bend:
             toes = inverse(rotation) @ clip.rotations[:, leg.toe] @ sole.toe_mount.T
-            bend = np.arctan2(toes[:, 2, 1], toes[:, 1, 1])
+            bend = angle_of(toes[:, 2, 1], toes[:, 1, 1])
         # Heading comes from the axis across the foot, which stays level as the toes point down.
         across = rotation[:, :, 0]
         return cls(
             ankle=clip.positions[:, leg.foot].copy(),
             heading=np.unwrap(heading_of(across)) + np.pi / 2,
-            pitch=np.arctan2(rotation[:, 2, 1], rotation[:, 2, 2]),
+            pitch=angle_of(rotation[:, 2, 1], rotation[:, 2, 2]),
             bank=-np.arcsin(np.clip(across[:, 2], -1, 1)),
             bend=bend,
         )

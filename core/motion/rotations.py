@@ -88,8 +88,16 @@ def orthonormal(matrices: Floats) -> Floats:
     return basis(x + np.cross(unit(y), z), y)
 
 
+def angle_of(sine: Floats, cosine: Floats) -> Floats:
+    """`arctan2`, the same to the bit on every run, as a simulation needs.
+
+    On strided arrays numpy picks its routine by where they happen to lie in memory.
+    """
+    return np.arctan2(np.array(sine), np.array(cosine))
+
+
 def heading_of(forward: Floats) -> Floats:
-    return np.arctan2(-forward[..., 0], forward[..., 1])
+    return angle_of(-forward[..., 0], forward[..., 1])
 
 
 def forward_of(heading: Floats | float) -> Floats:

@@ -10,9 +10,10 @@ from ..arrays import Floats
 from ..gait.foot import FootTrack
 from ..gait.footstep import Foothold, Footstep, stair_incline
 from ..gait.walk import Walk
+from ..limits import check_samples
 from ..motion.character import LEFT, RIGHT
 from ..motion.pose import pelvis, turn
-from ..motion.rotations import about_z, length, right_of, rotate, wrapped
+from ..motion.rotations import about_z, angle_of, length, right_of, rotate, wrapped
 from ..motion.signals import ease, smooth
 from ..planning.schedule import schedule
 from ..request import WORK_RATE
@@ -28,6 +29,7 @@ _SWAY = 0.45  # How far a slow, short step shifts the waist towards the standing
 def pace(walk: Walk, footholds: Sequence[Foothold]) -> Draft:
     """The draft begins and ends with both feet on the ground."""
     timed = schedule(walk, footholds)
+    check_samples("This walk", int(timed.end * WORK_RATE), "Shorten its waits, or its route")
     footsteps, own = timed.footsteps, timed.own
     at, own_at = (np.array([step.position for step in steps]) for steps in (footholds, own))
     toe_out = [walk.habit(side)[2] for side in (LEFT, RIGHT)]
@@ -71,7 +73,7 @@ def pace(walk: Walk, footholds: Sequence[Foothold]) -> Draft:
         _carried(FootTrack.read(full, leg, sole), facing, stride, swing)
         for leg, sole in zip(walk.character.legs, walk.soles, strict=True)
     )
-    incline = np.arctan2(advance[:, 2], np.maximum(length(advance[:, :2]), 0.2 * walk.size))
+    incline = angle_of(advance[:, 2], np.maximum(length(advance[:, :2]), 0.2 * walk.size))
     unlike = np.abs(np.log(np.maximum(ratio, 0.01))) / 0.35 + np.abs(incline) / 0.2
     return Draft(
         character=walk.character,

@@ -12,6 +12,7 @@ from ..gait.foot import FootTrack
 from ..gait.footstep import Footstep
 from ..gait.sole import measure_soles
 from ..gait.strikes import settled_start
+from ..limits import check_route
 from ..motion.character import LEFT, RIGHT, Character
 from ..motion.clip import Clip
 from ..motion.pose import facing, leg_length, pelvis
@@ -39,6 +40,7 @@ def keep_timing(character: Character, source: Clip, terrain: Terrain, style: Sty
     size, soles = leg_length(character, clip), measure_soles(character, clip)
     left, right = (FootTrack.read(clip, *each) for each in zip(character.legs, soles, strict=True))
     waist = pelvis(character, clip)
+    check_route(f"{character.name}'s own route", waist, size)
     contacts = find_contacts((left, right), soles, waist, terrain, fps, size)
     footsteps = nearest_footsteps(contacts.footfalls, soles, terrain, size)
 

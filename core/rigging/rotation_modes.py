@@ -6,7 +6,7 @@ A mode is "QUATERNION" (w, x, y, z), "AXIS_ANGLE" (angle, x, y, z) or an Euler o
 import numpy as np
 
 from ..arrays import Floats, Mask
-from ..motion.rotations import about, dot, unit, wrapped
+from ..motion.rotations import about, angle_of, dot, unit, wrapped
 
 _EVEN_ORDERS = ("XYZ", "YZX", "ZXY")
 _TURN = 2 * np.pi
@@ -43,7 +43,7 @@ def from_matrices(matrices: Floats, mode: str, near: Floats) -> Floats:
         sine = np.linalg.norm(quaternions[:, 1:], axis=1)
         axes = np.where(sine[:, None] > _NO_TURN, unit(quaternions[:, 1:]), unit(near[1:]))
         axes, reversed_ = _agree(axes, near[1:])
-        angles = 2 * np.arctan2(sine, quaternions[:, 0]) * np.where(reversed_, -1, 1)
+        angles = 2 * angle_of(sine, quaternions[:, 0]) * np.where(reversed_, -1, 1)
         return np.hstack([_unwind(angles[:, None], near[:1]), axes])
     return _to_eulers(matrices, mode, near)
 
@@ -88,11 +88,11 @@ def _to_quaternions(matrices: Floats) -> Floats:
 def _to_eulers(matrices: Floats, order: str, near: Floats) -> Floats:
     axes, sign = _euler_axes(order)
     m = matrices.transpose(1, 2, 0)[np.ix_(axes, axes)]
-    first = np.arctan2(m[2, 1], m[2, 2])
-    middle = np.arctan2(-m[2, 0], np.hypot(m[0, 0], m[1, 0]))
+    first = angle_of(m[2, 1], m[2, 2])
+    middle = angle_of(-m[2, 0], np.hypot(m[0, 0], m[1, 0]))
     # The last angle is whatever the first leaves over, which stays exact in gimbal lock.
     sine, cosine = np.sin(first), np.cos(first)
-    last = np.arctan2(sine * m[0, 2] - cosine * m[0, 1], cosine * m[1, 1] - sine * m[1, 2])
+    last = angle_of(sine * m[0, 2] - cosine * m[0, 1], cosine * m[1, 1] - sine * m[1, 2])
     back = np.argsort(axes)
     one = sign * np.array([first, middle, last])[back].T
     other = sign * np.array([first + np.pi, np.pi - middle, last + np.pi])[back].T

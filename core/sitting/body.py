@@ -10,7 +10,7 @@ from ..gait.walk import Walk
 from ..motion.character import HIPS, Character, Skin
 from ..motion.clip import Clip
 from ..motion.pose import pelvis
-from ..motion.rotations import UP, basis, inverse, length, rotate
+from ..motion.rotations import UP, angle_of, basis, inverse, length, rotate
 from ..remapping.legs import knee_axis
 from ..remapping.trunk import bend_spine
 
@@ -83,7 +83,7 @@ def shoulders(character: Character, clip: Clip) -> Floats:
 def trunk_lean(character: Character, clip: Clip) -> Floats:
     """The angle from upright towards +Y, (frames,)."""
     trunk = shoulders(character, clip) - pelvis(character, clip)
-    return np.arctan2(trunk[:, 1], trunk[:, 2])
+    return angle_of(trunk[:, 1], trunk[:, 2])
 
 
 def centre_of_mass(character: Character, clip: Clip) -> Floats:
