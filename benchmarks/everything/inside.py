@@ -1,0 +1,83 @@
+"""What runs beside Blender. Each call has a new process to itself."""
+
+import os
+from collections.abc import Callable
+from contextlib import nullcontext, suppress
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from time import perf_counter, process_time
+
+import bpy
+
+import surefoot
+
+from . import shots
+from .measuring import Cost, typical
+
+# Loaded beforehand, as they are by the second time that an artist presses the button.
+_PARTS = ("api", "tracking", "core.live.stream", "core.physics.simulate", "core.tracking.tracker")
+
+
+def build(shot: str, size: int, file: Path) -> shots.Options:
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    bpy.context.scene.render.fps = shots.FPS
+    options = getattr(shots, shot)(size)
+    bpy.ops.wm.save_as_mainfile(filepath=str(file), compress=False)
+    return options
+
+
+def measure(interface: str, file: Path, options: shots.Options, is_refused: bool) -> Cost:
+    """From reading the scene to the last key, or to the refusal. Opening the file is left out."""
+    surefoot.register()
+    for part in _PARTS:
+        import_module(f"surefoot.{part}")
+    os.chdir(file.parent)
+
+    def once() -> Cost:
+        bpy.ops.wm.open_mainfile(filepath=str(file))
+        work = {"API": _by_api, "operator": _by_operator}[interface](options)
+        bpy.context.view_layer.update()
+        Path("/proc/self/clear_refs").write_text("5")  # Forget the peak so far.
+        held, wall, cpu = _memory("VmRSS"), perf_counter(), process_time()
+        with suppress(surefoot.SurefootError) if is_refused else nullcontext():
+            work()
+            assert not is_refused, "It was not refused"
+        peak = _memory("VmHWM")
+        return Cost(perf_counter() - wall, process_time() - cpu, peak, peak - held)
+
+    return typical(once)
+
+
+def _keywords(options: shots.Options) -> shots.Options:
+    given = {key: value for key, value in options.items() if key != "preview"}
+    return {
+        key: value if value is True else bpy.data.objects[value] for key, value in given.items()
+    }
+
+
+def _by_api(options: shots.Options) -> Callable[[], object]:
+    walker = bpy.data.objects["Walker"]
+    call = surefoot.track if "head" in options else surefoot.bake
+    work = partial(call, walker, **_keywords(options))
+    if "preview" not in options:
+        return work
+    work()
+    return partial(surefoot.preview, walker, options["preview"])
+
+
+def _by_operator(options: shots.Options) -> Callable[[], object]:
+    walker, tracks = bpy.data.objects["Walker"], "head" in options
+    settings = walker.surefoot_track if tracks else walker.surefoot
+    for key, value in _keywords(options).items():
+        if key in ("goal", "sit"):
+            stop = settings.stops.add()
+            stop.target, stop.sit = value, key == "sit"
+        else:
+            setattr(settings, key, value)
+    return bpy.ops.surefoot.track if tracks else bpy.ops.surefoot.bake
+
+
+def _memory(field: str) -> float:
+    lines = Path("/proc/self/status").read_text().splitlines()
+    return 1024.0 * int(next(line for line in lines if line.startswith(field)).split()[1])
