@@ -49,7 +49,7 @@ def _load(file: Path) -> Table:
     except UnicodeDecodeError as error:
         raise SurefootError(f'"{file}" is not UTF-8 text. Save it as UTF-8.') from error
     except (ValueError, RecursionError) as error:
-        is_escape = "\\" in str(error) or "hex" in str(error)
+        is_escape = "escaped" in str(error).lower() or "hex" in str(error)
         hint = "Write paths with / or in 'single quotes'" if is_escape else "Mend it"
         raise SurefootError(f'"{file}" is not TOML: {error}. {hint}.') from error
 
@@ -60,6 +60,10 @@ def _blaming(where: str) -> Iterator[None]:
         yield
     except SurefootError as error:
         raise SurefootError(f"{where}: {' '.join(str(error).splitlines())}") from error
+    except UnicodeEncodeError as error:
+        raise SurefootError(
+            f"{where}: This system's locale cannot spell {error.object!a}. Set PYTHONUTF8=1."
+        ) from error
 
 
 def _table(given: Any, *commands: str) -> Table:

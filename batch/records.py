@@ -43,8 +43,12 @@ def stamps(folder: Path, names: Iterable[str]) -> Stamps:
 def remember(outcome: Outcome, files: Stamps, results: Path) -> None:
     """`files` are all that the job read and wrote."""
     job = outcome.job
-    record = {"recipe": _recipe(job), "files": files}
-    record |= {"seconds": outcome.seconds, "report": outcome.report}
+    record = {
+        "recipe": _recipe(job),
+        "files": files,
+        "seconds": outcome.seconds,
+        "report": outcome.report,
+    }
     write_whole(record_file(job, results), json.dumps(record).encode())
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sys
 from argparse import Namespace
 from importlib import import_module
@@ -23,12 +24,13 @@ from .workers import REPLY
 THUMBNAIL_WIDTH = 360
 
 
-def serve() -> NoReturn:
+def serve(scratch: str) -> NoReturn:
+    """`scratch` is this process's own temporary folder, and goes when it does."""
     requests: SimpleQueue[bytes] = SimpleQueue()
     # A private copy: on Windows, loading a library waits for any read of standard input to end.
     source = os.fdopen(os.dup(0), "rb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    Thread(target=_listen, args=(source, requests), daemon=True).start()
+    Thread(target=_listen, args=(source, requests, scratch), daemon=True).start()
     reply: dict[str, Any] = {}
     while True:
         sys.stdout.flush()
@@ -42,9 +44,10 @@ def serve() -> NoReturn:
             reply = {"error": f"A fault in Surefoot, worth reporting: {error!r}"}
 
 
-def _listen(source: BinaryIO, requests: SimpleQueue[bytes]) -> NoReturn:
+def _listen(source: BinaryIO, requests: SimpleQueue[bytes], scratch: str) -> NoReturn:
     for line in source:
         requests.put(line)
+    shutil.rmtree(scratch, ignore_errors=True)
     os._exit(0)  # The batch has ended or was killed. Stop even in mid-job.
 
 

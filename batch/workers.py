@@ -26,7 +26,7 @@ class Worker:
         self._scratch = TemporaryDirectory(prefix="surefoot-", ignore_cleanup_errors=True)
         scratch = dict.fromkeys(("TMPDIR", "TEMP"), self._scratch.name)
         self._process: Any = subprocess.Popen(
-            _command_line(),
+            _command_line(self._scratch.name),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -115,9 +115,10 @@ def _retire(worker: Worker) -> None:
     worker.stop()
 
 
-def _command_line() -> list[str]:
+def _command_line(scratch: str) -> list[str]:
     """Inside the Blender application, more of the same application. Otherwise, this Python."""
-    script = f"import importlib; importlib.import_module({__package__ + '.serving'!r}).serve()"
+    module = f"{__package__}.serving"  # Blender renames the package.
+    script = f"import importlib; importlib.import_module({module!r}).serve({scratch!r})"
     bpy = sys.modules.get("bpy")
     if bpy and bpy.app.binary_path:
         return [bpy.app.binary_path, "--background", "--disable-autoexec", "--python-expr", script]
