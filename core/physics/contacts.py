@@ -13,11 +13,12 @@ from .supports import SEAT, Supports, seat_links
 
 EDGES = 4  # Of each friction cone.
 SENSED = 0.003  # Leg lengths from a seat at which a link counts as touching it.
-_MARGIN = 2 / 3  # The share of its friction that a contact is asked for, at most.
+# The share of its friction that a sole, or a seat, is asked for at most.
+_MARGIN, _SEAT_MARGIN = 0.45, 0.67
 _SPOKES = np.array([[1.0, 0], [-1, 0], [0, 1], [0, -1]])
 _SOLE_CONE = np.column_stack([_MARGIN * SOLE_GRIP * _SPOKES, np.ones(EDGES)])
 # MuJoCo's contact frames have the normal first.
-_SEAT_CONE = np.column_stack([np.ones(EDGES), _MARGIN * CLOTH_GRIP * _SPOKES])
+_SEAT_CONE = np.column_stack([np.ones(EDGES), _SEAT_MARGIN * CLOTH_GRIP * _SPOKES])
 _MOST_ON_A_SEAT = 10
 
 

@@ -18,14 +18,14 @@ from .supports import SEAT, foot_links
 # How fast errors die out in an adult, 1/s.
 _FOOT_RATE, _TRUNK_RATE, _POSTURE_RATE, _HEIGHT_RATE = 35.0, 12.0, 16.0, 12.0
 # What an error in acceleration costs: for each m/s², or each rad/s².
-_PLANTED, _SWINGING, _FOOT_TURN, _TOE_TURN = 30.0, 5.0, 1.0, 0.3
+_PLANTED, _SWINGING, _FOOT_TURN, _TOE_TURN = 30.0, 10.0, 1.0, 0.3
 _BALANCE, _HEIGHT = 5.0, 3.0
 _PELVIS_TURN, _CHEST_TURN = 0.7, 0.6
 _POSTURE = {"thigh": 0.05, "shin": 0.12, "foot": 0.03, "toe": 0.03, "upper_arm": 0.25}
 _OTHER_JOINTS = 0.4
 _SEATED = 0.1  # The share of its costs that the centre of mass keeps on a seat.
 _PUSH = 0.15  # What a contact's force costs, for each N/kg.
-_UNLOADED = 0.03  # That cost is divided by this on landing and on lifting.
+_UNLOADED = 0.01  # That cost is divided by this on landing and on lifting.
 
 
 class Controller:

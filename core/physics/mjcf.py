@@ -11,7 +11,7 @@ from ..motion.character import ADULT_LEG
 from .body import Body
 from .scenery import Piece
 
-SOLE_GRIP, CLOTH_GRIP = 1.2, 0.6  # Coefficients of friction.
+SOLE_GRIP, CLOTH_GRIP = 1.4, 0.6  # Coefficients of friction.
 # Inertia of the tissue round a joint, in kg m² for each N m of an adult's torque limit.
 _ARMATURE = 1e-4
 _GIVE = 0.008  # s. Stiffer contacts chatter, and softer ones let a heel sink.

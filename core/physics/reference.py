@@ -17,7 +17,7 @@ from .seating import over_seat, settle_on_seats
 from .supports import Supports, find_supports
 from .waist import with_waist_moved
 
-_BLUR, _FOOT_BLUR = 0.02, 0.012  # s. Noise in a capture would be followed with real torque.
+_BLUR, _FOOT_BLUR = 0.02, 0.018  # s. Noise in a capture would be followed with real torque.
 _WAIST_CARRIES = 0.82  # Share of a shift of the waist that the centre of mass makes.
 _PASSES = 3
 
