@@ -25,10 +25,11 @@ _SURVIVOR_SHARE = 0.2
 _NUDGE, _FADING = 0.12, 0.5  # In actions; and the share of a nudge that lasts into the next leg.
 _FORESIGHT = 12.0  # Frames of the critic's expected reward that count in a choice.
 # Rewards lost for a metre of each of these, and for a m/s each frame² of jerk.
-_ASTRAY, _SLIDE, _SINK, _JERK = 5.0, 60.0, 200.0, 0.25
+_ASTRAY, _SLIDE, _SINK, _JERK = 5.0, 100.0, 200.0, 0.25
 _TOUCH, _GIVE = 0.005, 0.003  # m over the ground, and m into it.
+_CAREFUL = 1.5  # The daring past which staying up comes before clean steps.
 _SLACK = 1.5  # How much further than in training the body may stray before it has fallen.
-_STUMBLE, _SCUFF = 0.07, 1.5  # m from the headset, and reward lost by the feet in one leg.
+_STUMBLE, _SCUFF = 0.07, 1.8  # m from the headset, and reward lost by the feet in one leg.
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,7 @@ class Search:
             scores += imitation(reference, rows, state) - _ASTRAY * astray
             scores -= _JERK * length(changes - earlier).mean(1)
 
-        scores -= faults
+        scores -= faults * min(_CAREFUL / daring, 1) ** 2
         outlook = evaluate(self.weights.critic, observe(reference, rows, state, actions))[:, 0]
         standing = np.flatnonzero(~is_lost(reference, rows, state, _SLACK))
         order = np.argsort(-(scores + _FORESIGHT * daring * outlook)[standing])

@@ -16,7 +16,9 @@ from .sketch import FEET
 _ROUNDS = (
     ((0, 1, 4, 5, 2), range(6, 14), 1.3),
     ((0, 3, 1, 4, 5), range(14, 22), 2.0),
-    ((3, 2, 0), range(22, 36), 3.0),
+    ((0, 4, 5, 1, 2), range(10, 18), 2.5),
+    ((3, 2, 0, 4, 5), range(22, 36), 3.0),
+    ((0, 4, 5, 1, 3), range(14, 26), 4.0),
 )
 _PAST_THE_SPOT = 7 * LEG  # Frames that a retry must last.
 # Once this many frames have been simulated for each one gained, and some, only falls are retried.

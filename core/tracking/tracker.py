@@ -1,7 +1,7 @@
 """Sensors and a scene go in; a simulated performance comes out."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import mujoco
@@ -34,6 +34,8 @@ from .simulation import Simulation, build_model
 from .sketch import Build, Sketch, measure
 
 SUBSTEPS = 4  # 120 physics steps a second, on which the usual frame rates all fall.
+_SOLE = 0.025  # Leg lengths.
+_UPWARD = np.array([[x, y, 1.0] for x in (-2, 2) for y in (-2, 2)])
 _HIGHEST_HEAD = 1.6  # Standing heights over the ground.
 _FASTEST_HEAD = 15.0  # m/s
 _TOUCH, _SHORTEST_STANCE = 0.004, 0.1  # m and s
@@ -66,7 +68,7 @@ def follow(
 ) -> Tracked:
     """`tries` rollouts run side by side; one is the policy alone. `first_frame` is for messages."""
     soles, build = measure(character)
-    body = build_body(character, soles, character.rest)
+    body = _with_uppers(build_body(character, soles, character.rest))
     terrain = terrain.near(sensors.head, 3 * body.size)
     _require_followable(sensors, build, terrain, first_frame)
     paced = sensors.resampled(build.rate)
@@ -106,6 +108,22 @@ def follow(
         tuple(round(frame * sensors.fps / build.rate) for frame in rollout.rewinds),
         tuple(chair.motion(terrain, turn) for chair, turn in zip(chairs, angles.T, strict=True)),
     )
+
+
+def _with_uppers(body: Body) -> Body:
+    """With feet as tall as their skin. Unplanned steps brush furniture with more than the sole."""
+    skin = body.character.skin
+    if skin is None:
+        return body
+    points, owners = skin.pose(body.standing)[0], body.carriers[skin.owners()]
+    links = list(body.links)
+    for index, link in enumerate(links):
+        own = points[owners == index] - link.origin
+        upper = own[own[:, 2] > link.shape[:, 2].min() + _SOLE * body.size]
+        if link.part.kind in ("foot", "toe") and len(upper):
+            corners = np.unique((upper @ _UPWARD.T).argmax(0))
+            links[index] = replace(link, shape=np.vstack([link.shape, upper[corners]]))
+    return replace(body, links=tuple(links))
 
 
 def _require_followable(sensors: Sensors, build: Build, terrain: Terrain, first: int) -> None:
