@@ -31,24 +31,37 @@ def serve(scratch: str) -> NoReturn:
     source = os.fdopen(os.dup(0), "rb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     Thread(target=_listen, args=(source, requests, scratch), daemon=True).start()
-    reply: dict[str, Any] = {}
-    while True:
-        sys.stdout.flush()
-        sys.stdout.buffer.write(b"\n" + REPLY + json.dumps(reply).encode() + b"\n")
-        sys.stdout.buffer.flush()
-        try:
-            reply = _perform(**json.loads(requests.get()))
-        except SurefootError as error:
-            reply = {"error": str(error)}
-        except Exception as error:
-            reply = {"error": f"A fault in Surefoot, worth reporting: {error!r}"}
+    try:
+        _send({})
+        while True:
+            _send(_answer(requests.get()))
+    finally:  # The batch has gone before the reply. An orderly exit would hang in bpy.
+        _leave(scratch)
 
 
 def _listen(source: BinaryIO, requests: SimpleQueue[bytes], scratch: str) -> NoReturn:
     for line in source:
         requests.put(line)
+    _leave(scratch)  # The batch has ended or was killed. Stop even in mid-job.
+
+
+def _leave(scratch: str) -> NoReturn:
     shutil.rmtree(scratch, ignore_errors=True)
-    os._exit(0)  # The batch has ended or was killed. Stop even in mid-job.
+    os._exit(0)
+
+
+def _send(reply: dict[str, Any]) -> None:
+    sys.stdout.buffer.write(b"\n" + REPLY + json.dumps(reply).encode() + b"\n")
+    sys.stdout.buffer.flush()
+
+
+def _answer(request: bytes) -> dict[str, Any]:
+    try:
+        return _perform(**json.loads(request))
+    except SurefootError as error:
+        return {"error": str(error)}
+    except Exception as error:
+        return {"error": f"A fault in Surefoot, worth reporting: {error!r}"}
 
 
 def _perform(folder: str, words: list[str], thumbnail: str | None) -> dict[str, Any]:

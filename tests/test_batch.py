@@ -198,6 +198,15 @@ def test_the_command_resumes_after_a_kill_and_leaves_no_worker_or_draft():
     assert Path("b.png").exists() and not list(Path().rglob(".*"))
 
 
+def test_a_worker_that_is_still_loading_blender_ends_with_the_command():
+    Path("jobs.toml").write_text(job("a.blend"))
+    with subprocess.Popen([PROGRAMS / "surefoot", "batch", "jobs.toml"]) as batch:
+        (worker,) = wait_until(lambda: workers_of(batch.pid))
+        batch.kill()
+    wait_until(lambda: not is_worker(worker))
+    assert not Path("a.blend").exists()
+
+
 @pytest.fixture
 def farm(tmp_path_factory):
     """A scheduler and two workers, on loopback. Gives its address, and the workers' processes."""

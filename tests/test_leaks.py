@@ -1,7 +1,8 @@
 """A long session of bakes leaves nothing behind."""
 
+import ctypes
 import gc
-import sys
+import platform
 from pathlib import Path
 
 import bpy
@@ -11,7 +12,7 @@ from support.interfaces import addon, by_api, by_operator, message_of  # noqa: F
 from surefoot import demo
 
 BAKES, WARM_UP = 200, 20
-GROWTH = 8_000_000  # Bytes. One bake's keys alone, if kept each time, would come to 50 MB.
+GROWTH = 8_000_000  # Bytes: under 50 kB a bake.
 
 
 def census():
@@ -30,10 +31,11 @@ def census():
 
 def resident_bytes():
     gc.collect()
+    ctypes.CDLL(None).malloc_trim(0)  # Freed memory that it holds on to swings by 30 MB.
     return 4096 * int(Path("/proc/self/statm").read_text().split()[1])
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="Memory is read from /proc")
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="It needs /proc and malloc_trim")
 @pytest.mark.usefixtures("addon")
 def test_200_bakes_leave_data_blocks_handlers_and_memory_flat(walker):
     demo.add_staircase(steps=1, lead=0.9, landing=1.0)
