@@ -30,7 +30,7 @@ def on_cluster(address: str) -> Iterator[Executor]:
     try:
         from distributed import Client
     except ImportError as error:
-        raise SurefootError("A farm needs Dask. Run: pip install 'surefoot[farm]'") from error
+        raise SurefootError("A farm needs Dask. Run: pip install distributed") from error
     try:
         client = Client(address, set_as_default=False)
     except (OSError, ValueError) as error:
