@@ -15,7 +15,6 @@ from .bridge.editing.footprints import footprints
 from .bridge.editing.laying import lay_footprints
 from .bridge.editing.markers import mark_footfalls
 from .bridge.editing.splicing import spliced
-from .bridge.editing.thinning import write_thinned
 from .bridge.editing.trails import store_trails
 from .bridge.files.failures import explained
 from .bridge.files.writing import check_folder
@@ -132,6 +131,8 @@ def _key(
     if shot.around:
         channels, first_frame = spliced(shot.around, channels, first_frame), shot.around.first_frame
     if thin:
+        from .bridge.editing.thinning import write_thinned  # Its splines are slow to import.
+
         return write_thinned(shot.rig, thin, action, channels, first_frame)
     return write_keys(action, channels, first_frame)
 

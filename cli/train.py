@@ -33,7 +33,7 @@ def run(arguments: Namespace) -> Iterator[str]:
         from ..training.run import Plan, train
     except ImportError as error:
         raise SurefootError(
-            f"Training cannot start ({error}). Install it with: pip install 'surefoot[train]'"
+            f"Training cannot start ({error}). Install it with: pip install torch"
         ) from error
     check_folder(arguments.output)
     plan = Plan(

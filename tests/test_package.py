@@ -68,6 +68,12 @@ def test_a_bake_does_not_load_mujoco():
     assert "mujoco" not in modules_loaded_by("import bpy, surefoot.cli.bake")
 
 
+def test_a_bake_does_not_load_the_slow_parts_of_scipy():
+    loaded = modules_loaded_by("import bpy, surefoot.cli.bake")
+    assert "scipy.interpolate" not in loaded
+    assert "scipy.spatial" not in loaded
+
+
 def test_enabling_the_addon_does_not_load_scipy():
     assert "scipy" not in modules_loaded_by("import surefoot; surefoot.register()")
 

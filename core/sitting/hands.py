@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from ..arrays import Floats
 from ..motion.character import Arm, Leg
@@ -157,6 +156,8 @@ def _reach(body: Body, clip: Clip, arm: Arm, hold: _Hold, share: Floats) -> None
 
     # The forearm takes half of the hand's twist, as the two bones in it do.
     elbow, forearm = clip.positions[:, arm.forearm].copy(), clip.rotations[:, arm.forearm].copy()
+    from scipy.spatial.transform import Rotation  # Slow to import, and only a sit needs it.
+
     change = Rotation.from_matrix(hold.rotation @ inverse(forearm @ carried)).as_rotvec()
     change *= share[:, None]
     line = unit(clip.positions[:, arm.hand] - elbow)

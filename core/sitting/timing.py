@@ -6,7 +6,6 @@ from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
-from scipy.interpolate import PchipInterpolator
 from scipy.ndimage import maximum_filter1d
 
 from ..arrays import Floats, Indices
@@ -33,6 +32,8 @@ class Move:
 
     def at(self, progress: Floats) -> Floats:
         """Drop, back and lean, (3, frames)."""
+        from scipy.interpolate import PchipInterpolator  # Slow to import, and only a sit needs it.
+
         curves = np.array([self.drop, self.back, self.lean])
         return PchipInterpolator(np.linspace(0, 1, len(self.drop)), curves, axis=1)(progress)
 
