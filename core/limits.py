@@ -1,8 +1,6 @@
 """Input past these is refused at once. Each is well above what a shot needs."""
 
-from .arrays import Floats
 from .errors import SurefootError
-from .motion.signals import arc_length
 
 LONGEST_ROUTE = 2400  # Leg lengths: 2 km for an adult, or half an hour's walk.
 FURTHEST_STOP = 180  # Leg lengths in a straight line from one stop to the next: 150 m.
@@ -11,16 +9,13 @@ MOST_BONES = 5_000
 MOST_SAMPLES = 200_000  # Nearly an hour at the working rate.
 
 
-def check_route(name: str, line: Floats, size: float) -> None:
-    """`line` is (n, 2 or 3), for a character whose leg is `size` metres long."""
-    _check(
-        f'"{name}" is', float(arc_length(line)[-1]), "long", LONGEST_ROUTE * size, "Split the path"
-    )
+def check_route(name: str, metres: float, size: float) -> None:
+    """`size` is the length of the character's leg."""
+    _check(f'"{name}" is', metres, "long", LONGEST_ROUTE * size, "Split the path")
 
 
-def check_distance(name: str, ends: Floats, size: float) -> None:
-    distance = float(arc_length(ends)[-1])
-    _check(f'"{name}" is', distance, "away", FURTHEST_STOP * size, "Draw a path to near it")
+def check_distance(name: str, metres: float, size: float) -> None:
+    _check(f'"{name}" is', metres, "away", FURTHEST_STOP * size, "Draw a path to near it")
 
 
 def check_triangles(count: int) -> None:

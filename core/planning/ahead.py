@@ -26,7 +26,7 @@ def drawn_line(walk: Walk, path: Path, terrain: Terrain) -> tuple[Floats, float,
         raise SurefootError(
             f'"{path.name}" is shorter than one step, seen from above. Draw a longer path.'
         )
-    check_route(path.name, path.points, walk.size)
+    check_route(path.name, arc_length(path.points)[-1], walk.size)
     # Height counts for little: a path may be drawn flat, or high over a roof.
     to_start, to_end = length((path.points[[0, -1]] - walk.origin) * np.array([1, 1, 0.25]))
     near, line, notes = _AT_THE_START * walk.size, path.points, []

@@ -26,7 +26,7 @@ def find_way(terrain: Terrain, start: Floats, goal: Stop, size: float, far: bool
     Unless it may go `far`, only a way that stays near to both is looked for.
     """
     ends = np.array([start, goal.position])
-    check_distance(goal.name, ends, size)
+    check_distance(goal.name, arc_length(ends)[-1], size)
     for margin in np.multiply(_MARGINS if far else _MARGINS[:1], size):
         near = terrain.near(ends, margin)
         floors = map_floors(near, ends[:, :2], margin, size)

@@ -17,7 +17,7 @@ from ..motion.character import LEFT, RIGHT, Character
 from ..motion.clip import Clip
 from ..motion.pose import facing, leg_length, pelvis
 from ..motion.rotations import dot, forward_of
-from ..motion.signals import ease, smooth
+from ..motion.signals import arc_length, ease, smooth
 from ..planning.nearest import nearest_footsteps
 from ..style import Style
 from ..terrain.terrain import Terrain
@@ -40,7 +40,7 @@ def keep_timing(character: Character, source: Clip, terrain: Terrain, style: Sty
     size, soles = leg_length(character, clip), measure_soles(character, clip)
     left, right = (FootTrack.read(clip, *each) for each in zip(character.legs, soles, strict=True))
     waist = pelvis(character, clip)
-    check_route(f"{character.name}'s own route", waist, size)
+    check_route(f"{character.name}'s own route", arc_length(waist)[-1], size)
     contacts = find_contacts((left, right), soles, waist, terrain, fps, size)
     footsteps = nearest_footsteps(contacts.footfalls, soles, terrain, size)
 
