@@ -26,12 +26,12 @@ def main() -> None:
         seconds = []
         for _ in range(REPEATS):
             obj.location.y += 0.005
-            start = time.process_time()
+            start = time.perf_counter()
             bpy.context.view_layer.update()
             assert bpy.ops.surefoot.update() == {"FINISHED"}
-            seconds.append(time.process_time() - start)
+            seconds.append(time.perf_counter() - start)
             assert not walker.surefoot.report.error
-        print(f"Moving {obj.name}: {median(seconds):.3f} s of processor time", flush=True)
+        print(f"Moving {obj.name}: {median(seconds):.3f} s", flush=True)
     leave(0)
 
 
