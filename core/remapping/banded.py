@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.linalg import solveh_banded
+from scipy.ndimage import binary_dilation
 
 from ..arrays import Floats, Mask
 
@@ -41,14 +42,19 @@ class Spline:
         # Critically damped: the track comes back to zero without swinging past it.
         self._bands = roughness(2, np.ones(count - 2)) + roughness(1, 2.0 / slack[1:] ** 2.0)
         self._bands[0] += _FIXED * fixed + slack**-4.0
+        # Two fixed frames on either side pin a free stretch; the rest need no solving.
+        self._solved = binary_dilation(~fixed, iterations=2)
+        self._bands = self._bands[:, self._solved]
 
     def above(self, floor: Floats) -> Floats:
         """The least such track that is nowhere else lower than `floor`."""
-        floor = np.where(self._fixed, -1.0, np.maximum(floor, -1e3))
+        whole = np.zeros(len(floor))
+        floor = np.where(self._fixed, -1.0, np.maximum(floor, -1e3))[self._solved]
         track = np.zeros(len(floor))
         # A floor that hardens by degrees lets go of the frames that the track only grazes.
-        for stiffness in _HARDENING if floor.max() > 0 else []:
+        for stiffness in _HARDENING if floor.max(initial=0) > 0 else []:
             bands, pressed = self._bands.copy(), stiffness * (track < floor)
             bands[0] += pressed
             track = solveh_banded(bands, pressed * floor, lower=True, check_finite=False)
-        return track
+        whole[self._solved] = track
+        return whole

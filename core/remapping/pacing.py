@@ -52,7 +52,8 @@ def pace(walk: Walk, footholds: Sequence[Foothold]) -> Draft:
     stride, swing = track(np.minimum(ratio, 1.3) * ~standing), np.clip(track(vigour), 0, 1)
     carry = about_z(facing)
 
-    full, clip = walk.play(times, WORK_RATE), walk.play(times, WORK_RATE, swing)
+    full, calmed = walk.play(times, WORK_RATE), None if np.allclose(swing, 1) else swing
+    clip = full.copy() if calmed is None else walk.play(times, WORK_RATE, calmed)
     waist = pelvis(walk.character, full) - own_root
     # Shorter steps bob less: the waist stays nearer to the top of its arc.
     top = np.quantile(waist[:, 2], 0.97) * np.array([0, 0, 1.0])
@@ -80,7 +81,7 @@ def pace(walk: Walk, footholds: Sequence[Foothold]) -> Draft:
         soles=walk.soles,
         size=walk.size,
         clip=clip,
-        mix=walk.loop.mix(times, swing) @ walk.loop.prepared,
+        mix=walk.loop.mix(times, calmed) @ walk.loop.prepared,
         feet=(left, right),
         footsteps=tuple(footsteps),
         root=root,

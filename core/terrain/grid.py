@@ -56,7 +56,7 @@ class PlanGrid:
         """Pairs of a point (2, n) and a triangle that may hold it, sorted by point."""
         row, column = self._cells(points)
         keys = _key(self._shifts, row >> self._shifts, column >> self._shifts)
-        slots = np.searchsorted(self._keys, keys)
+        slots = self._keys.searchsorted(keys)
         counts = self._counts.take(slots) * (self._keys.take(slots) == keys)
         query, rank = spread(counts.T.ravel())
         first = self._starts.take(slots.T.ravel().take(query))

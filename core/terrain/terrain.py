@@ -6,12 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats, Indices
+from ..arrays import Floats, Indices, Mask
 from .boxes import meetings
 from .grid import PlanGrid
 
 _SEAM = 2e-4  # m. Triangles are this much larger than drawn, so that no probe slips between two.
 _UPRIGHT = 0.02  # Cosine of the slope past which a face is a wall, and probes from above miss it.
+_LINKS = 48  # Boxes of a chain that are tried against the same few triangles.
+_FEW = 300
 _BATCH = 4096  # Probes at a time: small enough to stay in the processor's cache.
 
 
@@ -61,9 +63,7 @@ class Terrain:
         limit = np.broadcast_to(ceiling, shape).ravel()
         highest = np.full(len(limit), -np.inf)
         for point, height, _ in self._probe(points[..., :2].reshape(-1, 2)):
-            height[height > limit[point]] = -np.inf
-            first = np.flatnonzero(np.diff(point, prepend=-1))
-            highest[point[first]] = np.maximum.reduceat(height, first)
+            np.maximum.at(highest, point, np.where(height > limit.take(point), -np.inf, height))
         return highest.reshape(shape)
 
     def height_under(self, clusters: Floats, ceiling: Floats) -> Floats:
@@ -79,8 +79,10 @@ class Terrain:
         open_ = np.isfinite(level) & (levels.min(1) >= level - _SEAM)
         rows = np.flatnonzero(open_)
         low = np.column_stack([corners[rows].min(1), level[rows] + _SEAM])
-        for some, _ in self.along(low, np.column_stack([corners[rows].max(1), ceiling[rows]]), 16):
-            open_[rows[some]] = False
+        high = np.column_stack([corners[rows].max(1), ceiling[rows]])
+        for some, near in self.along(low, high, _LINKS):
+            few = len(near) < _FEW  # Among many, probing is quicker than telling which are met.
+            open_[rows[some]] = few and ~self._meets(low[some], high[some], near).any(1)
         heights = np.repeat(level[:, None], clusters.shape[1], 1)
         heights[~open_] = self.height(clusters[~open_], ceiling[~open_, None])
         return heights
@@ -92,10 +94,8 @@ class Terrain:
         """
         crossed = np.full(len(starts), -1)
         low, high = np.minimum(starts, ends), np.maximum(starts, ends)
-        for some, near in self.along(low, high, 48):
-            bounds = self._bounds[:, near].T
-            meet = (bounds[:, :3] <= high[some, None]) & (bounds[:, 3:] >= low[some, None])
-            row, column = np.nonzero(meet.all(2))
+        for some, near in self.along(low, high, _LINKS):
+            row, column = np.nonzero(self._meets(low[some], high[some], near))
             segment, triangle = row + some.start, near[column]
             a, b, c = self.vertices[self.triangles[triangle].T] - starts[segment]
             along = ends[segment] - starts[segment]
@@ -109,6 +109,11 @@ class Terrain:
 
     def name_of(self, triangle: int) -> str:
         return self.names[self.owners[triangle]]
+
+    def _meets(self, low: Floats, high: Floats, triangles: Indices) -> Mask:
+        """Whether each box (n, 3) overlaps each triangle's bounds, (n, triangles)."""
+        bounds = self._bounds[:, None, triangles]
+        return ((bounds[:3] <= high.T[..., None]) & (bounds[3:] >= low.T[..., None])).all(0)
 
     def _probe(self, points: Floats) -> Iterator[tuple[Indices, Floats, Indices]]:
         grid, faces, edges, planes = self._floors
