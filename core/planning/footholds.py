@@ -18,7 +18,7 @@ UNSOUND = 30.0
 _ROWS = 12
 _LEAST_SUPPORT = 0.3
 # In leg lengths.
-_SAME_TREAD, _BUMP = 0.014, 0.008
+_SAME_TREAD, _BUMP, _USUAL_GAP = 0.014, 0.008, 0.035
 _GAPS = np.array(
     [0.012, 0.026, 0.045, 0.075, 0.13, 0.2, 0.28]
 )  # Probed ahead of toe and behind heel.
@@ -40,7 +40,9 @@ def score_footholds(
     """`places` (n, 3) are the sole's middle, at about the level of the ground."""
     along = np.linspace(-sole.half_length, sole.half_length, _ROWS)
     beyond = sole.half_length + _GAPS * size
-    rows = np.concatenate([-beyond[::-1], along, beyond + sole.toe_swing])
+    # The usual gap has room for a thin toe cap to swing in. More would push the heel off the tread.
+    thick_toe = sole.toe_swing * (sole.toe_swing > _USUAL_GAP * size)
+    rows = np.concatenate([-beyond[::-1], along, beyond + thick_toe])
     under = slice(len(beyond), -len(beyond))
     heights, lanes = _probe(terrain, sole, places, headings, rows, size)
     slope, above, level = _tread(heights, rows, lanes, under)
