@@ -137,3 +137,9 @@ def test_only_physics_needs_mujoco(walker, stairs, monkeypatch):
         surefoot.bake(walker, physics=True)
     assert file_state() == before
     assert surefoot.bake(walker).steps
+
+
+@pytest.mark.parametrize("width", [0, 10**6, "wide"])
+def test_a_preview_of_an_impossible_width_is_refused(walker, tmp_path, width):
+    with pytest.raises(SurefootError, match="pixels"):
+        surefoot.preview(walker, tmp_path / "poses.png", width=width)

@@ -1,5 +1,7 @@
 """The character as something to render."""
 
+from collections.abc import Iterable
+
 import bpy
 import numpy as np
 from bpy.types import Object
@@ -17,11 +19,11 @@ def skins_of(armature: Object) -> list[Object]:
     return [obj for obj in shown if armature in skinned_to(obj) or carrying_bone(obj, armature)]
 
 
-def play_limbs(rig: Rig, frames: range) -> Floats:
+def play_limbs(rig: Rig, frames: Iterable[int]) -> Floats:
     """Both ends of each limb in turn, (frames, ends, 3), in the scene's units."""
     armature, parents = rig.armature, rig.character.parents
     bones = [armature.pose.bones[name] for name in rig.character.joints]
-    ends = []
+    ends, current = [], rig.scene.frame_current
     for frame in frames:
         rig.scene.frame_set(frame)
         limbs = [(bones[parents[joint]].head, bones[joint].head) for joint in range(1, len(bones))]
@@ -29,6 +31,7 @@ def play_limbs(rig: Rig, frames: range) -> Floats:
             (bone.head, bone.tail) for joint, bone in enumerate(bones) if joint not in parents
         ]
         ends.append([armature.matrix_world @ end for limb in limbs for end in limb])
+    rig.scene.frame_set(current)
     return np.array(ends)
 
 

@@ -9,10 +9,10 @@ import numpy as np
 from bpy.types import Object, Scene
 from mathutils import Vector
 
-from ...core.arrays import Floats
+from ...core.errors import SurefootError
 from ..files import check_destination, staged
 from ..files.failures import finished
-from ..rig import read_rig
+from ..rig import Rig, read_rig
 from ..scene import check_character, frame_rate, scene_frames
 from . import framing
 from .figure import frozen, play_limbs, skins_of, stick_figure
@@ -20,7 +20,9 @@ from .studio import aim, studio, use_clay
 
 PREVIEW_FORMATS = (".png", ".mp4")
 
-_WIDTH, _SAMPLES = 1440, 12
+_WIDTH, _CLAY_SAMPLES, _SAMPLES = 1440, 3, 6
+_NARROWEST, _WIDEST = 16, 16_384
+_MOST_LOOKS = 150  # Frames that a strip's poses are chosen from. Each plays the whole scene.
 _SHAPES = (0.25, 0.75)  # The least and the greatest height of a strip, in widths.
 _FILM_SIZE, _FILM_SAMPLES = (480, 360), 2
 _FIGURE = (1.0, 0.36, 0.12, 1.0)
@@ -38,49 +40,45 @@ def preview(
     `width` is the .png's, in pixels.
     """
     check_character(armature)
+    if width not in range(_NARROWEST, _WIDEST + 1):
+        raise SurefootError(f"The width is {width!r}. Give {_NARROWEST} to {_WIDEST} pixels.")
     file = Path(file)
     check_destination(file, [], PREVIEW_FORMATS)
-    limbs = _limbs(armature, bones)
+    rig = read_rig(armature, bones)
     if file.suffix.lower() == ".png":
-        _strip(file, armature, limbs, width, clay=True)
+        _strip(file, rig, int(width), clay=True)
     else:
-        _film(file, armature, limbs)
+        _film(file, rig)
 
 
 def render_poses(file: Path, armature: Object) -> None:
     """A strip of poses in the scene's own materials."""
-    _strip(file, armature, _limbs(armature, None), _WIDTH, clay=False)
+    _strip(file, read_rig(armature), _WIDTH, clay=False)
 
 
-def _limbs(armature: Object, bones: Mapping[str, str] | None) -> Floats:
-    scene = bpy.context.scene
-    frame = scene.frame_current
-    limbs = play_limbs(read_rig(armature, bones), scene_frames(scene))
-    scene.frame_set(frame)
-    return limbs
-
-
-def _strip(file: Path, armature: Object, limbs: Floats, width: int, clay: bool) -> None:
-    scene, skins, view = bpy.context.scene, skins_of(armature), framing.side_view(limbs)
-    scenery = _scenery(skins)
+def _strip(file: Path, rig: Rig, width: int, clay: bool) -> None:
+    every = scene_frames(rig.scene)
+    frames = np.linspace(every[0], every[-1], min(len(every), _MOST_LOOKS), dtype=int).tolist()
+    limbs, skins = play_limbs(rig, frames), skins_of(rig.armature)
+    view, scenery = framing.side_view(limbs), _scenery(skins)
     with studio(view) as stage:
         poses = []
         for at in framing.spread_frames(limbs):
-            scene.frame_set(scene.frame_start + at)
+            rig.scene.frame_set(frames[at])
             poses += [frozen(skin) for skin in skins] or [stick_figure(limbs[[at]])]
         middle, size = framing.frame_all(limbs, view)
         height = int(width * np.clip(size[1] / size[0], *_SHAPES))
         stage.render.resolution_x, stage.render.resolution_y = width, height
-        stage.cycles.samples = _SAMPLES
+        stage.cycles.samples = _CLAY_SAMPLES if clay else _SAMPLES
         aim(stage, middle, size, view)
         if clay:
             use_clay(stage)
         _render(stage, file, scenery, poses)
 
 
-def _film(file: Path, armature: Object, limbs: Floats) -> None:
-    skins, view = skins_of(armature), framing.side_view(limbs)
-    scenery = _scenery(skins)
+def _film(file: Path, rig: Rig) -> None:
+    limbs, skins = play_limbs(rig, scene_frames(rig.scene)), skins_of(rig.armature)
+    view, scenery = framing.side_view(limbs), _scenery(skins)
     with studio(view) as stage:
         render = stage.render
         render.resolution_x, render.resolution_y = _FILM_SIZE

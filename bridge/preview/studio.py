@@ -6,7 +6,7 @@ from math import radians
 from typing import Any
 
 import bpy
-from bpy.types import Material, Object, Scene
+from bpy.types import Material, NodeSocket, Object, Scene
 from mathutils import Matrix, Vector
 
 from ...core.arrays import Floats
@@ -30,9 +30,12 @@ def studio(view: Matrix) -> Iterator[Scene]:
     """Whatever is made within is removed at the end, and the artist's frame is restored."""
     scene, before = bpy.context.scene, _blocks()
     frame = scene.frame_current
+    stage = _empty_studio(scene, view)
     try:
-        yield _empty_studio(scene, view)
+        yield stage
     finally:
+        # Or Blender keeps the render's dependency graph, which crashes it once the scene is gone.
+        stage.render.use_persistent_data = False
         bpy.data.batch_remove(_blocks() - before)
         scene.frame_set(frame)
 
@@ -46,34 +49,44 @@ def aim(stage: Scene, middle: Vector, size: Floats, view: Matrix) -> None:
 
 
 def use_clay(stage: Scene) -> None:
-    """Show each object in its viewport colour, lit with no noise, and even indoors."""
-    clay = bpy.data.materials.new("Clay")
-    nodes, link = _nodes_of(clay), clay.node_tree.links.new
-    shader = next(node for node in nodes if node.type == "BSDF_PRINCIPLED")
-    colour, geometry = nodes.new("ShaderNodeObjectInfo"), nodes.new("ShaderNodeNewGeometry")
-    facing, glow = nodes.new("ShaderNodeVectorMath"), nodes.new("ShaderNodeMath")
-    facing.operation, glow.operation = "DOT_PRODUCT", "MULTIPLY_ADD"
-    facing.inputs[1].default_value = stage.camera.rotation_euler.to_matrix() @ Vector(
-        (-0.4, 0.8, 0.4)
-    )
-    glow.inputs[1].default_value, glow.inputs[2].default_value = 0.16, 0.22
-    link(geometry.outputs["Normal"], facing.inputs[0])
-    link(facing.outputs["Value"], glow.inputs[0])
-    seen = nodes.new("ShaderNodeMath")  # The glow lights nothing else, which would be noisy.
-    seen.operation = "MULTIPLY"
-    link(glow.outputs[0], seen.inputs[0])
-    link(nodes.new("ShaderNodeLightPath").outputs["Is Camera Ray"], seen.inputs[1])
-    link(seen.outputs[0], shader.inputs["Emission Strength"])
-    for name in ("Base Color", "Emission Color"):
-        link(colour.outputs["Color"], shader.inputs[name])
-    shader.inputs["Specular IOR Level"].default_value = 0.0
-    clay.cycles.emission_sampling = "NONE"
-    stage.view_layers[0].material_override = clay
+    """Light the stage with no noise, and even indoors. Samples then only smooth the edges."""
+    stage.view_layers[0].material_override = _clay(stage.camera.rotation_euler.to_matrix())
     with bpy.context.temp_override(scene=stage):  # Cycles tags the context's world.
         stage.world.cycles_visibility.diffuse, stage.world.cycles.sampling_method = False, "NONE"
-    stage.cycles.max_bounces, stage.cycles.use_denoising = 0, False
     sun = next(obj.data for obj in stage.objects if obj.type == "LIGHT")
     sun.angle, sun.energy = 0.0, 1.1
+    cycles = stage.cycles
+    cycles.max_bounces, cycles.use_denoising = 0, False
+    # With the same pattern in every pixel, a few samples give a clean edge, not a grainy one.
+    cycles.sampling_pattern, cycles.scrambling_distance = "TABULATED_SOBOL", 0.0
+
+
+def _clay(view: Matrix) -> Material:
+    """Each object's viewport colour, with a glow that stands in for bounced light."""
+    clay = bpy.data.materials.new("Clay")
+    clay.cycles.emission_sampling = "NONE"
+    nodes = _nodes_of(clay)
+    nodes.clear()
+
+    def node(kind: str, *inputs: Any, operation: str | None = None) -> Any:
+        made = nodes.new(f"ShaderNode{kind}")
+        if operation:
+            made.operation = operation
+        for socket, given in zip(made.inputs, inputs, strict=False):
+            if isinstance(given, NodeSocket):
+                clay.node_tree.links.new(given, socket)
+            else:
+                socket.default_value = given
+        return made.outputs
+
+    colour, normal = node("ObjectInfo")["Color"], node("NewGeometry")["Normal"]
+    facing = node("VectorMath", normal, view @ Vector((-0.4, 0.8, 0.4)), operation="DOT_PRODUCT")
+    glow = node("Math", facing["Value"], 0.16, 0.22, operation="MULTIPLY_ADD")[0]
+    # The glow lights nothing else, which would be noisy.
+    seen = node("Math", glow, node("LightPath")["Is Camera Ray"], operation="MULTIPLY")[0]
+    shaders = node("BsdfDiffuse", colour)[0], node("Emission", colour, seen)[0]
+    node("OutputMaterial", node("AddShader", *shaders)[0])
+    return clay
 
 
 def _blocks() -> set[Any]:
@@ -87,7 +100,7 @@ def _empty_studio(scene: Scene, view: Matrix) -> Scene:
     render.fps, render.fps_base = scene.render.fps, scene.render.fps_base
     stage.frame_start, stage.frame_end = scene.frame_start, scene.frame_end
     stage.frame_current = scene.frame_current
-    cycles.max_bounces, cycles.use_adaptive_sampling = 2, False
+    cycles.max_bounces, cycles.use_adaptive_sampling, cycles.use_light_tree = 2, False, False
     cycles.denoising_prefilter, cycles.denoising_quality = "FAST", "FAST"
     stage.view_settings.view_transform = "Standard"
     stage.world = bpy.data.worlds.new("Sky")
