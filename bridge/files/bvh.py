@@ -1,6 +1,8 @@
-"""BVH export in world space."""
+"""BVH files, where Blender's own importer and exporter need help."""
 
 from math import pi
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import bpy
 from bpy.types import Object
@@ -11,8 +13,17 @@ from ..scene import metres_per_unit
 _Y_UP = Matrix.Rotation(pi / 2, 4, "X")
 
 
+def import_bvh(filepath: str) -> set[str]:
+    """Blender's importer refuses a byte order mark, or a name in another encoding than its own."""
+    text = Path(filepath).read_text("utf-8-sig", "replace")
+    with TemporaryDirectory() as scratch:
+        plain = Path(scratch, Path(filepath).name)  # The armature is named after the file.
+        plain.write_text(text, errors="replace")
+        return bpy.ops.import_anim.bvh(filepath=str(plain), update_scene_fps=True)
+
+
 def export_bvh(filepath: str, armature: Object) -> set[str]:
-    """Write metres, Y up.
+    """Write metres, Y up, in world space.
 
     Blender's exporter ignores the object's own placing, scale and travel, and leaves Z up. So it
     is given a stand-in, in the file's own axes, whose bones follow the real ones.

@@ -8,6 +8,9 @@ from ..animation.dependencies import bone_in
 from ..tags import LAST_RESULT
 
 _ASIDE = 1e-4  # Of the parent's length. The importer's own tolerance is a hundredth of this.
+# Drops only keys that repeat the last, to a part in ten million. Any more would let planted feet
+# slide, and with 0 the exporter keys every object, even the stairs.
+_ROUNDING = 1e-4
 
 
 def export_fbx(filepath: str, armature: Object) -> set[str]:
@@ -17,7 +20,7 @@ def export_fbx(filepath: str, armature: Object) -> set[str]:
         add_leaf_bones=False,
         bake_anim_use_all_actions=False,
         bake_anim_use_nla_strips=False,
-        bake_anim_simplify_factor=0.0,  # Thinned keys let planted feet slide.
+        bake_anim_simplify_factor=_ROUNDING,
         path_mode="COPY",
         embed_textures=True,
     )

@@ -10,14 +10,16 @@ import bpy
 from ...core.errors import SurefootError
 from ..scene import metres_per_unit
 from ..sizing import scale_objects
-from .failures import explained, finished, format_of
+from .bvh import import_bvh
+from .failures import USD_FORMATS, explained, finished, format_of
 
 
 def _import_usd(filepath: str) -> set[str]:
     """Blender's importer turns time codes into frames, but leaves the frame rate behind."""
     outcome = bpy.ops.wm.usd_import(filepath=filepath)
     finished(outcome)
-    bpy.utils.expose_bundled_modules()
+    if hasattr(bpy.utils, "expose_bundled_modules"):  # From 4.4. Only the bpy module needs it.
+        bpy.utils.expose_bundled_modules()
     from pxr import Sdf
 
     rate = Sdf.Layer.OpenAsAnonymous(filepath, metadataOnly=True).timeCodesPerSecond
@@ -32,8 +34,8 @@ _ANIMATED: dict[str, _Importer] = {
     ".fbx": partial(bpy.ops.import_scene.fbx, anim_offset=0),
     ".glb": partial(bpy.ops.import_scene.gltf, disable_bone_shape=True),
     ".gltf": partial(bpy.ops.import_scene.gltf, disable_bone_shape=True),
-    ".bvh": partial(bpy.ops.import_anim.bvh, update_scene_fps=True),
-    **dict.fromkeys((".usd", ".usda", ".usdc", ".usdz"), _import_usd),
+    ".bvh": import_bvh,
+    **dict.fromkeys(USD_FORMATS, _import_usd),
 }
 _STILL: dict[str, _Importer] = {
     ".obj": bpy.ops.wm.obj_import,

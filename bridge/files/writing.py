@@ -17,7 +17,7 @@ from ..editing.footprints import is_footprint
 from ..scene import metres_per_unit
 from ..sizing import scale_objects
 from .bvh import export_bvh
-from .failures import explained, finished, format_of
+from .failures import USD_FORMATS, explained, finished, format_of
 from .fbx import export_fbx
 
 
@@ -56,7 +56,7 @@ _EXPORTERS: dict[str, Callable[[str, Object], set[str]]] = {
     ".glb": _export_gltf,
     ".gltf": _export_gltf,
     ".bvh": export_bvh,
-    **dict.fromkeys((".usd", ".usda", ".usdc", ".usdz"), _export_usd),
+    **dict.fromkeys(USD_FORMATS, _export_usd),
 }
 RESULT_FORMATS = (".blend", *_EXPORTERS)
 _SPARE = 2**17  # Bytes: no less than a block of any common file system.

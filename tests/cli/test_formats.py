@@ -61,6 +61,17 @@ def test_an_export_keeps_nla_and_moved_bones_and_drops_footprints(
     assert not [obj for obj in bpy.data.objects if "Step" in obj.name]
 
 
+def test_an_fbx_file_animates_only_what_moves(walker, stairs, save, bake, folder):
+    door = demo.add_box((5, 0, 0), (6, 1, 2), "Door")
+    for frame in (1, 20):
+        door.rotation_euler.z = frame / 20
+        door.keyframe_insert("rotation_euler", frame=frame)
+    save("in.blend")
+    bake("in.blend -o out.fbx")
+    open_file(folder / "out.fbx")
+    assert {obj.name for obj in bpy.data.objects if obj.animation_data} == {"Door", "Walker"}
+
+
 @pytest.mark.parametrize("suffix", [".fbx", ".glb", ".usd"])
 def test_a_whole_shot_is_read_from_another_format(walker, stairs, bake, folder, suffix):
     save_file(folder / f"in{suffix}", walker)
@@ -119,6 +130,16 @@ def test_a_capture_in_an_evident_unit_is_sized(capture, stairs, bake, name, unit
 def test_a_capture_in_metres_is_left_alone(capture, bake):
     capture(1)
     assert "scaled" not in bake("walk.bvh --scene stairs.obj -o out.blend")[0]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252"])
+def test_a_capture_that_was_saved_on_windows_bakes_the_same(capture, bake, folder, encoding):
+    capture(1)
+    line, file = "walk.bvh --scene stairs.obj -o out.blend", folder / "walk.bvh"
+    plain = bake(line)
+    file.write_text(file.read_text().replace("chest", "Rücken"), encoding, newline="\r\n")
+    assert bake(line) == plain
+    assert only_character().name == "walk"
 
 
 def test_an_unclear_unit_asks_for_the_height(capture, stairs, bake):
