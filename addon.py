@@ -3,6 +3,8 @@
 Each part has its `CLASSES`, and may have a `register` and an `unregister` for anything else.
 """
 
+import atexit
+
 import bpy
 
 from .batch import application
@@ -23,9 +25,12 @@ def register() -> None:
             bpy.utils.register_class(cls)
         if hasattr(part, "register"):
             part.register()
+    if not bpy.app.binary_path:  # The bpy module crashes on exit if anything is still registered.
+        atexit.register(unregister)
 
 
 def unregister() -> None:
+    atexit.unregister(unregister)
     for part in reversed(_PARTS):
         if hasattr(part, "unregister"):
             part.unregister()

@@ -5,7 +5,6 @@ import os
 import shutil
 import sys
 from argparse import Namespace
-from importlib import import_module
 from pathlib import Path
 from queue import SimpleQueue
 from tempfile import TemporaryDirectory
@@ -16,6 +15,7 @@ import bpy
 
 from ..bridge.preview import preview
 from ..bridge.tags import LAST_RESULT
+from ..cli import run
 from ..core.errors import SurefootError
 from .references import referenced_files
 from .spelling import parse
@@ -69,7 +69,7 @@ def _perform(folder: str, words: list[str], thumbnail: str | None) -> dict[str, 
     arguments = parse(words)
     with TemporaryDirectory() as scratch:
         arguments.report = arguments.report or Path(scratch, "report.json")
-        import_module(f"..cli.{words[0]}", __package__).run(arguments)
+        run(arguments)
         report = json.loads(arguments.report.read_bytes())
     if thumbnail:
         _draw(Path(thumbnail), arguments, report["action"])

@@ -13,7 +13,7 @@ from ..cli.arguments import build_parser
 from ..core.errors import SurefootError
 
 COMMANDS = ("bake", "track")
-_STOP_KEYS = ("goal", "sit", "arrive")
+_STOP_KEYS = ("goal", "sit", "arrive", "wait")
 
 
 @cache
@@ -66,7 +66,7 @@ def parse(words: Iterable[str]) -> Namespace:
     command, *rest = words
     try:
         with redirect_stderr(StringIO()) as complaint:
-            return _parser(command).parse_args(rest)
+            return _parser(command).parse_args(rest, Namespace(command=command))
     except SystemExit:
         raise SurefootError(complaint.getvalue().partition(": ")[2].strip()) from None
 

@@ -4,6 +4,8 @@ import os
 import shutil
 import sys
 import traceback
+from argparse import Namespace
+from collections.abc import Iterable
 from importlib import import_module
 from pathlib import Path
 from typing import NoReturn, TextIO
@@ -24,7 +26,7 @@ def main(words: list[str] | None = None) -> NoReturn:
     try:
         if uses_blender:
             _load_blender()
-        for line in import_module(f".{arguments.command}", __name__).run(arguments):
+        for line in run(arguments):
             print(line, file=out, flush=True)
     except SurefootError as error:
         print(f"surefoot: {error}", file=err)
@@ -36,6 +38,11 @@ def main(words: list[str] | None = None) -> NoReturn:
         status = 1
     err.flush()
     leave(status)
+
+
+def run(arguments: Namespace) -> Iterable[str]:
+    """Carry out a parsed command line in this process. Returns the lines to print."""
+    return import_module(f".{arguments.command}", __name__).run(arguments)
 
 
 def leave(status: int) -> NoReturn:

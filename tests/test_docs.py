@@ -2,15 +2,15 @@
 
 import re
 import shlex
-from importlib import import_module
+import subprocess
+import sys
 from pathlib import Path
 
-import bpy
 import pytest
+from support.interfaces import command
 
 import surefoot
 from surefoot.bridge.preview import render
-from surefoot.cli.arguments import parse
 from surefoot.options import OPTIONS
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -23,23 +23,20 @@ def examples(page, language):
 
 
 @pytest.mark.parametrize("page", ["tutorial.md", "api.md"])
-def test_the_scripts_run(page):
-    try:
-        exec("\n".join(examples(page, "python")), {})
-    finally:
-        if hasattr(bpy.types.Object, "surefoot"):
-            surefoot.unregister()
-    assert "Walk Surefoot" in bpy.data.actions
+def test_the_scripts_run_as_they_stand(page):
+    """In a process of their own, which starts with Blender's cube and has to exit cleanly."""
+    script = "\n".join(examples(page, "python"))
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=300)
+    assert done.returncode == 0, done.stderr.decode()
+    assert b"steps over frames" in done.stdout
 
 
 def test_the_commands_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(render, "_WIDTH", 64)
-    monkeypatch.setattr(render, "_SAMPLES", 1)
     lines = "".join(examples("command.md", "sh")).splitlines()
     for line in lines:
-        arguments = parse(shlex.split(line)[1:])
-        import_module(f"surefoot.cli.{arguments.command}").run(arguments)
+        command(*shlex.split(line)[1:])
     named = {word for line in lines for word in line.split() if "." in word}
     assert named <= {file.name for file in tmp_path.iterdir()}
 

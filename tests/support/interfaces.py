@@ -1,6 +1,5 @@
 """One bake through each of the three ways in. Each returns the summary, or raises SurefootError."""
 
-from importlib import import_module
 from pathlib import Path
 
 import bpy
@@ -8,6 +7,7 @@ import pytest
 
 import surefoot
 from surefoot import SurefootError
+from surefoot.cli import run
 from surefoot.cli.arguments import parse
 
 from .checks import file_state
@@ -38,8 +38,7 @@ def press(operator, **properties):
 
 def command(*words):
     """In this process. The program prints a traceback for all that is not a SurefootError."""
-    arguments = parse(list(map(str, words)))
-    return list(import_module(f"surefoot.cli.{arguments.command}").run(arguments))
+    return list(run(parse(list(map(str, words)))))
 
 
 def by_api(armature, options):
