@@ -1,6 +1,7 @@
 """Style presets: the files that Blender's preset menu writes, read without running them."""
 
-import re
+import ast
+from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
 
@@ -12,7 +13,6 @@ from ..options import OPTIONS, STYLE, Options
 
 FOLDER = "surefoot/style"
 ROOT = Path(__file__).parents[1]  # Blender looks in presets/FOLDER under this.
-_SETTING = re.compile(r"^style\.(\w+) *= *([-+]?[\d.]+(?:e[-+]?\d+)?) *$", re.MULTILINE)
 
 
 def read_style(options: Options) -> Style:
@@ -24,14 +24,29 @@ def read_style(options: Options) -> Style:
 def _read_preset(preset: str | PathLike[str]) -> dict[str, float]:
     file = find_preset(str(preset))
     try:
-        values = {name: float(number) for name, number in _SETTING.findall(file.read_text("utf8"))}
-    except (OSError, ValueError):
+        values = dict(_settings(file))
+    except (
+        OSError,
+        SyntaxError,
+        OverflowError,
+        ValueError,
+        TypeError,
+        RecursionError,
+        MemoryError,
+    ):
         values = {}
     if not values or not values.keys() <= set(STYLE):
         raise SurefootError(f'"{file}" is not a style preset. Save one from the Style panel.')
     for name, value in values.items():
         OPTIONS[name].check(value)
     return values
+
+
+def _settings(file: Path) -> Iterator[tuple[str, float]]:
+    for statement in ast.parse(file.read_bytes()).body:
+        match statement:
+            case ast.Assign([ast.Attribute(ast.Name("style"), name)], value):
+                yield name, float(ast.literal_eval(value))
 
 
 def find_preset(preset: str) -> Path:

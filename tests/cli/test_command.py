@@ -116,35 +116,30 @@ def test_the_demo_writes_a_clean_climb_and_a_picture(shell, folder):
     assert np.polyfit(columns, rows, 1)[0] > 0.1, "and rise from left to right"
 
 
+def parsed(line):
+    return parse(["bake", "in.blend", "-o", "out.blend", *line.split()])
+
+
 def test_stops_keep_their_order_and_each_takes_the_frame_after_it():
-    given = parse(
-        [
-            "bake",
-            "in.blend",
-            "-o",
-            "out.blend",
-            "--sit",
-            "A",
-            "--arrive",
-            "50",
-            "--goal",
-            "B",
-            "--sit",
-            "C",
-            "--arrive",
-            "90",
-        ]
-    )
+    given = parsed("--sit A --arrive 50 --goal B --sit C --arrive 90")
     assert given.stops == [Stop("A", True, arrive=50), Stop("B"), Stop("C", True, arrive=90)]
-    assert (
-        parse(["bake", "in.blend", "-o", "out.blend", "--arrive", "70", "--path", "P"]).arrive == 70
-    )
+    assert parsed("--arrive 70 --path P").arrive == 70
 
 
 def test_each_wait_belongs_to_the_stop_before_it():
-    from surefoot.cli.arguments import parse
-
-    words = "bake in.blend -o out.blend --goal A --wait 1 --sit B --wait 5 --goal C"
-    given = parse(words.split())
+    given = parsed("--goal A --wait 1 --sit B --wait 5 --goal C")
     assert [stop.wait for stop in given.stops] == [1, 5, None]
     assert given.wait == 1
+
+
+def test_a_typed_preset_is_read_and_never_run(walker, stairs, save, bake, folder):
+    save("in.blend")
+    typed = "\ufeffstyle.speed = .7  # Slow\r\nstyle.lean=2\r\nopen('ran', 'w')\r\n"
+    (folder / "mine.py").write_bytes(typed.encode())
+    line = "in.blend -o out.blend"
+    assert bake(f"{line} --preset mine.py") == bake(f"{line} --speed 0.7 --lean 2") != bake(line)
+    for wrong in ("style.speed = open('ran', 'w')", "style.speed = 0,7", "style.sped = 1", "(", ""):
+        (folder / "mine.py").write_text(wrong)
+        with pytest.raises(SurefootError, match="not a style preset"):
+            bake(f"{line} --preset mine.py")
+    assert not (folder / "ran").exists()
