@@ -91,7 +91,9 @@ def _inherit(table: Table, defaults: Table, command: str) -> Table:
 def _job(command: str, options: Table, read: list[str], folder: Path) -> Job:
     limit, thumbnail = options.pop("time_limit"), options.pop("thumbnail")
     if type(limit) not in (int, float) or not 0 < limit <= _LONGEST_LIMIT:
-        raise SurefootError(f"time_limit is {limit!r}. Give seconds, above 0 and up to a week.")
+        raise SurefootError(
+            f"time_limit is {limit!r}. Give seconds as a number, above 0 and up to a week."
+        )
     if not isinstance(thumbnail, bool):
         raise SurefootError(f"thumbnail is {thumbnail!r}. Write true or false, without quotes.")
     return Job(

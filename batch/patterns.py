@@ -20,7 +20,7 @@ def combinations(
     table: Mapping[str, Any], read: list[str], folder: Path
 ) -> Iterator[dict[str, Any]]:
     """The table once for each choice of the files under the keys in `read`."""
-    choices = {key: _files(key, table[key], folder) for key in read if key in table}
+    choices = {key: _files(key, table[key], folder) for key in read}
     if (count := prod(map(len, choices.values()))) > MOST_JOBS:
         raise SurefootError(f"It makes {count:,} jobs, and the limit is {MOST_JOBS:,}. Split it.")
     for files in product(*choices.values()):

@@ -5,7 +5,6 @@ import os
 import signal
 import subprocess
 import sys
-from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from queue import Empty, SimpleQueue
@@ -55,7 +54,7 @@ class Worker:
         self._scratch.cleanup()
 
     def _reply(self, time_limit: float) -> dict[str, Any]:
-        overdue, last_words = Event(), deque([b""], maxlen=1)
+        overdue, last_words = Event(), b""
 
         def expire() -> None:
             overdue.set()
@@ -66,14 +65,17 @@ class Worker:
         timer.start()
         try:
             for line in self._process.stdout:
-                if line.startswith(REPLY) and line.endswith(b"\n") and not overdue.is_set():
-                    return json.loads(line.removeprefix(REPLY))
-                last_words.extend(line.strip().splitlines())
+                if line.startswith(REPLY) and line.endswith(b"\n"):
+                    timer.cancel()
+                    timer.join()  # Or a kill that is under way would hit the next job.
+                    if not overdue.is_set():
+                        return json.loads(line.removeprefix(REPLY))
+                last_words = line.strip() or last_words
         finally:
             timer.cancel()
         cause = _cause(self._process.wait())
         if not self._is_ready:
-            said = last_words[0].decode(errors="replace") or cause
+            said = " ".join(last_words.decode(errors="replace").split()) or cause
             raise SurefootError(f"A worker could not load Blender: {said}")
         if overdue.is_set():
             raise SurefootError(f"It was stopped after {time_limit:g} s. Raise its time_limit.")

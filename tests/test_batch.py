@@ -9,12 +9,14 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import bpy
 import numpy as np
 import pytest
 from support.checks import assert_clean_climb
+from support.interfaces import save
 
 from surefoot import demo
 from surefoot.batch.executors import on_this_machine
@@ -24,15 +26,12 @@ from surefoot.batch.tables import write_tables
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Processes are found in /proc")
 PROGRAMS = Path(sys.executable).parent
-FILM = 'preview = "film.mp4"'  # Keeps a worker busy long after the job's output has appeared.
+# Keeps a worker busy for hundreds of times as long as a test takes to notice and to kill it.
+FILM = 'preview = "film.mp4"'
 
 
 def job(output, more="", source="in.blend"):
     return f'[[bake]]\ninput = "{source}"\noutput = "{output}"\nthumbnail = false\n{more}\n'
-
-
-def save(name):
-    bpy.ops.wm.save_as_mainfile(filepath=str(Path(name).absolute()), copy=True)
 
 
 def workers_of(parent):
@@ -60,6 +59,19 @@ def wait_until(condition):
         assert time.monotonic() < deadline
         time.sleep(0.01)
     return answer
+
+
+def on_a_terminal(command):
+    """The exit code, and all that was shown."""
+    screen, terminal = pty.openpty()
+    shown = b""
+    with subprocess.Popen(command, stdout=terminal, stderr=terminal) as process:
+        os.close(terminal)
+        with suppress(OSError):  # Linux's way of saying that the other end has closed.
+            while part := os.read(screen, 4096):
+                shown += part
+    os.close(screen)
+    return process.returncode, shown.decode()
 
 
 def statuses(outcomes):
@@ -167,44 +179,47 @@ def test_a_crash_or_an_overrun_fails_that_job_alone(batch):
         wait_until(Path("crashed.blend").exists)
         os.kill(workers_of(os.getpid()).pop(), signal.SIGKILL)
 
-    jobs = job("slow.blend", "time_limit = 0.01") + job("crashed.blend", FILM) + job("fine.blend")
+    slow = job("slow.blend", 'time_limit = 0.01\npreview = "slow.mp4"')
     with ThreadPoolExecutor(1) as saboteur:
-        saboteur.submit(crash)
-        slow, crashed, fine = batch(jobs)
-    assert "stopped after 0.01 s" in slow.error and not Path("slow.blend").exists()
+        crashing = saboteur.submit(crash)
+        slow, crashed, fine = batch(slow + job("crashed.blend", FILM) + job("fine.blend"))
+        crashing.result()
+    assert "stopped after 0.01 s" in slow.error and not Path("slow.mp4").exists()
     assert "crashed" in crashed.error and not Path("film.mp4").exists()
     assert fine.status == "done"
 
 
-def test_the_command_resumes_after_a_kill_and_leaves_no_worker_or_draft():
-    jobs = job("a.blend") + job("b.blend", 'preview = "b.png"') + job("c.blend", source="no.fbx")
+def test_the_command_resumes_after_a_kill_and_leaves_no_worker_or_draft(scene, walker):
+    save("film.blend")
+    jobs = job("a.blend") + job("b.blend", FILM, "film.blend") + job("c.blend", source="no.fbx")
     Path("jobs.toml").write_text(jobs)
     command = [PROGRAMS / "surefoot", "batch", "jobs.toml", "--workers", "1"]
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as first:
-        wait_until(lambda: list(Path().glob(".surefoot-*")))  # The picture is being rendered.
+        wait_until(lambda: list(Path().glob(".surefoot-*")))  # The film is being rendered.
         (worker,) = workers_of(first.pid)
         first.kill()
     wait_until(lambda: not is_worker(worker))
-    assert not Path("b.png").exists()
+    assert not Path("film.mp4").exists()
     made = Path("a.blend").stat().st_mtime_ns
 
-    screen, terminal = pty.openpty()
-    second = subprocess.run(command, stdout=terminal, stderr=terminal, timeout=300)
-    shown = os.read(screen, 10_000).decode()
-    assert (second.returncode, "Traceback" in shown) == (2, False)
+    scene.render.fps = 6  # The same walk in few frames, so that the film is soon done this time.
+    demo.add_walk(walker, strides=2)
+    save("film.blend")
+    status, shown = on_a_terminal(command)
+    assert (status, "Traceback" in shown) == (2, False)
     assert "----------] 2/3" in shown and "1 done, 1 failed, 1 up to date" in shown
     assert [row["status"] for row in table()] == ["up to date", "done", "failed"]
     assert Path("a.blend").stat().st_mtime_ns == made
-    assert Path("b.png").exists() and not list(Path().rglob(".*"))
+    assert Path("film.mp4").exists() and not list(Path().rglob(".*"))
 
 
 def test_a_worker_that_is_still_loading_blender_ends_with_the_command():
-    Path("jobs.toml").write_text(job("a.blend"))
+    Path("jobs.toml").write_text(job("a.blend", FILM))
     with subprocess.Popen([PROGRAMS / "surefoot", "batch", "jobs.toml"]) as batch:
         (worker,) = wait_until(lambda: workers_of(batch.pid))
         batch.kill()
     wait_until(lambda: not is_worker(worker))
-    assert not Path("a.blend").exists()
+    assert not Path("film.mp4").exists()
 
 
 @pytest.fixture

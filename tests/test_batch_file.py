@@ -28,7 +28,7 @@ keep_timing = false
 nla = true
 frames = [-10, 90]
 bone = { hips = "Pelvis", head = "頭" }
-stops = [{ arrive = 90, goal = "Door" }, { sit = "Sofa" }]
+stops = [{ arrive = 90, goal = "Door" }, { sit = "Sofa", wait = 4 }]
 
 [[track]]
 input = "a.blend"
@@ -62,7 +62,7 @@ def test_a_table_means_what_the_same_command_line_does(read):
     assert (bake.input.name, bake.path, bake.frames) == ("-a.blend", "-Path = 1", (-10, 90))
     assert (bake.preset, bake.nla, bake.keep_timing) == ("Tired", True, False)
     assert dict(bake.bone) == {"hips": "Pelvis", "head": "頭"}
-    assert bake.stops == [Stop("Door", arrive=90), Stop("Sofa", sit=True)]
+    assert bake.stops == [Stop("Door", arrive=90), Stop("Sofa", sit=True, wait=4)]
     assert (track.output, track.tilt) == (Path("out/take.glb"), ["Chair", "Stool"])
     assert (bake.height, track.height, jobs[1].time_limit) == (1.7, 1.7, 90)
 
