@@ -79,7 +79,7 @@ def _factor(label: str, description: str, least: float, most: float) -> Any:
 # ruff: noqa: RUF009 (each of these calls returns a `field`)
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """What `bake` and `plan` take. docs/api.md describes each."""
+    """What `bake` and `plan` take. docs/reference.md describes each."""
 
     ground: "Collection | None" = _option(
         "collection", "Ground", "Walk only on this collection, instead of every visible mesh"

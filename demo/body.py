@@ -7,6 +7,7 @@ import numpy as np
 from scipy.interpolate import PchipInterpolator
 
 from ..core.arrays import Floats
+from ..core.motion.signals import ease
 from .skeleton import BONES, HEEL, SIDES
 
 # Height, centre (x, y), and half width and depth. Limbs are the right-hand ones.
@@ -112,7 +113,7 @@ def _tube(
         np.broadcast_arrays(x + width * np.cos(_AROUND), y + depth * np.sin(_AROUND), z), -1
     )
     joints = [min(BONES[bone].head[2], BONES[bone].tail[2]) for bone in bones[1:]]
-    past = [_ease((z[:, 0] - joint + blend) / (2 * blend)) for joint in joints]
+    past = [ease((z[:, 0] - joint + blend) / (2 * blend)) for joint in joints]
     shares = -np.diff([np.ones(len(z)), *past, np.zeros(len(z))], axis=0)
     paints = np.where(rings[:-1, :, 2] >= above[0], above[1], paint)
     return Part(rings, paints, dict(zip(bones, shares, strict=True)))
@@ -140,10 +141,5 @@ def _shoe() -> Part:
     )
     paints = np.tile(np.where(np.arange(len(across)) < len(arch) - 1, "Shoe", "Sole"), (len(y), 1))
     # All that is ahead of the ball belongs to the toe, so that it lies still as the heel rises.
-    toe = _ease((y[:, 0] - ball[1]) / 0.03 + 1)
+    toe = ease((y[:, 0] - ball[1]) / 0.03 + 1)
     return Part(rings, paints[:-1], {"foot.R": 1 - toe, "toe.R": toe})
-
-
-def _ease(share: Floats) -> Floats:
-    share = np.clip(share, 0, 1)
-    return share * share * (3 - 2 * share)

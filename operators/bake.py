@@ -4,10 +4,9 @@ from bpy.types import Context, Object
 
 from ..bridge.editing.laying import clear_plan
 from ..bridge.tags import ASIDE, LAST_RESULT, PLAN
-from ..core.errors import SurefootError
 from ..job import Job
 from ..options import Options
-from .work import CharacterOperator, JobOperator
+from .work import CharacterOperator, JobOperator, reporting
 
 
 class SUREFOOT_OT_bake(JobOperator):
@@ -64,15 +63,12 @@ class SUREFOOT_OT_show_source(CharacterOperator):
         is_baked = armature.get(LAST_RESULT) or ASIDE in armature
         return None if is_baked else "There is no result yet. Press Bake"
 
+    @reporting
     def execute(self, context: Context) -> set[str]:
         from ..bridge.animation.stack import show_source
 
         armature = context.scene.surefoot.armature
-        try:
-            show_source(armature, ASIDE not in armature)
-        except SurefootError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
+        show_source(armature, ASIDE not in armature)
         return {"FINISHED"}
 
 

@@ -5,7 +5,7 @@ from bpy.props import PointerProperty
 from bpy.types import Context, Object, Operator, PropertyGroup
 
 from ..bridge.live import switch
-from ..core.errors import SurefootError
+from .work import reporting
 
 TRACKERS = ("left_foot", "right_foot", "waist", "head")
 
@@ -39,20 +39,16 @@ class SUREFOOT_OT_live(Operator):
         if preview and preview.recording:
             cls.poll_message_set("Stop recording first")
             return False
+        cls.poll_message_set("There is no armature. Pick a rigged character")
         return bool(preview or context.scene.surefoot.armature)
 
+    @reporting
     def execute(self, context: Context) -> set[str]:
         if switch.running():
             switch.stop()
             return {"FINISHED"}
         armature = context.scene.surefoot.armature
-        try:
-            switch.start(
-                armature, armature.surefoot_live.trackers(), **armature.surefoot.keywords()
-            )
-        except SurefootError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
+        switch.start(armature, armature.surefoot_live.trackers(), **armature.surefoot.keywords())
         return {"FINISHED"}
 
 
@@ -70,17 +66,12 @@ class SUREFOOT_OT_live_record(_WhileLive):
     bl_label = "Record"
     bl_options = {"UNDO"}
 
+    @reporting
     def execute(self, context: Context) -> set[str]:
         preview = switch.running()
         if preview and not preview.recording:
             preview.record()
-            return {"FINISHED"}
-        try:
-            action = switch.stop()
-        except SurefootError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
-        if action:
+        elif action := switch.stop():
             self.report({"INFO"}, f'Recorded "{action.name}"')
         else:
             self.report({"WARNING"}, "Nothing moved, so nothing was keyed")

@@ -33,9 +33,7 @@ def option_property(option: Option) -> Any:
         "description": option.description,
         "update": tag_changed,
     }
-    still: dict[str, Any] = words | {
-        "options": set()
-    }  # Keys on a setting would become part of the walk.
+    still: dict[str, Any] = words | {"options": set()}  # Keys on it would join the walk.
     least, most = option.limits or (0, 0)
     match option.kind:
         case "object":

@@ -26,6 +26,19 @@ _LOOKING = (
 )
 
 
+def reporting(execute: Callable[[Any, Context], set[str]]) -> Callable[[Any, Context], set[str]]:
+    """Show an operator's bad input as an error, and cancel it."""
+
+    def guarded(operator: Operator, context: Context) -> set[str]:
+        try:
+            return execute(operator, context)
+        except SurefootError as error:
+            operator.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+
+    return guarded
+
+
 class Work:
     """A job's slow part, on a thread of its own. One runs at a time."""
 

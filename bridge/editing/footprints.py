@@ -5,13 +5,13 @@ An edit is whatever differs from how the last plan left things, which is noted o
 """
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import bpy
 import numpy as np
 from bpy.types import Object
 
-from ...core.arrays import Floats
 from ...core.errors import SurefootError
 from ...core.motion.character import SIDES
 from ...core.motion.rotations import heading_of, wrapped
@@ -54,8 +54,9 @@ def read_edits(armature: Object) -> Edits:
         is_new = copies[step] > 1 or step not in range(len(laid))
         if obj.get(PINNED) or now.nudge or is_new or _differ(now, laid[step]):
             pinned.append(now)
-    gone = [_deleted(footprint) for step, footprint in enumerate(laid) if not copies[step]]
-    return Edits(tuple(pinned), (*map(_deleted, recalled(armature, "deleted")), *gone))
+    gone = [footprint for step, footprint in enumerate(laid) if not copies[step]]
+    deleted = (replace(each, deleted=True) for each in (*recalled(armature, "deleted"), *gone))
+    return Edits(tuple(pinned), tuple(deleted))
 
 
 def read_footprint(obj: Object) -> Footprint:
@@ -70,7 +71,7 @@ def read_footprint(obj: Object) -> Footprint:
     return Footprint(obj.name, SIDES.index(obj[SIDE]), middle, heading, float(nudge))
 
 
-def remember(armature: Object, **lists: list[Footprint] | tuple[Footprint, ...]) -> None:
+def remember(armature: Object, **lists: Iterable[Footprint]) -> None:
     armature[PLAN] = {
         key: [
             {"name": f.name, "side": f.side, "place": [*map(float, f.position), f.heading]}
@@ -82,17 +83,9 @@ def remember(armature: Object, **lists: list[Footprint] | tuple[Footprint, ...])
 
 def recalled(armature: Object, key: str) -> list[Footprint]:
     return [
-        Footprint(each["name"], each["side"], _position(each["place"]), each["place"][3])
+        Footprint(each["name"], each["side"], np.array(each["place"][:3]), each["place"][3])
         for each in armature.get(PLAN, {}).get(key, [])
     ]
-
-
-def _position(place: list[float]) -> Floats:
-    return np.array(place[:3])
-
-
-def _deleted(footprint: Footprint) -> Footprint:
-    return replace(footprint, deleted=True)
 
 
 def _differ(now: Footprint, then: Footprint) -> bool:

@@ -20,25 +20,9 @@ if TYPE_CHECKING:
 _COLOURS = ((0.05, 0.3, 0.9, 1.0), (0.9, 0.62, 0.05, 1.0))
 _RAISED = 0.03  # Half lengths of the sole, so that the ground does not show through.
 # A right shoe's print, anticlockwise from the heel, in half widths and half lengths.
-_ACROSS = (0, 0.5, 0.72, 0.75, 0.85, 1, 0.95, 0.6, 0.1, -0.4, -0.85, -1, -0.8, -0.5, -0.7, -0.5)
-_ALONG = (
-    -1,
-    -0.93,
-    -0.75,
-    -0.4,
-    -0.05,
-    0.3,
-    0.55,
-    0.85,
-    1,
-    0.98,
-    0.75,
-    0.4,
-    0.1,
-    -0.25,
-    -0.7,
-    -0.93,
-)
+_OUTER = ((0, -1), (0.5, -0.93), (0.72, -0.75), (0.75, -0.4), (0.85, -0.05), (1, 0.3), (0.95, 0.55))
+_TOES = ((0.6, 0.85), (0.1, 1), (-0.4, 0.98), (-0.85, 0.75))
+_INNER = ((-1, 0.4), (-0.8, 0.1), (-0.5, -0.25), (-0.7, -0.7), (-0.5, -0.93))
 
 
 def lay_footprints(armature: Object, performance: "Performance", edits: Edits) -> None:
@@ -138,7 +122,7 @@ def _matrix(step: "Footstep") -> Matrix:
 def _mesh(side: int, sole: "Sole") -> Mesh:
     outward = 2 * side - 1
     size = np.array([outward * sole.half_width, sole.half_length, sole.half_length])
-    points = np.column_stack([_ACROSS, _ALONG, np.full(len(_ALONG), _RAISED)]) * size
+    points = np.array([(*point, _RAISED) for point in (*_OUTER, *_TOES, *_INNER)]) * size
     name = f"Footprint {SIDES[side].title()}"
     mesh = bpy.data.meshes.new(name)
     mesh.from_pydata((points / metres_per_unit()).tolist(), [], [range(len(points))[::outward]])
