@@ -39,6 +39,7 @@ def _export_gltf(filepath: str, armature: Object) -> set[str]:
         export_apply=True,
         export_gn_mesh=True,
         export_animation_mode="SCENE" if is_layered else "ACTIVE_ACTIONS",
+        export_anim_single_armature=False,  # Or Blender 4.2 merges the source into the result.
         export_anim_scene_split_object=False,
         export_nla_strips_merged_animation_name=active.name if active else armature.name,
         export_frame_range=True,
