@@ -24,10 +24,14 @@ COLUMNS = ("output", "status", "command", *_SOURCES, *_FIGURES, "problems", "not
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _STYLE = """
 :root { color-scheme: light dark; font: 15px/1.4 system-ui, sans-serif }
-body { margin: 2em } table { border-collapse: collapse } small, img { display: block }
+body { max-width: 90em; margin: 2em auto; padding: 0 1em }
+table { width: 100%; border-collapse: collapse }
 th, td { padding: .5em .8em; text-align: left; border-bottom: 1px solid #8885 }
-thead th { position: sticky; top: 0; background: Canvas } small { opacity: .7 }
-.figure { text-align: right; font-variant-numeric: tabular-nums } img { max-height: 180px }
+thead th { position: sticky; top: 0; background: Canvas; vertical-align: bottom }
+img { display: block; max-height: 180px } small { display: block; opacity: .7 }
+.job { width: 100%; overflow-wrap: anywhere }
+.job p { margin: .4em 0 0; max-height: 7em; overflow-y: auto }
+.figure { text-align: right; font-variant-numeric: tabular-nums }
 .failed { background: #e0303028 } .doubtful { background: #e0a00028 }
 """
 
@@ -79,7 +83,7 @@ def _page(outcomes: Sequence[Outcome], title: str) -> str:
 <html lang="en"><head><meta charset="utf-8"><title>{escape(title)}</title>
 <style>{_STYLE}</style></head>
 <body><h1>{escape(title)}</h1><p>{tally(outcomes)}</p>
-<table><thead><tr><th>Poses</th><th>Job</th>{headings}<th>Remarks</th></tr></thead><tbody>
+<table><thead><tr><th>Poses</th><th>Job</th>{headings}</tr></thead><tbody>
 {rows}
 </tbody></table></body></html>
 """
@@ -96,6 +100,6 @@ def _page_row(outcome: Outcome) -> str:
     remarks = [line for key in ("error", "problems", "notes") for line in row[key].splitlines()]
     kind = "failed" if row["error"] else "doubtful" if row["problems"] else "clean"
     return (
-        f'<tr class="{kind}"><td>{picture}</td><td>{row["output"]}{sources}</td>{figures}'
-        f"<td>{'<br>'.join(remarks)}</td></tr>"
+        f'<tr class="{kind}"><td>{picture}</td><td class="job"><strong>{row["output"]}</strong>'
+        f"{sources}<p>{'<br>'.join(remarks)}</p></td>{figures}</tr>"
     )
