@@ -3,16 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from math import isfinite
-from typing import cast
 
 import numpy as np
 
 from ..arrays import Floats
 from ..errors import SurefootError
 from ..gait.footstep import Foothold
-from ..gait.walk import Walk
 from ..motion.character import LEFT, RIGHT
 from ..planning.journey import plan_journey
+from ..planning.stepper import Stepper
 from ..remapping.toe_heel import Anchors, default_anchors
 from ..request import Path, Request
 from ..terrain.terrain import Terrain
@@ -131,19 +130,19 @@ class LiveRemapper:
         return Remapped(feet, waist, head, root, track.heading, track.incline, arrived)
 
 
-def plan_for(walker: Walker | Walk, terrain: Terrain, request: Request) -> list[Foothold]:
+def plan_for(walker: Stepper, terrain: Terrain, request: Request) -> list[Foothold]:
     """The bake's own footholds. The walker decides when to wait, so no stop holds them up."""
     for stop in request.stops:
         if stop.sit:
             raise SurefootError(f'Live only walks, and cannot sit on "{stop.name}". Turn off Live.')
-    return plan_journey(cast(Walk, walker), terrain, request).footholds
+    return plan_journey(walker, terrain, request).footholds
 
 
 def _footholds(
     walker: Walker, terrain: Terrain, route: Floats | Sequence[Foothold]
 ) -> Sequence[Foothold]:
-    if len(route) > 1 and isinstance(route[0], Foothold):
-        return cast(Sequence[Foothold], route)
+    if len(planned := [each for each in route if isinstance(each, Foothold)]) > 1:
+        return planned
     line = np.asarray(route if len(route) > 1 else [], float)
     if line.ndim != 2 or line.shape[1] != 3 or not np.isfinite(line).all():
         raise SurefootError("The route is not a line. Give two or more points, each as x, y, z.")

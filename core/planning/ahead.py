@@ -4,12 +4,12 @@ import numpy as np
 
 from ..arrays import Floats
 from ..errors import SurefootError
-from ..gait.walk import Walk
 from ..limits import check_route
 from ..motion.rotations import forward_of, length
 from ..motion.signals import arc_length, spells
 from ..request import Path
 from ..terrain.terrain import Terrain
+from .stepper import Stepper
 from .survey import MAX_STEP, SPACING, Survey, stations, survey
 
 # In leg lengths.
@@ -20,7 +20,7 @@ _SEAT_HIGH, _FURNISHED = 0.4, 3.2
 _EDGE = 8  # Stations over which a rounded edge rises.
 
 
-def drawn_line(walk: Walk, path: Path, terrain: Terrain) -> tuple[Floats, float, list[str]]:
+def drawn_line(walk: Stepper, path: Path, terrain: Terrain) -> tuple[Floats, float, list[str]]:
     """The path from the end that the character stands at, the level to start from, and notes."""
     if arc_length(path.points)[-1] < SHORTEST_WALK * walk.size:
         raise SurefootError(
@@ -46,7 +46,7 @@ def drawn_line(walk: Walk, path: Path, terrain: Terrain) -> tuple[Floats, float,
     return line, float(next(grounded, guesses[0])), notes
 
 
-def line_ahead(walk: Walk, terrain: Terrain) -> Floats:
+def line_ahead(walk: Stepper, terrain: Terrain) -> Floats:
     """Straight on, to a little past the last change of level or as far as the clip goes."""
     ends = walk.origin + np.outer([0, _LOOK_AHEAD * walk.size], forward_of(walk.heading))
     plan = stations(ends, SPACING * walk.size)

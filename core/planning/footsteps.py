@@ -8,13 +8,13 @@ import numpy as np
 from ..arrays import Floats
 from ..errors import SurefootError, place
 from ..gait.footstep import Foothold
-from ..gait.walk import Walk
 from ..motion.character import LEFT, RIGHT
 from ..request import Footprint
 from ..terrain.terrain import Terrain
 from .footholds import rest_feet
 from .lanes import Lane, lay_lanes
 from .route import Route
+from .stepper import Stepper
 from .survey import MAX_STEP, SPACING
 from .treads import EASING, Treads, find_treads, step_lengths
 
@@ -28,7 +28,7 @@ _STRIDE_COST, _SKIP_COST, _END_COST = 12.0, 200.0, 10.0
 
 
 def plan_footholds(
-    walk: Walk,
+    walk: Stepper,
     route: Route,
     terrain: Terrain,
     treads_per_step: int = 1,
@@ -78,7 +78,7 @@ def plan_footholds(
 
 
 def _end_costs(
-    walk: Walk, route: Route, lanes: list[Lane], mark: float, stand: int | None
+    walk: Stepper, route: Route, lanes: list[Lane], mark: float, stand: int | None
 ) -> Floats:
     """The cost (2, stations) of a first or last foothold, by how far it misses station `mark`."""
     miss = (np.arange(len(route.points)) - np.clip(mark, 0, len(route.points) - 1)) * SPACING
@@ -93,7 +93,7 @@ def _end_costs(
 
 
 def _step_costs(
-    walk: Walk, route: Route, behind: Lane, ahead: Lane, wanted: Floats, treads_per_step: int
+    walk: Stepper, route: Route, behind: Lane, ahead: Lane, wanted: Floats, treads_per_step: int
 ) -> Floats:
     """The cost (stations, lengths) of a step to each station, from each number of stations back."""
     longest = max(_LONGEST_STEP * walk.size / route.spacing, 1.25 * wanted.max())
@@ -141,7 +141,7 @@ def _cheapest(
 
 
 def _rested(
-    walk: Walk,
+    walk: Stepper,
     terrain: Terrain,
     treads: Treads,
     lanes: list[Lane],

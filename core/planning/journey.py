@@ -7,7 +7,6 @@ import numpy as np
 
 from ..arrays import Floats
 from ..gait.footstep import Foothold
-from ..gait.walk import Walk
 from ..motion.rotations import forward_of, heading_of, right_of, wrapped
 from ..motion.signals import arc_length
 from ..request import Request, Stop
@@ -20,6 +19,7 @@ from .footsteps import plan_footholds
 from .marks import on_time, pinned
 from .navigation import find_way
 from .route import lay_route
+from .stepper import Stepper
 from .turning import body_over, stand_at, step_onto, turn_to_leave
 
 _FIRST_STAND, _LEAST_STAND, _LEAST_SIT = 0.25, 0.5, 1.25  # s
@@ -42,7 +42,7 @@ class Journey:
     notes: list[str]
 
 
-def plan_journey(walk: Walk, terrain: Terrain, request: Request) -> Journey:
+def plan_journey(walk: Stepper, terrain: Terrain, request: Request) -> Journey:
     line: Floats = np.empty((0, 3))
     footholds: list[Foothold] = []
     visits: list[Visit] = []
@@ -77,7 +77,7 @@ def plan_journey(walk: Walk, terrain: Terrain, request: Request) -> Journey:
     return Journey(pinned(walk, terrain, footholds, request.footprints), visits, notes)
 
 
-def _free_line(walk: Walk, terrain: Terrain, request: Request) -> tuple[Floats, list[str]]:
+def _free_line(walk: Stepper, terrain: Terrain, request: Request) -> tuple[Floats, list[str]]:
     """The path or the way ahead, (n, 3), with each of its ends on its level; and notes."""
     if request.path:
         drawn, level, notes = drawn_line(walk, request.path, terrain)
@@ -98,7 +98,7 @@ def _to_stop(
     before: list[Foothold],
     seat: Seat | None,
     pause: float,
-    walk: Walk,
+    walk: Stepper,
 ) -> list[Foothold]:
     """The footholds that follow `before` along a line, and come to a stand for `pause` seconds."""
     steps: list[Foothold] = []
@@ -119,7 +119,7 @@ def _along(
     line: Floats,
     before: list[Foothold],
     stops: bool,
-    walk: Walk,
+    walk: Stepper,
 ) -> list[Foothold]:
     """The footholds that follow `before` along a line."""
     terrain = terrain.near(line, 2 * walk.size)
@@ -138,7 +138,7 @@ def _along(
     return turn + onward[bool(before) :]
 
 
-def _first_stand(walk: Walk, terrain: Terrain, line: Floats) -> list[Foothold]:
+def _first_stand(walk: Stepper, terrain: Terrain, line: Floats) -> list[Foothold]:
     """Where the character is, as it faces, with the foot on the side of the first turn to lead."""
     left, right = stand_at(walk, terrain, line[0], walk.heading)
     to_left = wrapped(heading_of(line[1] - line[0]) - walk.heading) > 0
@@ -150,7 +150,7 @@ def _middle(seat: Seat) -> Floats:
     return (seat.stance[0].position + seat.stance[1].position) / 2
 
 
-def _before(walk: Walk, terrain: Terrain, seat: Seat) -> Floats:
+def _before(walk: Stepper, terrain: Terrain, seat: Seat) -> Floats:
     """Where to turn for a seat: a little in front of it, if a table there leaves the room."""
     ahead, middle = forward_of(seat.heading) * walk.size, _middle(seat)
     reaches = np.arange(0, _TURNING_ROOM + _BODY_ROOM, 0.02)

@@ -7,7 +7,6 @@ import numpy as np
 from scipy.ndimage import maximum_filter1d, minimum_filter1d
 
 from ..arrays import Floats, Indices
-from ..gait.walk import Walk
 from ..motion.character import LEFT, RIGHT
 from ..motion.rotations import dot, length, right_of, wrapped
 from ..motion.signals import ease
@@ -15,6 +14,7 @@ from ..request import Footprint
 from ..terrain.terrain import Terrain
 from .footholds import UNSOUND, score_footholds
 from .route import Route
+from .stepper import Stepper
 from .survey import MAX_STEP
 from .treads import Treads
 
@@ -41,7 +41,7 @@ class Lane:
 
 
 def lay_lanes(
-    walk: Walk,
+    walk: Stepper,
     route: Route,
     terrain: Terrain,
     treads: Treads,
@@ -85,7 +85,7 @@ def lay_lanes(
 
 
 def _best_places(
-    walk: Walk, terrain: Terrain, side: int, usual: Floats, along: Floats, near: int
+    walk: Stepper, terrain: Terrain, side: int, usual: Floats, along: Floats, near: int
 ) -> tuple[Floats, Floats, Floats]:
     sole, outward = walk.soles[side], 1 if side == RIGHT else -1
     facing = along + walk.habit(side)[2]

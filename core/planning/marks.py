@@ -14,6 +14,7 @@ from ..request import WORK_RATE, Footprint, Request
 from ..terrain.terrain import Terrain
 from .footholds import rest_feet
 from .schedule import schedule
+from .stepper import Stepper
 
 # The least and the most, beside the walk's own, that still look like that walk.
 _STRIDES, _TEMPOS = (0.75, 1.2), (0.7, 1.35)
@@ -21,8 +22,8 @@ _IN_PLACE_OF = 0.7  # Leg lengths within which a pin stands in for a step of a t
 
 
 def on_time(
-    plan: Callable[[Walk], list[Foothold]],
-    walk: Walk,
+    plan: Callable[[Stepper], list[Foothold]],
+    walk: Stepper,
     before: list[Foothold],
     arrive: float | None,
     name: str,
@@ -32,6 +33,7 @@ def on_time(
     steps = plan(walk)
     if arrive is None:
         return steps
+    assert isinstance(walk, Walk), "Only a clip has a cadence to change."
     departs = schedule(walk, before).end if before else 0.0
 
     def taken(steps: list[Foothold], tempo: float) -> float:
@@ -60,7 +62,7 @@ def on_time(
 
 
 def pinned(
-    walk: Walk, terrain: Terrain, footholds: list[Foothold], footprints: Sequence[Footprint]
+    walk: Stepper, terrain: Terrain, footholds: list[Foothold], footprints: Sequence[Footprint]
 ) -> list[Foothold]:
     """Put each pin that no stride took in the place of the nearest free step of its foot."""
     footholds, taken = list(footholds), {hold.pin for hold in footholds}

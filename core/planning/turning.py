@@ -6,12 +6,12 @@ import numpy as np
 
 from ..arrays import Floats
 from ..gait.footstep import Foothold
-from ..gait.walk import Walk
 from ..motion.character import LEFT, RIGHT
 from ..motion.rotations import forward_of, length, right_of, wrapped
 from ..terrain.terrain import Terrain
 from .footholds import rest_feet
 from .nearest import sound_places
+from .stepper import Stepper
 
 # How far a foot may turn past the other one: toes apart, and toes together.
 _OPENING, _CLOSING = np.radians([62, 14])
@@ -20,18 +20,20 @@ _RELUCTANCE = 400.0  # To set a foot on a low table while turning beside it.
 _WALKS_OFF = np.radians(30)  # What is left of a turn is taken in the first stride.
 
 
-def stand_at(walk: Walk, terrain: Terrain, centre: Floats, heading: float) -> list[Foothold]:
+def stand_at(walk: Stepper, terrain: Terrain, centre: Floats, heading: float) -> list[Foothold]:
     """The left foot and the right, standing round a point."""
     return [_beside(walk, terrain, side, centre, heading) for side in (LEFT, RIGHT)]
 
 
-def body_over(walk: Walk, foot: Foothold) -> tuple[Floats, float]:
+def body_over(walk: Stepper, foot: Foothold) -> tuple[Floats, float]:
     """Where and which way the body would stand, were the other foot brought beside this one."""
     heading = foot.heading - walk.habit(foot.side)[2]
     return foot.position - walk.lane(foot.side, True) * right_of(heading), heading
 
 
-def turn_to_leave(walk: Walk, terrain: Terrain, last: Foothold, heading: float) -> list[Foothold]:
+def turn_to_leave(
+    walk: Stepper, terrain: Terrain, last: Foothold, heading: float
+) -> list[Foothold]:
     """Steps after `last` that turn the body on the spot, until it can walk off along `heading`."""
     centre, facing = body_over(walk, last)
     angle = float(wrapped(np.array(heading - facing)))
@@ -41,7 +43,7 @@ def turn_to_leave(walk: Walk, terrain: Terrain, last: Foothold, heading: float) 
 
 
 def step_onto(
-    walk: Walk, terrain: Terrain, last: Foothold, stance: Sequence[Foothold]
+    walk: Stepper, terrain: Terrain, last: Foothold, stance: Sequence[Foothold]
 ) -> list[Foothold]:
     """Steps after `last` that end with both feet on `stance`, left and right."""
     centre = (stance[LEFT].position + stance[RIGHT].position) / 2
@@ -51,7 +53,7 @@ def step_onto(
 
 
 def _steps(
-    walk: Walk, terrain: Terrain, last: Foothold, centre: Floats, heading: float
+    walk: Stepper, terrain: Terrain, last: Foothold, centre: Floats, heading: float
 ) -> list[Foothold]:
     """The fewest steps of which the last one stands at its place round `centre`."""
     start, facing = body_over(walk, last)
@@ -72,7 +74,7 @@ def _steps(
     return [_beside(walk, terrain, *each) for each in zip(sides, centres, headings, strict=True)]
 
 
-def _beside(walk: Walk, terrain: Terrain, side: int, centre: Floats, heading: float) -> Foothold:
+def _beside(walk: Stepper, terrain: Terrain, side: int, centre: Floats, heading: float) -> Foothold:
     sole, headings = walk.soles[side], np.array([heading + walk.habit(side)[2]])
     wanted = centre + walk.lane(side, True) * right_of(heading)
     places = sound_places(terrain, sole, wanted[None], headings, walk.size, _RELUCTANCE)

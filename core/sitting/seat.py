@@ -16,6 +16,7 @@ from ..motion.clip import Clip
 from ..motion.pose import pelvis
 from ..motion.rotations import about_z, length
 from ..planning.footholds import rest_feet
+from ..planning.stepper import Stepper
 from ..request import Stop
 from ..terrain.terrain import Terrain
 from .body import Body
@@ -57,8 +58,9 @@ class Seat:
         return Clip(clip.fps, (clip.positions - self.edge) @ turn, turn.T @ clip.rotations)
 
 
-def find_seat(walk: Walk, terrain: Terrain, stop: Stop, coming_from: Floats) -> Seat:
+def find_seat(walk: Stepper, terrain: Terrain, stop: Stop, coming_from: Floats) -> Seat:
     """Raises `SurefootError` if `stop` cannot be sat on, and says why."""
+    assert isinstance(walk, Walk), "Only a whole character can sit."
     size, body = walk.size, Body.of(walk)
     place = find_place(terrain, stop, coming_from, size)
     turn, floor = about_z(place.heading), place.floor - place.edge[2]

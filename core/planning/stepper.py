@@ -1,0 +1,23 @@
+"""All that laying footholds needs to know of who will take them."""
+
+from typing import Protocol
+
+from ..arrays import Floats
+from ..gait.sole import Sole
+
+
+class Stepper(Protocol):
+    """A `Walk`, which says what these mean; or someone live, whose walk is not known yet."""
+
+    @property
+    def soles(self) -> tuple[Sole, Sole]: ...
+    @property
+    def size(self) -> float: ...
+    @property
+    def origin(self) -> Floats: ...
+    @property
+    def heading(self) -> float: ...
+    @property
+    def distance(self) -> float: ...
+    def habit(self, side: int) -> tuple[float, float, float]: ...
+    def lane(self, side: int, standing: bool = False) -> float: ...
