@@ -109,6 +109,39 @@ def test_a_fall_is_retried_with_more_care(flat):
     assert figures.care > 0
 
 
+def test_a_late_fall_is_taken_up_from_an_earlier_state(walker, tmp_path):
+    demo.add_floor()
+    path = demo.add_path(np.array([(0, 0, 0), (0, 10, 0)]))
+    bpy.context.view_layer.update()
+    shot = read_shot(walker, Options(path=path))
+    character, shares = shot.rig.character, []
+    plans = careful_plans(character, shot.clip, shot.terrain, shot.request)
+
+    def plan(care):
+        """After six seconds, the artist's plan climbs into the air."""
+        planned = plans(care)
+        if care == 0:
+            climb = planned.clip.positions[round(6 * planned.clip.fps) :]
+            climb[..., 2] += np.arange(len(climb))[:, None] / planned.clip.fps
+        return planned
+
+    simulation = simulate(character, plan, shot.terrain, 30.0, shares.append)
+    assert simulation.figures.retries == 1
+    assert simulation.figures.mean_distance < 0.03
+    assert min(shares[np.diff(shares).argmin() :]) > 0.1
+    simulation.export(tmp_path)
+    head = simulation.performance.clip.positions[:, character.head]
+    assert np.abs(replay(tmp_path, ["head"])[:, 0] - head).max() < 1e-3
+
+
+def test_feet_that_do_not_bend_climb_too():
+    walker = demo.add_character(toes=False)
+    demo.add_walk(walker)
+    stairs = demo.add_staircase(steps=6)
+    surefoot.bake(walker, path=demo.add_path(stairs.route), physics=True)
+    assert play(walker).end[2] == pytest.approx(stairs.route[-1, 2], abs=SINK)
+
+
 def test_a_fall_names_its_frame(flat):
     with pytest.raises(SurefootError, match=r"falls at frame 1[23]\d, near .*: it"):
         simulate(*flat, first_frame=101, shoves=[Shove(0.7, np.array([400.0, 0, 0]))])

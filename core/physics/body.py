@@ -16,7 +16,7 @@ from .shapes import foot_shape, limb_shape, skin_shape
 from .standing import ARM_SPREAD, standing_pose
 
 _ADULT_MASS = 70.0  # kg
-_TIPTOE = 14.0  # N for each kg: the push at the end of a step.
+TIPTOE = 14.0  # N for each kg: the push at the end of a step.
 _ADULT_TRUNK = 0.57  # m, hip joints to head joint
 # Heights over the hip joints, as shares of the trunk, near which the spine's two hinges lie.
 _ABDOMEN, _CHEST, _SHOULDERS = 0.2, 0.45, 0.8
@@ -74,7 +74,7 @@ class Body:
             for hinge in link.part.hinges:
                 # However long a foot is, it can stand on its tip.
                 lifts = link.part.kind in ("foot", "toe") and hinge.axis == 0
-                limits.append(max(hinge.strength * scale, lifts * _TIPTOE * link.shape[:, 1].max()))
+                limits.append(max(hinge.strength * scale, lifts * TIPTOE * link.shape[:, 1].max()))
         return self.mass * np.array(limits)
 
     def index(self, name: str) -> int:

@@ -24,10 +24,11 @@ _MOST_ON_A_SEAT = 10
 
 @dataclass(frozen=True)
 class Contacts:
-    """`points` (n, 3) and their `bearers`. For each edge of each point's friction cone,
-    `directions` has the force of a unit push, and `effects` its generalised force."""
+    """`points` (n, 3), their `links` and their `bearers`. For each edge of each point's friction
+    cone, `directions` has the force of a unit push, and `effects` its generalised force."""
 
     points: Floats
+    links: Indices
     bearers: Indices
     directions: Floats
     effects: Floats
@@ -56,7 +57,7 @@ class ContactReader:
         for jacobian, point, link in zip(jacobians, points, ids.tolist(), strict=True):
             mujoco.mj_jac(self._model, data, jacobian, None, point, link)
         effects = (cones @ jacobians).reshape(-1, self._model.nv)
-        return Contacts(points, bearers, cones.reshape(-1, 3), effects)
+        return Contacts(points, ids - 1, bearers, cones.reshape(-1, 3), effects)
 
     def _on_seat(self, data: mujoco.MjData) -> tuple[Indices, Indices, Floats, Floats]:
         found, sides = self._sits[data.contact.geom].nonzero()

@@ -3,7 +3,7 @@
 import mujoco
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Mask
 from ..motion.character import ADULT_LEG, LEFT, RIGHT
 from ..motion.rotations import UP
 from ..terrain.terrain import Terrain
@@ -12,7 +12,7 @@ from .body import Body
 from .contacts import EDGES, ContactReader, Contacts
 from .dynamics import InverseDynamics
 from .reference import Reference
-from .stepping import Correction, Stepping
+from .stepping import Stepping
 from .supports import SEAT, foot_links
 
 # How fast errors die out in an adult, 1/s.
@@ -37,21 +37,22 @@ class Controller:
         self.stepping = Stepping(body, reference, terrain)
         self._scale = body.size / ADULT_LEG
         self._haste = min(self._scale**-0.5, 1.5)
-        # The first three links are those of the three bearers: the feet and the seat.
+        # A task steers one link: a foot, the pelvis, the chest or toes. The first three are
+        # numbered as the bearers are.
         feet = [foot_links(body, side) for side in (LEFT, RIGHT)]
         self._links = [own[0] for own in feet] + [0, body.index("chest")]
         self._links += [link for own in feet for link in own[1:]]
         self._ids = np.array(self._links) + 1
-        rates = [_FOOT_RATE] * 2 + [_TRUNK_RATE] * 2 + [_FOOT_RATE] * (len(self._links) - 4)
-        self._rates = self._haste * np.array(rates)[:, None]
+        self._in_feet = np.array([np.isin(self._links, own) for own in feet])
+        self._task_of = np.full(len(body.links), SEAT)  # Seated thighs count as the pelvis.
+        self._task_of[self._links] = np.arange(len(self._links))
+        self._rates = self._haste * np.where(self._in_feet.any(0), _FOOT_RATE, _TRUNK_RATE)[:, None]
         kinds = [link.part.kind for link in body.links for _ in link.part.hinges]
         posture = [_POSTURE.get(kind, _OTHER_JOINTS) for kind in kinds]
         self._posture = np.concatenate([np.full(6, 1e-3), posture]) ** 2
         self._weights = np.zeros((len(self._links), 6))
         self._weights[:2, :3] = _SWINGING / self._scale
-        self._weights[:4, 3:] = np.array([_FOOT_TURN, _FOOT_TURN, _PELVIS_TURN, _CHEST_TURN])[
-            :, None
-        ]
+        self._weights[:4, 3:] = [[_FOOT_TURN], [_FOOT_TURN], [_PELVIS_TURN], [_CHEST_TURN]]
         self._contacts = ContactReader(body, model, reference.supports)
         self._jacobians = np.zeros((len(self._links), 6, model.nv))
         self._changes = np.zeros_like(self._jacobians)
@@ -61,14 +62,14 @@ class Controller:
         reference, count = self._reference, self._model.nv
         load = reference.supports.load[reference.frame[tick]]
         contacts = self._contacts.read(data, reference.frame[tick])
-        rows, goals, correction = self._link_tasks(data, tick, contacts)
+        rows, goals, push = self._link_tasks(data, tick, contacts)
         # On a seat the pelvis is held, and the trunk's own pose decides where the weight is.
         afoot = 1 - load[SEAT] * (SEAT in contacts.bearers)
         weights = np.array([_BALANCE, _BALANCE, _HEIGHT]) / self._scale
         weights *= _SEATED + afoot * (1 - _SEATED)
         force = reference.centre[tick, 2] + GRAVITY * UP
-        force[:2] += afoot * correction.push
-        force[2] += afoot * self._lift(data, tick, correction.dip)
+        force[:2] += afoot * push
+        force[2] += afoot * self._lift(data, tick)
         pushes = contacts.directions * weights
         effort = _PUSH / self._scale / (load[contacts.bearers] + _UNLOADED)
 
@@ -84,8 +85,9 @@ class Controller:
         pulls = [goals @ rows + self._posture * posture, pushes @ (force * weights)]
         return self._dynamics.solve(data, hessian, -np.concatenate(pulls), contacts.effects)
 
-    def _lift(self, data: mujoco.MjData, tick: int, dip: Floats) -> float:
+    def _lift(self, data: mujoco.MjData, tick: int) -> float:
         """The upward acceleration that brings the centre of mass back to its height."""
+        dip = self.stepping.memory.dip
         height, speed, _ = self._reference.centre[tick, :, 2] + dip
         error, lag = height - data.subtree_com[1, 2], speed - data.subtree_linvel[1, 2]
         rate = _HEIGHT_RATE * self._haste
@@ -93,8 +95,8 @@ class Controller:
 
     def _link_tasks(
         self, data: mujoco.MjData, tick: int, contacts: Contacts
-    ) -> tuple[Floats, Floats, Correction]:
-        """Weighted rows and goals for the accelerations of the feet, pelvis, chest and toes."""
+    ) -> tuple[Floats, Floats, Floats]:
+        """Weighted rows and goals for the links' accelerations, and the push for balance."""
         reference, links, model = self._reference, self._links, self._model
         origins, frames = data.xpos[self._ids], data.xmat[self._ids].reshape(-1, 3, 3)
         jacobians, changes = self._jacobians, self._changes
@@ -106,32 +108,40 @@ class Controller:
         errors = np.hstack([reference.origins[tick, links] - origins, twist])
         lags = reference.twists[tick, links] - jacobians @ data.qvel
         surges = reference.surges[tick, links] - changes @ data.qvel
-        levers = self._levers(contacts, origins)
-        slips = -(levers[:3, :3] @ errors[:3, :, None])[..., 0]
+        touching = self._task_of[contacts.links] == np.arange(len(links))[:, None]
+        levers = _levers(touching, contacts.points, origins)
+        slips = -(levers[:, :3] @ errors[..., None])[..., 0]
+        # A foot is where its points of contact are, or failing those where its ankle is.
+        shares = self._in_feet * touching.sum(1) + 1e-9 * np.eye(2, len(links))
+        slipped = shares @ slips / shares.sum(1, keepdims=True)
 
         mujoco.mj_subtreeVel(model, data)
         position, velocity, _ = reference.centre[tick]
         stray = data.subtree_com[1] - position
-        correction = self.stepping.correct(tick, stray, data.subtree_linvel[1] - velocity, slips)
+        push = self.stepping.correct(tick, stray, data.subtree_linvel[1] - velocity, slipped)
         for order, track in enumerate((errors, lags, surges)):
-            track[:2, :3] += correction.feet[:, order]
+            track[:, :3] += self._in_feet.T @ self.stepping.memory.feet[:, order]
         errors[SEAT, :3] += slips[SEAT]
         goals = surges + self._rates * (self._rates * errors + 2 * lags)
 
         weights = self._weights.copy()
-        weights[contacts.bearers, :3] = _PLANTED / self._scale
+        weights[contacts.bearers, :3] = 0
+        weights[touching.any(1), :3] = _PLANTED / self._scale
         levers *= weights[..., None]
         # Toes have one hinge, so they are steered about that axis alone.
         levers[4:, 3, 3:] = _TOE_TURN * frames[4:, :, 0]
         rows = (levers @ jacobians).reshape(-1, model.nv)
-        return rows, (levers @ goals[..., None]).ravel(), correction
+        return rows, (levers @ goals[..., None]).ravel(), push
 
-    @staticmethod
-    def _levers(contacts: Contacts, origins: Floats) -> Floats:
-        """A link that bears weight is steered at the middle of its patch, where it cannot move."""
-        levers = np.tile(np.eye(6), (len(origins), 1, 1))
-        for bearer in set(contacts.bearers.tolist()):
-            own = contacts.points[contacts.bearers == bearer]
-            x, y, z = own.sum(0) / len(own) - origins[bearer]
-            levers[bearer, :3, 3:] = [[0, z, -y], [-z, 0, x], [y, -x, 0]]
-        return levers
+
+def _levers(touching: Mask, points: Floats, origins: Floats) -> Floats:
+    """A link that bears weight is steered at the middle of its patch, where it cannot move.
+
+    `touching` (links, points) says whose the points are. Each lever (6, 6) carries a twist there.
+    """
+    counts = touching.sum(1, keepdims=True)
+    arms = (touching @ points - counts * origins) / np.maximum(counts, 1)
+    levers = np.tile(np.eye(6), (len(origins), 1, 1))
+    levers[:, [1, 2, 0], [5, 3, 4]] = arms
+    levers[:, [2, 0, 1], [4, 5, 3]] = -arms
+    return levers

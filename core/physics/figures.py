@@ -8,8 +8,9 @@ class Figures:
     """In kg, N m, N and metres.
 
     `peak_torques` is by hinge. Ground forces are the sum over all contacts, averaged over each
-    frame. Distances are of the joints from the plan that was performed, and `care` is how much
-    that plan was slowed: 0 is the artist's own pace. `retries` counts the falls on the way.
+    frame. Distances are of the joints from the plan that was performed, and `care` is how careful
+    it was at its end: 0 is the artist's own, 0.5 on flat feet, and 1 slower too. `retries` counts
+    the falls on the way.
     """
 
     mass: float

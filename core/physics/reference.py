@@ -6,9 +6,11 @@ import numpy as np
 from scipy.interpolate import CubicSpline
 
 from ..arrays import Floats, Indices
-from ..motion.rotations import inverse, orthonormal, rotate, unit
+from ..motion.clip import Clip
+from ..motion.rotations import UP, inverse, orthonormal, rotate, unit
 from ..motion.signals import smooth
 from ..performance import Performance
+from ..remapping.stance import Stances
 from ..terrain.terrain import Terrain
 from .balance import Inertia, balancing_shift, rate, turning
 from .body import Body
@@ -18,6 +20,9 @@ from .supports import Supports, find_supports
 from .waist import with_waist_moved
 
 _BLUR, _FOOT_BLUR = 0.02, 0.018  # s. Noise in a capture would be followed with real torque.
+# Leg lengths by which swings are raised. The blur sets a foot moving before it lifts, and keeps it
+# moving after it lands, so it has to leave the ground sooner and come down later.
+_CLEARANCE = 0.01
 _WAIST_CARRIES = 0.82  # Share of a shift of the waist that the centre of mass makes.
 _PASSES = 3
 
@@ -79,9 +84,8 @@ def make_reference(
     )
 
 
-def _balanced(
-    body: Body, inertia: Inertia, plan: Performance, terrain: Terrain
-) -> tuple[Floats, Supports]:
+def _calmed(body: Body, plan: Performance) -> Clip:
+    """The plan as the body can make it: within its limits above the hips, and smooth."""
     fps = plan.clip.fps
     qpos = to_qpos(body, plan.clip)
     upper = slice(7, 7 + [hinge.name for hinge in body.hinges].index("left_thigh_x"))
@@ -90,14 +94,23 @@ def _balanced(
     calm = smooth(qpos, _BLUR * fps)
     calm[:, 3:7] = unit(calm[:, 3:7])
     clip = to_clip(body, calm, fps)
-    legs = [j for leg in body.character.legs for j in body.character.subtree(leg.thigh)[1:]]
-    clip.positions[:, legs] = smooth(plan.clip.positions[:, legs], _FOOT_BLUR * fps)
-    clip.rotations[:, legs] = orthonormal(smooth(plan.clip.rotations[:, legs], _FOOT_BLUR * fps))
+    for side, leg in enumerate(body.character.legs):
+        joints, blur = body.character.subtree(leg.shin), _FOOT_BLUR * fps
+        aloft = np.where(Stances.of(plan.footsteps, side, len(clip), fps).planted, 0, _CLEARANCE)
+        raised = plan.clip.positions[:, joints] + body.size * aloft[:, None, None] * UP
+        clip.positions[:, joints] = smooth(raised, blur)
+        clip.rotations[:, joints] = orthonormal(smooth(plan.clip.rotations[:, joints], blur))
+    return clip
 
+
+def _balanced(
+    body: Body, inertia: Inertia, plan: Performance, terrain: Terrain
+) -> tuple[Floats, Supports]:
+    clip, fps = _calmed(body, plan), plan.clip.fps
     if plan.sittings:
         clip = settle_on_seats(body, plan, clip, terrain)
 
-    moved = np.zeros((len(qpos), 3))
+    moved = np.zeros((len(clip), 3))
     poses = link_poses(body, qpos := with_waist_moved(body, clip, moved))
     planned, supports = inertia.centre(*poses), find_supports(body, plan, *poses, terrain)
     for _ in range(_PASSES):

@@ -8,23 +8,27 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ..errors import SurefootError, place
+from ..gait.sole import measure_soles
 from ..motion.character import Character
 from ..motion.clip import Clip
 from ..motion.retime import blend, sampling
 from ..motion.rotations import length
 from ..performance import Performance
 from ..pipeline import perform
-from ..remapping.toe_heel import default_anchors
+from ..remapping.toe_heel import State, default_anchors
 from ..request import WORK_RATE, Request
 from ..terrain.terrain import Terrain
-from .body import Body, build_body
 from .export import Recording, frame_steps
 from .figures import Figures
 from .posing import to_clip
-from .rollout import STEP_RATE, Rollout, Shove, roll_out
+from .rollout import STEP_RATE, Rollout, Shove, begin, rewind, roll_on
+from .splice import spliced
 
-_CARES = (0.0, 0.3, 0.6, 1.0)
+_FLAT = 0.5  # The care at which planted feet are flat, and the walk is not yet slowed.
 _SLOWING = 0.3  # The share of its speed that the most careful plan gives up.
+# s before the first stumble. The waist prepares for a change of plan about a second ahead, so the
+# run is taken up earlier still.
+_CHANGE, _RESUME = 2.0, 3.5
 
 
 @dataclass(frozen=True)
@@ -40,17 +44,34 @@ class Simulation:
 def careful_plans(
     character: Character, source: Clip, terrain: Terrain, request: Request
 ) -> Callable[[float], Performance]:
-    """Plans for `simulate`. More care means a slower walk, on flatter feet."""
+    """Plans for `simulate`.
+
+    A foot that rocks on its heel or its tip cannot steer the body, so the first half of the care
+    lays planted feet flat, on the same footsteps. The second half slows the walk.
+    """
+    firm = _heel_firmness(character, source)
 
     def plan(care: float) -> Performance:
-        style, flat = request.style, (1 - care) ** 2
-        style = replace(style, speed=style.speed * (1 - _SLOWING * care), roll=style.roll * flat)
-        anchors = replace(default_anchors(), heel=default_anchors().heel * flat)
-        return perform(
-            character, source, terrain, replace(request, fps=WORK_RATE, style=style), anchors
-        )
+        rolling, slowing = max(1 - care / _FLAT, 0), max(care - _FLAT, 0) / (1 - _FLAT)
+        style, anchors = request.style, default_anchors()
+        speed, roll = style.speed * (1 - _SLOWING * slowing), style.roll * rolling
+        careful = replace(request, fps=WORK_RATE, style=replace(style, speed=speed, roll=roll))
+        heel = anchors.heel.copy()
+        heel[[State.CONTACT, State.RELEASE]] *= rolling
+        # A heel that partly follows the shin creeps over the ground as the ankle flexes.
+        heel[State.CONTACT] *= firm**2
+        return perform(character, source, terrain, careful, replace(anchors, heel=heel))
 
     return plan
+
+
+def _heel_firmness(character: Character, source: Clip) -> float:
+    """The least share of the skin under either heel that follows the foot's own bone."""
+    shares = []
+    for leg, sole in zip(character.legs, measure_soles(character, source), strict=True):
+        heel = length(sole.outline - [0, sole.heel, 0]).argmin()
+        shares.append(sole.skin.coordinates[heel, character.subtree(leg.foot), 3].sum())
+    return float(min(shares))
 
 
 def simulate(
@@ -62,17 +83,21 @@ def simulate(
     first_frame: int = 1,
     shoves: Sequence[Shove] = (),
 ) -> Simulation:
-    """`plan(care)` is the motion to perform: the artist's own at 0, and slower towards 1.
+    """`plan(care)` is the motion to perform: the artist's own at 0, and more careful towards 1.
 
     `progress(share)` may raise to cancel. `first_frame` numbers the frames in messages.
     """
-    for retries, care in enumerate(_CARES):
-        planned = plan(care)
-        body = build_body(character, planned.soles, planned.clip)
-        rollout = roll_out(body, planned, terrain, progress or (lambda _: None), shoves)
-        if isinstance(rollout, Rollout):
-            return _baked(body, planned, rollout, fps, care, retries)
-        fall = rollout
+    rollout = begin(character, plan(0.0), terrain)
+    for retries, care in enumerate((0.0, _FLAT, 1.0)):
+        if (fall := rollout.fall) and fall.stumbled > _RESUME and care == _FLAT:
+            eased = spliced(character, rollout.plan, plan(care), fall.stumbled - _CHANGE)
+            rollout = replace(rewind(rollout, fall.stumbled - _RESUME), plan=eased)
+        elif fall:
+            rollout = begin(character, plan(care), terrain)
+        rollout = roll_on(rollout, progress or (lambda _: None), shoves)
+        if (fall := rollout.fall) is None:
+            return _baked(rollout, fps, care, retries)
+    assert fall
     raise SurefootError(
         f'"{character.name}" falls at frame {first_frame + round(fall.at * fps)}, near '
         f"{place(fall.position)}, even at its most careful pace: {fall.cause}. "
@@ -80,9 +105,8 @@ def simulate(
     )
 
 
-def _baked(
-    body: Body, plan: Performance, rollout: Rollout, fps: float, care: float, retries: int
-) -> Simulation:
+def _baked(rollout: Rollout, fps: float, care: float, retries: int) -> Simulation:
+    body, plan = rollout.body, rollout.plan
     count = int((len(plan.clip) - 1) * fps / plan.clip.fps + 1e-6) + 1
     at = sampling(np.arange(count) * plan.clip.fps / fps, len(plan.clip))
     steps, guide = frame_steps(count, fps, 1 / STEP_RATE), blend(at, plan.clip, fps)
@@ -103,4 +127,6 @@ def _baked(
     )
     mix, root, heading = (at @ track for track in (plan.mix, plan.root, plan.heading))
     performance = replace(plan, clip=clip, mix=csr_array(mix), root=root, heading=heading)
-    return Simulation(performance, figures, Recording(rollout.xml, rollout.state, ctrl, steps))
+    return Simulation(
+        performance, figures, Recording(rollout.xml, rollout.checkpoints[0].state, ctrl, steps)
+    )

@@ -31,15 +31,15 @@ _DIP_RATE = 16.0  # 1/s
 
 
 @dataclass(frozen=True)
-class Correction:
-    """How far the feet (2, 3, 3) are to be from the reference: position, velocity, acceleration.
+class Memory:
+    """Offsets from the reference, which are changed in place on each tick.
 
-    `push` is the acceleration to add to the centre of mass in plan. `dip` holds the change in its
-    height, and that change's rate and acceleration.
+    `feet` (2, 3, 3) has each foot's position, velocity and acceleration, and `aims` (2, 3) where
+    each is to land. `dip` has the same three for the height of the centre of mass.
     """
 
     feet: Floats
-    push: Floats
+    aims: Floats
     dip: Floats
 
 
@@ -49,25 +49,28 @@ class Stepping:
         steps = reference.plan.footsteps
         self._steps = [[step for step in steps if step.side == side] for side in (LEFT, RIGHT)]
         self._lifts = [np.array([step.lifts for step in own]) for own in self._steps]
-        self._rooms: dict[int, Floats] = {}
+        self._rooms: dict[tuple[int, float], Floats] = {}
         self._hips, self._ankles = (
             [body.index(f"{side}_{link}") for side in SIDES] for link in ("thigh", "foot")
         )
         heights = reference.centre[:, 0, 2] - reference.plan.root[reference.frame, 2]
         self._pace = np.sqrt(GRAVITY / np.quantile(heights, 0.8))
-        self.feet, self.aims, self.dip = np.zeros((2, 3, 3)), np.zeros((2, 3)), np.zeros(3)
+        self.memory = Memory(np.zeros((2, 3, 3)), np.zeros((2, 3)), np.zeros(3))
 
-    def correct(self, tick: int, stray: Floats, drift: Floats, slips: Floats) -> Correction:
-        """`stray` and `drift` are the centre of mass's errors, and `slips` (2, 3) the feet's."""
-        now, pace = tick / self._reference.rate, self._pace
+    def correct(self, tick: int, stray: Floats, drift: Floats, slips: Floats) -> Floats:
+        """Update `memory`, and return the acceleration to add to the centre of mass, in plan.
+
+        `stray` and `drift` are the centre of mass's errors, and `slips` (2, 3) the feet's.
+        """
+        now, pace, aims = tick / self._reference.rate, self._pace, self.memory.aims
         seated = self._reference.supports.load[self._reference.frame[tick], SEAT] > 0
         steps = [self._step(side, now) for side in (LEFT, RIGHT)]
         for side, step in enumerate(steps):
             if step.lands <= now:
-                self.feet[side, 1:] = 0
+                self.memory.feet[side, 1:] = 0
                 # A foot that bears the body stays where it is; one that rests is held in place.
                 if not seated:
-                    self.aims[side, :2] = self.feet[side, 0, :2] = slips[side, :2]
+                    aims[side, :2] = self.memory.feet[side, 0, :2] = slips[side, :2]
         behind, ahead = sorted(steps, key=lambda step: step.lands)
         # The weight passes to the foot ahead midway between its landing and the other's lifting.
         handover = min((ahead.lands + behind.lifts) / 2, ahead.lands + 0.2)
@@ -76,17 +79,17 @@ class Stepping:
         later = first * np.exp(-pace * max(after.lands - max(handover, now), 0.1))
         worth = first - later * (1 - _LATER_STEPS)
 
-        capture = stray[:2] + drift[:2] / pace - (1 - first) * self.aims[behind.side, :2]
+        capture = stray[:2] + drift[:2] / pace - (1 - first) * aims[behind.side, :2]
         if ahead.lands - now > _COMMITTED:
-            self.aims[ahead.side] = self._moved(ahead, behind, capture, worth)
+            aims[ahead.side] = self._moved(ahead, behind, capture, worth)
         passed = np.clip((now - ahead.lands) / max(2 * (handover - ahead.lands), 1e-3), 0, 1)
-        under = self.aims[behind.side] + passed * (self.aims[ahead.side] - self.aims[behind.side])
-        pressure = under[:2] + _GAIN * (capture - worth * self.aims[ahead.side, :2])
+        under = aims[behind.side] + passed * (aims[ahead.side] - aims[behind.side])
+        pressure = under[:2] + _GAIN * (capture - worth * aims[ahead.side, :2])
         for side, step in enumerate(steps):
             if step.lands > now:
                 self._swing(side, step.lands - now)
         self._stoop(tick, stray, drift)
-        return Correction(self.feet, pace**2 * (stray[:2] - pressure), self.dip)
+        return pace**2 * (stray[:2] - pressure)
 
     def _step(self, side: int, now: float) -> Footstep:
         """The footstep that a foot is on, or is swinging to."""
@@ -101,11 +104,11 @@ class Stepping:
             return np.zeros(3)
         move = excess / max(worth, 0.05)
         outward = 1 if step.side == RIGHT else -1
-        apart = (step.position - other.position - self.aims[other.side])[:2] @ axes[:, 0]
+        apart = (step.position - other.position - self.memory.aims[other.side])[:2] @ axes[:, 0]
         move[0] = outward * max(outward * move[0], -outward * apart - _CROSSING * size)
-        if id(step) not in self._rooms:
-            self._rooms[id(step)] = self._room(step)
-        move = axes @ np.clip(move, *self._rooms[id(step)])
+        if (key := (step.side, step.lands)) not in self._rooms:
+            self._rooms[key] = self._room(step)
+        move = axes @ np.clip(move, *self._rooms[key])
         return np.append(move, -move @ step.normal[:2] / step.normal[2])
 
     def _room(self, step: Footstep) -> Floats:
@@ -125,23 +128,23 @@ class Stepping:
 
     def _swing(self, side: int, left: float) -> None:
         """Steer a foot's offset so that it comes to rest at its aim on landing."""
-        offset, velocity, _ = foot = self.feet[side]
+        offset, velocity, _ = foot = self.memory.feet[side]
         left, tick = max(left - 0.02, 0.06), 1 / self._reference.rate
-        foot[2] = 6 * (self.aims[side] - offset) / left**2 - 4 * velocity / left
+        foot[2] = 6 * (self.memory.aims[side] - offset) / left**2 - 4 * velocity / left
         foot[1] += foot[2] * tick
         foot[0] += foot[1] * tick
 
     def _stoop(self, tick: int, stray: Floats, drift: Floats) -> None:
         """Lower the body in good time for both legs to reach their moved steps."""
-        reference = self._reference
+        reference, aims, dip = self._reference, self.memory.aims, self.memory.dip
         soon = np.minimum(tick + (_LOOK_AHEAD * reference.rate).astype(int), len(reference) - 1)
         origins = reference.origins[soon]
         spans = origins[:, self._hips] - origins[:, self._ankles]
-        moved = spans + (stray + _LOOK_AHEAD[:, None] * drift)[:, None] - self.aims
+        moved = spans + (stray + _LOOK_AHEAD[:, None] * drift)[:, None] - aims
         longest = np.maximum(length(spans), 0.99 * self._body.size)
         level = np.sqrt(np.maximum(longest**2 - length(moved[..., :2]) ** 2, longest**2 / 2))
-        wanted = min((level - spans[..., 2] + self.aims[:, 2]).min(), 0)
-        self.dip[2] = _DIP_RATE**2 * (wanted - self.dip[0]) - 2 * _DIP_RATE * self.dip[1]
-        self.dip[2] = max(self.dip[2], -GRAVITY / 2)
-        self.dip[1] += self.dip[2] / reference.rate
-        self.dip[0] += self.dip[1] / reference.rate
+        wanted = min((level - spans[..., 2] + aims[:, 2]).min(), 0)
+        dip[2] = _DIP_RATE**2 * (wanted - dip[0]) - 2 * _DIP_RATE * dip[1]
+        dip[2] = max(dip[2], -GRAVITY / 2)
+        dip[1] += dip[2] / reference.rate
+        dip[0] += dip[1] / reference.rate

@@ -20,6 +20,9 @@ _SOLE_GRID, _SEAT_GRID = (0.02, 0.007), (0.03, 0.03)
 _SEAT_CEILING = 0.08
 _CORNERS = np.array([[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]])
 _HANDOVER = 0.1  # s in which a bearer takes up its load, or gives it up.
+# s after it lands, and before it lifts, in which a foot is not pushed on. It may be in the air
+# then, and so light a link would be flung along the ground.
+_LATE, _EARLY = 0.015, 0.03
 
 
 @dataclass(frozen=True)
@@ -58,18 +61,21 @@ def find_supports(
     count, fps = len(plan.clip), plan.clip.fps
     clock = np.arange(count) / fps
     slots, normals, load = [], np.tile(UP, (count, 3, 1)), np.zeros((count, 3))
-    for side in (LEFT, RIGHT):
-        stances = Stances.of(plan.footsteps, side, count, fps)
+    feet = [Stances.of(plan.footsteps, side, count, fps) for side in (LEFT, RIGHT)]
+    for side, stances in enumerate(feet):
+        load[:, side] = _load(clock, stances.each("lands") + _LATE, stances.each("lifts") - _EARLY)
+    for side, stances in enumerate(feet):
         links = foot_links(body, side)
-        ceiling = np.where(stances.planted, stances.ceiling(body.size), np.nan)
+        # With no other foot to bear the weight, one that is barely down must.
+        bears = stances.planted & ((load[:, side] > 0) | (load[:, 1 - side] == 0))
+        ceiling = np.where(bears, stances.ceiling(body.size), np.nan)
         gaps = [_gaps(body, link, origins, frames, terrain, ceiling, _SOLE_GRID) for link in links]
         slots += [(side, *slot) for slot in _touching(body, links, gaps, _TOUCH)]
         normals[:, side] = stances.each("normal")[stances.last]
-        load[:, side] = _load(clock, [(step.lands, step.lifts) for step in stances.footsteps])
     if plan.sittings:
         gaps = seat_gaps(body, plan, origins, frames, terrain)
         slots += [(SEAT, *slot) for slot in _touching(body, seat_links(body), gaps, _SEAT_TOUCH)]
-        load[:, SEAT] = _load(clock, [(each.lands, each.lifts) for each in plan.sittings])
+        load[:, SEAT] = _load(clock, *np.transpose([(s.lands, s.lifts) for s in plan.sittings]))
     bearers, owners, points, active = map(np.array, zip(*slots, strict=True))
     return Supports(owners, bearers, points.swapaxes(0, 1), active.T, normals, load)
 
@@ -88,8 +94,9 @@ def seat_gaps(
     ]
 
 
-def _load(clock: Floats, spans: list[tuple[float, float]]) -> Floats:
-    within = np.max([np.minimum(clock - lands, lifts - clock) for lands, lifts in spans], 0)
+def _load(clock: Floats, lands: Floats, lifts: Floats) -> Floats:
+    last = np.maximum(lands.searchsorted(clock) - 1, 0)
+    within = np.minimum(clock - lands[last], lifts[last] - clock)
     return np.clip(within / _HANDOVER, 0, 1)
 
 
