@@ -5,7 +5,7 @@ from functools import cache
 
 import bpy
 import numpy as np
-from bpy.types import Collection, Mesh, Object
+from bpy.types import Collection, Object
 
 from ..core.arrays import Floats, Indices
 from ..core.errors import SurefootError
@@ -13,6 +13,7 @@ from ..core.limits import check_triangles
 from ..core.request import Stop
 from ..core.terrain.terrain import Terrain
 from .editing.footprints import is_footprint
+from .meshes import read_mesh
 from .rig import belongs_to_character
 from .scene import to_world
 
@@ -97,7 +98,7 @@ def _visible_shapes(
             continue
         key = mesh.as_pointer()
         if key not in shapes:
-            shapes[key] = _read_mesh(mesh)
+            shapes[key] = _Shape(*read_mesh(mesh))
         shapes[key].matrices.append(np.array(instance.matrix_world))
         shapes[key].owners.append(owners.setdefault(owner, len(owners)))
     return list(shapes.values()), tuple(owners)
@@ -111,14 +112,3 @@ def _is_hidden(obj: Object) -> bool:
 def _is_cutter(obj: Object) -> bool:
     """Boolean cutters and the like: drawn as an outline, and never rendered."""
     return obj.display_type in {"WIRE", "BOUNDS"} and obj.hide_render
-
-
-def _read_mesh(mesh: Mesh) -> _Shape:
-    # These three are stored as plain arrays. `vertices.co` and the like are fetched one by one.
-    vertices = np.empty((len(mesh.vertices), 3), np.float32)
-    mesh.attributes["position"].data.foreach_get("vector", vertices.ravel())
-    corner_vertices = np.empty(len(mesh.loops), np.int32)
-    mesh.attributes[".corner_vert"].data.foreach_get("value", corner_vertices)
-    corners = np.empty((len(mesh.loop_triangles), 3), np.uint32)
-    mesh.loop_triangles.foreach_get("loops", corners.ravel())
-    return _Shape(vertices, corner_vertices[corners])

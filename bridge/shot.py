@@ -41,7 +41,8 @@ def read_shot(armature: Object, options: Options) -> Shot:
     check_character(armature)
     _check_blocks(armature, options)
     scene, kept = bpy.context.scene, options.keep_timing
-    rig = read_rig(armature, options.bones)
+    is_felt = options.physics or any(stop.sit for stop in options.itinerary)
+    rig = read_rig(armature, options.bones, feet_only=not is_felt)
     frames, around = options.frames, None
     if kept and frames:
         around = read_surroundings(read_source(rig, action=options.action, keep_timing=True))

@@ -6,7 +6,7 @@ from .gait.footstep import Footstep
 from .motion.character import ADULT_LEG, SIDES, Character
 from .motion.clip import Clip
 from .motion.pose import leg_length
-from .motion.rotations import length
+from .motion.rotations import length, rotate
 from .motion.signals import spells
 from .performance import Performance
 from .remapping.settle import clearances, slips
@@ -45,7 +45,8 @@ def check(
 
     for side, sole in enumerate(performance.soles):
         stances = Stances.of(performance.footsteps, side, len(clip), clip.fps)
-        points, gaps = clearances(clip, sole, terrain, stances.ceiling(size))
+        points = sole.skin.pose(clip)
+        gaps = clearances(points, sole, terrain, stances.ceiling(size))
         lowest = gaps.min(1)
         sink = max(sink, -lowest.min())
         for first, stop in spells(lowest < -_SINK * scale * lenience):
@@ -75,7 +76,7 @@ def _collisions(
     tracks = [("A hand", clip.positions[:, arm.hand]) for arm in character.arms]
     tracks += [("A knee", clip.positions[:, leg.shin]) for leg in character.legs]
     if (head := character.head) is not None:
-        crown = clip.positions[:, head] + clip.rotations[:, head] @ character.tails[head]
+        crown = clip.positions[:, head] + rotate(clip.rotations[:, head], character.tails[head])
         tracks += [("The head", clip.positions[:, head]), ("The head", crown)]
     found: dict[tuple[str, int], Problem] = {}
     for part, track in tracks:

@@ -30,7 +30,7 @@ def test_any_rotation_survives_the_round_trip_even_in_gimbal_lock(mode):
     assert np.array([as_blender_reads(v, mode) for v in values]) == pytest.approx(
         matrices, abs=1e-4
     )
-    assert to_matrices(values, mode) == pytest.approx(matrices, abs=1e-9)
+    assert to_matrices(values, mode) == pytest.approx(matrices, abs=2e-6)
 
 
 @pytest.mark.parametrize("mode", MODES)

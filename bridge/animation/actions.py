@@ -6,6 +6,7 @@ from typing import Any
 import bpy
 
 HAS_SLOTS = bpy.app.version >= (4, 4)
+_MANY_KEYS = 50
 
 Channel = tuple[str, int]
 """A data path and an index into it."""
@@ -43,7 +44,7 @@ def playing_curves(
     """The curves of one slot that move something on the object."""
     bags = [bag for bag in _bags(action) if bag.slot == slot] if HAS_SLOTS else [action]
     curves = {
-        (curve.data_path, curve.array_index): curve
+        (curve.data_path, curve.array_index): _quick_to_read(bag, curve)
         for bag in bags
         for curve in bag.fcurves
         if not (curve.mute or curve.is_empty or (curve.group and curve.group.mute))
@@ -92,6 +93,12 @@ def curve_maker(action: bpy.types.Action, owner: str) -> Callable[[Channel, str]
         return curve
 
     return make
+
+
+def _quick_to_read(bag: Any, curve: bpy.types.FCurve) -> bpy.types.FCurve:
+    """A curve that is looked up forgets its owners, which Blender would copy for every key read."""
+    is_long = len(curve.keyframe_points) > _MANY_KEYS
+    return bag.fcurves.find(curve.data_path, index=curve.array_index) if is_long else curve
 
 
 def _bags(action: bpy.types.Action) -> list[Any]:

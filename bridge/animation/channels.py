@@ -8,8 +8,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ...core.arrays import Floats
+from ...core.motion.retime import mixed
 from ...core.rigging import rotation_modes
-from ...core.rigging.matrices import compose
 from .actions import Channel, value_of
 
 Owner: TypeAlias = bpy.types.Object | bpy.types.PoseBone
@@ -35,8 +35,12 @@ def is_stepped(obj: bpy.types.Object, channel: Channel) -> bool:
 
 def settled(track: Floats) -> Floats:
     """A track that never changes, as one value."""
-    steady = np.ptp(track) <= _STEADY * max(1, abs(track[0]))
-    return track[:1] if steady else track
+    if len(track) == 1:
+        return track
+    first, middle = float(track[0]), float(track[len(track) // 2])
+    slack = _STEADY * max(1.0, abs(first))
+    is_steady = abs(middle - first) <= slack and track.max() - track.min() <= slack
+    return track[:1] if is_steady else track
 
 
 @dataclass(frozen=True)
@@ -59,17 +63,17 @@ class Channels:
 
     def mixed(self, mix: csr_array) -> "Channels":
         """Retimed: `mix` is (new frames, frames)."""
-        tracks = {key: t if len(t) == 1 else mix @ t for key, t in self.tracks.items()}
-        return Channels(self.obj, mix.shape[0], tracks)
+        moving = {key: track for key, track in self.tracks.items() if len(track) > 1}
+        rows = mixed(mix, np.reshape(list(moving.values()), (-1, self.length)).T).T
+        return Channels(self.obj, mix.shape[0], self.tracks | dict(zip(moving, rows, strict=True)))
 
     def get(self, owner: Owner, name: str) -> Floats:
         """A vector property, as (length or 1, components)."""
         path = owner.path_from_id(name)
-        tracks = [self.tracks.get((path, i), [now]) for i, now in enumerate(getattr(owner, name))]
-        values = np.empty((len(tracks), max(map(len, tracks))))
-        for row, track in zip(values, tracks, strict=True):
-            row[:] = track
-        return values.T
+        now = getattr(owner, name)[:]
+        tracks = [self.tracks.get((path, i), (value,)) for i, value in enumerate(now)]
+        is_ragged = len(set(map(len, tracks))) > 1
+        return np.array(np.broadcast_arrays(*tracks) if is_ragged else tracks, float).T
 
     def set(self, owner: Owner, name: str, values: Floats) -> None:
         for channel, track in zip(channels_of(owner, name), values.T, strict=True):
@@ -84,8 +88,3 @@ class Channels:
         name = rotation_name(owner)
         near = self.get(owner, name)[0]
         self.set(owner, name, rotation_modes.from_matrices(matrices, owner.rotation_mode, near))
-
-    def basis(self, owner: Owner) -> Floats:
-        """The owner's `matrix_basis`, (length or 1, 4, 4)."""
-        linear = self.rotation(owner) * self.get(owner, "scale")[:, None]
-        return compose(linear, self.get(owner, "location"))

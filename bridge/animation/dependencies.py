@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 import bpy
 import numpy as np
@@ -13,12 +14,14 @@ _TRANSFORM = re.compile(r"(?:^|\]\.)(?:delta_)?(?:location|scale|rotation_\w+)$"
 _CHAINS = ("IK", "SPLINE_IK")
 
 
+@lru_cache(maxsize=4096)
 def bone_in(path: str) -> str:
     """The bone that a data path belongs to, or ""."""
     match = _BONE_PATH.match(path)
     return bpy.utils.unescape_identifier(match[1]) if match else ""
 
 
+@lru_cache(maxsize=4096)
 def is_transform(path: str) -> bool:
     return _TRANSFORM.search(path) is not None
 

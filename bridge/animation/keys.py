@@ -9,9 +9,7 @@ from ...core.arrays import Floats, Indices
 from .actions import all_curves, curve_maker
 from .channels import Channels, is_stepped
 from .dependencies import bone_in, is_transform
-from .sampling import LINEAR, key_field
-
-_CONSTANT = 0  # Blender's code for a key that holds its value until the next.
+from .sampling import CONSTANT, LINEAR, interpolations, key_field
 
 
 def write_keys(action: bpy.types.Action, channels: Channels, first_frame: int) -> str:
@@ -23,6 +21,7 @@ def write_keys(action: bpy.types.Action, channels: Channels, first_frame: int) -
     make = curve_maker(action, channels.obj.name)
     points = np.empty((channels.length, 2), np.float32)
     points[:, 0] = first_frame + np.arange(channels.length)
+    codes = np.array([[LINEAR], [CONSTANT]], np.uint8).repeat(channels.length, 1)
     for channel, track in sorted(channels.tracks.items()):
         path, count = channel[0], len(track)
         stepped = not is_transform(path) and is_stepped(channels.obj, channel)
@@ -31,7 +30,7 @@ def write_keys(action: bpy.types.Action, channels: Channels, first_frame: int) -
         keys = curve.keyframe_points
         keys.add(count)
         keys.foreach_set("co", points[:count].ravel())
-        kinds = np.full(count, _CONSTANT if stepped else LINEAR, np.int32)
+        kinds = codes[int(stepped), :count]
         keys.foreach_set("interpolation", kinds)
         keys.handles_recalc()
         total += _checksum(curve, points[:count], kinds)
@@ -41,7 +40,7 @@ def write_keys(action: bpy.types.Action, channels: Channels, first_frame: int) -
 def fingerprint(action: bpy.types.Action) -> str:
     """Changes when a key is changed, added or deleted, or a curve's settings are changed."""
     total = sum(
-        _checksum(curve, key_field(curve, "co", 2), key_field(curve, "interpolation", 1, np.int32))
+        _checksum(curve, key_field(curve, "co", 2), interpolations(curve))
         for curve in all_curves(action)
     )
     return f"{total:x}"
@@ -49,4 +48,4 @@ def fingerprint(action: bpy.types.Action) -> str:
 
 def _checksum(curve: bpy.types.FCurve, points: Floats, kinds: Indices) -> int:
     settings = (curve.array_index, curve.mute, curve.extrapolation, len(curve.modifiers))
-    return zlib.crc32(repr(settings).encode() + points.tobytes() + kinds.tobytes())
+    return zlib.crc32(points.data, zlib.crc32(kinds.data, zlib.crc32(repr(settings).encode())))

@@ -4,7 +4,8 @@ import bpy
 import numpy as np
 
 from ...core.arrays import Floats
-from ...core.rigging.matrices import invert, move, product, rotation_of
+from ...core.motion.rotations import product, rotate
+from ...core.rigging.matrices import compose, invert_linear, rotation_of
 from ..rig import Rig
 from .channels import Channels
 
@@ -23,25 +24,12 @@ def object_space(rig: Rig) -> Floats:
     return rig.to_metres @ np.array(obj.parent.matrix_world) @ np.array(obj.matrix_parent_inverse)
 
 
-def rest_offset(rig: Rig, bone: int) -> Floats:
-    """A bone at rest, in its parent's space."""
-    parent = rig.skeleton.parents[bone]
-    return rig.rest[bone] if parent == OBJECT else np.linalg.inv(rig.rest[parent]) @ rig.rest[bone]
-
-
 def location_axes(rig: Rig, bone: int) -> Floats:
     """The directions, in a bone's space, in which its location's three numbers move it."""
     settings = rig.armature.pose.bones[bone].bone
     if settings.use_connect:
         return np.zeros((3, 3))
-    return np.eye(3) if settings.use_local_location else rest_offset(rig, bone)[:3, :3].T
-
-
-def bone_basis(rig: Rig, channels: Channels, bone: int) -> Floats:
-    """A bone's own transform as it takes effect, (frames or 1, 4, 4)."""
-    basis = channels.basis(rig.armature.pose.bones[bone])
-    basis[:, :3, 3] = basis[:, :3, 3] @ location_axes(rig, bone).T
-    return basis
+    return np.eye(3) if settings.use_local_location else rig.offsets[bone, :3, :3].T
 
 
 class Kinematics:
@@ -52,21 +40,28 @@ class Kinematics:
 
     def __init__(self, rig: Rig, channels: Channels, stage: Floats | None = None) -> None:
         self.rig, self.channels = rig, channels
+        self._owners = [*rig.armature.pose.bones, rig.armature]
         self._world = {} if stage is None else {OBJECT: stage}
 
     def owner(self, bone: int) -> bpy.types.Object | bpy.types.PoseBone:
-        return self.rig.armature if bone == OBJECT else self.rig.armature.pose.bones[bone]
+        return self._owners[bone]
 
     def space(self, bone: int) -> Floats:
         """Where the bone would be with no pose of its own."""
         if bone == OBJECT:
             return object_space(self.rig)[None]
-        return product(self.world(self.rig.skeleton.parents[bone]), rest_offset(self.rig, bone))
+        parent = self.world(self.rig.skeleton.parents[bone]).T
+        return (self.rig.offsets[bone].T @ parent.reshape(4, -1)).reshape(parent.shape).T
 
     def world(self, bone: int) -> Floats:
         if bone not in self._world:
-            self._world[bone] = product(self.space(bone), self._basis(bone))
+            rotation = self.channels.rotation(self.owner(bone))
+            self._world[bone] = self._posed(bone, self.space(bone), rotation)
         return self._world[bone]
+
+    def basis(self, bone: int) -> Floats:
+        """A bone's own transform as it takes effect."""
+        return self._posed(bone, np.eye(4)[None], self.channels.rotation(self.owner(bone)))
 
     def worlds(self, bones: list[int]) -> Floats:
         """(frames, bones, 4, 4)."""
@@ -77,16 +72,20 @@ class Kinematics:
 
     def place(self, bone: int, rotations: Floats | None, positions: Floats | None) -> None:
         """Key a bone, or the object, to have these world rotations and positions."""
-        owner, inverse = self.owner(bone), invert(self.space(bone))
-        if rotations is not None:
+        owner, space = self.owner(bone), self.space(bone)
+        undo = invert_linear(space)
+        if rotations is None:
+            own = self.channels.rotation(owner)
+        else:
             # A negative scale on the object itself turns its axes round after its rotation.
             signs = np.sign(self.channels.get(owner, "scale")[0])
-            local = product(inverse[:, :3, :3], rotations * signs)
-            self.channels.set_rotation(owner, rotation_of(local))
+            own = rotation_of(product(undo, rotations if signs.min() > 0 else rotations * signs))
+            self.channels.set_rotation(owner, own)
         if positions is not None:
-            axes = np.eye(3) if bone == OBJECT else location_axes(self.rig, bone)
-            self.channels.set(owner, "location", move(inverse, positions) @ axes)
+            location = rotate(undo, positions - space[:, :3, 3])
+            self.channels.set(owner, "location", rotate(self._axes(bone).T, location))
         self._forget(bone)
+        self._world[bone] = self._posed(bone, space, own)
 
     def _forget(self, bone: int) -> None:
         """Drop the matrices of a bone and of all that it carries."""
@@ -96,7 +95,13 @@ class Kinematics:
             ]:
                 self._forget(child)
 
-    def _basis(self, bone: int) -> Floats:
-        if bone == OBJECT:
-            return self.channels.basis(self.rig.armature)
-        return bone_basis(self.rig, self.channels, bone)
+    def _posed(self, bone: int, space: Floats, rotation: Floats) -> Floats:
+        owner = self.owner(bone)
+        scale, location = self.channels.get(owner, "scale"), self.channels.get(owner, "location")
+        linear, position = product(space[:, :3, :3], rotation), space[:, :3, 3]
+        if location.any():
+            position = position + rotate(space[:, :3, :3], rotate(self._axes(bone), location))
+        return compose(linear if (scale == 1).all() else linear * scale[:, None], position)
+
+    def _axes(self, bone: int) -> Floats:
+        return np.eye(3) if bone == OBJECT else location_axes(self.rig, bone)

@@ -7,17 +7,16 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...core.arrays import Floats
+from ...core.arrays import Floats, Indices
 from ...core.errors import SurefootError
 from ...core.rigging.rotation_modes import jumps, mended
 from .actions import Channel
 from .channels import Channels, Owner, channels_of, rotation_name, settled
 
-LINEAR, BEZIER = 1, 2  # Blender's codes for a key's interpolation.
+CONSTANT, LINEAR, BEZIER = 0, 1, 2  # Blender's codes for a key's interpolation.
 _ON_KEY = 1e-4  # Frames. Blender takes a key's own value this close to it.
-_DENSE = (
-    1.5  # Frames. Keys this close were baked or captured, and a flip between them is not meant.
-)
+_DENSE = 1.5  # Frames. Keys this close were baked or captured: a flip between them is not meant.
+_INFINITE = 1e30  # Blender stores infinity as the greatest float.
 _FEW = 300  # Samples under which asking Blender for each is quicker than numpy's set-up.
 _HALVINGS = 22  # Finds a place on a Bezier segment to a float's precision.
 
@@ -58,10 +57,15 @@ def key_field(curve: bpy.types.FCurve, name: str, width: int, dtype: Any = np.fl
     return values
 
 
+def interpolations(curve: bpy.types.FCurve) -> Indices:
+    """Each key's code. Asked for as bytes, which they are, Blender copies them all at once."""
+    return key_field(curve, "interpolation", 1, np.uint8).ravel()
+
+
 def _read_keys(curve: bpy.types.FCurve) -> _Keys:
     points = key_field(curve, "co", 2)
-    if not np.isfinite(points).all():
-        frame = points[np.isfinite(points).all(1).argmin(), 0]
+    if not np.abs(points).max(initial=0) < _INFINITE:
+        frame = points[(np.abs(points) < _INFINITE).all(1).argmin(), 0]
         raise SurefootError(
             f'Action "{curve.id_data.name}" has a key that is not a number, on {curve.data_path} '
             f"at frame {frame:g}. Delete or correct that key."
@@ -72,16 +76,17 @@ def _read_keys(curve: bpy.types.FCurve) -> _Keys:
 def _sample(keys: _Keys, frames: Floats) -> Floats:
     curve, times, values = keys.curve, keys.frames, keys.values
     if len(times) and not len(curve.modifiers) and curve.extrapolation == "CONSTANT":
-        if len(times) == 1:
-            return values
-        first = int(np.searchsorted(times, frames[0] - _ON_KEY))
+        kinds = interpolations(curve)[:-1].tobytes()
+        straight = kinds.count(LINEAR)
+        if straight + kinds.count(CONSTANT) == len(kinds) and len(settled(values)) == 1:
+            return values[:1]
+        first = int(times.searchsorted(frames[0] - _ON_KEY))
         own = slice(first, first + len(frames))
         if len(times[own]) == len(frames) and np.abs(times[own] - frames).max() <= _ON_KEY:
             return values[own]
-        kinds = key_field(curve, "interpolation", 1, np.int32)[:-1]
-        if (kinds == LINEAR).all():
+        if straight == len(kinds):
             return np.interp(frames, times, values)
-        if (kinds == BEZIER).all() and len(frames) > _FEW:
+        if kinds.count(BEZIER) == len(kinds) and len(frames) > _FEW:
             return _bezier(keys, frames)
     return np.fromiter(map(curve.evaluate, frames.tolist()), float, len(frames))
 
@@ -119,10 +124,10 @@ def _without_flips(
 ) -> dict[Channel, Floats]:
     """Tracks in place of a rotation's own, if its keys flip sign or wrap between two frames."""
     times = next(iter(keys.values())).frames
-    if len(times) < 2 or not all(np.array_equal(each.frames, times) for each in keys.values()):
+    if len(times) < 2 or len({each.frames.tobytes() for each in keys.values()}) > 1:
         return {}
     values = np.array([each.values for each in keys.values()]).T
-    flips = jumps(values, owner.rotation_mode) & (np.diff(times) < _DENSE)
+    flips = jumps(values, owner.rotation_mode) & (times[1:] - times[:-1] < _DENSE)
     if not flips.any() or any(len(each.curve.modifiers) for each in keys.values()):
         return {}
     rows = mended(values, owner.rotation_mode).T

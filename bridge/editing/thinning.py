@@ -144,7 +144,7 @@ def _rekey(curve: bpy.types.FCurve, track: Floats, keys: Indices, first_frame: i
         ("handle_left_type", _ALIGNED),
         ("handle_right_type", _ALIGNED),
     ):
-        written.foreach_set(name, np.full(len(keys), code, np.int32))
+        written.foreach_set(name, np.full(len(keys), code, np.uint8))
     for name, values in (
         ("co", points),
         ("handle_left", points - thirds[:-1] * tangents),

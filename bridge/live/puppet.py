@@ -9,7 +9,6 @@ from ...core.motion.character import HIPS
 from ...core.motion.clip import Clip
 from ...core.motion.rotations import inverse, length, rotate
 from ...core.rigging.matrices import compose, invert
-from ..animation.kinematics import rest_offset
 from ..rig import Rig
 from ..rig.membership import carrying_bone, skinned_to
 from .switch import HELPER
@@ -30,7 +29,7 @@ class Puppet:
         _dress(self.armature, rig)
         self._stage = rig.to_metres @ np.array(rig.armature.matrix_world)
         self._parents, self._joints = np.array(rig.skeleton.parents), _carrying_joints(rig)
-        self._offsets = np.array([rest_offset(rig, bone) for bone in range(len(rig.rest))])
+        self._offsets = rig.offsets
 
     def show(self, worlds: Floats, before: Clip, after: Clip) -> None:
         """Each bone of the source, at `worlds`, moves as its joint does between two poses."""

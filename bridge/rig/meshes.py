@@ -9,6 +9,7 @@ import numpy as np
 
 from ...core.arrays import Floats, Indices
 from ...core.rigging.matrices import move
+from ..meshes import read_mesh
 from .membership import carrying_bone, skinned_to
 from .sandbox import sandbox
 
@@ -82,8 +83,5 @@ def _piece(obj: bpy.types.Object, mesh: bpy.types.Mesh, armature: bpy.types.Obje
     if bone:
         posed = armature.pose.bones[bone]
         placed = posed.bone.matrix_local @ posed.matrix.inverted_safe() @ placed
-    vertices = np.empty((len(mesh.vertices), 3), np.float32)
-    mesh.vertices.foreach_get("co", vertices.ravel())
-    triangles = np.empty((len(mesh.loop_triangles), 3), np.int32)
-    mesh.loop_triangles.foreach_get("vertices", triangles.ravel())
+    vertices, triangles = read_mesh(mesh)
     return Piece(obj, mesh, move(np.array(placed), vertices.astype(float)), triangles, bone)

@@ -25,7 +25,8 @@ _NO_LENGTH = 0.01  # Share of the whole leg under which a thigh or a shin is no 
 class Rig:
     """`bones` gives each of the character's joints as an index into the skeleton and the pose.
 
-    `rest` is (bones, 4, 4) in the armature's space, and `to_metres` applies the scene's unit.
+    `rest` is (bones, 4, 4) in the armature's space, and `offsets` the same in each parent's.
+    `to_metres` applies the scene's unit.
     """
 
     armature: bpy.types.Object
@@ -35,6 +36,7 @@ class Rig:
     skeleton: Skeleton
     bones: tuple[int, ...]
     rest: Floats
+    offsets: Floats
     to_metres: Floats
 
     @property
@@ -44,8 +46,16 @@ class Rig:
         return float(np.linalg.norm(np.diff(joints, axis=0), axis=1).sum())
 
 
-def read_rig(armature: bpy.types.Object, overrides: Mapping[str, str] | None = None) -> Rig:
-    """`overrides` gives bone names by role, in place of those that would be found."""
+def read_rig(
+    armature: bpy.types.Object,
+    overrides: Mapping[str, str] | None = None,
+    *,
+    feet_only: bool = False,
+) -> Rig:
+    """`overrides` gives bone names by role, in place of those that would be found.
+
+    With `feet_only`, which is all that a walk needs, the rest of the skin is not read.
+    """
     # Matrices are stale after a script's changes, and a new armature has no pose until now.
     bpy.context.view_layer.update()
     _require_usable(armature)
@@ -57,8 +67,11 @@ def read_rig(armature: bpy.types.Object, overrides: Mapping[str, str] | None = N
 
     bones = list(joints.bones)
     rest = rest_matrices(armature)
+    offsets = invert(np.append(rest, [np.eye(4)], 0))[list(skeleton.parents)] @ rest
     to_metres = np.diag([*3 * [scene.unit_settings.scale_length], 1])
-    world = to_metres @ np.array(armature.matrix_world) @ _sized(armature, skeleton, rest, joints)
+    world = (
+        to_metres @ np.array(armature.matrix_world) @ _sized(armature, skeleton, offsets, joints)
+    )
     to_rigid = invert(rigid(world)) @ world
     lengths = [armature.pose.bones[bone].bone.length for bone in bones]
     to_joints = to_rigid @ invert(rest[bones])
@@ -72,13 +85,17 @@ def read_rig(armature: bpy.types.Object, overrides: Mapping[str, str] | None = N
         arms=joints.arms,
         rest=clip_of(world[None], fps=1.0),
         tails=to_rigid[:, :3, 1] * np.array(lengths)[:, None],
-        skin=read_skin(armature, scene, skeleton, joints, rest[bones], to_joints),
+        skin=read_skin(armature, scene, skeleton, joints, rest[bones], to_joints, feet_only),
     )
     mapping = {role: skeleton.names[bone] for role, bone in roles.items()}
-    return Rig(armature, scene, character, mapping, skeleton, joints.bones, rest, to_metres)
+    return Rig(
+        armature, scene, character, mapping, skeleton, joints.bones, rest, offsets, to_metres
+    )
 
 
-def _sized(armature: bpy.types.Object, skeleton: Skeleton, rest: Floats, joints: Joints) -> Floats:
+def _sized(
+    armature: bpy.types.Object, skeleton: Skeleton, offsets: Floats, joints: Joints
+) -> Floats:
     """The joints at rest, but with the pose's scales: artists resize characters that way."""
     sized = {-1: np.eye(4)}
     for bone in (step for joint in joints.bones for step in skeleton.lineage(joint)):
@@ -89,8 +106,7 @@ def _sized(armature: bpy.types.Object, skeleton: Skeleton, rest: Floats, joints:
                     f'Bone "{posed.name}" of "{armature.name}" has a scale of zero. '
                     "Clear its scale in Pose Mode."
                 )
-            offset = rest[bone] if parent < 0 else np.linalg.inv(rest[parent]) @ rest[bone]
-            sized[bone] = sized[parent] @ offset * [*posed.scale, 1]
+            sized[bone] = sized[parent] @ offsets[bone] * [*posed.scale, 1]
     return np.array([sized[bone] for bone in joints.bones])
 
 

@@ -2,12 +2,12 @@
 
 import bpy
 import numpy as np
+from scipy.sparse import csr_array
 
 from ...core.arrays import Floats, Indices
 from ...core.errors import SurefootError
 from ...core.motion.character import ADULT_LEG, Skin
 from ...core.rigging.joints import Joints, carriers
-from ...core.rigging.matrices import move
 from ...core.rigging.skeleton import Skeleton
 from ...core.rigging.surface import sample_skin
 from .meshes import Piece, skin_pieces
@@ -22,6 +22,7 @@ def read_skin(
     joints: Joints,
     rest: Floats,
     to_joints: Floats,
+    feet_only: bool,
 ) -> Skin | None:
     """`rest` holds the joints' own matrices in the armature's space. `to_joints` (joints, 4, 4)
     takes that space to each joint's rigid frame, in metres.
@@ -37,7 +38,7 @@ def read_skin(
             np.array([[g.thigh, g.shin, g.foot] for g in joints.legs]).T, :3, 3
         ]
         leg = np.linalg.norm([knees - hips, ankles - knees], axis=-1).sum(0).mean()
-        samples = sample_skin(vertices, triangles, knees, ankles, leg / ADULT_LEG)
+        samples = sample_skin(vertices, triangles, knees, ankles, leg / ADULT_LEG, feet_only)
 
         # Weights can only be read one vertex at a time, so read no more than the points need.
         used, corners = np.unique(samples.corners, return_inverse=True)
@@ -87,13 +88,11 @@ def _bind(
 ) -> Floats:
     """A point on a face is a blend of its posed corners, so their coordinates blend too."""
     coordinates = np.zeros((len(corners), len(to_joints), 4))
-    for joint, matrix in enumerate(to_joints):
-        weight = weights[corners, joint] * shares
-        near = np.flatnonzero(weight.any(1))
-        coordinates[near, joint, 3] = weight[near].sum(1)
-        coordinates[near, joint, :3] = np.einsum(
-            "pc,pcx->px", weight[near], move(matrix, vertices[corners[near]])
-        )
+    starts = 3 * np.arange(len(corners) + 1)
+    blend = csr_array((shares.ravel(), corners.ravel(), starts), (len(corners), len(vertices)))
+    homogeneous = np.column_stack([vertices, np.ones(len(vertices))])
+    for joint in np.flatnonzero(weights.any(0)):
+        coordinates[:, joint] = blend @ (weights[:, [joint]] * homogeneous @ to_joints[joint].T)
     return coordinates
 
 

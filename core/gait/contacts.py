@@ -43,7 +43,9 @@ def find_contacts(
     fps: float,
     size: float,
 ) -> Contacts:
-    ends = np.stack([_heel_and_toe(foot, sole) for foot, sole in zip(feet, soles, strict=True)], 1)
+    # (frames, feet, heel and toe, 3)
+    ends = np.array([_heel_and_toe(*each) for each in zip(feet, soles, strict=True)])
+    ends = ends.transpose(3, 0, 1, 2)
     velocities = np.gradient(smooth(ends[..., :2], 0.02 * fps), axis=0) * fps / size
     heights = ends[..., 2].min(2)
     # An opening follows a floor that rises or falls, and cuts off each jump.
@@ -84,13 +86,13 @@ def find_contacts(
 
 def _heel_and_toe(foot: FootTrack, sole: Sole) -> Floats:
     pose, front = foot.pose(), sole.pivot(np.array(np.inf))[0] * [1, 1, 0]
-    return np.stack([pose.point(sole, at) for at in (np.array([0, sole.heel, 0]), front)], 1)
+    return np.array([pose.point(sole, at).T for at in (np.array([0, sole.heel, 0]), front)])
 
 
 def _slip(velocities: Floats, heights: Floats, raised: Floats, fps: float) -> Floats:
     """How the ground seems to move under the clip: not at all, unless a cycle is carried along."""
     frames = np.arange(len(heights))
-    lowest = velocities.reshape(len(frames), 4, 2)[frames, heights.reshape(-1, 4).argmin(1)]
+    lowest = velocities[frames, *np.divmod(heights.reshape(-1, 4).argmin(1), 2)]
     down = np.flatnonzero(raised.min(1) <= max(_LOW / 3, raised.min()))
     usual = [median_filter(axis, int(1.5 * fps) | 1, mode="reflect") for axis in lowest[down].T]
     return interpolate(frames, down, np.column_stack(usual))

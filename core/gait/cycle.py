@@ -1,14 +1,14 @@
 """Choose the stretch of a clip that best bears repeating."""
 
 import numpy as np
-from scipy.sparse import csr_array, identity
+from scipy.sparse import csr_array
 
 from ..arrays import Floats
 from ..motion.character import Character
 from ..motion.clip import Clip
 from ..motion.pose import facing, leg_length, pelvis
-from ..motion.retime import sampling
-from ..motion.rotations import about_z, length
+from ..motion.retime import sampling, selecting
+from ..motion.rotations import about_z, length, rotate
 from ..motion.signals import interpolate
 from .strikes import Step
 
@@ -63,7 +63,7 @@ def repeated(character: Character, clip: Clip) -> csr_array | None:
     period = count - 1 + gap
     laps, within = np.divmod(np.arange(int(3 * period)), period)
     closing = np.clip(within - (count - 1), 0, None) / max(gap, 1e-9)
-    ends = identity(count, format="csr")[[0, count - 1]]
+    ends = selecting(np.array([0, count - 1]), count)
     # A cycle that closes exactly carries its travel into the next lap; for other channels that
     # is nothing. One that stops short is blended back to its first pose.
     carry = laps if gap < 0.5 else -closing
@@ -73,4 +73,4 @@ def repeated(character: Character, clip: Clip) -> csr_array | None:
 def _shapes(character: Character, clip: Clip) -> Floats:
     """Joint positions round the pelvis, in its own heading, in leg lengths."""
     around = clip.positions - pelvis(character, clip)[:, None]
-    return around @ about_z(facing(character, clip)) / leg_length(character, clip)
+    return rotate(about_z(-facing(character, clip))[:, None], around) / leg_length(character, clip)

@@ -1,13 +1,26 @@
 """One foot's motion, in the terms that the remapping changes."""
 
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Indices
 from ..motion.character import Leg
 from ..motion.clip import Clip
-from ..motion.rotations import about_x, about_y, about_z, angle_of, heading_of, inverse, rotate
+from ..motion.rotations import (
+    about_x,
+    about_y,
+    about_z,
+    angle_of,
+    heading_of,
+    inverse,
+    pick,
+    place_points,
+    product,
+    rotate,
+    unwound,
+)
 from .footstep import Footstep
 from .sole import Sole
 
@@ -28,17 +41,18 @@ class FootPose:
 
     def outline(self, sole: Sole) -> Floats:
         """The sole's outline with the toes bent, (frames, points, 3)."""
-        rigid, toes = (
-            sole.outline - sole.ankle,
-            sole.toe_share[:, None] * (sole.outline - sole.ball),
-        )
-        toe_turn = self.rotation @ about_x(self.bend) - self.rotation
-        both = np.concatenate([self.rotation, toe_turn], -1).reshape(-1, 6)
-        points = (both @ np.concatenate([rigid, toes], 1).T).reshape(-1, 3, len(rigid))
-        return (points + self.ankle[..., None]).swapaxes(1, 2)
+        return place_points(sole.rigging, self._vectors())
 
-    def __getitem__(self, frames: slice | np.ndarray) -> "FootPose":
-        return FootPose(self.ankle[frames], self.rotation[frames], self.bend[frames])
+    def lowest(self, sole: Sole) -> Floats:
+        """The height of the outline's lowest point."""
+        return (sole.rigging @ self._vectors()[:, 2]).min(0)
+
+    def _vectors(self) -> Floats:
+        toes = product(self.rotation, about_x(self.bend)) - self.rotation
+        return np.concatenate([self.rotation.T, toes.T, self.ankle.T[None]])
+
+    def __getitem__(self, frames: Indices) -> "FootPose":
+        return FootPose(pick(self.ankle, frames), pick(self.rotation, frames), self.bend[frames])
 
 
 @dataclass(frozen=True)
@@ -53,28 +67,28 @@ class FootTrack:
 
     @classmethod
     def read(cls, clip: Clip, leg: Leg, sole: Sole) -> "FootTrack":
-        rotation = clip.rotations[:, leg.foot] @ sole.mount.T
+        rotation = product(clip.rotations[:, leg.foot], sole.mount.T)
         bend = np.zeros(len(clip))
         if leg.toe is not None and sole.toes_bend:
-            toes = inverse(rotation) @ clip.rotations[:, leg.toe] @ sole.toe_mount.T
-            bend = angle_of(toes[:, 2, 1], toes[:, 1, 1])
+            toes = rotate(inverse(rotation), rotate(clip.rotations[:, leg.toe], sole.toe_mount[1]))
+            bend = angle_of(toes[:, 2], toes[:, 1])
         # Heading comes from the axis across the foot, which stays level as the toes point down.
         across = rotation[:, :, 0]
         return cls(
-            ankle=clip.positions[:, leg.foot].copy(),
-            heading=np.unwrap(heading_of(across)) + np.pi / 2,
+            ankle=clip.positions[:, leg.foot].copy("F"),
+            heading=unwound(heading_of(across)) + np.pi / 2,
             pitch=angle_of(rotation[:, 2, 1], rotation[:, 2, 2]),
             bank=-np.arcsin(np.clip(across[:, 2], -1, 1)),
             bend=bend,
         )
 
     def pose(self) -> FootPose:
-        rotation = about_z(self.heading) @ about_y(self.bank) @ about_x(self.pitch)
+        rotation = product(product(about_z(self.heading), about_y(self.bank)), about_x(self.pitch))
         return FootPose(self.ankle, rotation, self.bend)
 
     def footprints(self, sole: Sole) -> Floats:
         """For each frame, where the sole's middle would lie if the foot were rolled flat."""
-        rolled = sole.rolled_ankle(self.pitch, np.full(len(self.pitch), np.inf))
+        rolled = sole.rolled_ankle(self.pitch, np.array(np.inf))
         return self.ankle - rotate(about_z(self.heading), rolled)
 
 
@@ -82,7 +96,7 @@ def footfall(
     foot: FootTrack, prints: Floats, side: int, span: tuple[float, float], fps: float
 ) -> Footstep:
     """The clip's own footstep between two times: its mean print, mostly from where it is flat."""
-    first = int(np.clip(np.ceil(span[0] * fps), 0, len(prints) - 1))
+    first = min(max(ceil(span[0] * fps), 0), len(prints) - 1)
     frames = slice(first, max(int(span[1] * fps), first) + 1)
     weights = 1 / (1 + (foot.pitch[frames] / _FLAT_ENOUGH) ** 2)
     weights /= weights.sum()

@@ -9,7 +9,18 @@ from ..arrays import Floats, Indices, Mask
 from ..motion.character import ADULT_LEG, LEFT, RIGHT, Character, Leg, Skin
 from ..motion.clip import Clip
 from ..motion.pose import facing, leg_length, turn
-from ..motion.rotations import UP, about_x, about_z, between, dot, heading_of, length, rotate, unit
+from ..motion.rotations import (
+    UP,
+    about_x,
+    about_z,
+    between,
+    dot,
+    heading_of,
+    length,
+    rotate,
+    stacked,
+    unit,
+)
 from ..terrain.resting import resting_slope
 
 # In leg lengths.
@@ -28,8 +39,8 @@ class Sole:
 
     `mount` and `toe_mount` are the bones' rotations in that frame, and `ankle` and `ball` their
     joints. `heel` and `tip` are where the sole leaves the ground, along Y. `skin` holds the points
-    that can touch the ground; `outline` is where they lie, and `toe_share` how far each follows
-    the toes. `toes_bend` is False for a foot in one piece.
+    that can touch the ground; `outline` is where they lie, and `toe_levers` the part of that
+    which turns with the toes. `toes_bend` is False for a foot in one piece.
     """
 
     mount: Floats
@@ -43,7 +54,13 @@ class Sole:
     toes_bend: bool
     skin: Skin
     outline: Floats
-    toe_share: Floats
+    toe_levers: Floats
+
+    @cached_property
+    def rigging(self) -> Floats:
+        """The outline (points, 7) as shares of the sole's axes, the toes' turn and the ankle."""
+        ones = np.ones(len(self.outline))
+        return np.column_stack([self.outline - self.ankle, self.toe_levers, ones])
 
     @cached_property
     def segments(self) -> Indices:
@@ -62,12 +79,14 @@ class Sole:
     def pivot(self, edge: Floats) -> tuple[Floats, Mask]:
         """The point that the heel rises round when the tread ends at `edge`, and if toes bend."""
         bends = self.toes_bend & (edge >= self.ball[1])
-        rigid = np.minimum(edge, self.tip)[..., None] * [0.0, 1.0, 0.0]
-        return np.where(bends[..., None], self.ball, rigid), bends
+        x, y, z = self.ball
+        return stacked(x * bends, np.where(bends, y, np.minimum(edge, self.tip)), z * bends), bends
 
     def rolled_ankle(self, pitch: Floats, edge: Floats) -> Floats:
         """The ankle, in the footprint's frame, of a foot rolled onto its heel or its ball."""
-        pivot = np.where(pitch[..., None] > 0, [0.0, self.heel, 0.0], self.pivot(edge)[0])
+        pivot = np.empty((*pitch.shape, 3), order="F")
+        pivot[...] = self.pivot(edge)[0]
+        pivot[pitch > 0] = 0.0, self.heel, 0.0
         return pivot + rotate(about_x(pitch), self.ankle - pivot)
 
 
@@ -107,7 +126,7 @@ def _measure(character: Character, clip: Clip, side: int, size: float) -> Sole:
         toes_bend=toes_bend,
         skin=Skin(skin.coordinates[kept]),
         outline=points[kept],
-        toe_share=toe_share[kept],
+        toe_levers=skin.coordinates[kept, toe, :3] @ pose.rotations[0, toe].T * (toe != leg.foot),
     )
 
 
@@ -128,8 +147,8 @@ def _standing_pose(character: Character, clip: Clip, side: int, size: float) -> 
     body = facing(character, pose)[0]
     points_ahead = rotate(about_z(-body), forward)[1] > 0.04 * size
     heading = heading_of(forward) if points_ahead else body
-    turn(pose, slice(None), about_z(-heading), pose.positions[0, leg.foot])
-    return pose
+    ahead = about_z(-heading)
+    return Clip(pose.fps, pose.positions @ ahead.T, ahead @ pose.rotations)
 
 
 def _ball(character: Character, pose: Clip, leg: Leg) -> Floats:
@@ -194,9 +213,9 @@ def _can_touch(points: Floats, ball: Floats, toe_share: Floats, spacing: float) 
     # Every look is a little askew: on a flat, even sole, rounding must not pick the points.
     low, high = points.min(0) + 0.013 * spacing, points.max(0) + 0.007 * spacing
     rows = np.linspace(low[1], high[1], int((high - low)[1] / spacing) + 2)
-    plan = np.stack(np.meshgrid(np.linspace(low[0], high[0], 3), rows), -1).reshape(-1, 2)
-    away = np.abs(points[:, :2] - plan[:, None]) @ [0.5, 1.0] + 2 * points[:, 2]
-    found = [away.argmin(1)]
+    x, y, z = points.T.copy()
+    beside = np.abs(x - np.linspace(low[0], high[0], 3)[:, None, None]) / 2 + 2 * z
+    found = [(beside + np.abs(y - rows[:, None])).argmin(-1).ravel()]
     pitches = about_x(np.radians(np.arange(-110.7, 61, 5.0)))
     for bank in (-0.3, 0.013, 0.3):
         rigid = (pitches[:, 2] + [bank, 0, 0]) @ (points - ball).T

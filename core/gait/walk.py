@@ -3,14 +3,14 @@
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from scipy.sparse import csr_array, identity
+from scipy.sparse import csr_array
 
 from ..arrays import Floats
 from ..errors import NoWalkError
 from ..motion.character import HIPS, RIGHT, Character
 from ..motion.clip import Clip
 from ..motion.pose import facing, leg_length, pelvis
-from ..motion.retime import blend, remix, sampling, to_local, to_world
+from ..motion.retime import blend, remix, sampling, selecting, to_local, to_world
 from ..motion.rotations import about_z, heading_of, length, wrapped
 from ..style import Style
 from .cycle import best_loop, repeated
@@ -100,7 +100,7 @@ class Walk:
 
 
 def analyse_walk(character: Character, source: Clip) -> Walk:
-    prepared = csr_array(identity(len(source), format="csr")[settled_start(character, source) :])
+    prepared = selecting(np.arange(settled_start(character, source), len(source)), len(source))
     clip = source[len(source) - prepared.shape[0] :]
     origin, laps = pelvis(character, clip)[0], repeated(character, clip)
     distance = float(length((pelvis(character, clip)[-1] - origin)[:2]))

@@ -66,7 +66,7 @@ def perform_live(
     terrain = terrain.near(carried.positions[:, 0], 2 * walk.size)
     for side, sole in enumerate(walk.soles):
         stances = Stances.of(footsteps, side, len(shown), request.fps)
-        offset = settling(rough, sole, stances, terrain, walk.size, np.zeros(3))
+        offset = settling(sole.skin.pose(rough), sole, stances, terrain, walk.size, np.zeros(3))
         feet[side] = replace(feet[side], ankle=feet[side].ankle + offset)
     mix = walk.loop.mix(times, vigour) @ walk.loop.prepared
     return performance_of(body.with_legs(carried, feet), csr_array(mix), shown, body)

@@ -76,5 +76,5 @@ def _shoe(scale: float) -> Sole:
         toes_bend=False,
         skin=Skin(np.empty((0, 0, 4))),
         outline=outline,
-        toe_share=np.zeros(len(outline)),
+        toe_levers=np.zeros_like(outline),
     )

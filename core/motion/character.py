@@ -1,11 +1,13 @@
 """A character as the methods see it: the joints that matter, and points on its skin."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from ..arrays import Floats, Indices
 from .clip import Clip
+from .rotations import place_points
 
 LEFT, RIGHT = 0, 1
 SIDES = ("left", "right")
@@ -45,11 +47,17 @@ class Skin:
 
     def pose(self, clip: Clip) -> Floats:
         """World positions, (frames, points, 3)."""
-        used = np.flatnonzero(self.coordinates[..., 3].any(0))
-        frames = np.concatenate([clip.rotations[:, used], clip.positions[:, used, :, None]], -1)
-        rows = frames.swapaxes(1, 2).reshape(3 * len(clip), -1)
-        columns = self.coordinates[:, used].reshape(len(self.coordinates), -1)
-        return (rows @ columns.T).reshape(len(clip), 3, -1).swapaxes(1, 2)
+        frames = [clip.rotations.T[:, :, self.joints], clip.positions.T[None, :, self.joints]]
+        return place_points(self._packed, np.concatenate(frames).swapaxes(1, 2))
+
+    @cached_property
+    def joints(self) -> Indices:
+        """The joints that move any point."""
+        return np.flatnonzero(self.coordinates[..., 3].any(0))
+
+    @cached_property
+    def _packed(self) -> Floats:
+        return self.coordinates[:, self.joints].swapaxes(1, 2).reshape(len(self.coordinates), -1)
 
     def owners(self) -> Indices:
         """The joint that weighs most on each point."""

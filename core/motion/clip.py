@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ..arrays import Floats, Indices
+from .rotations import pick
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,9 @@ class Clip:
         return len(self.positions)
 
     def __getitem__(self, frames: slice | Indices) -> "Clip":
-        return Clip(self.fps, self.positions[frames], self.rotations[frames])
+        if isinstance(frames, slice):
+            return Clip(self.fps, self.positions[frames], self.rotations[frames])
+        return Clip(self.fps, pick(self.positions, frames), pick(self.rotations, frames))
 
     def copy(self) -> "Clip":
-        return Clip(self.fps, self.positions.copy(), self.rotations.copy())
+        return Clip(self.fps, self.positions.copy("F"), self.rotations.copy("F"))

@@ -5,7 +5,7 @@ import numpy as np
 from ..arrays import Floats
 from .character import Character, Leg
 from .clip import Clip
-from .rotations import dot, heading_of, length, rotate
+from .rotations import cross, dot, heading_of, length, product, rotate, unwound
 
 
 def pelvis(character: Character, clip: Clip) -> Floats:
@@ -17,7 +17,7 @@ def pelvis(character: Character, clip: Clip) -> Floats:
 def facing(character: Character, clip: Clip) -> Floats:
     """The pelvis's heading, unwrapped, (frames,)."""
     left, right = (clip.positions[:, leg.thigh] for leg in character.legs)
-    return np.unwrap(heading_of(right - left)) + np.pi / 2
+    return unwound(heading_of(right - left)) + np.pi / 2
 
 
 def limb_vectors(clip: Clip, leg: Leg) -> tuple[Floats, Floats]:
@@ -29,21 +29,25 @@ def limb_vectors(clip: Clip, leg: Leg) -> tuple[Floats, Floats]:
 def leg_length(character: Character, clip: Clip) -> float:
     """Thigh plus shin: the unit in which most thresholds are given."""
     some = clip[:: 1 + len(clip) // 100]
-    limbs = [np.median(length(limb)) for leg in character.legs for limb in limb_vectors(some, leg)]
-    return float(sum(limbs) / 2)
+    limbs = [length(limb) for leg in character.legs for limb in limb_vectors(some, leg)]
+    return float(np.sort(limbs)[:, len(some) // 2].sum() / 2)
 
 
 def knee_flexion(clip: Clip, leg: Leg) -> Floats:
     """Bend for each frame; 0 is a straight leg."""
     thigh, shin = limb_vectors(clip, leg)
     # arctan2 stays accurate near a straight leg, where arccos loses half its digits.
-    return np.arctan2(length(np.cross(thigh, shin)), dot(thigh, shin))
+    return np.arctan2(length(cross(thigh, shin)), dot(thigh, shin))
 
 
-def turn(clip: Clip, joints: list[int] | slice, rotation: Floats, pivot: Floats) -> None:
-    """Turn `joints` in place, by `rotation` (frames, 3, 3) about `pivot` (frames, 3)."""
-    pivot = pivot.copy()  # It may be one of the joints.
-    # Joint by joint is several times faster than numpy's broadcast product of small matrices.
-    for joint in np.arange(clip.positions.shape[1])[joints]:
-        clip.positions[:, joint] = pivot + rotate(rotation, clip.positions[:, joint] - pivot)
-        clip.rotations[:, joint] = rotation @ clip.rotations[:, joint]
+def turn(
+    clip: Clip, joints: list[int] | slice, rotation: Floats, pivot: Floats, to: Floats | None = None
+) -> None:
+    """Turn `joints` in place, by `rotation` (frames, 3, 3) about `pivot` (frames, 3).
+
+    With `to`, they are also carried so that the pivot lands there.
+    """
+    shift = (pivot if to is None else to) - rotate(rotation, pivot)
+    for joint in range(clip.positions.shape[1])[joints] if isinstance(joints, slice) else joints:
+        clip.positions[:, joint] = rotate(rotation, clip.positions[:, joint]) + shift
+        clip.rotations[:, joint] = product(rotation, clip.rotations[:, joint])

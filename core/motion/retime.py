@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..arrays import Floats
+from ..arrays import Floats, Indices
 from .clip import Clip
-from .rotations import inverse, orthonormal, rotate
+from .rotations import inverse, orthonormal, product, rotate
 
 
 def sampling(frames: Floats, count: int) -> csr_array:
@@ -31,8 +31,15 @@ def sampling(frames: Floats, count: int) -> csr_array:
     return csr_array((weights.ravel() / 2, columns.ravel(), starts), shape=(len(frames), count))
 
 
+def selecting(frames: Indices, count: int) -> csr_array:
+    """The mix that reads whole `frames` of a track of `count`."""
+    starts = np.arange(len(frames) + 1)
+    return csr_array((np.ones(len(frames)), frames, starts), shape=(len(frames), count))
+
+
 def mixed(mix: csr_array, track: Floats) -> Floats:
-    return (mix @ track.reshape(len(track), -1)).reshape(-1, *track.shape[1:])
+    columns = (mix @ track.reshape(len(track), -1, order="F")).copy("F")
+    return columns.reshape(len(columns), *track.shape[1:], order="F")
 
 
 def blend(mix: csr_array, clip: Clip, fps: float) -> Clip:
@@ -46,10 +53,12 @@ def remix(mix: csr_array, clip: Clip, parents: tuple[int, ...], fps: float) -> C
 
 
 def to_local(clip: Clip, parents: tuple[int, ...]) -> Clip:
-    local, above = clip.copy(), list(parents[1:])
-    undo = inverse(clip.rotations[:, above])
-    local.positions[:, 1:] = rotate(undo, clip.positions[:, 1:] - clip.positions[:, above])
-    local.rotations[:, 1:] = undo @ clip.rotations[:, 1:]
+    local = clip.copy()
+    for joint, parent in enumerate(parents[1:], 1):
+        undo = inverse(clip.rotations[:, parent])
+        offset = clip.positions[:, joint] - clip.positions[:, parent]
+        local.positions[:, joint] = rotate(undo, offset)
+        local.rotations[:, joint] = product(undo, clip.rotations[:, joint])
     return local
 
 
@@ -59,5 +68,5 @@ def to_world(local: Clip, parents: tuple[int, ...]) -> Clip:
         carrier = world.rotations[:, parent]
         offset = rotate(carrier, local.positions[:, joint])
         world.positions[:, joint] = world.positions[:, parent] + offset
-        world.rotations[:, joint] = carrier @ local.rotations[:, joint]
+        world.rotations[:, joint] = product(carrier, local.rotations[:, joint])
     return world

@@ -2,17 +2,36 @@
 
 A body's or a sole's frame has X to the right, Y forward and Z up. Heading turns anticlockwise
 from +Y, and a positive pitch lifts the toes.
+
+Stacks are made in Fortran order, with the frames innermost, so that each entry is one contiguous
+track. Arithmetic on whole tracks is several times faster than on many tiny vectors. Any order is
+accepted.
 """
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Indices
 
 UP = np.array([0.0, 0.0, 1.0])
 
 
+def stacked(*parts: Floats) -> Floats:
+    """Arrays of one shape, side by side along a new last axis."""
+    return np.array([part.T for part in parts]).T
+
+
+def pick(stack: Floats, frames: Indices) -> Floats:
+    """`stack[frames]`, with the frames innermost."""
+    return stack.T.take(frames, -1).T
+
+
 def dot(a: Floats, b: Floats) -> Floats:
     return np.einsum("...i,...i->...", a, b)
+
+
+def cross(a: Floats, b: Floats) -> Floats:
+    ax, ay, az, bx, by, bz = a[..., 0], a[..., 1], a[..., 2], b[..., 0], b[..., 1], b[..., 2]
+    return stacked(ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx)
 
 
 def length(vectors: Floats) -> Floats:
@@ -24,17 +43,28 @@ def unit(vectors: Floats) -> Floats:
 
 
 def rotate(rotations: Floats, vectors: Floats) -> Floats:
-    return np.einsum("...ij,...j->...i", rotations, vectors)
+    return np.einsum("...ij,...j->...i", rotations, vectors, order="F")
+
+
+def product(left: Floats, right: Floats) -> Floats:
+    """`left @ right`."""
+    return np.einsum("...ij,...jk->...ik", left, right, order="F")
+
+
+def place_points(coordinates: Floats, vectors: Floats) -> Floats:
+    """Points (frames, n, 3), each a sum of `vectors` (..., 3, frames) by `coordinates` (n, ...)."""
+    points = coordinates @ vectors.reshape(coordinates.shape[1], -1)
+    return points.reshape(len(points), 3, -1).transpose(2, 0, 1)
 
 
 def inverse(rotations: Floats) -> Floats:
-    return np.ascontiguousarray(rotations.swapaxes(-1, -2))
+    return rotations.swapaxes(-1, -2)
 
 
 def _about_axis(axis: int, angle: Floats | float) -> Floats:
     i, j = (axis + 1) % 3, (axis + 2) % 3
     cos, sin = np.cos(angle), np.sin(angle)
-    matrix = np.zeros((*np.shape(angle), 3, 3))
+    matrix = np.zeros((*cos.shape, 3, 3), order="F")
     matrix[..., axis, axis] = 1
     matrix[..., i, i] = matrix[..., j, j] = cos
     matrix[..., j, i], matrix[..., i, j] = sin, -sin
@@ -53,39 +83,40 @@ def about_z(angle: Floats | float) -> Floats:
     return _about_axis(2, angle)
 
 
-def _cross_matrix(vectors: Floats) -> Floats:
-    matrix = np.zeros((*vectors.shape, 3))
-    for axis in range(3):
-        i, j = (axis + 1) % 3, (axis + 2) % 3
-        matrix[..., j, i], matrix[..., i, j] = vectors[..., axis], -vectors[..., axis]
-    return matrix
-
-
 def about(turn: Floats) -> Floats:
     """The rotation round `turn`, by its length in radians."""
-    angle = length(turn)[..., None, None]
-    cross = _cross_matrix(unit(turn))
-    return np.eye(3) + np.sin(angle) * cross + (1 - np.cos(angle)) * (cross @ cross)
+    angle, axis = length(turn), unit(turn)
+    cosine = np.cos(angle)
+    return _rodrigues(axis, cosine, np.sin(angle)[..., None] * axis, 1 - cosine)
 
 
 def between(a: Floats, b: Floats) -> Floats:
     """The least rotation that takes unit vector `a` to `b`. They must not be opposite."""
-    cross = _cross_matrix(np.cross(a, b))
-    return np.eye(3) + cross + cross @ cross / np.maximum(1 + dot(a, b), 1e-9)[..., None, None]
+    axis, cosine = cross(a, b), dot(a, b)
+    return _rodrigues(axis, cosine, axis, 1 / np.maximum(1 + cosine, 1e-9))
+
+
+def _rodrigues(axis: Floats, cosine: Floats, skew: Floats, outer: Floats) -> Floats:
+    matrix = np.einsum("...i,...j->...ij", axis * outer[..., None], axis, order="F")
+    for k, i, j in ((0, 1, 2), (1, 2, 0), (2, 0, 1)):
+        matrix[..., k, k] += cosine
+        matrix[..., j, i] += skew[..., k]
+        matrix[..., i, j] -= skew[..., k]
+    return matrix
 
 
 def basis(x: Floats, y: Floats) -> Floats:
     """The frame whose Y axis lies along `y`, with its X axis as near to `x` as can be."""
     y = unit(y)
     x = unit(x - dot(x, y)[..., None] * y)
-    return np.stack([x, y, np.cross(x, y)], -1)
+    return stacked(*np.broadcast_arrays(x, y), cross(x, y))
 
 
 def orthonormal(matrices: Floats) -> Floats:
     """Rotations near to blends of rotations. Each bone keeps its blended direction, Y."""
-    x, y, z = np.moveaxis(matrices, -1, 0)
+    x, y, z = (matrices[..., axis] for axis in range(3))
     # X and Z have an equal say, so that a bone's roll makes no difference.
-    return basis(x + np.cross(unit(y), z), y)
+    return basis(x + cross(unit(y), z), y)
 
 
 def angle_of(sine: Floats, cosine: Floats) -> Floats:
@@ -101,7 +132,7 @@ def heading_of(forward: Floats) -> Floats:
 
 
 def forward_of(heading: Floats | float) -> Floats:
-    return np.stack([-np.sin(heading), np.cos(heading), np.zeros_like(heading)], -1)
+    return stacked(-np.sin(heading), np.cos(heading), np.zeros(np.shape(heading)))
 
 
 def right_of(heading: Floats | float) -> Floats:
@@ -110,11 +141,18 @@ def right_of(heading: Floats | float) -> Floats:
 
 def wrapped(angle: Floats) -> Floats:
     """The same angle, within half a turn of zero."""
-    return (angle + np.pi) % (2 * np.pi) - np.pi
+    return angle - 2 * np.pi * np.rint(angle / (2 * np.pi))
 
 
 def on_slope(heading: Floats | float, normal: Floats) -> Floats:
     """The frame that lies on a slope, and faces `heading` as seen from above."""
     forward = forward_of(heading)
     forward[..., 2] = -dot(forward, normal) / normal[..., 2]
-    return basis(np.cross(forward, normal), forward)
+    return basis(cross(forward, normal), forward)
+
+
+def unwound(angles: Floats) -> Floats:
+    """A track of angles (frames, ...) with whole turns added, so that it never jumps."""
+    turns = np.zeros_like(angles)
+    turns[1:] = np.rint((angles[1:] - angles[:-1]) / (2 * np.pi))
+    return angles - 2 * np.pi * turns.cumsum(0) if turns.any() else angles

@@ -1,35 +1,53 @@
 """Tracks over time. The first axis is the frame."""
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
 
 from ..arrays import Floats, Indices, Mask
 
 
 def smooth(track: Floats, sigma: float) -> Floats:
     """A Gaussian blur of `sigma` frames, with no lag. A steady trend passes through unchanged."""
-    reach = int(4 * sigma + 1)
-    padding = [(reach, reach)] + [(0, 0)] * (track.ndim - 1)
-    padded = np.pad(track, padding, "reflect", reflect_type="odd")
-    return gaussian_filter1d(padded, sigma, axis=0)[reach:-reach]
+    reach = int(4 * sigma + 0.5)
+    kernel = np.exp(np.square(np.arange(-reach, reach + 1) / sigma) / -2)
+    kernel /= kernel.sum()
+    # Each end is mirrored through its last value, again and again if the track is short.
+    rows = track.reshape(len(track), -1, order="F").T
+    while (lack := len(track) + 2 * reach - rows.shape[1]) > 0 and len(track) > 1:
+        more = min(lack // 2, rows.shape[1] - 1)
+        before, after = rows[:, more:0:-1], rows[:, -2 : -2 - more : -1]
+        rows = np.concatenate([2 * rows[:, :1] - before, rows, 2 * rows[:, -1:] - after], 1)
+    blurred = [np.correlate(row, kernel) for row in rows] if len(track) > 1 else rows
+    return np.array(blurred, float).T.reshape(track.shape, order="F")
 
 
 def interpolate(times: Floats | Indices, knots: Floats | Indices, values: Floats) -> Floats:
     """Straight lines between `values` (knots, ...), held level beyond the ends."""
-    columns = np.reshape(values, (len(knots), -1)).T
-    tracks = np.stack([np.interp(times, knots, column) for column in columns], -1)
-    return tracks.reshape(len(times), *np.shape(values)[1:])
+    columns = np.reshape(values, (len(knots), -1), order="F").T
+    tracks = np.array([np.interp(times, knots, column) for column in columns]).T
+    return tracks.reshape(len(times), *np.shape(values)[1:], order="F")
 
 
 def ease(share: Floats | float) -> Floats:
     """0 below 0 and 1 above 1, with no jump in speed between."""
-    clipped = np.clip(share, 0, 1)
+    clipped = np.minimum(np.maximum(share, 0.0), 1.0)
     return np.asarray(clipped * clipped * (3 - 2 * clipped))
+
+
+def median(values: Floats, axis: int = 0) -> Floats:
+    """numpy's own takes longer to set out than a short axis takes to sort."""
+    ordered, count = np.sort(values, axis), values.shape[axis]
+    return ordered.take([(count - 1) // 2, count // 2], axis).sum(axis) / 2
 
 
 def spells(mask: Mask) -> Indices:
     """The start and the stop of each run of True, (runs, 2)."""
-    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
+    padded = np.concatenate([[False], mask, [False]])
+    return np.flatnonzero(padded[1:] != padded[:-1]).reshape(-1, 2)
+
+
+def widened(mask: Mask, reach: int) -> Mask:
+    """True within `reach` frames of any True."""
+    return np.convolve(mask, np.ones(2 * reach + 1))[reach : reach + len(mask)] > 0
 
 
 def arc_length(points: Floats) -> Floats:

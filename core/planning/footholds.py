@@ -7,7 +7,8 @@ import numpy as np
 from ..arrays import Floats, Indices, Mask
 from ..gait.footstep import Foothold
 from ..gait.sole import Sole
-from ..motion.rotations import about_z, forward_of, on_slope, right_of, rotate, unit
+from ..motion.rotations import about_z, forward_of, on_slope, place_points, right_of, rotate, unit
+from ..motion.signals import median
 from ..terrain.resting import resting_slope
 from ..terrain.terrain import Terrain
 from .survey import MAX_STEP
@@ -102,11 +103,14 @@ def _probe(
 ) -> tuple[Floats, Floats]:
     """Heights (n, rows, 3) under three lanes of the sole, with a deep pit where there is none."""
     lanes = np.array([-1.0, 0.0, 1.0]) * sole.half_width
-    ahead, right = (way(headings)[:, None, None, :2] for way in (forward_of, right_of))
-    points = places[:, None, None, :2] + rows[:, None, None] * ahead + lanes[:, None] * right
+    grid = np.ones((len(rows), len(lanes), 3))
+    grid[..., 0], grid[..., 1] = lanes, rows[:, None]
+    vectors = np.array([right_of(headings).T, forward_of(headings).T, places.T])
     level = places[:, 2]
-    heights = terrain.height_under(points.reshape(len(level), -1, 2), level + MAX_STEP * size)
-    return np.maximum(heights, level[:, None] - 2 * size).reshape(points.shape[:-1]), lanes
+    heights = terrain.height_under(
+        place_points(grid.reshape(-1, 3), vectors), level + MAX_STEP * size
+    )
+    return np.maximum(heights, level[:, None] - 2 * size).reshape(-1, *grid.shape[:2]), lanes
 
 
 def _tread(
@@ -115,9 +119,10 @@ def _tread(
     """The slope (across, along) of the surface under the sole, heights above it, and its level."""
     own = heights[:, under]
     # Medians see the tread and not its risers.
-    halves = np.median(np.diff(own, axis=2), 1) / (lanes[1] - lanes[0])
-    across = np.median(np.column_stack([halves, np.zeros(len(own))]), 1)
-    along = np.median(np.diff(own, axis=1), (1, 2)) / np.diff(rows[under])[0]
+    left, right = median(own[..., 1:] - own[..., :-1], 1).T / (lanes[1] - lanes[0])
+    across = np.clip(0, np.minimum(left, right), np.maximum(left, right))
+    rises = (own[:, 1:] - own[:, :-1]).reshape(len(own), -1)
+    along = median(rises, 1) / (rows[under][1] - rows[under][0])
     above = heights - across[:, None, None] * lanes - along[:, None, None] * rows[:, None]
     level = above[:, under].max((1, 2))
     return np.column_stack([across, along]), above - level[:, None, None], level

@@ -70,8 +70,11 @@ def survey(
     for index in range(len(plan)):
         # Look back a little, so that a glimpse of the floor between two planks loses no height.
         ceiling = ceilings[index] = max(here, lifted[index], *levels[-widest // 3 :]) + step
-        column = heights[bounds[index] : bounds[index + 1]]
-        ground = next((z for z in column if z <= ceiling), -np.inf)
+        for ground in heights[bounds[index] : bounds[index + 1]]:
+            if ground <= ceiling:
+                break
+        else:
+            ground = -np.inf
         if ground >= here - step or (index == 0 and ground > -np.inf):
             here, gap = ground, 0
         elif gap < widest and index:

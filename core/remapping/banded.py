@@ -1,24 +1,35 @@
 """Least squares over tracks. Each frame is tied only to its neighbours, so the cost is linear."""
 
 import numpy as np
-from scipy.linalg import solveh_banded
-from scipy.ndimage import binary_dilation
+from scipy.linalg.lapack import dpbsv
 
 from ..arrays import Floats, Mask
+from ..motion.signals import widened
 
 _FIXED = 1e9
 _HARDENING = np.geomspace(1e-3, 1e3, 12)
-_STENCILS = {1: (-1.0, 1.0), 2: (1.0, -2.0, 1.0)}
+# For each order of difference: products of its stencil's terms, by lag and by the first's place.
+_PRODUCTS = {
+    1: np.array([[1.0, 1], [-1, 0], [0, 0]]),
+    2: np.array([[1.0, 4, 1], [-2, -2, 0], [1, 0, 0]]),
+}
+
+
+def solve_banded(bands: Floats, right: Floats) -> Floats:
+    """A positive definite system, from its lower `bands`. Both arguments are used up."""
+    _, solution, failed = dpbsv(bands, right, lower=True, overwrite_ab=True, overwrite_b=True)
+    if failed:
+        raise np.linalg.LinAlgError("The system is not positive definite.")
+    return solution
 
 
 def roughness(order: int, weights: Floats) -> Floats:
     """The lower bands (..., 3, frames) of the form sum(weights * diff(x, order) ** 2)."""
-    stencil, count = _STENCILS[order], weights.shape[-1]
-    bands = np.zeros((*weights.shape[:-1], 3, count + order))
-    for i, first in enumerate(stencil):
-        for j, second in enumerate(stencil[i:]):
-            bands[..., j, i : i + count] += first * second * weights
-    return bands
+    *stack, count = weights.shape
+    shifted = np.zeros((*stack, order + 1, count + order))
+    for place in range(order + 1):
+        shifted[..., place, place : place + count] = weights
+    return _PRODUCTS[order] @ shifted
 
 
 def second_differences(tracks: Floats) -> Floats:
@@ -43,8 +54,8 @@ class Spline:
         self._bands = roughness(2, np.ones(count - 2)) + roughness(1, 2.0 / slack[1:] ** 2.0)
         self._bands[0] += _FIXED * fixed + slack**-4.0
         # Two fixed frames on either side pin a free stretch; the rest need no solving.
-        self._solved = binary_dilation(~fixed, iterations=2)
-        self._bands = self._bands[:, self._solved]
+        self._solved = widened(~fixed, 2)
+        self._bands = self._bands[:, self._solved].T
 
     def above(self, floor: Floats) -> Floats:
         """The least such track that is nowhere else lower than `floor`."""
@@ -54,7 +65,7 @@ class Spline:
         # A floor that hardens by degrees lets go of the frames that the track only grazes.
         for stiffness in _HARDENING if floor.max(initial=0) > 0 else []:
             bands, pressed = self._bands.copy(), stiffness * (track < floor)
-            bands[0] += pressed
-            track = solveh_banded(bands, pressed * floor, lower=True, check_finite=False)
+            bands[:, 0] += pressed
+            track = solve_banded(bands.T, pressed * floor)
         whole[self._solved] = track
         return whole

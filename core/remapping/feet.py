@@ -7,8 +7,19 @@ import numpy as np
 from ..arrays import Floats, Mask
 from ..gait.foot import FootPose, FootTrack
 from ..gait.sole import Sole
-from ..motion.rotations import UP, about_x, about_y, dot, on_slope, rotate, unit, wrapped
-from ..motion.signals import ease, smooth, spells
+from ..motion.rotations import (
+    UP,
+    about_x,
+    about_y,
+    dot,
+    on_slope,
+    product,
+    rotate,
+    unit,
+    unwound,
+    wrapped,
+)
+from ..motion.signals import ease, smooth
 from ..terrain.terrain import Terrain
 from .draft import Draft
 from .stance import Stances
@@ -45,56 +56,51 @@ def place_foot(draft: Draft, side: int, terrain: Terrain, anchors: Anchors) -> P
     free = ease(stances.aloft / _LET_GO)
 
     toe, heel = weight_tracks(draft.footsteps, side, anchors, frames, fps)
-    pitch = weighted_pitch(_levelled(guide, stances, fps), draft.style.roll * toe, heel)
+    pitch = weighted_pitch(_levelled(guide, stances), draft.style.roll * toe, heel)
     flattened = pitch * ease(np.abs(pitch) / _FLAT)
     pitch = flattened + free * (pitch - flattened)
 
-    planned = np.unwrap(stances.each("heading"))[stances.last]
+    planned = unwound(stances.each("heading"))[stances.last]
     heading = stances.bridge(planned) + free * (guide.heading - stances.bridge(guide.heading))
-    normal = unit(stances.bridge(stances.each("normal")[stances.last]))
+    normal = unit(stances.bridge(stances.held("normal")))
     ground = on_slope(heading, normal)
-    rotation = ground @ about_y(free * heel * guide.bank) @ about_x(pitch)
+    pitched = about_x(pitch)
+    rotation = product(product(ground, about_y(free * heel * guide.bank)), pitched)
 
-    edge = stances.each("edge")[stances.last]
+    edge = stances.held("edge")
     pivot, toes_bend = sole.pivot(edge)
     tiptoe = _tiptoe(guide, sole, stances, pitch, draft) * toes_bend * (edge >= sole.tip)
     pressed = np.maximum(-pitch - tiptoe, 0) * toes_bend
     own = np.clip(guide.bend, 0, STEEPEST_ROLL) * heel
-    bend = stances.bridge(pressed) + free * (own - stances.bridge(pressed))
+    bend = (carried := stances.bridge(pressed)) + free * (own - carried)
 
     toes = sole.ball - [0, sole.tip, 0]
     rolled = sole.rolled_ankle(pitch, edge) + rotate(about_x(-tiptoe), toes) - toes
     # A rounded heel or toe bears on another point at each angle.
-    rolled[:, 2] -= FootPose(rolled, about_x(pitch), bend).outline(sole)[..., 2].min(1) * (
-        edge >= sole.tip
-    )
-    ankle = stances.each("position")[stances.last] + rotate(ground, rolled)
-    middles = (stances.each("lands") + stances.each("lifts"))[stances.last] / 2
-    belt = draft.belt - (dot(normal, draft.belt) / normal[:, 2])[:, None] * UP
-    ankle += (np.arange(frames) / fps - middles)[:, None] * belt
+    rolled[:, 2] -= FootPose(rolled, pitched, bend).lowest(sole) * (edge >= sole.tip)
+    ankle = stances.held("position") + rotate(ground, rolled)
+    if draft.belt.any():
+        middles = (stances.held("lands") + stances.held("lifts")) / 2
+        belt = draft.belt - (dot(normal, draft.belt) / normal[:, 2])[:, None] * UP
+        ankle += (np.arange(frames) / fps - middles)[:, None] * belt
     pose = swing_path(FootPose(ankle, rotation, bend), guide, stances, sole, terrain, draft)
     turned = wrapped(heading - guide.heading)
     return PlacedFoot(pose, pitch, stances.bridge(pivot), toes_bend, turned, stances)
 
 
-def _levelled(guide: FootTrack, stances: Stances, fps: float) -> Floats:
+def _levelled(guide: FootTrack, stances: Stances) -> Floats:
     """The clip's pitch, less the few degrees by which each of its stances misses lying flat."""
-    pitch = smooth(guide.pitch, 0.012 * fps)
-    rolling = np.abs(np.gradient(smooth(pitch, 0.04 * fps)))
-    tilt = np.zeros(len(pitch))
-    for first, stop in spells(stances.planted):
-        calm = 1 / (rolling[first:stop] * fps + 0.1) ** 4
-        usual = calm @ pitch[first:stop] / calm.sum()
-        tilt[first:stop] = usual * (1 - ease(abs(usual) / _TILTED_FLOOR - 1))
-    return pitch - stances.bridge(tilt)
+    pitch = smooth(guide.pitch, 0.012 * stances.fps)
+    rolling = np.abs(np.gradient(smooth(pitch, 0.04 * stances.fps)))
+    usual = stances.mean(pitch, np.square(np.square(1 / (rolling * stances.fps + 0.1))))
+    return pitch - stances.bridge(usual * (1 - ease(np.abs(usual) / _TILTED_FLOOR - 1)))
 
 
 def _tiptoe(guide: FootTrack, sole: Sole, stances: Stances, pitch: Floats, draft: Draft) -> Floats:
     """How far the toes themselves roll onto their tips: as far as lifts the ball in the clip."""
     heights = guide.footprints(sole)[:, 2]
-    flat = stances.planted / (1 + (pitch / _FLAT) ** 2)
-    floors = np.bincount(stances.last, flat * heights) / (np.bincount(stances.last, flat) + 1e-12)
-    lifted = smooth(heights - floors[stances.last], 0.015 * draft.clip.fps) * draft.likeness
+    floors = stances.mean(heights, 1 / (1 + (pitch / _FLAT) ** 2))
+    lifted = smooth(heights - floors, 0.015 * draft.clip.fps) * draft.likeness
     own = np.arcsin(np.clip(lifted / max(sole.tip - sole.ball[1], 1e-6), 0, 0.8))
     own *= ease(-pitch / _PUSHING_OFF - 1)
     return np.clip(np.maximum(own, -pitch - STEEPEST_ROLL), 0, np.maximum(-pitch, 0))

@@ -8,7 +8,18 @@ from ..gait.sole import Sole
 from ..motion.character import Leg
 from ..motion.clip import Clip
 from ..motion.pose import limb_vectors
-from ..motion.rotations import about_x, basis, between, dot, inverse, length, rotate, unit
+from ..motion.rotations import (
+    about_x,
+    basis,
+    between,
+    cross,
+    dot,
+    inverse,
+    length,
+    product,
+    rotate,
+    unit,
+)
 
 _KNEE_FOLLOWS = 0.7  # Share of a foot's extra turn that the knee makes with it.
 
@@ -16,9 +27,9 @@ _KNEE_FOLLOWS = 0.7  # Share of a foot's extra turn that the knee makes with it.
 def knee_axis(clip: Clip, leg: Leg, sole: Sole) -> Floats:
     """The axis that the knee bends round, in the thigh's own frame, from where it is most bent."""
     thigh, shin = map(unit, limb_vectors(clip, leg))
-    across = clip.rotations[:, leg.foot] @ sole.mount[0]
+    across = rotate(clip.rotations[:, leg.foot], sole.mount[0])
     # The foot's own axis decides for a leg that never bends.
-    axes = np.cross(shin, thigh) + 0.02 * across
+    axes = cross(shin, thigh) + 0.02 * across
     return unit(rotate(inverse(clip.rotations[:, leg.thigh]), axes).sum(0))
 
 
@@ -34,24 +45,22 @@ def bend_limb(
     upper, lower = middle - root, end - middle
     a, b = length(upper), length(lower)
     # A nearly straight limb has no plane of its own, and may even be bent backward.
-    usual = clip.rotations[:, joints[0]] @ hinge
-    bent = np.cross(lower, upper) / (a * b)[:, None]
+    usual = rotate(clip.rotations[:, joints[0]], hinge)
+    bent = cross(lower, upper) / (a * b)[:, None]
     axis = unit(usual * 0.15 + bent * np.clip(dot(bent, usual) / 0.2, 0, 1)[:, None])
 
     aim = unit(target - root)
     new_axis = rotate(between(unit(end - root), aim), axis)
     new_axis = unit(new_axis - dot(new_axis, aim)[:, None] * aim)
-    new_axis = np.cos(swivel)[:, None] * new_axis + np.sin(swivel)[:, None] * np.cross(
-        new_axis, aim
-    )
+    new_axis = np.cos(swivel)[:, None] * new_axis + np.sin(swivel)[:, None] * cross(new_axis, aim)
     span = np.clip(length(target - root), np.abs(a - b) + 1e-6, a + b)
     along = (span**2 + a**2 - b**2) / (2 * span)
     out = np.sqrt(np.maximum(a**2 - along**2, 0))
-    new_upper = along[:, None] * aim + out[:, None] * np.cross(new_axis, aim)
+    new_upper = along[:, None] * aim + out[:, None] * cross(new_axis, aim)
     new_lower = span[:, None] * aim - new_upper
     for joint, old, new in ((joints[0], upper, new_upper), (joints[1], lower, new_lower)):
-        change = basis(new_axis, new) @ inverse(basis(axis, old))
-        clip.rotations[:, joint] = change @ clip.rotations[:, joint]
+        within = product(inverse(basis(axis, old)), clip.rotations[:, joint])
+        clip.rotations[:, joint] = product(basis(new_axis, new), within)
     clip.positions[:, joints[1]] = root + new_upper
     clip.positions[:, joints[2]] = root + new_upper + new_lower
 
@@ -61,8 +70,10 @@ def solve_leg(
 ) -> None:
     """Put a leg's foot at `foot`, in place. `turned` is the heading that the foot has gained."""
     bend_limb(clip, (leg.thigh, leg.shin, leg.foot), foot.ankle, hinge, _KNEE_FOLLOWS * turned)
-    clip.rotations[:, leg.foot] = foot.rotation @ sole.mount
+    clip.rotations[:, leg.foot] = product(foot.rotation, sole.mount)
     if leg.toe is not None:
         ball = rotate(foot.rotation, sole.ball - sole.ankle)
         clip.positions[:, leg.toe] = clip.positions[:, leg.foot] + ball
-        clip.rotations[:, leg.toe] = foot.rotation @ about_x(foot.bend) @ sole.toe_mount
+        clip.rotations[:, leg.toe] = product(
+            product(foot.rotation, about_x(foot.bend)), sole.toe_mount
+        )

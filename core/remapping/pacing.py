@@ -13,7 +13,7 @@ from ..gait.walk import Walk
 from ..limits import check_samples
 from ..motion.character import LEFT, RIGHT
 from ..motion.pose import pelvis, turn
-from ..motion.rotations import about_z, angle_of, length, right_of, rotate, wrapped
+from ..motion.rotations import about_z, angle_of, length, right_of, rotate, stacked, wrapped
 from ..motion.signals import ease, smooth
 from ..planning.schedule import schedule
 from ..request import WORK_RATE
@@ -57,7 +57,7 @@ def pace(walk: Walk, footholds: Sequence[Foothold]) -> Draft:
     waist = pelvis(walk.character, full) - own_root
     # Shorter steps bob less: the waist stays nearer to the top of its arc.
     top = np.quantile(waist[:, 2], 0.97) * np.array([0, 0, 1.0])
-    waist = top + (waist - top) * np.column_stack([swing, stride, np.minimum(stride, 1)])
+    waist = top + (waist - top) * stacked(swing, stride, np.minimum(stride, 1))
     # One who stands straightens the knees, unless the walk itself is a crouch.
     upright = min(
         _STANDING * walk.size + walk.soles[LEFT].ankle[2], top[2] + _STRAIGHTENING * walk.size
@@ -65,10 +65,8 @@ def pace(walk: Walk, footholds: Sequence[Foothold]) -> Draft:
     waist[:, 2] += max(upright - top[2], 0) * (1 - swing) ** 2
     idle = _IDLE_SWAY * walk.size * np.sin(2 * np.pi * clock / _IDLE_PERIOD)
     sway = (_sway(footsteps, len(times)) + idle) * (1 - swing)
-    centre = pelvis(walk.character, clip)
-    turn(clip, slice(None), carry, centre)
     placed = root + rotate(carry, waist) + sway[:, None] * right_of(facing)
-    clip.positions[:] += (placed - centre)[:, None]
+    turn(clip, slice(None), carry, pelvis(walk.character, clip), placed)
 
     left, right = (
         _carried(FootTrack.read(full, leg, sole), facing, stride, swing)
@@ -107,7 +105,7 @@ def _sway(footsteps: list[Footstep], frames: int) -> Floats:
 def _carried(foot: FootTrack, facing: Floats, stride: Floats, swing: Floats) -> FootTrack:
     """A foot's swings, turned with the body and shrunk with its steps."""
     moves = np.diff(foot.ankle, axis=0, prepend=foot.ankle[:1])
-    moves *= np.column_stack([swing, stride, np.minimum(stride, 1)])
+    moves *= stacked(swing, stride, np.minimum(stride, 1))
     return replace(
         foot,
         ankle=np.cumsum(rotate(about_z(facing), moves), axis=0),

@@ -38,23 +38,21 @@ def remap(draft: Draft, terrain: Terrain, anchors: Anchors, fps: float) -> Perfo
 
     legs = _Legs(draft, body, [foot.turned for foot in feet])
     stances = [foot.stances for foot in feet]
-    poses, clip = _settled(legs, poses, stances, terrain)
+    poses = _settled(legs, poses, stances, terrain)
     mix, root, heading = draft.mix, draft.root, draft.heading
     if fps != body.fps:
         frames = np.arange(int((len(body) - 1) * fps / body.fps + 1e-6) + 1) * body.fps / fps
         at = sampling(frames, len(body))
-        mix, root, heading = (at @ track for track in (mix, root, heading))
+        mix, root, heading, *turned = (at @ track for track in (mix, root, heading, *legs.turned))
         if body.fps % fps:
-            legs = _Legs(
-                draft,
-                remix(at, body, character.parents, fps),
-                [at @ turned for turned in legs.turned],
-            )
-            clip = _between(
-                legs, [_resampled(at, pose) for pose in poses], stances, frames, terrain
-            )
+            legs = _Legs(draft, remix(at, body, character.parents, fps), turned)
+            poses = [_resampled(at, pose) for pose in poses]
+            _touch_up(legs, poses, stances, frames, terrain)
         else:
-            clip = replace(clip[np.rint(frames).astype(int)], fps=fps)
+            whole = np.rint(frames).astype(int)
+            legs = _Legs(draft, replace(body[whole], fps=fps), turned)
+            poses = [pose[whole] for pose in poses]
+    clip = legs.reaching(poses)
     return Performance(clip, csr_array(mix), root, heading, draft.footsteps, draft.soles)
 
 
@@ -67,7 +65,7 @@ class _Legs:
         some = draft.clip[:: 1 + len(draft.clip) // 500]
         self._hinges = [knee_axis(some, leg, sole) for leg, sole in self._legs]
         self.drags_soles = any(
-            sole.skin.coordinates[:, leg.shin, 3].any() for leg, sole in self._legs
+            set(sole.skin.joints) - {leg.foot, leg.toe} for leg, sole in self._legs
         )
 
     def reaching(self, feet: list[FootPose]) -> Clip:
@@ -77,36 +75,39 @@ class _Legs:
             solve_leg(clip, leg, sole, feet[side], self._hinges[side], self.turned[side])
         return clip
 
+    def soles(self, feet: list[FootPose]) -> list[Floats]:
+        """The points of each sole's skin. They need the legs only if the shins drag them."""
+        if not self.drags_soles:
+            return [foot.outline(sole) for foot, sole in zip(feet, self.draft.soles, strict=True)]
+        clip = self.reaching(feet)
+        return [sole.skin.pose(clip) for sole in self.draft.soles]
+
 
 def _settled(
     legs: _Legs, feet: list[FootPose], stances: list[Stances], terrain: Terrain
-) -> tuple[list[FootPose], Clip]:
-    draft, clip = legs.draft, legs.reaching(feet)
+) -> list[FootPose]:
+    draft = legs.draft
     # Skin that the shin drags moves again once the leg has been solved anew.
     for _ in range(_SETTLINGS if legs.drags_soles else 1):
-        offsets = [
-            settling(clip, sole, own, terrain, draft.size, draft.belt)
-            for sole, own in zip(draft.soles, stances, strict=True)
-        ]
+        sides = zip(legs.soles(feet), draft.soles, stances, strict=True)
+        offsets = [settling(*side, terrain, draft.size, draft.belt) for side in sides]
         feet = [replace(f, ankle=f.ankle + by) for f, by in zip(feet, offsets, strict=True)]
-        clip = legs.reaching(feet)
         if np.abs(offsets).max() < _SETTLED * draft.size:
             break
-    return feet, clip
+    return feet
 
 
-def _between(
+def _touch_up(
     legs: _Legs, feet: list[FootPose], stances: list[Stances], frames: Floats, terrain: Terrain
-) -> Clip:
-    """Poses at fractional `frames`, where interpolation has left each sole a little off."""
-    clip = legs.reaching(feet)
-    for foot, sole, own in zip(feet, legs.draft.soles, stances, strict=True):
-        foot.ankle[:, 2] += touching_up(clip, sole, own, frames, terrain, legs.draft.size)
-    return legs.reaching(feet)
+) -> None:
+    """Mend feet at fractional `frames`, where interpolation has left each sole a little off."""
+    size, soles = legs.draft.size, legs.draft.soles
+    for foot, points, sole, own in zip(feet, legs.soles(feet), soles, stances, strict=True):
+        foot.ankle[:, 2] += touching_up(points, sole, own, frames, terrain, size)
 
 
 def _resampled(at: csr_array, pose: FootPose) -> FootPose:
-    return FootPose(at @ pose.ankle, orthonormal(mixed(at, pose.rotation)), at @ pose.bend)
+    return FootPose(mixed(at, pose.ankle), orthonormal(mixed(at, pose.rotation)), at @ pose.bend)
 
 
 def _overreach(draft: Draft, body: Clip, feet: list[FootPose]) -> Floats:

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from ..arrays import Floats, Indices, Mask
 from ..gait.footstep import Footstep
+from ..motion.rotations import pick
 from ..motion.signals import ease
 
 
@@ -19,6 +21,7 @@ class Stances:
     """
 
     footsteps: tuple[Footstep, ...]
+    fps: float
     planted: Mask
     last: Indices
     next: Indices
@@ -33,19 +36,29 @@ class Stances:
         own = tuple(step for step in footsteps if step.side == side)
         lands, lifts = np.array([(step.lands, step.lifts) for step in own]).T * fps
         frame = np.arange(frames)
-        index = np.maximum(np.searchsorted(lands - 1e-6, frame, "right") - 1, 0)
+        index = np.searchsorted(lands[1:] - 1e-6, frame, "right")
         planted = (frame >= lands[index] - 1e-6) & (frame <= lifts[index] + 1e-6)
         down = np.flatnonzero(planted)
-        lifted = down[np.maximum(np.searchsorted(down, frame, "right") - 1, 0)]
-        landing = down[np.minimum(np.searchsorted(down, frame), len(down) - 1)]
+        lifted = np.maximum.accumulate(np.where(planted, frame, down[0]))
+        landing = np.minimum.accumulate(np.where(planted, frame, down[-1])[::-1])[::-1].copy()
         phase = np.clip((frame - lifted) / np.maximum(landing - lifted, 1), 0, 1)
         aloft = np.minimum(np.abs(frame - lifted), np.abs(landing - frame)) / fps
-        return cls(own, planted, index[lifted], index[landing], lifted, landing, phase, aloft)
+        return cls(own, fps, planted, index[lifted], index[landing], lifted, landing, phase, aloft)
 
     def bridge(self, track: Floats) -> Floats:
         """The track where the foot is planted, and eased from one stance to the next between."""
-        share = ease(self.phase).reshape(-1, *[1] * (track.ndim - 1))
-        return track[self.lifted] + share * (track[self.landing] - track[self.lifted])
+        before, after = pick(track, self.lifted).T, pick(track, self.landing).T
+        return (before + self.eased * (after - before)).T
+
+    def held(self, name: str) -> Floats:
+        """For each frame, a field of the last footstep."""
+        return pick(self.each(name), self.last)
+
+    def mean(self, track: Floats, weights: Floats) -> Floats:
+        """For each frame, a track's weighted mean over the last stance."""
+        weights = weights * self.planted
+        totals = np.bincount(self.last, weights * track), np.bincount(self.last, weights)
+        return (totals[0] / np.maximum(totals[1], 1e-30))[self.last]
 
     def each(self, name: str) -> Floats:
         """A field of every footstep."""
@@ -56,3 +69,7 @@ class Stances:
         level = self.each("position")[:, 2]
         hurdle = self.each("hurdle")[self.next] * ~self.planted
         return np.maximum(level[self.last], level[self.next]) + hurdle + 0.3 * size
+
+    @cached_property
+    def eased(self) -> Floats:
+        return ease(self.phase)

@@ -9,7 +9,7 @@ from ..arrays import Floats, Mask
 from ..gait.foot import FootPose, FootTrack
 from ..gait.footstep import stair_rise
 from ..gait.sole import Sole
-from ..motion.rotations import length, unit
+from ..motion.rotations import UP, cross, length, pick, unit
 from ..motion.signals import ease
 from ..terrain.terrain import Terrain
 from .banded import Spline
@@ -71,14 +71,14 @@ def _unevenness(stances: Stances, size: float) -> Floats:
 def _joined(slack: Floats, planted: Floats, guide: Floats, stances: Stances) -> Floats:
     """The guide's arcs, moved so as to leave and meet each stance at its place and its speed."""
     offset = planted - guide
-    speed = np.diff(offset, axis=0, prepend=offset[:1], append=offset[-1:])
-    leaving = speed[stances.lifted] * stances.planted[stances.lifted - 1, None]
-    arriving = speed[stances.landing + 1] * np.roll(stances.planted, -1)[stances.landing, None]
+    speed = np.zeros((len(offset) + 1, 3), order="F")
+    speed[1:-1] = (offset[1:] - offset[:-1]) * (stances.planted[1:] & stances.planted[:-1])[:, None]
+    leaving, arriving = pick(speed, stances.lifted), pick(speed, stances.landing + 1)
     frame = np.arange(len(offset))
     since, until = np.maximum(frame - stances.lifted, 0), np.maximum(stances.landing - frame, 0)
     # Whatever speed the offset has at either end dies away, critically damped.
-    onward = since * np.exp(-since / slack) * (1 - ease(stances.phase))
-    early = until * np.exp(-until / slack) * ease(stances.phase)
+    onward = since * np.exp(-since / slack) * (1 - stances.eased)
+    early = until * np.exp(-until / slack) * stances.eased
     return guide + stances.bridge(offset) + onward[:, None] * leaving - early[:, None] * arriving
 
 
@@ -95,7 +95,9 @@ class _Swing:
         draft: Draft,
     ) -> None:
         self._terrain, self._ceiling = terrain, stances.ceiling(draft.size)
-        self._outline = pose.outline(sole) - pose.ankle[:, None]
+        self._aloft = np.flatnonzero(~stances.planted)
+        flying = pose[self._aloft]
+        self._outline = replace(flying, ankle=0 * flying.ankle).outline(sole)
         middle = np.sin(np.pi * stances.phase) ** 2
         margin = _OVER_LEVEL + (_OVER_EDGES - _OVER_LEVEL) * uneven * np.sqrt(middle)
         # Where the clip's own arc has shrunk away, the foot must still be seen to step.
@@ -105,17 +107,18 @@ class _Swing:
         self._margin = draft.size * np.minimum(margin, _LEAVING * stances.aloft)
         # The sole is a little longer in the air, so that it rounds each nosing.
         beside = draft.size * np.minimum(_BESIDE_EDGES, 0.4 * _LEAVING * stances.aloft)
-        ahead = unit(np.cross([0, 0, 1], pose.rotation[:, :, 0]))[:, :2] * beside[:, None]
-        self._stretch = ahead[:, None] * (sole.outline[:, 1, None] / sole.half_length)
+        ahead = unit(cross(UP, flying.rotation[:, :, 0])) * beside[self._aloft, None]
+        stretch = ahead.T[:2, None] * (sole.outline[:, 1, None] / sole.half_length)
+        self._outline[..., :2] += stretch.T
 
     def shortfall(self, ankle: Floats, frames: Mask, every: int = 1) -> Floats:
         """How much higher the ankle must be on these frames; -inf on the others.
 
         A trial need not probe `every` point of the sole.
         """
-        points = self._outline[frames, ::every] + ankle[frames, None]
-        plan = points[..., :2] + self._stretch[frames, ::every]
-        ground = self._terrain.height_under(plan, self._ceiling[frames])
+        points = pick(self._outline[:, ::every], np.flatnonzero(frames[self._aloft]))
+        points += pick(ankle, np.flatnonzero(frames))[:, None]
+        ground = self._terrain.height_under(points, self._ceiling[frames])
         needed = np.full(len(ankle), -np.inf)
         needed[frames] = (ground - points[..., 2]).max(1) + self._margin[frames]
         return needed

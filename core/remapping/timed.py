@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.sparse import csr_array, identity
 
 from ..arrays import Floats
 from ..errors import SurefootError
@@ -16,7 +15,8 @@ from ..limits import check_route
 from ..motion.character import LEFT, RIGHT, Character
 from ..motion.clip import Clip
 from ..motion.pose import facing, leg_length, pelvis
-from ..motion.rotations import dot, forward_of
+from ..motion.retime import selecting
+from ..motion.rotations import dot, forward_of, stacked
 from ..motion.signals import arc_length, ease, smooth
 from ..planning.nearest import nearest_footsteps
 from ..style import Style
@@ -49,19 +49,19 @@ def keep_timing(character: Character, source: Clip, terrain: Terrain, style: Sty
     )
     shift = (level - own_level) * [_WAIST_FOLLOWS, _WAIST_FOLLOWS, 1]
     clip.positions[:] += shift[:, None]
-    root = np.column_stack([smooth(waist[:, :2], 0.25 * fps) + shift[:, :2], level[:, 2]])
+    root = stacked(*(smooth(waist[:, :2], 0.25 * fps) + shift[:, :2]).T, level[:, 2])
     heading = smooth(facing(character, clip), 0.25 * fps)
     # Only the climb that the scene adds calls for a lean, and only while the body goes forward.
     onward = dot(np.gradient(root, axis=0), forward_of(heading)) * fps
     added, ground = (np.gradient(track[:, 2]) * fps for track in (shift, level))
-    climb = smooth(np.median([added, ground, 0 * ground], 0), 0.25 * fps)
+    climb = smooth(np.clip(added, np.minimum(ground, 0), np.maximum(ground, 0)), 0.25 * fps)
     incline = np.arctan(climb * onward / (onward**2 + (0.3 * size) ** 2))
     return Draft(
         character=character,
         soles=soles,
         size=size,
         clip=clip,
-        mix=csr_array(identity(len(source), format="csr")[shown]),
+        mix=selecting(shown, len(source)),
         feet=(left, right),
         footsteps=tuple(footsteps),
         root=root,
@@ -77,5 +77,5 @@ def keep_timing(character: Character, source: Clip, terrain: Terrain, style: Sty
 def _between(footsteps: Sequence[Footstep], frames: int, fps: float) -> Floats:
     """A smooth track midway between where the feet are planted."""
     feet = [Stances.of(footsteps, side, frames, fps) for side in (LEFT, RIGHT)]
-    places = [foot.bridge(foot.each("position")[foot.last]) for foot in feet]
-    return smooth(np.mean(places, 0), WAIST_LAG * fps)
+    places = [foot.bridge(foot.held("position")) for foot in feet]
+    return smooth((places[0] + places[1]) / 2, WAIST_LAG * fps)

@@ -1,12 +1,14 @@
 """The trunk leans into a climb, and the head follows the waist with bounded error."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from ..arrays import Floats
 from ..motion.character import HIPS, Character
 from ..motion.clip import Clip
 from ..motion.pose import pelvis, turn
-from ..motion.rotations import about, dot, length, right_of
+from ..motion.rotations import about, cross, dot, product, right_of, rotate
 from ..motion.signals import smooth
 
 # Forward lean beyond the clip's own, by incline, in degrees.
@@ -42,11 +44,12 @@ def steady_head(
 
 def move_head(character: Character, clip: Clip, offset: Floats, size: float) -> None:
     """Shift the head by as much of `offset` as the bound allows and a bend of the spine gives."""
-    if character.head is None or not _lower_spine(character):
+    back = _lower_spine(character)
+    if character.head is None or not back or np.abs(offset).max() < _UNSEEN * size:
         return
-    offset = offset / np.hypot(1, length(offset) / (HEAD_BOUND * size))[:, None]
-    lever = clip.positions[:, character.head] - clip.positions[:, _lower_spine(character)].mean(1)
-    bow = np.cross(lever, offset) / np.maximum(dot(lever, lever), (0.3 * size) ** 2)[:, None]
+    offset = offset / np.sqrt(1 + dot(offset, offset) / (HEAD_BOUND * size) ** 2)[:, None]
+    lever = clip.positions[:, character.head] - sum(clip.positions[:, j] for j in back) / len(back)
+    bow = cross(lever, offset) / np.maximum(dot(lever, lever), (0.3 * size) ** 2)[:, None]
     bend_spine(character, clip, bow)
     turn_head(character, clip, about(-bow))
 
@@ -54,9 +57,17 @@ def move_head(character: Character, clip: Clip, offset: Floats, size: float) -> 
 def bend_spine(character: Character, clip: Clip, bow: Floats) -> None:
     """Share a rotation vector (frames, 3) among the joints of the back, in place."""
     joints = _lower_spine(character)
-    for joint in joints:
-        pivot = clip.positions[:, joint]
-        turn(clip, character.subtree(joint), about(bow / len(joints)), pivot)
+    if not joints:
+        return
+    share = rotation = about(bow / len(joints))
+    place = clip.positions[:, joints[0]]
+    # Each joint is moved once, by all the bends beneath it together.
+    for joint, above in pairwise(joints):
+        pivot, higher = clip.positions[:, joint], character.subtree(above)
+        onward = place + rotate(rotation, clip.positions[:, above] - pivot)
+        turn(clip, [j for j in character.subtree(joint) if j not in higher], rotation, pivot, place)
+        place, rotation = onward, product(share, rotation)
+    turn(clip, character.subtree(joints[-1]), rotation, clip.positions[:, joints[-1]], place)
 
 
 def _lower_spine(character: Character) -> list[int]:

@@ -3,13 +3,14 @@
 A mode is "QUATERNION" (w, x, y, z), "AXIS_ANGLE" (angle, x, y, z) or an Euler order like "XZY".
 """
 
+from functools import cache
+
 import numpy as np
 
 from ..arrays import Floats, Mask
-from ..motion.rotations import about, angle_of, dot, unit, wrapped
+from ..motion.rotations import about, angle_of, dot, unit, unwound, wrapped
 
 _EVEN_ORDERS = ("XYZ", "YZX", "ZXY")
-_TURN = 2 * np.pi
 _JUMP = np.pi / 2  # No joint turns this far in a frame; only its numbers do.
 _NO_TURN = 1e-9
 
@@ -20,18 +21,15 @@ def to_matrices(values: Floats, mode: str) -> Floats:
         return _from_quaternions(values)
     if mode == "AXIS_ANGLE":
         return about(values[:, :1] * unit(values[:, 1:]))
-    axes, sign = _euler_axes(mode)
-    angles = sign * values.T[axes]
+    (i, j, k), sign = _euler_axes(mode)
+    # Keys are single precision, in which sines are many times quicker.
+    angles = values.T[[i, j, k]].astype(np.float32) * sign
     (ca, cb, cc), (sa, sb, sc) = np.cos(angles), np.sin(angles)
-    matrices = np.array(
-        [
-            [cb * cc, sa * sb * cc - ca * sc, ca * sb * cc + sa * sc],
-            [cb * sc, sa * sb * sc + ca * cc, ca * sb * sc - sa * cc],
-            [-sb, sa * cb, ca * cb],
-        ]
-    )
-    back = np.argsort(axes)
-    return matrices[back[:, None], back].transpose(2, 0, 1)
+    m, sasb, casb = np.empty((len(values), 3, 3), order="F"), sa * sb, ca * sb
+    m[:, i, i], m[:, i, j], m[:, i, k] = cb * cc, sasb * cc - ca * sc, casb * cc + sa * sc
+    m[:, j, i], m[:, j, j], m[:, j, k] = cb * sc, sasb * sc + ca * cc, casb * sc - sa * cc
+    m[:, k, i], m[:, k, j], m[:, k, k] = -sb, sa * cb, ca * cb
+    return m
 
 
 def from_matrices(matrices: Floats, mode: str, near: Floats) -> Floats:
@@ -52,7 +50,7 @@ def jumps(values: Floats, mode: str) -> Mask:
     """The steps from one row to the next at which the numbers flip or wrap."""
     if mode == "QUATERNION":
         return dot(values[1:], values[:-1]) < 0
-    return np.abs(np.diff(values, axis=0)).max(1) > _JUMP
+    return np.abs(values[1:] - values[:-1]).max(1) > _JUMP
 
 
 def mended(values: Floats, mode: str) -> Floats:
@@ -62,13 +60,23 @@ def mended(values: Floats, mode: str) -> Floats:
 
 def _from_quaternions(quaternions: Floats) -> Floats:
     w, x, y, z = np.sqrt(2) * unit(quaternions).T
-    return np.array(
-        [
-            [1 - y * y - z * z, x * y - w * z, x * z + w * y],
-            [x * y + w * z, 1 - x * x - z * z, y * z - w * x],
-            [x * z - w * y, y * z + w * x, 1 - x * x - y * y],
-        ]
-    ).transpose(2, 0, 1)
+    xx, yy, zz, xy, xz, yz, wx, wy, wz = (
+        x * x,
+        y * y,
+        z * z,
+        x * y,
+        x * z,
+        y * z,
+        w * x,
+        w * y,
+        w * z,
+    )
+    columns = [
+        [1 - yy - zz, xy + wz, xz - wy],
+        [xy - wz, 1 - xx - zz, yz + wx],
+        [xz + wy, yz - wx, 1 - xx - yy],
+    ]
+    return np.array(columns).T
 
 
 def _to_quaternions(matrices: Floats) -> Floats:
@@ -86,21 +94,23 @@ def _to_quaternions(matrices: Floats) -> Floats:
 
 
 def _to_eulers(matrices: Floats, order: str, near: Floats) -> Floats:
-    axes, sign = _euler_axes(order)
-    m = matrices.transpose(1, 2, 0)[np.ix_(axes, axes)]
-    first = angle_of(m[2, 1], m[2, 2])
-    middle = angle_of(-m[2, 0], np.hypot(m[0, 0], m[1, 0]))
+    (i, j, k), sign = _euler_axes(order)
+    m, one = matrices.transpose(1, 2, 0), np.empty((3, len(matrices)))
     # The last angle is whatever the first leaves over, which stays exact in gimbal lock.
-    sine, cosine = np.sin(first), np.cos(first)
-    last = angle_of(sine * m[0, 2] - cosine * m[0, 1], cosine * m[1, 1] - sine * m[1, 2])
-    back = np.argsort(axes)
-    one = sign * np.array([first, middle, last])[back].T
-    other = sign * np.array([first + np.pi, np.pi - middle, last + np.pi])[back].T
-    before = np.vstack([near, one[:-1]])
+    sine, cosine = m[k, j], m[k, k] + _NO_TURN
+    one[i], one[j] = angle_of(sine, cosine), angle_of(-m[k, i], np.sqrt(sine**2 + cosine**2))
+    one[k] = angle_of(sine * m[i, k] - cosine * m[i, j], cosine * m[j, j] - sine * m[j, k])
+    track = np.concatenate([near[:, None], sign * one], 1)
+    if np.abs(track[:, 1:] - track[:, :-1]).max() < 1:
+        return track[:, 1:].T
+    # Each rotation has a second set of angles, which may be the nearer to the frame before.
+    one, before = track[:, 1:].T, track[:, :-1].T
+    other = np.pi + np.where(np.arange(3) == j, -one, one)
     swapped = np.cumsum(_gap(other, before) < _gap(one, before)) % 2 == 1
     return _unwind(np.where(swapped[:, None], other, one), near)
 
 
+@cache
 def _euler_axes(order: str) -> tuple[list[int], int]:
     return ["XYZ".index(axis) for axis in order], 1 if order in _EVEN_ORDERS else -1
 
@@ -110,8 +120,7 @@ def _gap(angles: Floats, others: Floats) -> Floats:
 
 
 def _unwind(angles: Floats, near: Floats) -> Floats:
-    steps = np.diff(angles, axis=0, prepend=near[None])
-    return angles - _TURN * np.cumsum(np.rint(steps / _TURN), 0)
+    return unwound(np.vstack([near, angles]))[1:]
 
 
 def _agree(vectors: Floats, near: Floats) -> tuple[Floats, Mask]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Indices, Mask
-from ..motion.rotations import basis, dot, length, unit
+from ..motion.rotations import basis, cross, dot, length, pick, unit
 from ..terrain.grid import spread
 
 _FOOT_SPACING = 0.01  # m on an adult
@@ -32,29 +32,35 @@ class Samples:
 
     def blend(self, values: Floats) -> Floats:
         """Values at the points, from values (vertices, n) at the vertices."""
-        return np.einsum("pc,pcn->pn", self.shares, values[self.corners])
+        return np.einsum("pc,pcn->pn", self.shares, values.take(self.corners, 0))
 
 
 def sample_skin(
-    vertices: Floats, triangles: Indices, knees: Floats, ankles: Floats, size: float
+    vertices: Floats,
+    triangles: Indices,
+    knees: Floats,
+    ankles: Floats,
+    size: float,
+    feet_only: bool,
 ) -> Samples:
     """Points on a mesh at rest. `knees` and `ankles` are (2, 3), and `size` is 1 for an adult."""
     # In the body's own frame and at an adult's size, so that the armature's axes make no odds.
     middle = ankles.mean(0)
     frame = basis(ankles[1] - ankles[0], knees.mean(0) - middle) / size
     vertices, knees, ankles = ((points - middle) @ frame for points in (vertices, knees, ankles))
-    offsets = vertices[:, None] - ankles
+    offsets = np.subtract(vertices[:, None], ankles, order="F")
     distance = length(offsets)
     low = (dot(offsets, unit(knees - ankles)) < _FOOT_TOP) & (distance < _FOOT_REACH)
-    side = distance.argmin(1)
+    side = distance[:, 1] < distance[:, 0]
     feet = [low[:, foot] & (side == foot) for foot in range(2)]
-    on_foot = [foot[triangles].all(1) for foot in feet]
+    on_foot = [foot[triangles.T].all(0) for foot in feet]
     parts = [
         _cover(vertices, triangles[faces], foot, _FOOT_SPACING)
         for foot, faces in zip(feet, on_foot, strict=True)
     ]
-    body = triangles[~(on_foot[0] | on_foot[1])]
-    parts.append(_cover(vertices, body, ~(feet[0] | feet[1]), _BODY_SPACING))
+    if not feet_only:
+        body = triangles[~(on_foot[0] | on_foot[1])]
+        parts.append(_cover(vertices, body, ~(feet[0] | feet[1]), _BODY_SPACING))
     return _join(parts)
 
 
@@ -65,11 +71,11 @@ def _cover(vertices: Floats, triangles: Indices, part: Mask, spacing: float) -> 
     if not len(own):
         return at_vertices
     a, b, c = vertices[triangles.T]
-    spacing = max(spacing, np.sqrt(length(np.cross(b - a, c - a)).sum() / 2 / _MOST_POINTS))
+    spacing = max(spacing, np.sqrt(length(cross(b - a, c - a)).sum() / 2 / _MOST_POINTS))
     longest = np.max([length(edge) for edge in (a - b, b - c, c - a)], 0)
     on_faces = _lattices(triangles, longest / spacing)
     samples = _join([at_vertices, on_faces])
-    points = np.vstack([vertices[own], on_faces.blend(vertices)])
+    points = np.asfortranarray(np.vstack([vertices[own], on_faces.blend(vertices)]))
     points -= points.mean(0)
     # Each cell keeps its outermost vertex, so thinning does not wear down a sole or its outline.
     standing = length(points)
@@ -78,7 +84,7 @@ def _cover(vertices: Floats, triangles: Indices, part: Mask, spacing: float) -> 
     every_vertex = _one_per_cell(points[: len(own)], _ONE_VERTEX * spacing)
     always = every_vertex if len(every_vertex) <= _MOST_POINTS // 2 else _extremes(points)
     while True:
-        kept = np.union1d(always, order[_one_per_cell(points[order], spacing)])
+        kept = np.union1d(always, order[_one_per_cell(pick(points, order), spacing)])
         if len(kept) <= _MOST_POINTS:
             return samples[kept]
         spacing *= max(_WIDEN, np.sqrt(len(kept) / _MOST_POINTS))

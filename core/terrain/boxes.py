@@ -1,4 +1,8 @@
-"""Which of many boxes a chain of boxes meets. The chain is halved, so the cost follows the hits."""
+"""Which of many boxes a chain of boxes meets. The chain is halved, so the cost follows the hits.
+
+`bounds` is (6, n): the least X, Y and Z, then the greatest. `low` and `high` are (m, 3), and
+neighbours in them should be near in space.
+"""
 
 from collections.abc import Iterator
 
@@ -8,24 +12,28 @@ from ..arrays import Floats, Indices
 
 
 def meetings(
-    bounds: Floats, low: Floats, high: Floats, links: int
+    bounds: Floats, low: Floats, high: Floats, links: int, pairs: int = 0
 ) -> Iterator[tuple[slice, Indices]]:
-    """Stretches of up to `links` of the chain, each with the boxes that meet its own bounds.
+    """Stretches of the chain, each with the boxes that meet its own bounds, if any do.
 
-    `bounds` is (6, n): the least X, Y and Z, then the greatest. `low` and `high` are (m, 3), and
-    neighbours in them should be near in space. Stretches that meet nothing are left out.
+    A stretch has up to `links` links, or more while they make only so many `pairs` with its boxes.
     """
     pending = [(0, len(low), bounds, np.arange(bounds.shape[1]))] if len(low) else []
     while pending:
         first, stop, near, boxes = pending.pop()
         least, most = low[first:stop].min(0), high[first:stop].max(0)
-        meets = np.ones(len(boxes), bool)
-        for axis in range(3):
-            meets &= (near[axis] <= most[axis]) & (near[axis + 3] >= least[axis])
+        meets = (near[:3] <= most[:, None]).all(0) & (near[3:] >= least[:, None]).all(0)
         if not meets.all():
             near, boxes = near[:, meets], boxes[meets]
-        if len(boxes) and stop - first <= links:
+        if len(boxes) and stop - first <= max(links, pairs // len(boxes)):
             yield slice(first, stop), boxes
         elif len(boxes):
             middle = (first + stop) // 2
             pending += [(middle, stop, near, boxes), (first, middle, near, boxes)]
+
+
+def overlaps(bounds: Floats, low: Floats, high: Floats) -> tuple[Indices, Indices]:
+    """Every box and link that overlap, sorted by box."""
+    bounds = bounds[..., None]
+    meets = (bounds[:3] <= high.T[:, None]).all(0) & (bounds[3:] >= low.T[:, None]).all(0)
+    return np.divmod(np.flatnonzero(meets), len(low))

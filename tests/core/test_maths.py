@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from mathutils.bvhtree import BVHTree
+from scipy.ndimage import gaussian_filter1d
 from scipy.optimize import linprog
 from scipy.spatial.transform import Rotation
 
@@ -47,16 +48,23 @@ def test_crossings_agree_with_blenders_ray_casts(seed):
     assert list(terrain.crossings(chain[:-1], chain[1:]) >= 0) == expected
 
 
-def test_the_open_floor_shortcut_misses_no_pebble(seed):
+@pytest.mark.parametrize("count", [5, 60, 3000])
+def test_clusters_have_the_heights_of_their_own_points(seed, count):
     random = np.random.default_rng(seed)
-    floor = [[-9, -9, 0], [9, -9, 0], [0, 20, 0]]
-    pebbles = random.uniform([-0.1, 0, 0.02], [0.1, 5, 0.1], (6, 1, 3)) + np.eye(3) * 0.04
-    vertices = np.concatenate([floor, pebbles.reshape(-1, 3)])
-    terrain = Terrain.of(vertices, np.arange(len(vertices)).reshape(-1, 3))
-    feet = np.linspace([0, -2], [0, 7], 300)[:, None] + random.uniform(-0.15, 0.15, (300, 60, 2))
-    exact = terrain.height(feet, 1.0)
-    assert exact.max() > 0
-    assert terrain.height_under(feet, np.ones(300)) == pytest.approx(exact)
+    terrain, _ = scattered(random, count)
+    feet = np.linspace([-3, -2], [3, 2], 300)[:, None] + random.uniform(-0.15, 0.15, (300, 60, 2))
+    ceilings = random.uniform(-1, 3, 300)
+    exact = terrain.height(feet, ceilings[:, None])
+    assert np.isfinite(exact).any()
+    assert np.isclose(terrain.height_under(feet, ceilings), exact, atol=1e-9).all()
+
+
+@pytest.mark.parametrize("frames", [1, 2, 7, 200])
+def test_smoothing_agrees_with_scipy(seed, frames):
+    random = np.random.default_rng(seed)
+    track, sigma = random.normal(size=(frames, 2, 3)), random.uniform(0.1, 9)
+    padded = np.pad(track, [(40, 40), (0, 0), (0, 0)], "reflect", reflect_type="odd")
+    assert smooth(track, sigma) == pytest.approx(gaussian_filter1d(padded, sigma, 0)[40:-40])
 
 
 def test_a_resting_plane_is_as_low_as_a_plane_can_be(seed):

@@ -11,7 +11,7 @@ from ....core.rigging.limbs import Limb, swivel
 from ....core.rigging.matrices import compose, invert, move, rotation_of
 from ...rig import Rig
 from ..channels import Channels
-from ..kinematics import bone_basis, location_axes
+from ..kinematics import Kinematics, location_axes
 from .wiring import Handle, Wiring
 
 _FULL_REACH = 0.9995
@@ -66,7 +66,7 @@ def move_tweaks(attempt: Attempt, wiring: Wiring) -> Channels:
 
 def _space(attempt: Attempt, bone: int) -> Floats:
     """Where a control would be with no pose of its own, whatever constraints put it there."""
-    return attempt.controls[bone] @ invert(bone_basis(attempt.rig, attempt.channels, bone))
+    return attempt.controls[bone] @ invert(Kinematics(attempt.rig, attempt.channels).basis(bone))
 
 
 def _slide(attempt: Attempt, handle: Handle) -> Floats:
