@@ -34,8 +34,9 @@ from .core.report import Problem, Report
 from .core.terrain.terrain import Terrain
 from .core.tracking import MOST_TRIES, TRIES
 from .core.tracking.policy import SHIPPED, Weights
+from .core.tracking.rest import stood_up
 from .core.tracking.sensors import Sensors
-from .core.tracking.sketch import measure
+from .core.tracking.sketch import Build, measure
 from .job import Job, Progress
 
 if TYPE_CHECKING:
@@ -95,7 +96,7 @@ def prepare_track(
 
     def compute(progress: Progress | None) -> tuple["Tracked", Report]:
         tracked = _tracker().follow(
-            rig.character,
+            stood_up(rig.character),
             sensors,
             scenery.terrain,
             learned,
@@ -149,8 +150,12 @@ def _objects_as_sensors(head: Object | None, hands: list[Object]) -> Sensors:
 
 
 def _worn(file: Path | str, rig: Rig | None, axes: str | None, height: float | None) -> Sensors:
-    build = measure(rig.character)[1] if rig else None
+    build = _build(rig) if rig else None
     return wear(read_recording(Path(file), axes), frame_rate(bpy.context.scene), build, height)
+
+
+def _build(rig: Rig) -> Build:
+    return measure(stood_up(rig.character))[1]
 
 
 def _tracker() -> ModuleType:
@@ -174,7 +179,7 @@ def _report(rig: Rig, tracked: "Tracked", terrain: Terrain, first_frame: int) ->
         notes.append(
             f"The simulation was rewound {count} time{'s' * (count > 1)} to get past a stumble."
         )
-    size = measure(rig.character)[1].size
+    size = _build(rig).size
     problems = list(report.problems)
     for first, stop in spells(errors[:, 0] > _ASTRAY * size):
         worst = first + int(np.argmax(errors[first:stop, 0]))

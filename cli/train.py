@@ -20,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("-o", "--output", type=Path, required=True, metavar="FOLDER", help="A run here is resumed")
     add("--hold-out", nargs="+", default=[], metavar="NAME", help="Clips (07_01) or subjects (07)")
     add("--samples", type=float, default=1e7, metavar="N", help="For the policy (default: 1e7)")
-    add("--estimator-steps", type=int, default=10_000, metavar="N", help="(default: 10000)")
+    add("--estimator-steps", type=int, default=14_000, metavar="N", help="(default: 14000)")
     add("--bakes", type=int, default=90, metavar="N", help="Baked takes to add (default: 90)")
     add("--threads", type=int, metavar="N", help="(default: every core)")
     add("--seed", type=int, default=0, metavar="N", help="(default: 0)")

@@ -6,6 +6,7 @@ import bpy
 import mujoco
 import numpy as np
 import pytest
+from mathutils import Matrix, Vector
 from support.checks import file_state
 from support.playback import joint_tracks, play
 
@@ -118,6 +119,28 @@ def test_it_sits_and_a_marked_chair_moves_with_it(scene, walker, mobility, axis)
     assert np.abs(poses - rest)[:, :3, axis].max() < 0.02  # It turns about that axis alone.
 
 
+def test_a_seat_tips_back_when_the_wearer_leans_back(scene, walker):
+    demo.add_floor()
+    seat = demo.add_box((-0.24, 1.3, 0.38), (0.24, 1.74, 0.46), "Seat")
+    back = demo.add_box((-0.24, 1.72, 0.46), (0.24, 1.78, 0.9), "Back")
+    back.parent, back.matrix_parent_inverse = seat, seat.matrix_world.inverted()
+    sensors, truth = performed(walker, sit=seat, wait=3.0)
+    hips = Matrix.Translation((0, 1.55, 0.55))
+    for frame, places in enumerate(truth[-60:], scene.frame_end - 59):
+        angle = -0.6 * min((frame - scene.frame_end + 60) / 35, 1)
+        lean = hips @ Matrix.Rotation(angle, 4, "X") @ hips.inverted()
+        for empty, place in zip(sensors.values(), places, strict=True):
+            empty.location = lean @ Vector(place)
+            empty.keyframe_insert("location", frame=frame)
+    seat["surefoot_mobility"] = "tilt"
+    surefoot.track(walker, **sensors, tries=QUICK)
+    tips = []
+    for frame in (scene.frame_end - 60, scene.frame_end):
+        scene.frame_set(frame)
+        tips.append(np.degrees(-back.matrix_world.to_euler().x))
+    assert tips[1] > max(tips[0], 0) + 4
+
+
 def test_a_fall_that_cannot_be_mended_is_refused_with_its_frame(walker, stroll):
     demo.add_box((-3, 1.0, 0), (3, 1.05, 2.5), "Wall")
     before = file_state()
@@ -176,6 +199,25 @@ def test_the_command_tracks_a_recording_on_a_rig_with_no_animation(recording, tm
     head, left, right = joint_tracks(bpy.data.objects["Walker"], JOINTS)[-1]
     assert head[2] == pytest.approx(1.56, abs=0.05)
     assert right[2] - left[2] == pytest.approx(0.42, abs=0.07) and right[0] > 0.1
+
+
+@pytest.mark.parametrize(("lean", "toes"), [(25, 0), (90, 0), (0, -50), (0, 50)])
+def test_a_rest_pose_that_leans_or_points_its_toes_still_stands(recording, lean, toes):
+    armature = demo.add_character(skin=False)
+    armature.rotation_euler.x = np.radians(lean)
+    demo.add_floor()
+    bpy.context.view_layer.objects.active = armature
+    bpy.ops.object.mode_set(mode="EDIT")
+    for side in "LR":
+        foot, toe = (armature.data.edit_bones[f"{name}.{side}"] for name in ("foot", "toe"))
+        turn = Matrix.Rotation(np.radians(toes), 3, "X")
+        ball, tip = (foot.head + turn @ (point - foot.head) for point in (toe.head, toe.tail))
+        foot.tail, toe.head, toe.tail = ball, ball, tip
+    bpy.ops.object.mode_set(mode="OBJECT")
+    surefoot.track(armature, recording=recording, tries=2)
+    ankle, ball = joint_tracks(armature, ["foot.L", "toe.L"])[-1]
+    assert (ankle[2], ball[2]) == pytest.approx((0.08, 0.02), abs=0.02)
+    assert (armature.matrix_world @ armature.pose.bones["head"].matrix).col[1].z > 0.97
 
 
 def test_the_importer_fills_in_the_panel_and_track_uses_it(scene, recording):

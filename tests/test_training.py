@@ -10,6 +10,7 @@ from surefoot import SurefootError
 from surefoot.bridge.animation import read_source
 from surefoot.bridge.rig import read_rig
 from surefoot.cli.train import select
+from surefoot.core.motion.rotations import about
 from surefoot.core.tracking import control
 from surefoot.core.tracking.estimator import convolve
 from surefoot.core.tracking.policy import Weights, act, evaluate
@@ -37,7 +38,7 @@ def capture(walker):
 
 @pytest.fixture
 def task(capture):
-    return TrackingTask([make_lesson(takes.take_of(capture), None)], 2, threads=1, seed=0)
+    return TrackingTask([make_lesson(takes.take_of(capture), None)], threads=1, seed=0)
 
 
 def test_a_few_seconds_of_training_raise_the_reward(task):
@@ -72,13 +73,27 @@ def test_a_mirrored_world_gives_the_mirrored_observation(capture):
     take = replace(takes.take_of(capture), boxes=(box,))
     seen = []
     for each in (take, mirrored(take)):
-        task = TrackingTask([make_lesson(each, None)], 2, threads=1, seed=0)
+        task = TrackingTask([make_lesson(each, None)], threads=1, seed=0)
         for _ in range(3):
             task.step(np.zeros((len(task.observe()), len(task.action_mirror.order)), np.float32))
         seen.append(task.observe())
     mirror = control.observation_mirror()
     misses = np.abs(mirror.signs * seen[0][:, mirror.order] - seen[1]).mean(0)
     assert np.flatnonzero(misses > 0.02 + 0.25 * np.abs(seen[1]).mean(0)).tolist() == []
+
+
+@pytest.mark.parametrize("source", ["scene", "future"])
+def test_an_ablation_hides_all_that_the_policy_sees_of_its_source(task, source):
+    task.rows[:] = 20
+    before, reference = task.observe(), task.reference
+    if source == "scene":
+        reference.tiles.heights[:] += 0.1
+    else:
+        for track in (reference.points, reference.velocities, reference.devices, reference.support):
+            track[22:] += 0.1
+        reference.frames[22:] = about(np.array([0.2, 0.3, 0.4])) @ reference.frames[22:]
+    changed = (task.observe() != before).any(0)
+    assert np.array_equal(changed, control.observed(source))
 
 
 def test_a_run_writes_usable_weights_and_resumes(capture, tmp_path):

@@ -15,6 +15,7 @@ from ..core.tracking.sketch import RATE
 from .scenery import Box, terrain_of
 from .takes import Capture, Take, sketch_of
 
+BAKED = " baked"  # Ends the name of such a take.
 _TRIES = 3  # For each take that is wanted.
 
 
@@ -30,7 +31,7 @@ def bake(walk: Capture, boxes: Sequence[Box], request: Request) -> Take:
     """The walk, started at the origin along +Y, fitted to the boxes."""
     performance = perform(walk.character, walk.clip, terrain_of(boxes), request)
     sketch = sketch_of(walk.character, performance.soles, performance.clip)
-    return Take(f"{walk.name} baked", walk.character, performance.soles, sketch, tuple(boxes))
+    return Take(walk.name + BAKED, walk.character, performance.soles, sketch, tuple(boxes))
 
 
 def squared(walk: Capture) -> Capture:
@@ -57,11 +58,11 @@ def random_bakes(
             continue  # A random scene may be one that nobody could cross.
 
 
-def chair(place: Floats, heading: float, height: float, width: float, back: bool) -> list[Box]:
-    """A block to sit on that faces `heading`, and perhaps a backrest."""
+def chair(place: Floats, heading: float, height: float, width: float) -> list[Box]:
+    """A block to sit on that faces `heading`, and its backrest."""
     seat = Box(place, np.array([width, 0.44]), heading, height)
     behind = place - 0.25 * forward_of(heading)[:2]
-    return [seat, Box(behind, np.array([width, 0.06]), heading, height + 0.4)][: 1 + back]
+    return [seat, Box(behind, np.array([width, 0.06]), heading, height + 0.4)]
 
 
 def _steps(random: np.random.Generator) -> tuple[list[Box], Request]:
@@ -88,6 +89,6 @@ def _bends(random: np.random.Generator) -> tuple[list[Box], Request]:
 def _sitting(random: np.random.Generator) -> tuple[list[Box], Request]:
     place = random.uniform([-0.8, 1.8], [0.8, 2.4])
     height, width = random.uniform([0.36, 0.42], [0.58, 1.0])
-    boxes = chair(place, np.pi + random.uniform(-1.3, 1.3), height, width, back=True)
+    boxes = chair(place, np.pi + random.uniform(-1.3, 1.3), height, width)
     seat = Stop("Chair", np.append(place, 0), tuple(range(1, len(boxes) + 1)), sit=True)
     return boxes, Request(RATE, stops=(seat, Stop("Goal", np.array([0.0, 0.3, 0.0]))))

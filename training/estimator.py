@@ -10,9 +10,10 @@ from torch.nn import functional
 from ..core.arrays import Floats, Indices
 from ..core.tracking.estimator import DILATIONS, OUTPUTS, View, encode, features
 from ..core.tracking.sketch import FEET, HANDS, HEAD, PELVIS, POINTS, RATE
+from .furniture import cluttered
 from .scenery import terrain_of
 from .takes import Take, furnish
-from .variations import cluttered, mirrored, redirected, reproportioned, restless, retimed
+from .variations import mirrored, redirected, reproportioned, restless, retimed
 
 _WIDTH = 128
 _CROP, _BATCH = 96, 16

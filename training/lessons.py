@@ -52,6 +52,8 @@ def make_lesson(take: Take, random: np.random.Generator | None) -> Lesson:
         terrain = terrain_of([box.shaken(random) for box in take.boxes])
         xml = build_model(body, terrain, visited, 1)
         gaps = _gaps(body, xml, qpos)
+    if take.chairs:
+        xml = build_model(body, terrain, visited, 1, take.chairs)
     starts = np.flatnonzero(gaps[:-_SHORTEST].min(1) > -_BURIED)
     reference = make_reference(body, sketch, qpos, terrain)
     qvel = velocities_of(body, qpos, RATE)

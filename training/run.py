@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from time import monotonic
 
@@ -11,21 +11,17 @@ import torch
 
 from ..core.arrays import Floats
 from ..core.errors import SurefootError
-from ..core.tracking.estimator import estimate
 from ..core.tracking.policy import Weights
-from .bakes import random_bakes
+from .bakes import BAKED, random_bakes
 from .checkpoints import load_arrays, load_learner, save_arrays, save_learner
+from .curriculum import lessons_of
 from .estimator import train_estimator
-from .lessons import Lesson, make_lesson
 from .ppo import Learner
-from .scenery import terrain_of
-from .takes import Capture, Take, furnish, is_usable, take_of
+from .takes import Capture, Take, is_usable, take_of
 from .task import TrackingTask
-from .variations import cluttered, redirected, restless, retimed
 
 # At the start and at the end of the run.
-_NOISE, _DIVERGENCE = (0.3, 0.18), (0.04, 0.015)
-_SUBSTEPS = 2
+_NOISE, _DIVERGENCE = (0.3, 0.14), (0.04, 0.01)
 _ITERATIONS_A_CHECKPOINT = 12
 _SHORTEST = 30  # Frames
 
@@ -54,14 +50,10 @@ def train(captures: Sequence[Capture], folder: Path, plan: Plan) -> Iterator[str
     device = "cuda" if torch.cuda.is_available() else "cpu"
     torch.set_num_threads(threads)
     random = np.random.default_rng(plan.seed)
-    usable = [each for each in captures if is_usable(each) and len(each.clip) >= _SHORTEST]
-    if not usable:
-        raise SurefootError(
-            "No capture lasts a second and has a head, two arms and an upright rest pose. Add some."
-        )
-    takes = [*map(take_of, usable), *random_bakes(usable, plan.bakes, random)]
+    takes = takes_of(captures, plan.bakes, random)
+    baked = sum(take.name.endswith(BAKED) for take in takes)
     minutes = sum(len(take.sketch) / take.sketch.build.rate for take in takes) / 60
-    yield f"{len(usable)} captures and {len(takes) - len(usable)} bakes: {minutes:.1f} minutes"
+    yield f"{len(takes) - baked} captures and {baked} bakes: {minutes:.1f} minutes"
 
     folder.mkdir(parents=True, exist_ok=True)
     file = folder / "estimator.npz"
@@ -73,25 +65,23 @@ def train(captures: Sequence[Capture], folder: Path, plan: Plan) -> Iterator[str
     yield f"Preparing lessons for the policy, which learns on {device} with {threads} threads"
     lessons = [lesson for take in takes for lesson in lessons_of(take, estimator, random)]
     torch.manual_seed(plan.seed)
-    task = TrackingTask(lessons, _SUBSTEPS, threads, plan.seed)
+    task = TrackingTask(lessons, threads, plan.seed)
     yield from _train_policy(task, Learner(task, device), estimator, folder, plan.samples)
 
 
-def lessons_of(
-    take: Take, estimator: dict[str, Floats], random: np.random.Generator
-) -> list[Lesson]:
-    """The take as it was captured, and a variation as the estimator sees it."""
-    true = take if take.boxes else furnish(take, random)
-    return [make_lesson(true, random), make_lesson(estimated(take, estimator, random), random)]
+def takes_of(captures: Sequence[Capture], bakes: int, random: np.random.Generator) -> list[Take]:
+    usable = [each for each in captures if is_usable(each) and len(each.clip) >= _SHORTEST]
+    if not usable:
+        raise SurefootError(
+            "No capture lasts a second and has a head, two arms and an upright rest pose. Add some."
+        )
+    return [*map(take_of, usable), *random_bakes(usable, bakes, random)]
 
 
-def estimated(take: Take, estimator: dict[str, Floats], random: np.random.Generator) -> Take:
-    """With the estimator's mistakes, which the policy will have to live with."""
-    take = take if take.boxes else redirected(furnish(take, random), random)
-    take = cluttered(retimed(take, random.uniform(0.85, 1.15)), random, 2)
-    sensors = restless(take.sketch, random).sensors(hands=random.random() > 0.25)
-    sketch = estimate(estimator, sensors, take.sketch.build, terrain_of(take.boxes))
-    return replace(take, sketch=sketch)
+def iterate(learner: Learner, share: float) -> tuple[int, float]:
+    """One iteration, `share` of the way through a run."""
+    noise, divergence = (float(np.interp(share, [0, 1], ends)) for ends in (_NOISE, _DIVERGENCE))
+    return learner.iterate(noise, divergence)
 
 
 def _train_policy(
@@ -105,10 +95,7 @@ def _train_policy(
     while samples < total:
         rewards: list[float] = []
         while samples < total and len(rewards) < _ITERATIONS_A_CHECKPOINT:
-            noise, divergence = (
-                np.interp(samples / total, [0, 1], e) for e in (_NOISE, _DIVERGENCE)
-            )
-            count, reward = learner.iterate(float(noise), float(divergence))
+            count, reward = iterate(learner, samples / total)
             samples += count
             rewards.append(reward)
         save_learner(checkpoint, learner, samples)

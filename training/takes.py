@@ -22,6 +22,7 @@ from ..core.motion.rotations import (
     unit,
 )
 from ..core.motion.signals import interpolate, smooth, spells
+from ..core.tracking.chairs import Chair
 from ..core.tracking.sketch import FEET, KNEES, PELVIS, RATE, SEATED, Build, Sketch, measure
 from .scenery import Box
 
@@ -42,13 +43,14 @@ class Capture:
 
 @dataclass(frozen=True)
 class Take:
-    """A motion, the body that made it, and the boxes in its scene."""
+    """A motion, the body that made it, the boxes in its scene, and those that move as chairs."""
 
     name: str
     character: Character
     soles: tuple[Sole, Sole]
     sketch: Sketch
     boxes: tuple[Box, ...] = ()
+    chairs: tuple[Chair, ...] = ()
 
 
 def is_usable(capture: Capture) -> bool:

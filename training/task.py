@@ -16,50 +16,55 @@ from ..core.tracking.sketch import RATE
 from .lessons import Lesson
 
 _STAGES, _COPIES = 32, 8  # Lessons in play at a time, and episodes in each.
+_SUBSTEPS = 2  # Half as many as in tracking: the policy hardly notices, and learns sooner.
 _STAGE_LIFE = 96  # Frames before a stage moves on to another lesson.
-_IMITATION, _CONTACT, _SMALL, _SMOOTH = 0.84, 0.08, 0.02, 0.06
+_IMITATION, _SMALL, _SMOOTH = 0.84, 0.02, 0.06
 
 
 class TrackingTask:
-    def __init__(self, lessons: Sequence[Lesson], substeps: int, threads: int, seed: int) -> None:
+    """Each episode has a row of `state`, and is at one of the `rows` of `reference`."""
+
+    contact_weight = 0.08
+
+    def __init__(self, lessons: Sequence[Lesson], threads: int, seed: int) -> None:
         self.observation_mirror = control.observation_mirror()
         self.action_mirror = control.action_mirror()
         self._lessons = [lesson for lesson in lessons if len(lesson.starts)]
-        self._reference = Reference.join([lesson.reference for lesson in self._lessons])
+        self.reference = Reference.join([lesson.reference for lesson in self._lessons])
         self._contacts = np.vstack([lesson.contacts for lesson in self._lessons])
         self._firsts = np.cumsum([0, *(len(lesson.qpos) for lesson in self._lessons)])
         # By the root of its length, or a few long takes would crowd out the many short walks.
         weights = np.sqrt([len(lesson.starts) for lesson in self._lessons])
         self._chances = weights / weights.sum()
         self._models: dict[int, mujoco.MjModel] = {}
-        self._substeps, self._threads = substeps, threads
+        self._threads = threads
         self._random, self._steps = np.random.default_rng(seed), 0
 
         count = _STAGES * _COPIES
-        self._state, self._rows = State.blank(count), np.zeros(count, int)
+        self.state, self.rows = State.blank(count), np.zeros(count, int)
         self._actions = np.zeros((count, len(DRIVEN)), np.float32)
-        self._views = [self._state[self._span(stage)] for stage in range(_STAGES)]
+        self._views = [self.state[self._span(stage)] for stage in range(_STAGES)]
         self._stages: dict[int, tuple[int, Simulation]] = {}
         for stage in range(_STAGES):
             self._open(stage)
         self._tally = np.zeros(4)
 
     def observe(self) -> Floats:
-        return control.observe(self._reference, self._rows, self._state, self._actions)
+        return control.observe(self.reference, self.rows, self.state, self._actions)
 
     def reflexes(self) -> Floats:
-        return control.reflexes(self._reference, self._rows, self._state)
+        return control.reflexes(self.reference, self.rows, self.state)
 
     def step(self, actions: Floats) -> tuple[Floats, Mask, Mask]:
-        reference, state = self._reference, self._state
-        targets = control.servo_targets(reference, self._rows, state, actions)
+        reference, state = self.reference, self.state
+        targets = control.servo_targets(reference, self.rows, state, actions)
         for stage, (_, simulation) in self._stages.items():
             simulation.advance(targets[self._span(stage)])
             simulation.read(self._views[stage])
-        self._rows += 1
-        rewards, failed = self._rewards(actions), is_lost(reference, self._rows, state)
-        cut = ~failed & (self._rows >= reference.span[self._rows, 1])
-        errors = device_errors(reference, self._rows, state).clip(max=1).mean(0)
+        self.rows += 1
+        rewards, failed = self._rewards(actions), is_lost(reference, self.rows, state)
+        cut = ~failed & (self.rows >= reference.span[self.rows, 1])
+        errors = device_errors(reference, self.rows, state).clip(max=1).mean(0)
         self._tally += [1, failed.mean(), errors[0], errors[1:].mean()]
 
         self._actions[:], self._steps = actions, self._steps + 1
@@ -81,11 +86,11 @@ class TrackingTask:
         )
 
     def _rewards(self, actions: Floats) -> Floats:
-        touching = length(self._state.forces) > TOUCH
-        wrong = (touching != self._contacts[self._rows]).sum(1)
+        touching = length(self.state.forces) > TOUCH
+        wrong = (touching != self._contacts[self.rows]).sum(1)
         return np.nan_to_num(
-            _IMITATION * imitation(self._reference, self._rows, self._state)
-            + _CONTACT * np.exp(-np.sqrt(wrong))
+            _IMITATION * imitation(self.reference, self.rows, self.state)
+            + self.contact_weight * np.exp(-np.sqrt(wrong))
             + _SMALL * np.exp(-np.square(actions).mean(1))
             + _SMOOTH * np.exp(-2 * np.square(actions - self._actions).mean(1))
         )
@@ -99,7 +104,7 @@ class TrackingTask:
         lesson = self._lessons[number]
         if number not in self._models:
             self._models[number] = mujoco.MjModel.from_xml_string(lesson.xml)
-            self._models[number].opt.timestep /= self._substeps
+            self._models[number].opt.timestep /= _SUBSTEPS
         self._stages[stage] = (
             number,
             Simulation(lesson.body, self._models[number], _COPIES, self._threads),
@@ -114,4 +119,4 @@ class TrackingTask:
         frames = self._random.choice(lesson.starts, len(copies))
         simulation.place(copies, lesson.qpos[frames], lesson.qvel[frames])
         simulation.read(self._views[stage])
-        self._rows[episodes], self._actions[episodes] = self._firsts[number] + frames, 0
+        self.rows[episodes], self._actions[episodes] = self._firsts[number] + frames, 0

@@ -19,15 +19,15 @@ from ..core.tracking.sketch import (
     POINTS,
     RATE,
     SHOULDERS,
+    UPPER_BODY,
     Sketch,
 )
-from .scenery import Box
 from .takes import Take
 
 _FLIP = np.array([-1.0, 1.0, 1.0])
 _OTHER_POINT = [0, 1, *(np.arange(2, POINTS) ^ 1)]
-_UPPER_BODY = [HEAD, *range(SHOULDERS.start, POINTS)]
 _OTHER_FRAME = [0, 1, 3, 2, 4]
+_REDIRECTED = 0.38  # Share of the takes on a bare floor.
 
 
 def retimed(take: Take, speed: float) -> Take:
@@ -41,14 +41,12 @@ def retimed(take: Take, speed: float) -> Take:
 
 def backward(take: Take) -> Take:
     """Played in reverse, a walk is a fair likeness of walking backward, which captures lack."""
-    sketch = take.sketch
-    tracks = (track[::-1] for track in (sketch.points, sketch.frames, sketch.support))
-    return replace(take, sketch=Sketch(sketch.build, *tracks))
+    return replace(take, sketch=take.sketch[::-1])
 
 
 def sideways(take: Take, random: np.random.Generator) -> Take:
     """A straight walk with shorter steps, and the body turned across its way."""
-    sketch, angle = take.sketch, random.choice([-1, 1]) * random.uniform(0.5, 1.9)
+    sketch, angle = take.sketch, random.choice([-1, 1]) * random.uniform(0.3, 1.8)
     old, turn, across = sketch.points, about_z(angle), abs(np.sin(angle))
     path, hips = old * [1 - 0.45 * across, 1 - 0.45 * across, 1], old[:, [PELVIS]]
     points = path[:, [PELVIS]] + (old - hips) @ turn.T
@@ -59,13 +57,25 @@ def sideways(take: Take, random: np.random.Generator) -> Take:
     return replace(take, sketch=replace(sketch, points=points, frames=turn @ sketch.frames))
 
 
+def twisted(take: Take, angles: Floats) -> Take:
+    """With the chest, head and arms turned left over the hips, by an angle for each frame."""
+    points, frames = take.sketch.points.copy(), take.sketch.frames.copy()
+    turn, head = about_z(angles), points[:, [HEAD]]
+    points[:, UPPER_BODY] = head + (points[:, UPPER_BODY] - head) @ inverse(turn)
+    frames[:, [HEAD, CHEST]] = turn[:, None] @ frames[:, [HEAD, CHEST]]
+    return replace(take, sketch=replace(take.sketch, points=points, frames=frames))
+
+
 def redirected(take: Take, random: np.random.Generator) -> Take:
-    """Now and then, a take on the bare floor goes backward or sideways."""
-    hips, chance = take.sketch.points[:, PELVIS], random.random()
-    straight = length(hips[-1] - hips[0]) > 0.9 * length(np.diff(hips, axis=0)).sum()
-    if take.boxes or chance > 0.3:
+    """Now and then, a take on the bare floor goes backward, sideways or both, looking round."""
+    hips = take.sketch.points[:, PELVIS]
+    if take.boxes or random.random() > _REDIRECTED:
         return take
-    return sideways(take, random) if straight and chance < 0.18 else backward(take)
+    straight = length(hips[-1] - hips[0]) > 0.9 * length(np.diff(hips, axis=0)).sum()
+    aside = straight and random.random() < 0.6
+    take = sideways(take, random) if aside else take
+    take = take if aside and random.random() < 0.55 else backward(take)
+    return twisted(take, random.uniform(-0.6, 0.6) + 0.15 * _wander(random, (len(hips),)))
 
 
 def busy(sketch: Sketch, random: np.random.Generator) -> Sketch:
@@ -106,7 +116,7 @@ def reproportioned(sketch: Sketch, random: np.random.Generator) -> Sketch:
         @ about_x(random.normal(0, 0.04))
         @ inverse(sketch.frames[:, PELVIS])
     )
-    points[:, _UPPER_BODY] = hips + (points[:, _UPPER_BODY] - hips) @ inverse(lean)
+    points[:, UPPER_BODY] = hips + (points[:, UPPER_BODY] - hips) @ inverse(lean)
     trunk = back * neck * build.trunk
     build = replace(
         build,
@@ -128,19 +138,6 @@ def restless(sketch: Sketch, random: np.random.Generator) -> Sketch:
     points[:, HANDS] += drift
     points[:, ELBOWS] += drift / 2
     return replace(sketch, points=points, frames=frames)
-
-
-def cluttered(take: Take, random: np.random.Generator, count: int) -> Take:
-    """With up to `count` boxes near the route, which the performer does not touch."""
-    points, boxes = take.sketch.points, list(take.boxes)
-    for _ in range(count):
-        centre = points[random.integers(len(points)), PELVIS, :2] + random.normal(0, 0.5, 2)
-        box = Box(
-            centre, random.uniform(0.2, 0.7, 2), random.uniform(0, np.pi), random.uniform(0.1, 0.8)
-        )
-        if not box.covers(points, 0.14).any():
-            boxes.append(box)
-    return replace(take, boxes=tuple(boxes))
 
 
 def _wander(random: np.random.Generator, shape: tuple[int, ...], seconds: float = 0.6) -> Floats:

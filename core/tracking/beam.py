@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Indices
+from ..arrays import Floats, Indices, Mask
 from ..motion.rotations import length
 from ..motion.signals import ease
 from ..terrain.terrain import Terrain
@@ -18,15 +18,18 @@ from .policy import Weights, act, evaluate
 from .reference import Reference
 from .scoring import imitation, is_lost
 from .simulation import Simulation, State
-from .sketch import HEAD
+from .sketch import HEAD, RATE
 
 LEG = 6  # Frames between choices.
 _SURVIVOR_SHARE = 0.2
 _NUDGE, _FADING = 0.12, 0.5  # In actions; and the share of a nudge that lasts into the next leg.
+_BOLDNESS = (0.25, 1.4)  # The least and most of that which a try takes. Standing wants little.
 _FORESIGHT = 12.0  # Frames of the critic's expected reward that count in a choice.
 # Rewards lost for a metre of each of these, and for a m/s each frame² of jerk.
 _ASTRAY, _SLIDE, _SINK, _JERK = 5.0, 100.0, 200.0, 0.25
 _TOUCH, _GIVE = 0.005, 0.003  # m over the ground, and m into it.
+# A foot that has lately slid this far pays double for more; and the seconds it takes to forget.
+_SKID, _FORGETTING = 0.015, 2.0
 _CAREFUL = 1.5  # The daring past which staying up comes before clean steps.
 _SLACK = 1.5  # How much further than in training the body may stray before it has fallen.
 _STUMBLE, _SCUFF = 0.07, 1.8  # m from the headset, and reward lost by the feet in one leg.
@@ -48,6 +51,7 @@ class Beam:
     nudges: Floats
     changes: Floats
     soles: Floats
+    skids: Floats
     scores: Floats
     parents: Indices
     targets: Floats
@@ -68,7 +72,8 @@ class Search:
         simulation.read(state)
         first, still = np.zeros(1, int), np.zeros((1, len(DRIVEN)), np.float32)
         steady, none = 0 * state.velocities[first], np.zeros((1, 0, len(HINGES)))
-        tables = still, still, steady, simulation.soles()[first], np.zeros(1), first, none
+        soles, skids = simulation.soles()[first], np.zeros((1, 2))
+        tables = still, still, steady, soles, skids, np.zeros(1), first, none
         return Beam(0, 0.0, False, simulation.rows[first], state[first], *tables)
 
     def advance(self, beam: Beam, reference: Reference, daring: float) -> Beam | None:
@@ -76,9 +81,10 @@ class Search:
         simulation, count, survivors = self.simulation, len(self.simulation.rows), len(beam.rows)
         parents = np.arange(count) % survivors
         simulation.rows[:], state = beam.rows[parents], beam.state[parents]
-        carried = beam.actions, beam.nudges, beam.changes, beam.soles, beam.scores
-        actions, before, changes, soles, scores = (table[parents] for table in carried)
+        carried = beam.actions, beam.nudges, beam.changes, beam.soles, beam.skids, beam.scores
+        actions, before, changes, soles, skids, scores = (table[parents] for table in carried)
         fresh = self._random.standard_normal(before.shape, np.float32) * (_NUDGE * daring)
+        fresh *= self._random.uniform(*_BOLDNESS, (count, 1))
         fresh[:survivors] = 0  # Each survivor also goes on as the policy would.
         after, rows, targets = _FADING * before + fresh, np.full(count, beam.frame), []
         faults = np.zeros(count)
@@ -92,7 +98,9 @@ class Search:
             simulation.read(state)
             rows, changes, soles = rows + 1, state.velocities - velocities, simulation.soles()
             astray = length(self.headset[rows] - state.points[:, HEAD])
-            faults += self._faults(trodden, soles)
+            slid, sunk, down = self._scuffs(trodden, soles)
+            skids = down * (skids * (1 - 1 / (_FORGETTING * RATE)) + slid)
+            faults += (_SLIDE * slid * (1 + skids / _SKID) + _SINK * sunk).sum(1)
             scores += imitation(reference, rows, state) - _ASTRAY * astray
             scores -= _JERK * length(changes - earlier).mean(1)
 
@@ -105,7 +113,7 @@ class Search:
             return None
         best, tables = (
             kept[0],
-            (actions, after, changes, soles, scores, parents, np.stack(targets, 1)),
+            (actions, after, changes, soles, skids, scores, parents, np.stack(targets, 1)),
         )
         merit = float(scores[best] + 2 * _FORESIGHT * outlook[best])
         stumbled = bool(astray[best] > _STUMBLE or faults[best] > _SCUFF)
@@ -118,11 +126,11 @@ class Search:
             *(t[kept] for t in tables),
         )
 
-    def _faults(self, before: Floats, soles: Floats) -> Floats:
-        """What each try loses by feet that slid on the ground since `before`, or sank into it."""
+    def _scuffs(self, before: Floats, soles: Floats) -> tuple[Floats, Floats, Mask]:
+        """How far each foot slid since `before`, how deep it sank, and whether it stayed down."""
         both, size = np.stack([before, soles]), self.simulation.size
         gaps = (both[..., 2] - self.terrain.height(both, both[..., 2] + 8 * _GIVE * size)) / size
         moves = length((soles - before)[..., :2]) / size
         slid = np.where(gaps.max(0) < _TOUCH, moves, np.inf).min(2)
-        sunk = np.maximum(-gaps[1].min(2) - _GIVE, 0)
-        return (_SLIDE * np.where(np.isfinite(slid), slid, 0) + _SINK * sunk).sum(1)
+        down = np.isfinite(slid)
+        return np.where(down, slid, 0), np.maximum(-gaps[1].min(2) - _GIVE, 0), down

@@ -14,9 +14,10 @@ from ..terrain.terrain import Terrain
 
 _MASS = 8.0  # kg, for an adult's chair, as are the rest.
 # Spring in N m a radian, damping in N m s a radian, and range in radians.
-_TILT = {"stiffness": 120.0, "damping": 25.0}
+_TILT = {"stiffness": 30.0, "damping": 25.0}
 _SWIVEL = {"damping": 1.5, "frictionloss": 0.5}
-_FURTHEST_BACK = 0.3
+_FURTHEST_BACK = 0.35
+_SITTER, _OVER_THE_SEAT = 500.0, 0.15  # N on the seat, and m over it at which they bear.
 
 
 @dataclass(frozen=True)
@@ -28,10 +29,8 @@ class Chair:
     mobility: str
 
     def hinge(self, terrain: Terrain) -> tuple[Floats, Floats]:
-        """A point and an axis: upright through the base's middle, or along its rear edge."""
-        corners = terrain.vertices[
-            np.unique(terrain.triangles[np.isin(terrain.owners, self.parts)])
-        ]
+        """The middle of its underside, and an axis: upright, or level to tip it back."""
+        corners = self._corners(terrain)
         share = (corners[:, 2] - corners[:, 2].min()) / max(np.ptp(corners[:, 2]), 1e-9)
         base, top = corners[share < 0.1], corners[share > 0.85]
         middle = np.append(base[:, :2].mean(0), corners[:, 2].min())
@@ -40,7 +39,12 @@ class Chair:
         back = (top.mean(0) - middle) * [1, 1, 0]
         # A stool has no back to tell which way it faces. Furniture is modelled facing -Y.
         back = unit(back) if length(back) > 0.1 * np.ptp(corners[:, 0]) else np.array([0.0, 1, 0])
-        return middle + back * ((base - middle) @ back).max(), np.cross(UP, back)
+        return middle, np.cross(UP, back)
+
+    def seat_height(self, terrain: Terrain) -> float:
+        """Over the hinge."""
+        point, top = self.hinge(terrain)[0], self._corners(terrain)[:, 2].max()
+        return max(float(terrain.height(point[None], top + 1e-3)[0] - point[2]), 0.0)
 
     def motion(self, terrain: Terrain, angles: Floats) -> Floats:
         """The world transform (frames, 4, 4) that turns the chair from rest by each angle."""
@@ -49,6 +53,9 @@ class Chair:
         matrices[:, :3, :3] = about(angles[:, None] * axis)
         matrices[:, :3, 3] = point - matrices[:, :3, :3] @ point
         return matrices
+
+    def _corners(self, terrain: Terrain) -> Floats:
+        return terrain.vertices[np.unique(terrain.triangles[np.isin(terrain.owners, self.parts)])]
 
 
 def add_chairs(
@@ -62,16 +69,17 @@ def add_chairs(
         element = SubElement(world, "body", name=f"chair_{number}")
         mass = _MASS * size**3
         inertia = numbers(np.full(3, mass * (0.25 * size) ** 2))
-        centre = point + size * (0.45 * UP + 0.2 * np.cross(UP, axis))
-        SubElement(
-            element, "inertial", pos=numbers(centre), mass=numbers(mass), diaginertia=inertia
-        )
-        settings = _TILT if chair.mobility == "tilt" else _SWIVEL
+        seat = chair.seat_height(terrain) / size
+        centre = numbers(point + size * seat * UP)
+        SubElement(element, "inertial", pos=centre, mass=numbers(mass), diaginertia=inertia)
         joint = SubElement(element, "joint", pos=numbers(point), axis=numbers(axis))
+        settings = dict(_TILT if chair.mobility == "tilt" else _SWIVEL)
+        if chair.mobility == "tilt":
+            # The spring also holds up a sitter, who would topple about a low hinge.
+            settings["stiffness"] += _SITTER * (seat + _OVER_THE_SEAT)
+            joint.set("range", numbers([0, _FURTHEST_BACK]))
         for name, value in settings.items():
             joint.set(name, numbers(value * size**4))
-        if chair.mobility == "tilt":
-            joint.set("range", numbers([0, _FURTHEST_BACK]))
         for index, piece in enumerate(pieces):
             if (
                 piece.owner in chair.parts

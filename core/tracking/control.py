@@ -1,8 +1,11 @@
 """What the policy sees, and how its actions become the servos' targets."""
 
+from collections.abc import Iterable
+from typing import Literal
+
 import numpy as np
 
-from ..arrays import Floats, Indices
+from ..arrays import Floats, Indices, Mask
 from ..motion.character import ADULT_LEG
 from ..motion.rotations import UP
 from .fitting import FRAME_LINKS, POINT_LINKS, turn_between
@@ -12,6 +15,9 @@ from .policy import Mirror
 from .reference import DEVICES, Reference, level_frames
 from .simulation import LAG, STIFFNESS, State
 from .sketch import CHEST, FEET, HANDS, HEAD, PELVIS, POINTS, RATE, SEATED, SHOULDERS
+
+Source = Literal["body", "future", "scene"]
+Block = tuple[Source, Mirror]
 
 CENTRE = POINTS  # The row of the centre of mass.
 _UP = UP.astype(np.float32)
@@ -138,20 +144,36 @@ def action_mirror() -> Mirror:
 
 
 def observation_mirror() -> Mirror:
+    return Mirror.join([mirror for _, mirror in _observation_blocks()])
+
+
+def observed(source: Source) -> Mask:
+    """The columns of an observation that tell of `source`."""
+    return np.concatenate([[s == source] * len(m.order) for s, m in _observation_blocks()])
+
+
+def _observation_blocks() -> list[Block]:
     """Block for block as in `observe`."""
     names = (*POINT_LINKS, "centre")
     watched, steered = (partners(tuple(names[i] for i in rows)) for rows in (_WATCHED, _STEERED))
     frames, touchers = partners(FRAME_LINKS), partners(tuple(group[0] for group in TOUCHERS))
-    vectors = [watched, watched, steered, [1, 0], frames, touchers, *[[0]] * len(_PREVIEW)]
-    vectors += [steered] * (len(_PREVIEW) - 1) + [[0, 2, 1]] * len(_WINDOW) + [[0]] * len(_WINDOW)
     probes = np.linalg.norm(PROBES[:, None] * [-1, 1, 1] - PROBES, axis=2).argmin(1)
-    return Mirror.join(
-        [
-            *(Mirror.rows(rows, [-1, 1, 1]) for rows in vectors),
-            *(Mirror.rows(rows, [1, -1, -1]) for rows in (frames, frames, [0], [0])),
-            *[action_mirror()] * 5,
-            *[Mirror.rows([1, 0, 2], [1])] * len(_PREVIEW),
-            Mirror.rows(probes, [1]),
-            Mirror.rows([0], [1] * 5),
-        ]
-    )
+    vector, turn, number = [-1, 1, 1], [1, -1, -1], [1]
+
+    def blocks(times: Iterable[int], rows: list[int], signs: list[int]) -> list[Block]:
+        return [("future" if time > 1 else "body", Mirror.rows(rows, signs)) for time in times]
+
+    present = (watched, watched, steered, [1, 0], frames, touchers)
+    return [
+        *(block for rows in present for block in blocks([0], rows, vector)),
+        *blocks(_PREVIEW, [0], vector),
+        *blocks(_PREVIEW[1:], steered, vector),
+        *blocks(_WINDOW, [0, 2, 1], vector),
+        *blocks(_WINDOW, [0], vector),
+        *blocks([0, 0], frames, turn),
+        *blocks(_PREVIEW[2:], [0], turn),
+        *[("body", action_mirror())] * 5,
+        *blocks([0, *_PREVIEW[1:]], [1, 0, 2], number),
+        ("scene", Mirror.rows(probes, number)),
+        ("body", Mirror.rows([0], number * 5)),
+    ]

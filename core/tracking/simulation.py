@@ -25,11 +25,13 @@ _SPINE = {"abdomen": 11.0, "chest": 9.0, "head": 1.5}
 STIFFNESS = by_kind(
     _SPINE | {"upper_arm": 3.5, "forearm": 2.5, "thigh": 10, "shin": 10, "foot": 6, "toe": 0.6}
 )
-STIFFNESS[[name.endswith(("foot_y", "foot_z", "thigh_z", "arm_z")) for name in HINGES]] *= 0.4
+STIFFNESS[[name.endswith(("foot_z", "thigh_z", "arm_z")) for name in HINGES]] *= 0.4
+STIFFNESS[[name.endswith("foot_y") for name in HINGES]] *= 0.65
 LAG = np.array([0.03 if "foot" in name or "toe" in name else 0.055 for name in HINGES])
 # s². Enough inertia at each hinge that a long step at its torque limit does not overshoot.
 _ARMATURE = 1.2e-4
 _SKIN = 0.0008  # m, on each of two solids. Contact that begins early sinks less in a long step.
+_SOLE_GRIP = 2.2  # More than a shoe's, so that a foot which bears little weight still holds.
 _MARGIN = 1.0  # Leg lengths round the reference within which the scene is simulated.
 
 
@@ -50,6 +52,9 @@ def build_model(
         "friction": "1.4",
         "margin": numbers(_SKIN * size),
     }
+    for geom in scene.iter("geom"):
+        if geom.get("name") in TOUCHERS[0] + TOUCHERS[1]:
+            geom.set("friction", str(_SOLE_GRIP))
     _add_servos(scene, body)
     _add_sensors(scene, body)
     add_chairs(scene, chairs, pieces, terrain, size)

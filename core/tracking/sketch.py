@@ -19,6 +19,7 @@ RATE = 30.0
 PELVIS, HEAD = 0, 1
 FEET, KNEES, SHOULDERS, ELBOWS, HANDS = (slice(first, first + 2) for first in range(2, 12, 2))
 POINTS = 12
+UPPER_BODY = [HEAD, *range(SHOULDERS.start, POINTS)]
 # Rows of `Sketch.frames`: the pelvis, the head and the feet as above, then the chest.
 CHEST = 4
 FRAMES = 5
@@ -78,7 +79,9 @@ def measure(character: Character) -> tuple[tuple[Sole, Sole], Build]:
         )
     rest = character.rest
     if unit(rest.positions[0, character.head] - pelvis(character, rest)[0]) @ UP < 0.8:
-        raise SurefootError(f'"{character.name}" does not stand upright at rest. Turn it Z up.')
+        raise SurefootError(
+            f'"{character.name}" does not stand upright at rest. Give it a standing rest pose.'
+        )
     left, right = measure_soles(character, rest)
     soles = left, right
     if left.ball[1] < _BALL_AHEAD * left.half_length:
@@ -101,6 +104,9 @@ class Sketch:
 
     def __len__(self) -> int:
         return len(self.points)
+
+    def __getitem__(self, frames: slice) -> "Sketch":
+        return Sketch(self.build, self.points[frames], self.frames[frames], self.support[frames])
 
     def sensors(self, *, hands: bool = True) -> Sensors:
         """What a headset, and controllers if `hands`, would have recorded."""

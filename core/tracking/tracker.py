@@ -14,7 +14,7 @@ from ..gait.foot import FootTrack, footfall
 from ..gait.footstep import Footstep
 from ..motion.character import Character
 from ..motion.clip import Clip
-from ..motion.pose import facing, pelvis
+from ..motion.pose import facing, limb_vectors, pelvis
 from ..motion.rotations import length
 from ..motion.signals import interpolate, smooth, spells
 from ..performance import Performance
@@ -38,6 +38,7 @@ _SOLE = 0.025  # Leg lengths.
 _UPWARD = np.array([[x, y, 1.0] for x in (-2, 2) for y in (-2, 2)])
 _HIGHEST_HEAD = 1.6  # Standing heights over the ground.
 _FASTEST_HEAD = 15.0  # m/s
+_UNEQUAL, _TOP_HEAVY = 0.95, 1.2  # Of the other leg, and of the longest trunk trained on.
 _TOUCH, _SHORTEST_STANCE = 0.004, 0.1  # m and s
 
 
@@ -91,8 +92,7 @@ def follow(
         frame = min(round(fall.frame * sensors.fps / build.rate), len(sensors) - 1)
         raise SurefootError(
             f'"{character.name}" falls on frame {first_frame + frame}, at '
-            f"{place(sensors.head[frame])}. Clear the way there, calm the headset's motion, "
-            "or end the frame range before it."
+            f"{place(sensors.head[frame])}. {_remedy(character, build)}"
         ) from None
 
     ctrl = rollout.targets[:, columns_of(body)].astype(float).repeat(SUBSTEPS, 0)
@@ -108,6 +108,17 @@ def follow(
         tuple(round(frame * sensors.fps / build.rate) for frame in rollout.rewinds),
         tuple(chair.motion(terrain, turn) for chair, turn in zip(chairs, angles.T, strict=True)),
     )
+
+
+def _remedy(character: Character, build: Build) -> str:
+    legs = [length(np.array(limb_vectors(character.rest, leg))).sum() for leg in character.legs]
+    if min(legs) < _UNEQUAL * max(legs):
+        return "Its legs differ in length at rest. Make them equal."
+    if build.trunk > _TOP_HEAVY * build.humanised().trunk:
+        return (
+            "Its legs are too short for its body. Track a rig shaped like a person, and retarget."
+        )
+    return "Clear the way there, calm the headset's motion, or end the frame range before it."
 
 
 def _with_uppers(body: Body) -> Body:

@@ -1,0 +1,65 @@
+"""Which lessons the policy is set from each take."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from ..core.arrays import Floats
+from ..core.tracking.estimator import estimate
+from ..core.tracking.sketch import RATE, SEATED
+from .bakes import BAKED
+from .furniture import cluttered, in_office_chair, obstructed
+from .lessons import Lesson, make_lesson
+from .scenery import terrain_of
+from .takes import Take, furnish
+from .variations import redirected, restless, retimed
+
+_VARIATIONS = 2
+_LONGEST = round(20 * RATE)  # Frames of a long take that one lesson holds.
+# Shares of the variations that can be so.
+_OBSTRUCTED, _MOVING_CHAIR, _HEADSET_ONLY = 0.15, 0.6, 0.2
+_FURTHEST = {"tilt": 0.4, "swivel": 0.8}  # rad
+
+
+def lessons_of(
+    take: Take,
+    estimator: Mapping[str, Floats],
+    random: np.random.Generator,
+    *,
+    shaken: bool = True,
+    hands: bool = True,
+) -> list[Lesson]:
+    """The take as it was captured, and variations with the estimator's mistakes in them.
+
+    `shaken` and `hands` may be turned off for an ablation, which changes nothing else.
+    """
+    takes = [take if take.boxes else furnish(take, random)]
+    for _ in range(_VARIATIONS):
+        varied = _varied(take, random)
+        takes.append(estimated(varied, estimator, random.random() > _HEADSET_ONLY and hands))
+    shaker = np.random.default_rng(random.integers(2**32))
+    return [make_lesson(_excerpt(each, random), shaker if shaken else None) for each in takes]
+
+
+def estimated(take: Take, estimator: Mapping[str, Floats], hands: bool) -> Take:
+    """As the estimator reads it from the headset, and from the controllers if `hands`."""
+    sensors, build = take.sketch.sensors(hands=hands), take.sketch.build
+    return replace(take, sketch=estimate(estimator, sensors, build, terrain_of(take.boxes)))
+
+
+def _varied(take: Take, random: np.random.Generator) -> Take:
+    take = take if take.boxes else redirected(furnish(take, random), random)
+    on_a_chair = take.name.endswith(BAKED) and take.sketch.support[:, SEATED].any()
+    if on_a_chair and len(take.boxes) > 1 and random.random() < _MOVING_CHAIR:
+        mobility = str(random.choice(list(_FURTHEST)))
+        take = in_office_chair(take, mobility, random.uniform(0.3, 1) * _FURTHEST[mobility])
+    elif not take.boxes and random.random() < _OBSTRUCTED:
+        take = obstructed(take, random)
+    take = cluttered(retimed(take, random.uniform(0.85, 1.15)), random, 2)
+    return replace(take, sketch=restless(take.sketch, random))
+
+
+def _excerpt(take: Take, random: np.random.Generator) -> Take:
+    first = random.integers(max(len(take.sketch) - _LONGEST, 0) + 1)
+    return replace(take, sketch=take.sketch[first : first + _LONGEST])
