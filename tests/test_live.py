@@ -167,6 +167,20 @@ def test_stopping_on_the_flight_stands_still_and_walks_on():
     assert_sound(shown)
 
 
+def test_a_foot_that_slows_after_pushing_off_is_not_hurried_to_land():
+    def hitched(each):
+        """Each swing slows sharply a third of the way through."""
+        since = (each.time - 0.3) % STEP_TIME
+        late = np.interp(since, [0.15, 0.23, SWING_TIME], [0, 0.05, 0])
+        return sample(each.time - late, ONWARD)._replace(time=each.time, waist=each.waist)
+
+    hurried, even = (
+        np.array([[foot.pose.position[1] for foot in each.feet] for each in remap(samples)[60:]])
+        for samples in (map(hitched, walk()), walk())
+    )
+    assert (hurried - even).max() < 0.02
+
+
 def test_a_foot_that_stops_in_the_air_stays_there():
     def raised(each):
         lift = 0.2 * np.clip(min(each.time - 0.3, 3.2 - each.time) / 0.2, 0, 1)

@@ -10,6 +10,7 @@ from support.playback import play
 import surefoot
 from surefoot import SurefootError, demo
 from surefoot.bridge.live import preview, switch
+from surefoot.core import limits
 
 BONES = ("foot.L", "foot.R", "hips", "head")
 
@@ -81,6 +82,12 @@ def test_a_live_bake_takes_each_tread_once(walker, flight):
     stairs = demo.add_staircase(steps=5, lead=1.6, landing=1.2, **flight)
     surefoot.bake(walker, path=demo.add_path(stairs.route), live=True)
     assert_clean_climb(walker, stairs)
+
+
+def test_a_live_bake_of_too_many_samples_is_refused(walker, path, monkeypatch):
+    monkeypatch.setattr(limits, "MOST_SAMPLES", 300)
+    with pytest.raises(SurefootError, match=r"This walk would take .* the limit"):
+        surefoot.bake(walker, path=path, live=True)
 
 
 def test_a_live_bake_stands_at_its_goal(walker, stairs):

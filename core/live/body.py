@@ -72,10 +72,8 @@ class Body:
             heading = float(facing(character, clip)[0])
             return replace(body, walker=replace(body.walker, origin=origin, heading=heading))
         body = cls.walking(walk)
-        on_the_spot = (
-            np.ptp(pelvis(character, clip)[:, :2], axis=0).max() < _ON_THE_SPOT * walk.size
-        )
-        belt = on_the_spot * walk.loop.travel / walk.loop.period
+        roams = np.ptp(pelvis(character, clip)[:, :2], axis=0).max()
+        belt = (roams < _ON_THE_SPOT * walk.size) * walk.loop.travel / walk.loop.period
         return replace(body, walker=replace(body.walker, belt=float(belt)))
 
     def trackers(self, clip: Clip) -> Clip:
@@ -103,9 +101,8 @@ class Body:
         incline, heading = np.array([(each.incline, each.heading) for each in shown]).T
         lean(character, body, lean_for(incline), heading)
         head = np.array([each.head.position for each in shown])
-        move_head(
-            character, body, head - body.positions[:, character.head or HIPS], self.walker.size
-        )
+        shortfall = head - body.positions[:, character.head or HIPS]
+        move_head(character, body, shortfall, self.walker.size)
         if character.head is not None:
             look = np.array([each.head.rotation for each in shown]) @ inverse(rotation)
             neck = body.positions[:, character.head].copy()
@@ -114,12 +111,11 @@ class Body:
 
     def with_legs(self, body: Clip, feet: Sequence[FootPose]) -> Clip:
         clip = body.copy()
-        for side, (leg, sole) in enumerate(
-            zip(self.character.legs, self.walker.soles, strict=True)
-        ):
+        legs = zip(self.character.legs, self.walker.soles, feet, self.hinges, strict=True)
+        for leg, sole, foot, hinge in legs:
             own = body.rotations[:, leg.foot] @ sole.mount[0]
-            turned = wrapped(heading_of(feet[side].rotation[..., 0]) - heading_of(own))
-            solve_leg(clip, leg, sole, feet[side], self.hinges[side], turned)
+            turned = wrapped(heading_of(foot.rotation[..., 0]) - heading_of(own))
+            solve_leg(clip, leg, sole, foot, hinge, turned)
         return clip
 
     def _waist(self, clip: Clip) -> Floats:

@@ -76,19 +76,15 @@ class VirtualFoot:
             self.target = beyond if gait.direction else self.station
         quickest = 1 / (_QUICKEST_SWING * self._tempo)
         if landed:
-            rate = clamp(
-                (1 - self._phase) / (_CATCH_UP * self._tempo),
-                max(self._rate, quickest / 2),
-                quickest,
-            )
+            catching_up = (1 - self._phase) / (_CATCH_UP * self._tempo)
+            rate = clamp(catching_up, max(self._rate, quickest / 2), quickest)
         else:
             held = ramp((real.clearance / self._size - _HELD[0]) / (_HELD[1] - _HELD[0]))
             left = gait.time_left()
             furthest = 1 - (1 - _HELD_PHASE) * held * (1 - ramp(left * quickest))
             rate = clamp((furthest - self._phase) / max(left + dt, 1.5 * dt), 0, quickest)
-        self._rate += (share(dt, _RATE_LAG * self._tempo) if self._phase else 1) * (
-            rate - self._rate
-        )
+        gain = share(dt, _RATE_LAG * self._tempo) if self._phase else 1
+        self._rate += gain * (rate - self._rate)
         self._phase = min(self._phase + self._rate * dt, 1.0)
         if landed and self._phase >= 1:
             self.station, self.aloft, self._state = self.target, False, State.CONTACT
@@ -131,9 +127,8 @@ class VirtualFoot:
         toe, heel = self._anchors[State.RELEASE][self.station + 1]
         if self._state == State.CONTACT:
             settling = 1 - ramp(self._stood / _SETTLE)
-            return contact[0] * settling, contact[1] * (
-                settling if self.target == self._last else 1
-            )
+            rolls_on = settling if self.target == self._last else 1
+            return contact[0] * settling, contact[1] * rolls_on
         if not self._phase:
             return toe * ramp(-pitch / _PEELED), heel
         toe, heel = contact if self._phase > 0.5 else (toe, heel)

@@ -50,7 +50,7 @@ class FootGait:
         spare = max(self._speed * self.direction - self._landing_speed(), 0.0)
         spare /= max(self._peak - self._landing_speed(), 1e-9)
         left = max(self._swing - self._since, _SOONEST * self._swing * spare)
-        if spare < _BRAKING and self._since > _SHORTEST_SWING:
+        if spare < _BRAKING and self._since > _SHORTEST_SWING and not self._setting_off():
             left = min(left, _LATEST * self._swing * spare)
         return left * self._tempo
 
@@ -71,11 +71,15 @@ class FootGait:
         self._peak = max(self._peak, abs(self._speed))
         slow = self._speed * self.direction < self._landing_speed()
         # One who walks on has not landed while still on the toes, however slow the foot.
-        pushing = self._pitch < _ON_TOES and self._pace > _AT_REST and self._since < self._swing / 2
+        pushing = self._pitch < _ON_TOES and self._setting_off()
         if slow and clearance < _LOW and self._since > _SHORTEST_SWING and not pushing:
             if self.direction and _SWINGS[0] < self._since < _SWINGS[1]:
                 self._swing += (self._since - self._swing) / 2
             self.state, self._since = State.CONTACT, 0.0
+
+    def _setting_off(self) -> bool:
+        """The first half of a swing, in one who walks on. A foot often slows after pushing off."""
+        return self._pace > _AT_REST and self._since < self._swing / 2
 
     def _heading_off(self) -> int:
         """Keyed feet slide. So a step must push off or outrun the waist, never oppose it."""

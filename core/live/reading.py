@@ -85,9 +85,8 @@ class Reader:
         feet = [self._foot(side, places[side], axes[side]) for side in (LEFT, RIGHT)]
         shapes, before = [shape for _, shape in feet], self._prints
         self._places, self._prints = places, [feet[LEFT][0], feet[RIGHT][0], places[_WAIST]]
-        *before, left, right, waist, head = np.dot(
-            before + self._prints + places[_HEAD:], own
-        ).tolist()
+        points = before + self._prints + places[_HEAD:]
+        *before, left, right, waist, head = np.dot(points, own).tolist()
         pairs = zip(before, (left, right, waist), strict=True)
         moves = [now[1] - then[1] + self._walker.belt * dt for then, now in pairs]
         self.apart = left[1] - right[1]

@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 from ..errors import SurefootError
 from ..gait.footstep import Foothold, Footstep
 from ..gait.walk import Walk, analyse_walk
+from ..limits import check_samples
 from ..motion.character import LEFT, RIGHT, Character
 from ..motion.clip import Clip
 from ..motion.signals import ease, spells
@@ -35,13 +36,9 @@ def perform_live(
     anchors: Anchors | None = None,
 ) -> Performance:
     """As `perform`, but at the clip's own cadence and with no look ahead in time."""
-    marks = [request.arrive, *(stop.arrive for stop in request.stops)]
-    if request.keep_timing or any(mark is not None for mark in marks):
-        raise SurefootError("Live keeps the walk's own cadence. Clear Keep Timing and Arrive.")
     # The remapper sets the stride, so all of a change of speed is in the cadence.
     walk = replace(analyse_walk(character, source), style=replace(request.style, speed=1.0))
     body, footholds = Body.walking(walk), plan_for(walk, terrain, request)
-    remapper = LiveRemapper(terrain, footholds, body.walker, anchors=anchors)
 
     # Samples fall on the frames, and between them too if the frame rate is under the paper's.
     every = ceil(RATE / request.fps - 1e-6)
@@ -49,8 +46,11 @@ def perform_live(
     first = int(walk.footfalls[0].side != footholds[0].side)
     start = (walk.footfall(first + 1).lands + walk.footfall(first).lifts) / 2
     stop = walk.footfall(first + len(footholds) + _SPARE_STEPS).lands
-    times = np.arange(start, stop, request.style.speed / rate)
+    tick = request.style.speed / rate
+    check_samples("This walk", int((stop - start) / tick), "Shorten its route, or raise its speed")
+    times = np.arange(start, stop, tick)
     vigour = np.ones(len(times))
+    remapper = LiveRemapper(terrain, footholds, body.walker, anchors=anchors)
     shown = _stream(remapper, body, walk.play(times, rate))
     frames = _frames_needed(walk, shown, footholds[-1], rate)
     if footholds[-1].pause:
