@@ -86,6 +86,14 @@ def test_a_turned_chair_is_sat_on_and_left(walker):
     assert np.ptp(shot.played.skin[middle - 15 : middle + 15], axis=0).max() > 0.005
 
 
+def test_the_hips_land_deep_in_a_sofa_and_do_not_glide_back(walker):
+    surefoot.bake(walker, sit=sofa())
+    hips = Shot(walker).hips
+    landed = hips[hips[:, 2] < hips[-1, 2] + 0.01, 1]
+    assert landed[-1] > 2.25
+    assert np.ptp(landed) < 0.11
+
+
 def test_an_empty_picks_the_place_on_a_sofa(walker):
     sofa()
     surefoot.bake(walker, sit=demo.add_goal((0.45, 2.25, 0.42)))

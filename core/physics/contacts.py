@@ -12,7 +12,6 @@ from .mjcf import CLOTH_GRIP, SOLE_GRIP
 from .supports import SEAT, Supports, seat_links
 
 EDGES = 4  # Of each friction cone.
-SENSED = 0.003  # Leg lengths from a seat at which a link counts as touching it.
 # The share of its friction that a sole, or a seat, is asked for at most.
 _MARGIN, _SEAT_MARGIN = 0.45, 0.67
 _SPOKES = np.array([[1.0, 0], [-1, 0], [0, 1], [0, -1]])

@@ -9,6 +9,7 @@ from .body import Body
 
 _EQUALITY = 5  # daqp's flag
 _LIMIT_RATE = 40.0  # 1/s at which a hinge is slowed before its limit.
+_HARDEST = 200.0  # rad/s² at which one that is past its limit is sent back.
 _FAR = 1e20
 
 
@@ -36,9 +37,11 @@ class InverseDynamics:
         room = np.concatenate([np.zeros(6), self._limits])
         braking = _LIMIT_RATE * (_LIMIT_RATE * (self._range - data.qpos[7:]) - 2 * data.qvel[6:])
         free = np.full(6, _FAR)
-        lower = np.concatenate([-free, np.minimum(braking[0], 200), np.zeros(pushes), -room - bias])
+        lower = np.concatenate(
+            [-free, np.minimum(braking[0], _HARDEST), np.zeros(pushes), -room - bias]
+        )
         upper = np.concatenate(
-            [free, np.maximum(braking[1], -200), np.full(pushes, _FAR), room - bias]
+            [free, np.maximum(braking[1], -_HARDEST), np.full(pushes, _FAR), room - bias]
         )
         sense = np.zeros(len(lower), np.intc)
         sense[count + pushes : count + pushes + 6] = _EQUALITY

@@ -16,13 +16,11 @@ from ..terrain.terrain import Terrain
 from .allowance import allowed_for
 from .balance import Inertia
 from .body import Body, build_body
-from .contacts import SENSED
 from .controller import Controller
 from .mjcf import build_scene, to_xml
 from .reference import make_reference
 from .scenery import convex_pieces
 from .stepping import Memory
-from .supports import seat_links
 
 STEP_RATE = 600  # Physics steps a second: a multiple of the usual frame rates.
 _STEPS_A_TICK = 3
@@ -88,19 +86,15 @@ def begin(character: Character, plan: Performance, terrain: Terrain) -> Rollout:
     scene = build_scene(body, convex_pieces(terrain, visited, _NEAR * body.size), 1 / STEP_RATE)
     # Stiff friction, so that a loaded foot does not creep.
     scene.findall("option")[0].attrib |= {"cone": "elliptic", "impratio": "10"}
-    for link in seat_links(body):
-        # Within its gap, a geom's contacts are listed and exert no force.
-        geom = scene.findall(f".//geom[@name='{body.links[link].name}']")[0]
-        geom.set("gap", f"{SENSED * body.size:.5f}")
     hinges = len(body.hinges)
     qpos, ctrl, ground = (np.zeros((0, width)) for width in (7 + hinges, hinges, 3))
     return Rollout(body, plan, terrain, to_xml(scene), qpos, ctrl, ground, [])
 
 
-def rewind(rollout: Rollout, seconds: float) -> Rollout:
-    """The rollout as it stood at its last checkpoint before this time."""
+def rewind(rollout: Rollout, seconds: float, plan: Performance) -> Rollout:
+    """The rollout at its last checkpoint before this time. `plan` is much as before until then."""
     kept = [each for each in rollout.checkpoints if each.step <= seconds * STEP_RATE]
-    return replace(rollout, checkpoints=kept, fall=None)
+    return replace(rollout, plan=plan, checkpoints=kept, fall=None)
 
 
 def roll_on(

@@ -91,7 +91,7 @@ def simulate(
     for retries, care in enumerate((0.0, _FLAT, 1.0)):
         if (fall := rollout.fall) and fall.stumbled > _RESUME and care == _FLAT:
             eased = spliced(character, rollout.plan, plan(care), fall.stumbled - _CHANGE)
-            rollout = replace(rewind(rollout, fall.stumbled - _RESUME), plan=eased)
+            rollout = rewind(rollout, fall.stumbled - _RESUME, eased)
         elif fall:
             rollout = begin(character, plan(care), terrain)
         rollout = roll_on(rollout, progress or (lambda _: None), shoves)

@@ -18,7 +18,7 @@ from ..remapping.trunk import bend_spine
 _THIGH, _SHANK, _UPPER_ARM, _FOREARM = (0.1, 0.43), (0.061, 0.61), (0.028, 0.44), (0.022, 0.68)
 _TRUNK_CENTRE = 0.66  # Of trunk and head, from the hips to the shoulders.
 # Radii in leg lengths, for a rig with no skin.
-_BARE_TRUNK, _BARE_THIGH, _BARE_SHIN, _BARE_ARM = 0.115, 0.08, 0.055, 0.04
+_BARE_TRUNK, BARE_THIGH, _BARE_SHIN, _BARE_ARM = 0.115, 0.08, 0.055, 0.04
 
 
 @dataclass(frozen=True)
@@ -115,10 +115,10 @@ def _with_flesh(character: Character, standing: Clip, size: float) -> Skin:
     at, hips = standing.positions[0], pelvis(character, standing)[0]
     top = shoulders(character, standing)[0]
     chest = character.parents[character.arms[0].upper] if character.arms else HIPS
-    tubes = [(HIPS, hips - _BARE_THIGH * size * UP, (2 * hips + top) / 3, _BARE_TRUNK)]
+    tubes = [(HIPS, hips - BARE_THIGH * size * UP, (2 * hips + top) / 3, _BARE_TRUNK)]
     tubes += [(chest, (hips + top) / 2, top, _BARE_TRUNK)]
     for leg in character.legs:
-        tubes += [(leg.thigh, at[leg.thigh], at[leg.shin], _BARE_THIGH)]
+        tubes += [(leg.thigh, at[leg.thigh], at[leg.shin], BARE_THIGH)]
         tubes += [(leg.shin, at[leg.shin], at[leg.foot], _BARE_SHIN)]
     for arm in character.arms:
         tubes += [(arm.upper, at[arm.upper], at[arm.forearm], _BARE_ARM)]

@@ -23,7 +23,7 @@ from ..motion.rotations import (
 )
 from ..motion.signals import ease, smooth
 from ..remapping.legs import bend_limb
-from .body import Body, shoulders
+from .body import BARE_THIGH, Body, shoulders
 from .posture import swivel
 from .seat import Seat
 from .timing import Phases
@@ -34,7 +34,7 @@ _ALONG = np.linspace(0.15, 0.75, 12)  # Shares of the thigh at which the wrist m
 _EASY_REACH, _FULL_REACH = 0.84, 0.97  # Shares of the arm's length.
 _FINGERS_IN, _FINGERS_DOWN = 0.12, 0.15
 # In leg lengths.
-_PALM, _BARE_THIGH = 0.035, 0.08
+_PALM = 0.035
 _ON_THIGH = 0.2  # The artist's hand goes with the thigh when it is this near to it.
 _RAISES = (0.0, 0.03, 0.06, 0.12)
 
@@ -55,11 +55,9 @@ class _Hold:
 def rest_hands(seat: Seat, clip: Clip, phases: Phases, own: Clip | None, share: Floats) -> None:
     """Pose the arms in place, as far as `share`. The artist's `own` hands are kept to."""
     body = seat.body
-    judged = phases.telling[::2]
+    judged, middle = phases.telling[::2], pelvis(body.character, body.standing)[0, 0]
     for index, arm in enumerate(body.character.arms):
-        side = int(
-            body.standing.positions[0, arm.upper, 0] > pelvis(body.character, body.standing)[0, 0]
-        )
+        side = int(body.standing.positions[0, arm.upper, 0] > middle)
         holds = (
             _own_holds(body, clip, phases, own, arm, side)
             if own
@@ -145,6 +143,8 @@ def _arm_length(clip: Clip, arm: Arm) -> Floats:
 
 
 def _reach(body: Body, clip: Clip, arm: Arm, hold: _Hold, share: Floats) -> None:
+    from scipy.spatial.transform import Rotation  # Slow to import, and only a sit needs it.
+
     joints = arm.upper, arm.forearm, arm.hand
     shoulder, wrist = clip.positions[:, arm.upper], clip.positions[:, arm.hand].copy()
     span = hold.wrist - shoulder
@@ -156,8 +156,6 @@ def _reach(body: Body, clip: Clip, arm: Arm, hold: _Hold, share: Floats) -> None
 
     # The forearm takes half of the hand's twist, as the two bones in it do.
     elbow, forearm = clip.positions[:, arm.forearm].copy(), clip.rotations[:, arm.forearm].copy()
-    from scipy.spatial.transform import Rotation  # Slow to import, and only a sit needs it.
-
     change = Rotation.from_matrix(hold.rotation @ inverse(forearm @ carried)).as_rotvec()
     change *= share[:, None]
     line = unit(clip.positions[:, arm.hand] - elbow)
@@ -185,4 +183,4 @@ def _thigh_radius(body: Body, leg: Leg) -> float:
     points = body.skin.pose(body.standing)[0, body.skin.owners() == leg.thigh]
     _, along, front = ((points - hip) @ basis(_RIGHT, knee - hip)).T
     middle = np.abs(along / length(knee - hip) - 0.6) < 0.2
-    return float(front[middle].max()) if middle.any() else _BARE_THIGH * body.size
+    return float(front[middle].max()) if middle.any() else BARE_THIGH * body.size

@@ -25,11 +25,11 @@ from .seat import Seat
 from .timing import Phases, Timeline, envelope, measured_moves
 
 _TOUCHDOWN = 0.98  # Share of the drop.
-_SLIDE = 0.75  # s
+_TIPPING, _ROLLING = 0.5, 0.75  # s before the seat is touched, and after.
 # In leg lengths.
 _TOUCH = 0.012
 _OVER_HEELS = 0.02  # The least by which the weight is ahead of the heels.
-_LEAST_DEPTH, _MOST_ROLL = 0.06, 0.06
+_LEAST_DEPTH, _MOST_ROLL, _ROLL_BACK = 0.06, 0.06, 0.05
 _PERCH, _HITCH = 0.03, 0.025  # Onto a high seat: first this far, and then up by this and back.
 _LEAST_BOW = np.radians(12)
 _LEANS = 0.45, 1.18  # The least and most, beside the measured lean.
@@ -136,7 +136,7 @@ def _pelvis_track(seat: Seat, standing: Floats, fit: Fit, phases: Phases) -> Flo
 
 
 def _balancing(seat: Seat, clip: Clip, feet: Sequence[FootTrack], phases: Phases) -> Floats:
-    """How far ahead the pelvis must stay for the weight to be over the feet until it has landed."""
+    """How far ahead the pelvis must stay for the feet to bear the weight until the seat does."""
     body = seat.body
     heels = min(
         foot.ankle[0, 1] - sole.ankle[1] - sole.half_length
@@ -149,17 +149,19 @@ def _balancing(seat: Seat, clip: Clip, feet: Sequence[FootTrack], phases: Phases
     short = np.minimum(short, room + body.size * (1 - phases.drop))
     aloft = phases.drop < _TOUCHDOWN
     held = np.interp(phases.clock, phases.clock[aloft], short[aloft].clip(0))
-    # Once the seat has the weight, the pelvis slides back as the trunk comes up.
-    sliding = 1 - ease(distance_transform_edt(~aloft) / phases.fps / _SLIDE)
-    return smooth(held * sliding, 0.08 * phases.fps) * ease(phases.progress / 0.25)
+    # On the seat the pelvis only rolls back a little, as the trunk comes up. It tips back the rest
+    # of the way as it comes down, and swings forward as it rises, as people's do.
+    since, until = (distance_transform_edt(mask) / phases.fps for mask in (~aloft, aloft))
+    rolled = np.minimum(held, _ROLL_BACK * body.size)
+    held = rolled * (1 - ease(since / _ROLLING)) + (held - rolled) * ease(until / _TIPPING)
+    return smooth(held, 0.08 * phases.fps) * ease(phases.progress / 0.25)
 
 
 def _gap(seat: Seat, clip: Clip, phases: Phases) -> Floats:
     """How far the rump and the thighs are over the seat."""
     body = seat.body
-    points = Skin(body.skin.coordinates[np.append(body.rump, body.thighs)]).pose(
-        clip[phases.telling]
-    )
+    underside = Skin(body.skin.coordinates[np.append(body.rump, body.thighs)])
+    points = underside.pose(clip[phases.telling])
     up, ahead = seat.furniture.depths(points)
     on_seat = up + points[..., 2] < RAISED * body.size
     return phases.fill(-np.where(on_seat, np.minimum(up, ahead.clip(0)), -body.size).max(1))
@@ -183,7 +185,6 @@ def _cleared(seat: Seat, pose: Callable[[Floats], Clip], hips: Floats, phases: P
         need = np.column_stack([(depth * (ahead <= up)).max(1), (depth * (ahead > up)).max(1)])
         if need.max() < 0.002 * seat.body.size:
             break
-        hips[:, 1:] += (
-            envelope(phases.fill(need), phases.fps) * ease(phases.progress / 0.25)[:, None]
-        )
+        begun = ease(phases.progress / 0.25)[:, None]
+        hips[:, 1:] += begun * envelope(phases.fill(need), phases.fps)
     return hips

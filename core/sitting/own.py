@@ -76,10 +76,8 @@ class OwnSit:
         else:
             # Spare time is spent where the clip is stillest, or at its end if it stays seated.
             moving = length(np.gradient(self.clip.positions, axis=0)).sum(1)
-            still = (
-                moving[self.lands : self.lifts + 1].argmin() if self.up else self.lifts - self.lands
-            )
-            calmest = still / self.clip.fps
+            seated = moving[self.lands : self.lifts + 1]
+            calmest = (seated.argmin() if self.up else len(seated) - 1) / self.clip.fps
             spare = timeline.stay - self.least_stay if timeline.up and self.up else np.inf
             held = smooth(np.clip(since - calmest, 0, spare), 0.1 * phases.fps)
             frames = self.lands + (since - held) * self.clip.fps

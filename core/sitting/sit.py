@@ -49,9 +49,8 @@ def sit(
     motion = seated_motion(seat, seat.clip_from_world(clip[frames]), timeline, phases, artist)
 
     world, root = seat.clip_to_world(motion.clip), performance.root.copy()
-    root[frames, :2] += (pelvis(walk.character, world) - pelvis(walk.character, clip[frames]))[
-        :, :2
-    ]
+    moved = pelvis(walk.character, world) - pelvis(walk.character, clip[frames])
+    root[frames, :2] += moved[:, :2]
     clip.positions[frames], clip.rotations[frames] = world.positions, world.rotations
     times = np.append(clock[frames], clock[frames[-1]] + _BEYOND)
     sitting = Sitting(*_span(motion.borne, times), seat.to_world(motion.contact))

@@ -91,10 +91,7 @@ def measured_moves() -> tuple[Move, Move]:
 
 
 def _steadied(table: dict) -> Move:
-    """People fall the last of the way and rise with a swing. This move can stop at any point.
-
-    So the lean comes later than theirs, and is at its height as the seat is touched.
-    """
+    """The lean comes later than people's, so that it is at its height as the seat is touched."""
     drop, back = (np.maximum.accumulate(np.clip(table[key], 0, 1)) for key in ("drop", "back"))
     drop, lean = np.minimum(drop / _LANDED, 1), np.radians(table["lean"])
     steps = np.linspace(0, 1, len(drop))
