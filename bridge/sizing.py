@@ -50,7 +50,7 @@ def fit_to_scene(
 def standing_height(character: Character) -> float:
     """Metres from sole to crown in the rest pose, whichever way up that lies."""
     joints, rotations = character.rest.positions[0], character.rest.rotations[0]
-    top = joints[character.head if character.head is not None else (0, *character.spine)[-1]]
+    top = joints[character.top]
     up = top - joints[[leg.foot for leg in character.legs]].mean(0)
     if character.skin is not None:
         points = character.skin.pose(character.rest)[0]

@@ -1,5 +1,8 @@
 """Previews are rendered with no display, show the whole action, and leave the scene as it was."""
 
+import subprocess
+import sys
+
 import bpy
 import numpy as np
 import pytest
@@ -7,6 +10,15 @@ from support.checks import file_state
 
 import surefoot
 from surefoot import SurefootError, demo
+
+AFTER_A_FILM = """
+import os, bpy, surefoot
+bpy.app.debug_depsgraph_tag = True
+bpy.ops.wm.open_mainfile(filepath=os.path.abspath("shot.blend"))
+surefoot.preview(bpy.data.objects["Walker"], "film.mp4")
+print("The film is done")
+bpy.context.collection.objects.link(bpy.data.objects.new("Empty", None))
+"""
 
 
 def figure_in(file):
@@ -43,6 +55,16 @@ def test_a_film_has_every_frame(scene, walker, stairs, tmp_path):
     assert file_state() == before
     assert bpy.data.movieclips.load(str(tmp_path / "film.mp4")).frame_duration == 4
     assert_framed(figure_in(tmp_path / "film.mp4"))
+
+
+def test_a_film_leaves_no_dependency_graph_to_crash_blender_later(scene, walker, tmp_path):
+    scene.frame_end = 2
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
+    command = [sys.executable, "-u", "-c", AFTER_A_FILM]
+    log = subprocess.check_output(command, cwd=tmp_path, text=True)
+    tagged = log.partition("The film is done")[2]
+    assert "Tagging relations" in tagged
+    assert "[RENDER]" not in tagged
 
 
 def test_another_format_is_refused(walker, tmp_path):

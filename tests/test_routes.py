@@ -181,6 +181,17 @@ def test_kept_timing_moves_each_footfall_onto_a_tread(scene, walker):
     assert max(heights) == pytest.approx(0.36, abs=0.005)
 
 
+def test_kept_timing_lets_a_planted_foot_pivot():
+    armature = demo.add_character()
+    demo.add_floor()
+    for frame, armature.rotation_euler.z in [(1, 0), (10, 0), (50, np.radians(50)), (60, 0.87)]:
+        armature.keyframe_insert("rotation_euler", frame=frame)
+    surefoot.bake(armature, keep_timing=True)
+    x, y, _ = np.diff(legs(armature)[[0, -1], :, 2:], axis=2)[:, :, 0].T
+    assert np.degrees(np.diff(np.arctan2(-x, y))) == pytest.approx(50, abs=3)
+    assert_clean(armature)
+
+
 def test_kept_timing_leaves_a_cycle_on_the_spot_cycling():
     armature = demo.add_character()
     demo.add_walk(armature, strides=2, travel=False)

@@ -41,8 +41,7 @@ def store_trails(
     from ...core.remapping.toe_heel import states  # It loads scipy, and the overlay must not.
 
     clip = performance.clip
-    head = character.head if character.head is not None else (HIPS, *character.spine)[-1]
-    lines = [performance.root, clip.positions[:, HIPS], clip.positions[:, head]]
+    lines = [performance.root, clip.positions[:, HIPS], clip.positions[:, character.top]]
     for leg, sole in zip(character.legs, performance.soles, strict=True):
         heel = leg.foot, sole.mount, [0, sole.heel, 0] - sole.ankle
         toe = leg.toe or leg.foot, sole.toe_mount, [0, sole.tip, 0] - sole.ball

@@ -28,6 +28,7 @@ _PAPER_PROXY = 0.11 / ADULT_LEG  # The stair paper's toe and heel, either side o
 _ANKLE_HEIGHT, _BALL_HEIGHT, _HALF_WIDTH = 0.075, 0.02, 0.052
 _TOUCH = 0.002
 _SPACING = 0.022
+_ROLLS = np.radians([-25, 10])  # Pitches at which the tip and the heel bear.
 _PUSH_OFF = np.radians(55)
 # In lengths from the ankle to the ball, after adult proportions.
 _HEEL_BEHIND, _TOES_AHEAD = 0.45, 0.5
@@ -61,6 +62,11 @@ class Sole:
         """The outline (points, 7) as shares of the sole's axes, the toes' turn and the ankle."""
         ones = np.ones(len(self.outline))
         return np.column_stack([self.outline - self.ankle, self.toe_levers, ones])
+
+    @cached_property
+    def turning_points(self) -> Floats:
+        """The points of the outline (2, 3) that bear a pivot on the toes, and on the heel."""
+        return np.array([_lowest(self.outline, pitch) for pitch in _ROLLS])
 
     @cached_property
     def segments(self) -> Indices:
@@ -119,8 +125,8 @@ def _measure(character: Character, clip: Clip, side: int, size: float) -> Sole:
         toe_mount=pose.rotations[0, toe],
         ankle=pose.positions[0, leg.foot] - origin,
         ball=ball,
-        heel=_lowest(points, np.radians(10))[1],
-        tip=_lowest(points, np.radians(-25))[1],
+        heel=_lowest(points, _ROLLS[1])[1],
+        tip=_lowest(points, _ROLLS[0])[1],
         half_length=(high - low)[1] / 2,
         half_width=(high - low)[0] / 2,
         toes_bend=toes_bend,

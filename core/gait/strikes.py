@@ -17,6 +17,7 @@ from ..motion.signals import smooth
 
 _LEAST_STEP = 0.12  # Leg lengths by which one foot must lead.
 _DOWN = 0.09  # Leg lengths over its planted height from which an ankle may be landing.
+_BOTH_FEET, _SINKING = 0.04, 0.035  # Of a step, and leg lengths: these part runs from walks.
 _PLANTED = 0.4  # Share of the walking speed at which a foot going backward counts as planted.
 
 
@@ -72,6 +73,20 @@ def find_steps(character: Character, clip: Clip) -> list[Step]:
         times = start / clip.fps, strike / clip.fps, lift / clip.fps, stop / clip.fps
         steps.append(Step(side, *times, np.abs(lead[first:last]).max(), bool(onward)))
     return steps
+
+
+def is_run(character: Character, clip: Clip, steps: list[Step]) -> bool:
+    """A runner sinks onto the standing leg, where a walker vaults over it.
+
+    Neither that nor a lack of double support tells alone: cartoon walks can have either.
+    """
+    start, strike, lift, stop = np.array([(s.start, s.strike, s.lift, s.stop) for s in steps]).T
+    heights = pelvis(character, clip)[:, 2] / leg_length(character, clip)
+    passing, apart = np.interp(
+        np.array([start, (start + stop) / 2]) * clip.fps, np.arange(len(clip)), heights
+    )
+    on_both_feet = ((lift - strike) / (stop - start)).mean()
+    return bool(on_both_feet < _BOTH_FEET and (apart - passing).mean() > _SINKING)
 
 
 def _passings(lead: Floats, least: float) -> list[float]:

@@ -17,11 +17,10 @@ from .cycle import best_loop, repeated
 from .foot import FootTrack, footfall
 from .footstep import Footstep
 from .sole import Sole, measure_soles
-from .strikes import Step, find_steps, settled_start
+from .strikes import Step, find_steps, is_run, settled_start
 
 _DOUBLE_SUPPORT = (0.14, 0.45)  # Least and most of a step that is spent on both feet.
 _LOOSE = 0.0005  # Radians by which an ankle strays from the line of its shin.
-_RUN = -0.25  # With a flight phase of this share of a step, a clip is a run.
 
 
 @dataclass(frozen=True)
@@ -107,7 +106,7 @@ def analyse_walk(character: Character, source: Clip) -> Walk:
     if laps is not None:
         clip, prepared = remix(laps, clip, character.parents, clip.fps), laps @ prepared
     found = find_steps(character, clip) if len(clip) > 3 else []
-    steps = _walked(character, best_loop(character, clip, found))
+    steps = _walked(character, clip, best_loop(character, clip, found))
 
     soles = measure_soles(character, clip)
     start, stop = steps[0].start, steps[-1].stop
@@ -150,13 +149,13 @@ def _feet_attached(character: Character, local: Clip) -> Clip:
     return local
 
 
-def _walked(character: Character, steps: list[Step]) -> list[Step]:
+def _walked(character: Character, clip: Clip, steps: list[Step]) -> list[Step]:
     if not steps:
         raise NoWalkError(
             f'The animation of "{character.name}" has no forward walk in it: that takes two steps '
             "in a row, or one whole cycle. Pick another action or frames, or keep the timing."
         )
-    if np.mean([(step.lift - step.strike) / (step.stop - step.start) for step in steps]) < _RUN:
+    if is_run(character, clip, steps):
         raise NoWalkError(
             f'The animation of "{character.name}" is a run, and only a walk can follow a new '
             "route. Pick a walk, or keep the timing."

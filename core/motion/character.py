@@ -85,6 +85,11 @@ class Character:
     tails: Floats
     skin: Skin | None = None
 
+    @property
+    def top(self) -> int:
+        """The head, or failing that the top of the spine."""
+        return (HIPS, *self.spine)[-1] if self.head is None else self.head
+
     def subtree(self, joint: int) -> list[int]:
         """A joint and all that hang from it."""
         found = [joint]

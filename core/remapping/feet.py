@@ -22,6 +22,7 @@ from ..motion.rotations import (
 from ..motion.signals import ease, smooth
 from ..terrain.terrain import Terrain
 from .draft import Draft
+from .pivots import pivoting
 from .stance import Stances
 from .swing import swing_path
 from .toe_heel import Anchors, weight_tracks, weighted_pitch
@@ -60,7 +61,7 @@ def place_foot(draft: Draft, side: int, terrain: Terrain, anchors: Anchors) -> P
     flattened = pitch * ease(np.abs(pitch) / _FLAT)
     pitch = flattened + free * (pitch - flattened)
 
-    planned = unwound(stances.each("heading"))[stances.last]
+    planned = unwound(stances.each("heading"))[stances.last] + draft.twists[side]
     heading = stances.bridge(planned) + free * (guide.heading - stances.bridge(guide.heading))
     normal = unit(stances.bridge(stances.held("normal")))
     ground = on_slope(heading, normal)
@@ -79,6 +80,8 @@ def place_foot(draft: Draft, side: int, terrain: Terrain, anchors: Anchors) -> P
     # A rounded heel or toe bears on another point at each angle.
     rolled[:, 2] -= FootPose(rolled, pitched, bend).lowest(sole) * (edge >= sole.tip)
     ankle = stances.held("position") + rotate(ground, rolled)
+    if draft.twists[side].any():
+        ankle += pivoting(ground, pitch, stances, sole)
     if draft.belt.any():
         middles = (stances.held("lands") + stances.held("lifts")) / 2
         belt = draft.belt - (dot(normal, draft.belt) / normal[:, 2])[:, None] * UP

@@ -82,6 +82,7 @@ def pace(walk: Walk, footholds: Sequence[Foothold]) -> Draft:
         mix=walk.loop.mix(times, calmed) @ walk.loop.prepared,
         feet=(left, right),
         footsteps=tuple(footsteps),
+        twists=np.zeros((2, len(times))),
         root=root,
         heading=facing,
         incline=track(incline),

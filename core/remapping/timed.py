@@ -8,7 +8,6 @@ from ..arrays import Floats
 from ..errors import SurefootError
 from ..gait.contacts import find_contacts
 from ..gait.foot import FootTrack
-from ..gait.footstep import Footstep
 from ..gait.sole import measure_soles
 from ..gait.strikes import settled_start
 from ..limits import check_route
@@ -22,6 +21,7 @@ from ..planning.nearest import nearest_footsteps
 from ..style import Style
 from ..terrain.terrain import Terrain
 from .draft import WAIST_LAG, Draft
+from .pivots import twists
 from .stance import Stances
 
 _FEWEST_FRAMES = 4
@@ -44,9 +44,11 @@ def keep_timing(character: Character, source: Clip, terrain: Terrain, style: Sty
     contacts = find_contacts((left, right), soles, waist, terrain, fps, size)
     footsteps = nearest_footsteps(contacts.footfalls, soles, terrain, size)
 
-    level, own_level = (
-        _between(steps, len(clip), fps) for steps in (footsteps, contacts.footfalls)
+    stances, own = (
+        [Stances.of(steps, side, len(clip), fps) for side in (LEFT, RIGHT)]
+        for steps in (footsteps, contacts.footfalls)
     )
+    level, own_level = _between(stances), _between(own)
     shift = (level - own_level) * [_WAIST_FOLLOWS, _WAIST_FOLLOWS, 1]
     clip.positions[:] += shift[:, None]
     root = stacked(*(smooth(waist[:, :2], 0.25 * fps) + shift[:, :2]).T, level[:, 2])
@@ -56,6 +58,7 @@ def keep_timing(character: Character, source: Clip, terrain: Terrain, style: Sty
     added, ground = (np.gradient(track[:, 2]) * fps for track in (shift, level))
     climb = smooth(np.clip(added, np.minimum(ground, 0), np.maximum(ground, 0)), 0.25 * fps)
     incline = np.arctan(climb * onward / (onward**2 + (0.3 * size) ** 2))
+    sides = zip((left, right), stances, soles, strict=True)
     return Draft(
         character=character,
         soles=soles,
@@ -64,6 +67,7 @@ def keep_timing(character: Character, source: Clip, terrain: Terrain, style: Sty
         mix=selecting(shown, len(source)),
         feet=(left, right),
         footsteps=tuple(footsteps),
+        twists=np.array([twists(*each, terrain, size) for each in sides]),
         root=root,
         heading=heading,
         incline=incline,
@@ -74,8 +78,7 @@ def keep_timing(character: Character, source: Clip, terrain: Terrain, style: Sty
     )
 
 
-def _between(footsteps: Sequence[Footstep], frames: int, fps: float) -> Floats:
+def _between(feet: Sequence[Stances]) -> Floats:
     """A smooth track midway between where the feet are planted."""
-    feet = [Stances.of(footsteps, side, frames, fps) for side in (LEFT, RIGHT)]
     places = [foot.bridge(foot.held("position")) for foot in feet]
-    return smooth((places[0] + places[1]) / 2, WAIST_LAG * fps)
+    return smooth((places[0] + places[1]) / 2, WAIST_LAG * feet[LEFT].fps)
