@@ -71,6 +71,17 @@ def upstream_bones(rig: Rig) -> set[str]:
     return found
 
 
+def followed_curves(armature: bpy.types.Object) -> set[str]:
+    """The bones whose bendy shape may move another bone, and not only the skin."""
+    return {
+        target
+        for bone in armature.pose.bones
+        for constraint in bone.constraints
+        if constraint.type == "ARMATURE" or getattr(constraint, "use_bbone_shape", False)
+        for target in _targets(armature, constraint)
+    }
+
+
 def _constrained(
     armature: bpy.types.Object,
 ) -> Iterator[tuple[str, tuple[str, bpy.types.Constraint]]]:

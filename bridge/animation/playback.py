@@ -13,7 +13,14 @@ from ..rig.bones import read_matrices
 from ..rig.sandbox import Sandbox, sandbox
 from .actions import Channel, number_of, value_of
 from .channels import Channels, settled
-from .dependencies import bone_in, bones_are_plain, is_transform, object_is_plain, upstream_bones
+from .dependencies import (
+    bone_in,
+    bones_are_plain,
+    followed_curves,
+    is_transform,
+    object_is_plain,
+    upstream_bones,
+)
 from .keys import write_keys
 from .kinematics import Kinematics
 from .origin import Origin, is_result, polish_tracks
@@ -137,8 +144,12 @@ def _strip(copy: bpy.types.Object, needed: set[str]) -> None:
     for bone in copy.pose.bones:
         bone.custom_shape = None
         if bone.name not in needed:
-            for constraint in bone.constraints:
-                constraint.enabled = False
+            for constraint in list(bone.constraints):
+                bone.constraints.remove(constraint)
+    followed = followed_curves(copy)
+    for bone in copy.data.bones:
+        if bone.name not in followed:
+            bone.bbone_segments = 1
 
 
 def set_value(obj: bpy.types.Object, path: str, index: int, value: float) -> None:
