@@ -19,13 +19,7 @@ from ..animation.origin import find_origin
 from ..rig import Rig
 from ..scene import frame_rate, include_frames
 
-_WIDTHS = {
-    "location": 3,
-    "scale": 3,
-    "rotation_euler": 3,
-    "rotation_quaternion": 4,
-    "rotation_axis_angle": 4,
-}
+_VECTORS = ("location", "scale", "rotation_euler", "rotation_quaternion", "rotation_axis_angle")
 
 
 class _Moment(NamedTuple):
@@ -48,9 +42,10 @@ class Take:
         if self._moments and time == self._moments[-1].time:
             return
         values = {}
-        for name, width in _WIDTHS.items():
-            values[name] = np.empty((len(posed.pose.bones) + 1, width), np.float32)
-            values[name][0] = getattr(posed, name)
+        for name in _VECTORS:
+            # The first row is the object's own, and the bones' follow.
+            own = np.array(getattr(posed, name), np.float32)
+            values[name] = np.tile(own, (len(posed.pose.bones) + 1, 1))
             posed.pose.bones.foreach_get(name, values[name][1:].ravel())
         stage = self._rig.to_metres @ np.array(posed.matrix_world)
         self._moments.append(_Moment(time, source, result, shown, stage, values))
@@ -83,7 +78,7 @@ class Take:
         armature = self._rig.armature
         tracks: dict[Channel, Floats] = {}
         values = {
-            name: np.array([m.values[name] for m in self._moments], float) for name in _WIDTHS
+            name: np.array([m.values[name] for m in self._moments], float) for name in _VECTORS
         }
         for row, owner in enumerate([armature, *armature.pose.bones]):
             for name in ("location", rotation_name(owner), "scale"):
