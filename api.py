@@ -85,13 +85,7 @@ def _simulate(shot: Shot, progress: Progress | None) -> _Take:
         character, plans, shot.terrain, request.fps, progress, first_frame=request.first_frame
     )
     report, figures = _checked(shot, simulation.performance), simulation.figures
-    joint, torque = max(figures.peak_torques.items(), key=lambda each: each[1])
-    note = (
-        f"Simulated at {figures.mass:.0f} kg, {100 * figures.mean_distance:.1f} cm from the plan "
-        f"on average. Peaks: {torque:.0f} N m at the {joint.replace('_', ' ')}, "
-        f"{figures.peak_ground_force:.0f} N on the ground."
-    )
-    report = replace(report, physics=figures, notes=(*report.notes, note))
+    report = replace(report, physics=figures, notes=(*report.notes, *figures.notes()))
     return _Take(simulation.performance, report, simulation)
 
 

@@ -107,6 +107,7 @@ def test_a_fall_is_retried_with_more_care(flat):
     figures = simulate(character, plan, terrain, fps).figures
     assert figures.retries == 1
     assert figures.care > 0
+    assert "on flat feet" in figures.notes()[-1]
 
 
 def test_a_late_fall_is_taken_up_from_an_earlier_state(walker, tmp_path):

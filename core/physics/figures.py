@@ -21,3 +21,15 @@ class Figures:
     peak_distance: float
     care: float
     retries: int
+
+    def notes(self) -> list[str]:
+        joint, torque = max(self.peak_torques.items(), key=lambda each: each[1])
+        notes = [
+            f"Simulated at {self.mass:.0f} kg, {100 * self.mean_distance:.1f} cm from the plan "
+            f"on average. Peaks: {torque:.0f} N m at the {joint.replace('_', ' ')}, "
+            f"{self.peak_ground_force:.0f} N on the ground."
+        ]
+        if self.retries:
+            change = "more slowly, and on flat feet" if self.care == 1 else "on flat feet"
+            notes.append(f"The body fell at the first try, and was then made to walk {change}.")
+        return notes
