@@ -16,10 +16,6 @@ from .request import Request
 from .sitting.sit import sit
 from .terrain.terrain import Terrain
 
-_ON_THE_SPOT = (
-    "The clip stays on the spot, so its feet still slide. Leave out kept timing to walk it along."
-)
-
 
 def perform(
     character: Character,
@@ -35,9 +31,8 @@ def perform(
         return perform_live(character, source, terrain, request, anchors)
     if request.keep_timing:
         terrain = terrain.near(source.positions[:, HIPS], reach)
-        draft = keep_timing(character, source, terrain, request.style)
-        notes = (_ON_THE_SPOT,) if draft.belt.any() else ()
-        return replace(remap(draft, terrain, anchors, request.fps), notes=notes)
+        draft = keep_timing(character, source, terrain, request)
+        return remap(draft, terrain, anchors, request.fps)
 
     walk = replace(analyse_walk(character, source), style=request.style)
     journey = plan_journey(walk, terrain, request)

@@ -2,22 +2,14 @@
 
 import re
 
-import bpy
 import numpy as np
 import pytest
-from support.checks import SINK, SLIDE, assert_clean_climb, file_state
+from support.checks import assert_clean, assert_clean_climb, file_state
 from support.gait import assert_no_knee_pop, knee_bends, legs
 from support.playback import play
 
 import surefoot
 from surefoot import demo
-
-
-def assert_clean(walker):
-    result = play(walker)
-    assert result.sink < SINK
-    assert result.slide < SLIDE
-    return result
 
 
 def inside(points, low, high):
@@ -167,40 +159,6 @@ def test_arms_draw_in_through_a_narrow_gap(walker):
     assert np.abs(play(walker).skin[..., 0]).max() > 0.27
     surefoot.bake(walker, path=demo.add_path([(0, 0, 0), (0, 4, 0)]))
     assert not any(inside(play(walker).skin, *wall) for wall in walls)
-
-
-def test_kept_timing_moves_each_footfall_onto_a_tread(scene, walker):
-    stairs = demo.add_staircase(steps=3, rise=0.12, run=0.55, lead=0.9, width=3, landing=3)
-    frames, own = scene.frame_end, legs(walker)
-    report = surefoot.bake(walker, keep_timing=True)
-    assert report.frame_end == frames
-    assert np.abs(legs(walker) - own)[:, :, 0, :2].max() < 0.15
-    levels = np.concatenate([[0], stairs.treads, [0.36]])
-    heights = [fall.height for fall in assert_clean(walker).footfalls]
-    assert np.abs(np.subtract.outer(heights, levels)).min(1).max() < 0.005
-    assert max(heights) == pytest.approx(0.36, abs=0.005)
-
-
-def test_kept_timing_lets_a_planted_foot_pivot():
-    armature = demo.add_character()
-    demo.add_floor()
-    for frame, armature.rotation_euler.z in [(1, 0), (10, 0), (50, np.radians(50)), (60, 0.87)]:
-        armature.keyframe_insert("rotation_euler", frame=frame)
-    surefoot.bake(armature, keep_timing=True)
-    x, y, _ = np.diff(legs(armature)[[0, -1], :, 2:], axis=2)[:, :, 0].T
-    assert np.degrees(np.diff(np.arctan2(-x, y))) == pytest.approx(50, abs=3)
-    assert_clean(armature)
-
-
-def test_kept_timing_leaves_a_cycle_on_the_spot_cycling():
-    armature = demo.add_character()
-    demo.add_walk(armature, strides=2, travel=False)
-    demo.add_floor(level=0.2)
-    own = legs(armature)
-    surefoot.bake(armature, keep_timing=True)
-    assert np.abs(legs(armature) - own - [0, 0, 0.2]).max() < 0.04
-    assert play(armature).sink < SINK
-    assert bpy.context.scene.frame_end == len(own)
 
 
 def test_a_beam_that_only_the_head_meets_is_reported(walker):

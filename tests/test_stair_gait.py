@@ -4,9 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from mathutils import Quaternion
 from support.checks import assert_clean_climb
-from support.gait import assert_no_knee_pop, foot_slopes, knee_bends, legs
+from support.gait import assert_no_knee_pop, foot_slopes, knee_bends, legs, swing
 from support.playback import joint_tracks, play
 
 import surefoot
@@ -152,22 +151,16 @@ def test_treads_shorter_than_the_foot_are_taken_one_each(walker, rise):
     assert_clean_climb(walker, climb(walker, rise=rise, run=0.2))
 
 
-def pendulum_gait(bob):
-    """Stiff legs that swing on the spot, under hips that are `bob` higher as the feet pass."""
+def pendulum_gait(bob, limp=0.0, stride=0.0):
+    """Stiff legs that swing under hips that are `bob` higher as the feet pass."""
     armature = demo.add_character()
     demo.add_floor()
     for frame, phase in enumerate(np.linspace(0, 2 * np.pi, 25), 1):
-        armature.location.z = bob * np.cos(phase) ** 2
+        armature.location = 0, stride * phase / (2 * np.pi), bob * np.cos(phase) ** 2
         armature.keyframe_insert("location", frame=frame)
-        for side, angle in (("L", phase), ("R", phase + np.pi)):
-            for name, turn in (
-                ("thigh", 0.4 * np.sin(angle)),
-                ("shin", -0.3 - 0.2 * np.cos(angle)),
-            ):
-                bone = armature.pose.bones[f"{name}.{side}"]
-                rest = bone.bone.matrix_local.to_quaternion()
-                bone.rotation_quaternion = rest.inverted() @ Quaternion((1, 0, 0), turn) @ rest
-                bone.keyframe_insert("rotation_quaternion", frame=frame)
+        for side, angle, lead in (("L", phase, limp), ("R", phase + np.pi, -limp)):
+            swing(armature, f"thigh.{side}", 0.3 * np.sin(angle) + lead, frame)
+            swing(armature, f"shin.{side}", -0.3 - 0.2 * np.cos(angle), frame)
     return armature
 
 
@@ -175,3 +168,8 @@ def test_a_run_is_refused_a_new_route_but_a_stiff_walk_is_not():
     assert surefoot.bake(pendulum_gait(bob=0.05)).steps > 3
     with pytest.raises(surefoot.SurefootError, match="is a run"):
         surefoot.bake(pendulum_gait(bob=-0.07))
+
+
+def test_a_limp_whose_feet_never_pass_keeps_its_own_cadence():
+    report = surefoot.bake(pendulum_gait(bob=0.02, limp=0.3, stride=0.9))
+    assert report.frame_end / (report.steps - 2) == pytest.approx(12, rel=0.15)

@@ -54,7 +54,10 @@ def read_skin(
     bound = weights.any(1)[corners].all(1)
     if not bound.any():
         return None
-    return Skin(_bind(vertices[used], weights, corners[bound], samples.shares[bound], to_joints))
+    shares = samples.shares[bound]
+    return Skin(
+        _bind(vertices[used], weights, corners[bound], shares, to_joints), shares.max(1) == 1
+    )
 
 
 def _weights(piece: Piece, vertices: Indices, skeleton: Skeleton, joint_of: Indices) -> Floats:

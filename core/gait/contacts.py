@@ -17,6 +17,7 @@ from .sole import Sole
 # In leg lengths and seconds.
 _STILL, _STILL_SHARE = 0.22, 0.3  # A planted foot's greatest speed, plus a share of the body's.
 _LOW, _ON_THE_SCENE = 0.09, 0.025
+_LEAP = 1.0  # Upward or downward speed.
 _LONGEST_FLIGHT = 1.0
 _SHORTEST_STANCE, _SHORTEST_SWING = 0.06, 0.12
 _TREADMILL, _FAR_MORE = 0.3, 1.3
@@ -55,8 +56,10 @@ def find_contacts(
     # A body that is not falling is borne by something, though its feet be captured a little high.
     falling = np.gradient(np.gradient(smooth(waist[:, 2], 0.05 * fps))) * fps**2 < -_FALLING
     borne = ~maximum_filter1d(falling, int(0.2 * fps) + 1)
+    # A foot that leaves the ground in a leap, or drops to it, is low for a moment but not down.
+    flying = (raised > _ON_THE_SCENE) & (np.abs(np.gradient(heights, axis=0)) * fps > _LEAP * size)
     raised -= (borne * np.minimum(raised.min(1), _LOW))[:, None]
-    low = (raised < _LOW) | (np.abs(over_scene) < _ON_THE_SCENE)
+    low = (raised < _LOW) & ~flying | (np.abs(over_scene) < _ON_THE_SCENE)
 
     travel = np.gradient(smooth(waist[:, :2], 0.1 * fps), axis=0) * fps / size
 

@@ -92,13 +92,18 @@ class FootTrack:
         return self.ankle - rotate(about_z(self.heading), rolled)
 
 
+def flatness(pitch: Floats) -> Floats:
+    """How much a frame has to say about where a footprint lies."""
+    return 1 / (1 + (pitch / _FLAT_ENOUGH) ** 2)
+
+
 def footfall(
     foot: FootTrack, prints: Floats, side: int, span: tuple[float, float], fps: float
 ) -> Footstep:
     """The clip's own footstep between two times: its mean print, mostly from where it is flat."""
     first = min(max(ceil(span[0] * fps), 0), len(prints) - 1)
     frames = slice(first, max(int(span[1] * fps), first) + 1)
-    weights = 1 / (1 + (foot.pitch[frames] / _FLAT_ENOUGH) ** 2)
+    weights = flatness(foot.pitch[frames])
     weights /= weights.sum()
     position, heading = weights @ prints[frames], float(weights @ foot.heading[frames])
     return Footstep(side, position, heading, lands=span[0], lifts=span[1])

@@ -28,7 +28,7 @@ _PAPER_PROXY = 0.11 / ADULT_LEG  # The stair paper's toe and heel, either side o
 _ANKLE_HEIGHT, _BALL_HEIGHT, _HALF_WIDTH = 0.075, 0.02, 0.052
 _TOUCH = 0.002
 _SPACING = 0.022
-_ROLLS = np.radians([-25, 10])  # Pitches at which the tip and the heel bear.
+_TIPPED = np.radians(35)  # Beyond its most upright, a foot is not standing: it may be kneeling.
 _PUSH_OFF = np.radians(55)
 # In lengths from the ankle to the ball, after adult proportions.
 _HEEL_BEHIND, _TOES_AHEAD = 0.45, 0.5
@@ -62,11 +62,6 @@ class Sole:
         """The outline (points, 7) as shares of the sole's axes, the toes' turn and the ankle."""
         ones = np.ones(len(self.outline))
         return np.column_stack([self.outline - self.ankle, self.toe_levers, ones])
-
-    @cached_property
-    def turning_points(self) -> Floats:
-        """The points of the outline (2, 3) that bear a pivot on the toes, and on the heel."""
-        return np.array([_lowest(self.outline, pitch) for pitch in _ROLLS])
 
     @cached_property
     def segments(self) -> Indices:
@@ -119,18 +114,18 @@ def _measure(character: Character, clip: Clip, side: int, size: float) -> Sole:
     # A toe bone is of use if the skin ahead of it is its own, and there is a foot behind it.
     ahead = points[:, 1] > ball[1] + _SPACING * size
     toes_bend = bool(ahead.any() and toe_share[ahead].mean() > 0.5 and ball[1] > 0)
-    kept = _can_touch(points, ball, toe_share, _SPACING * size)
+    kept = _can_touch(points, ball, toe_share, skin.vertices, _SPACING * size)
     return Sole(
         mount=pose.rotations[0, leg.foot],
         toe_mount=pose.rotations[0, toe],
         ankle=pose.positions[0, leg.foot] - origin,
         ball=ball,
-        heel=_lowest(points, _ROLLS[1])[1],
-        tip=_lowest(points, _ROLLS[0])[1],
+        heel=_lowest(points, np.radians(10))[1],
+        tip=_lowest(points, np.radians(-25))[1],
         half_length=(high - low)[1] / 2,
         half_width=(high - low)[0] / 2,
         toes_bend=toes_bend,
-        skin=Skin(skin.coordinates[kept]),
+        skin=skin[kept],
         outline=points[kept],
         toe_levers=skin.coordinates[kept, toe, :3] @ pose.rotations[0, toe].T * (toe != leg.foot),
     )
@@ -144,7 +139,11 @@ def _standing_pose(character: Character, clip: Clip, side: int, size: float) -> 
     leg, other = character.legs[side], character.legs[1 - side]
     up = clip.rotations[:, leg.foot, 2]
     above = clip.positions[:, leg.foot, 2] - clip.positions[:, other.foot, 2]
-    lower = np.flatnonzero(above <= np.quantile(above, 0.4))
+    rest = character.rest
+    shank = unit(rest.positions[0, leg.shin] - rest.positions[0, leg.foot])
+    tilt = np.arccos(np.clip(up @ (shank @ rest.rotations[0, leg.foot]), -1, 1))
+    upright = tilt < tilt.min() + _TIPPED
+    lower = np.flatnonzero(upright & (above <= np.quantile(above[upright], 0.4)))
     rolling = length(np.gradient(up, axis=0)) if len(up) > 1 else np.zeros(1)
     still = lower[np.argsort(rolling[lower])[: len(lower) // 2 + 1]]
     pose = clip[still[[length(up[still] - np.median(up[still], 0)).argmin()]]]
@@ -167,7 +166,7 @@ def _foot_skin(character: Character, leg: Leg) -> Skin | None:
     if character.skin is None:
         return None
     own = np.isin(character.skin.owners(), character.subtree(leg.foot))
-    return Skin(character.skin.coordinates[own]) if own.sum() >= 4 else None
+    return character.skin[own] if own.sum() >= 4 else None
 
 
 def _shoe_from_bones(character: Character, pose: Clip, leg: Leg, size: float) -> Skin:
@@ -214,14 +213,18 @@ def _lowest(points: Floats, pitch: float) -> Floats:
     return points[dot(points, about_x(pitch)[2]).argmin()]
 
 
-def _can_touch(points: Floats, ball: Floats, toe_share: Floats, spacing: float) -> Indices:
+def _can_touch(
+    points: Floats, ball: Floats, toe_share: Floats, vertices: Mask | None, spacing: float
+) -> Indices:
     """A few dozen points: a grid over the sole, and all that are lowest as the foot rolls."""
     # Every look is a little askew: on a flat, even sole, rounding must not pick the points.
     low, high = points.min(0) + 0.013 * spacing, points.max(0) + 0.007 * spacing
     rows = np.linspace(low[1], high[1], int((high - low)[1] / spacing) + 2)
     x, y, z = points.T.copy()
     beside = np.abs(x - np.linspace(low[0], high[0], 3)[:, None, None]) / 2 + 2 * z
-    found = [(beside + np.abs(y - rows[:, None])).argmin(-1).ravel()]
+    away = beside + np.abs(y - rows[:, None])
+    # A vertex is worth a small move: a flat face bears on its corners.
+    found = [(away if vertices is None else away - vertices * spacing / 2).argmin(-1).ravel()]
     pitches = about_x(np.radians(np.arange(-110.7, 61, 5.0)))
     for bank in (-0.3, 0.013, 0.3):
         rigid = (pitches[:, 2] + [bank, 0, 0]) @ (points - ball).T

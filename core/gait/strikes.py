@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from scipy.ndimage import maximum_filter1d, minimum_filter1d
 
 from ..arrays import Floats
 from ..motion.character import Character
@@ -18,6 +19,7 @@ from ..motion.signals import smooth
 _LEAST_STEP = 0.12  # Leg lengths by which one foot must lead.
 _DOWN = 0.09  # Leg lengths over its planted height from which an ankle may be landing.
 _BOTH_FEET, _SINKING = 0.04, 0.035  # Of a step, and leg lengths: these part runs from walks.
+_LONGEST_STRIDE = 1.5  # s, in a limp
 _PLANTED = 0.4  # Share of the walking speed at which a foot going backward counts as planted.
 
 
@@ -54,7 +56,7 @@ def find_steps(character: Character, clip: Clip) -> list[Step]:
     ankles = np.stack([clip.positions[:, leg.foot] for leg in character.legs])
     balls = np.stack([clip.positions[:, leg.toe or leg.foot] for leg in character.legs])
     heels, toes = (smooth(dot(at - hips, forward).T, 0.015 * clip.fps).T for at in (ankles, balls))
-    lead = heels[0] - heels[1]
+    lead = _even(heels[0] - heels[1], clip.fps, _LEAST_STEP * size)
 
     steps = []
     for start, stop in pairwise(_passings(lead, _LEAST_STEP * size)):
@@ -87,6 +89,14 @@ def is_run(character: Character, clip: Clip, steps: list[Step]) -> bool:
     )
     on_both_feet = ((lift - strike) / (stop - start)).mean()
     return bool(on_both_feet < _BOTH_FEET and (apart - passing).mean() > _SINKING)
+
+
+def _even(lead: Floats, fps: float, least: float) -> Floats:
+    """In a limp one foot may only draw level with the other, so its lead is taken from its mean."""
+    span = int(_LONGEST_STRIDE * fps) | 1
+    usual = smooth(maximum_filter1d(lead, span) + minimum_filter1d(lead, span), span / 4) / 2
+    is_limp = len(_passings(lead - usual, least)) > 2 * len(_passings(lead, least)) + 2
+    return lead - usual if is_limp else lead
 
 
 def _passings(lead: Floats, least: float) -> list[float]:

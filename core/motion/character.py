@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats, Indices
+from ..arrays import Floats, Indices, Mask
 from .clip import Clip
 from .rotations import place_points
 
@@ -41,9 +41,15 @@ class Skin:
     `coordinates` is (points, joints, 4): a point's homogeneous position in each joint's own
     rigid frame, in metres, times its weight there. So `coordinates[..., 3]` holds the weights.
     Points lie about a centimetre apart on the feet, vertices included, and wider elsewhere.
+    `vertices` tells which points are the mesh's own, if that is known.
     """
 
     coordinates: Floats
+    vertices: Mask | None = None
+
+    def __getitem__(self, points: Indices | Mask) -> "Skin":
+        vertices = None if self.vertices is None else self.vertices[points]
+        return Skin(self.coordinates[points], vertices)
 
     def pose(self, clip: Clip) -> Floats:
         """World positions, (frames, points, 3)."""

@@ -13,8 +13,8 @@ from ..terrain.resting import resting_slope
 from ..terrain.terrain import Terrain
 from .survey import MAX_STEP
 
-SOUND, UNSOUND = 0.5, 30.0
-"""Costs under which a foothold is as good as any, and from which it is only a last resort."""
+UNSOUND = 30.0
+"""A cost from which a foothold is only a last resort."""
 
 _ROWS = 12
 _LEAST_SUPPORT = 0.3

@@ -12,12 +12,13 @@ from ..gait.sole import Sole
 from ..motion.rotations import about_z
 from ..motion.signals import arc_length, interpolate
 from ..terrain.terrain import Terrain
-from .footholds import SOUND, rest_feet, score_footholds
+from .footholds import rest_feet, score_footholds
 from .survey import MAX_STEP, SPACING, stations, survey
 
 # Where a foot may go instead, in leg lengths to its right and ahead.
 _MOVES = np.stack(np.meshgrid([0, -0.07, 0.07, -0.14, 0.14], np.arange(-24, 25) / 80, 0.0), -1)
 _MOVE_COST = 60.0
+_SOUND, _FAIR = 0.5, 2.0  # Costs. Any curve of the ground lies between the two.
 
 
 def nearest_footsteps(
@@ -77,13 +78,13 @@ def sound_places(
 
     cost, heights = costs(places, headings)
     chosen, moves = np.column_stack([places[:, :2], heights]), _MOVES.reshape(-1, 3)
-    for index in np.flatnonzero(cost > SOUND):
+    for index in np.flatnonzero(cost > _SOUND):
         # Straight ahead or back nearly always serves. Sideways is tried only if it might do better.
         for some in (moves[moves[:, 0] == 0], moves):
             trials = places[index] + size * some @ about_z(headings[index]).T
             cost, heights = costs(trials, np.full(len(trials), headings[index]))
             best = (cost + _MOVE_COST * (some**2).sum(1)).argmin()
-            if cost[best] < SOUND:
+            if cost[best] < _FAIR:
                 break
         if not np.isfinite(cost[best]):
             raise SurefootError(

@@ -25,8 +25,8 @@ class Draft:
     """The body is in place, but its legs are still the flat clip's.
 
     `feet` give each foot's roll and the shape of its swings, and `footsteps` where it must rest, in
-    order of landing. `twists` (2, frames) turn a planted foot on its footstep.
-    `root` and `heading` are the track that carries the body. `incline` is the
+    order of landing and with headings that never jump. `twists` (2, frames) turn a planted foot on
+    its footstep. `root` and `heading` are the track that carries the body. `incline` is the
     ground's, and `likeness` falls from 1 to 0 as the steps differ from the clip's own. `carried`
     is how far the body has been moved from the clip. Planted feet move at the velocity `belt`:
     zero, but for a cycle that stays on the spot.
@@ -47,6 +47,7 @@ class Draft:
     carried: Floats
     belt: Floats
     style: Style
+    notes: tuple[str, ...] = ()
 
 
 def over_steps(footsteps: Sequence[Footstep], values: Floats, frames: int, fps: float) -> Floats:

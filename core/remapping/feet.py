@@ -16,7 +16,6 @@ from ..motion.rotations import (
     product,
     rotate,
     unit,
-    unwound,
     wrapped,
 )
 from ..motion.signals import ease, smooth
@@ -61,7 +60,7 @@ def place_foot(draft: Draft, side: int, terrain: Terrain, anchors: Anchors) -> P
     flattened = pitch * ease(np.abs(pitch) / _FLAT)
     pitch = flattened + free * (pitch - flattened)
 
-    planned = unwound(stances.each("heading"))[stances.last] + draft.twists[side]
+    planned = stances.held("heading") + draft.twists[side]
     heading = stances.bridge(planned) + free * (guide.heading - stances.bridge(guide.heading))
     normal = unit(stances.bridge(stances.held("normal")))
     ground = on_slope(heading, normal)
@@ -78,10 +77,11 @@ def place_foot(draft: Draft, side: int, terrain: Terrain, anchors: Anchors) -> P
     toes = sole.ball - [0, sole.tip, 0]
     rolled = sole.rolled_ankle(pitch, edge) + rotate(about_x(-tiptoe), toes) - toes
     # A rounded heel or toe bears on another point at each angle.
-    rolled[:, 2] -= FootPose(rolled, pitched, bend).lowest(sole) * (edge >= sole.tip)
+    within = FootPose(rolled, pitched, bend)
+    rolled[:, 2] -= within.lowest(sole) * (edge >= sole.tip)
     ankle = stances.held("position") + rotate(ground, rolled)
     if draft.twists[side].any():
-        ankle += pivoting(ground, pitch, stances, sole)
+        ankle += pivoting(guide, within, ground, stances, sole, draft.size)
     if draft.belt.any():
         middles = (stances.held("lands") + stances.held("lifts")) / 2
         belt = draft.belt - (dot(normal, draft.belt) / normal[:, 2])[:, None] * UP

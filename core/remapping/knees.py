@@ -64,7 +64,10 @@ class Knees:
         own = smooth(np.maximum(bent, least).T, 0.02 * body.fps).T
         own_bends, keyed = np.zeros((2, *own.shape))
         own_bends[:, 1:-1] = second_differences(own)
-        keyed[:, 1:-1] = maximum_filter1d(np.abs(second_differences(bent)), 3)
+        # A jump's push outlasts a little smoothing, and is excused whole. A capture's pop does not.
+        meant = 2 * np.abs(second_differences(smooth(bent.T, 0.03 * body.fps).T))
+        most = np.maximum(meant, _LIMITS[1] / body.fps**2)
+        keyed[:, 1:-1] = maximum_filter1d(np.minimum(np.abs(second_differences(bent)), most), 3)
         return cls(
             fps=body.fps,
             squares=squares,
@@ -77,7 +80,7 @@ class Knees:
             likeness=likeness / _CHANGE**2,
             own=own,
             own_bends=likeness * own_bends,
-            limit=np.clip(likeness * keyed, *(_LIMITS / body.fps**2)),
+            limit=np.maximum(likeness * keyed, _LIMITS[0] / body.fps**2),
         )
 
     def part(self, frames: Indices) -> "Knees":

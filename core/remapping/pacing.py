@@ -13,7 +13,16 @@ from ..gait.walk import Walk
 from ..limits import check_samples
 from ..motion.character import LEFT, RIGHT
 from ..motion.pose import pelvis, turn
-from ..motion.rotations import about_z, angle_of, length, right_of, rotate, stacked, wrapped
+from ..motion.rotations import (
+    about_z,
+    angle_of,
+    length,
+    right_of,
+    rotate,
+    stacked,
+    unwound,
+    wrapped,
+)
 from ..motion.signals import ease, smooth
 from ..planning.schedule import schedule
 from ..request import WORK_RATE
@@ -28,12 +37,14 @@ _SWAY = 0.45  # How far a slow, short step shifts the waist towards the standing
 
 def pace(walk: Walk, footholds: Sequence[Foothold]) -> Draft:
     """The draft begins and ends with both feet on the ground."""
+    headings = unwound(np.array([hold.heading for hold in footholds]))
+    footholds = [replace(hold, heading=way) for hold, way in zip(footholds, headings, strict=True)]
     timed = schedule(walk, footholds)
     check_samples("This walk", int(timed.end * WORK_RATE), "Shorten its waits, or its route")
     footsteps, own = timed.footsteps, timed.own
     at, own_at = (np.array([step.position for step in steps]) for steps in (footholds, own))
     toe_out = [walk.habit(side)[2] for side in (LEFT, RIGHT)]
-    heading = midway(np.unwrap([hold.heading - toe_out[hold.side] for hold in footholds]))
+    heading = midway(headings - [toe_out[hold.side] for hold in footholds])
     advance = rotate(about_z(-heading), np.diff(at, axis=0))
     ratio = np.maximum(advance[:, 1], 0) / np.maximum(np.diff(own_at[:, 1]), 0.05 * walk.size)
     stairs = np.array([stair_incline(a, b) for a, b in pairwise(footholds)])

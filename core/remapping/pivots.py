@@ -1,46 +1,70 @@
-"""A planted foot that turns in the clip pivots on its toes or its heel, and does not skate."""
+"""A planted foot that turns in the clip pivots as it does there, and does not skate."""
 
 import numpy as np
 
 from ..arrays import Floats
-from ..gait.foot import FootTrack
+from ..gait.foot import FootPose, FootTrack, flatness
 from ..gait.sole import Sole
-from ..motion.rotations import about_z, pick, rotate
+from ..motion.rotations import length, pick, rotate
 from ..motion.signals import ease, smooth, spells
-from ..planning.footholds import SOUND, score_footholds
+from ..planning.footholds import score_footholds
 from ..terrain.terrain import Terrain
 from .stance import Stances
 
 # A foot that wanders by less than the first is capture noise. From the second, it is a pivot.
 _NOISE, _PIVOT = np.radians([14, 24])
-_FLIP = 20.0  # rad/s. No foot turns this fast, but a capture that loses its markers does.
-_CALM = 0.04  # s
-_LOOKS = 5  # Headings at which a pivoting foot must find room.
+_FLIP = 20.0  # rad/s against the hips. No foot turns so fast, but a capture that loses it does.
+_CALM = 0.02  # s
+_LOOK = np.radians(10)  # Between the headings at which a pivoting foot must find room.
+_CRAMPED = 8.0  # The cost, over its footstep's, at which a foot meets a riser or leaves its tread.
+_BEARS = 0.004  # Leg lengths over the lowest point.
 
 
-def twists(foot: FootTrack, stances: Stances, sole: Sole, terrain: Terrain, size: float) -> Floats:
-    """How far a planted foot is turned from its footstep's heading, (frames,)."""
-    twist, own = np.zeros(len(foot.heading)), smooth(foot.heading, _CALM * stances.fps)
-    for first, stop in spells(stances.planted):
-        step = stances.footsteps[stances.last[first]]
-        turned = own[first:stop] - step.heading
+def twists(
+    foot: FootTrack, stances: Stances, sole: Sole, facing: Floats, terrain: Terrain, size: float
+) -> tuple[Floats, Floats]:
+    """How far a planted foot is turned from its footstep's heading, and how much further it
+    would be if it had the room, (frames,). `facing` is the hips' heading.
+    """
+    own, prints = smooth(foot.heading, _CALM * stances.fps), foot.footprints(sole)
+    twist, wanted = np.zeros((2, len(own)))
+    for frames in (slice(*spell) for spell in spells(stances.planted)):
+        step = stances.footsteps[stances.last[frames.start]]
+        turned = own[frames] - step.heading
         share = ease((np.ptp(turned) - _NOISE) / (_PIVOT - _NOISE))
-        if not share or np.abs(np.diff(foot.heading[first:stop])).max() * stances.fps > _FLIP:
+        if (
+            not share
+            or np.abs(np.diff((foot.heading - facing)[frames])).max() * stances.fps > _FLIP
+        ):
             continue
-        headings = step.heading + share * np.linspace(turned.min(), turned.max(), _LOOKS)
-        toes = sole.turning_points[0]
-        places = step.position + about_z(step.heading) @ toes - rotate(about_z(headings), toes)
-        # On a tread, the heel would swing into the riser or the toes off the edge.
-        if score_footholds(terrain, sole, places, headings, size).cost.max() < SOUND:
-            twist[first:stop] = share * turned
-    return twist
+        wanted[frames] = turned = share * turned
+        _, looks = np.unique(np.rint(turned / _LOOK), return_index=True)
+        middle = np.average(prints[frames], 0, flatness(foot.pitch[frames]))
+        places = step.position + (prints[frames][looks] - middle) * [1, 1, 0]
+        cost = score_footholds(terrain, sole, places, step.heading + turned[looks], size).cost
+        cramped = turned[looks][cost > cost[np.abs(turned[looks]).argmin()] + _CRAMPED]
+        least = cramped[cramped < 0].max(initial=-np.inf) + _LOOK
+        most = cramped[cramped > 0].min(initial=np.inf) - _LOOK
+        twist[frames] = turned.clip(min(least, 0), max(most, 0))
+    return twist, wanted - twist
 
 
-def pivoting(ground: Floats, pitch: Floats, stances: Stances, sole: Sole) -> Floats:
-    """How the footprint moves, (frames, 3), as its frame `ground` turns about what bears on it."""
-    bearing = pick(sole.turning_points, (pitch[1:] > 0).astype(int))
-    moves = np.zeros((len(pitch), 3), order="F")
-    moves[1:] = rotate(ground[:-1] - ground[1:], bearing)
+def pivoting(
+    foot: FootTrack, rolled: FootPose, ground: Floats, stances: Stances, sole: Sole, size: float
+) -> Floats:
+    """How the footprint moves, (frames, 3), as its frame `ground` turns.
+
+    It turns about the point of the sole that is stillest in the clip, of those that bear it when
+    it is `rolled` within that frame.
+    """
+    speeds = length(np.diff(foot.pose().outline(sole)[..., :2], axis=0))
+    heights = rolled.outline(sole)[1:, :, 2]
+    bears = heights < heights.min(1, keepdims=True) + _BEARS * size
+    if sole.skin.vertices is not None:
+        # On a vertex, the pivot can be seen to hold still.
+        bears &= sole.skin.vertices | ~(bears & sole.skin.vertices).any(1, keepdims=True)
+    stillest = np.where(bears, smooth(speeds, 2 * _CALM * stances.fps), np.inf).argmin(1)
+    moves = np.zeros((len(ground), 3), order="F")
+    moves[1:] = rotate(ground[:-1] - ground[1:], pick(sole.outline, stillest))
     moved = np.cumsum(moves * (stances.planted & np.roll(stances.planted, 1))[:, None], 0)
-    flatness = np.exp(-10 * np.abs(pitch))
-    return moved - np.array([stances.mean(axis, flatness) for axis in moved.T]).T
+    return moved - np.array([stances.mean(axis, flatness(foot.pitch)) for axis in moved.T]).T

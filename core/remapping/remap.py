@@ -53,7 +53,9 @@ def remap(draft: Draft, terrain: Terrain, anchors: Anchors, fps: float) -> Perfo
             legs = _Legs(draft, replace(body[whole], fps=fps), turned)
             poses = [pose[whole] for pose in poses]
     clip = legs.reaching(poses)
-    return Performance(clip, csr_array(mix), root, heading, draft.footsteps, draft.soles)
+    return Performance(
+        clip, csr_array(mix), root, heading, draft.footsteps, draft.soles, notes=draft.notes
+    )
 
 
 class _Legs:

@@ -51,7 +51,7 @@ class Body:
         arms = [np.isin(owners, character.subtree(arm.upper)) for arm in character.arms]
         feet = [np.isin(owners, character.subtree(leg.foot)) for leg in character.legs]
         kept = ~np.any(arms + feet, axis=0)
-        skin, owners = Skin(whole.coordinates[kept]), owners[kept]
+        skin, owners = whole[kept], owners[kept]
         offsets = (skin.pose(standing)[0] - pelvis(character, standing)) / size
         thighs = np.isin(owners, [leg.thigh for leg in character.legs])
         shins = np.isin(owners, [leg.shin for leg in character.legs])
@@ -70,7 +70,7 @@ class Body:
             thighs=np.flatnonzero(thighs & ~rump),
             shins=np.flatnonzero(shins),
             back=np.flatnonzero(~thighs & ~shins & (offsets[:, 2] > 0.2)),
-            arms=tuple(Skin(whole.coordinates[arm]) for arm in arms),
+            arms=tuple(whole[arm] for arm in arms),
         )
 
 

@@ -8,7 +8,6 @@ from scipy.ndimage import distance_transform_edt
 
 from ..arrays import Floats, Mask
 from ..gait.foot import FootTrack
-from ..motion.character import Skin
 from ..motion.clip import Clip
 from ..motion.pose import pelvis
 from ..motion.rotations import about_x, about_z
@@ -160,7 +159,7 @@ def _balancing(seat: Seat, clip: Clip, feet: Sequence[FootTrack], phases: Phases
 def _gap(seat: Seat, clip: Clip, phases: Phases) -> Floats:
     """How far the rump and the thighs are over the seat."""
     body = seat.body
-    underside = Skin(body.skin.coordinates[np.append(body.rump, body.thighs)])
+    underside = body.skin[np.append(body.rump, body.thighs)]
     points = underside.pose(clip[phases.telling])
     up, ahead = seat.furniture.depths(points)
     on_seat = up + points[..., 2] < RAISED * body.size

@@ -38,3 +38,10 @@ def file_state():
         for obj in scene.objects
     ]
     return blocks, objects, scene.frame_start, scene.frame_end, scene.frame_current
+
+
+def assert_clean(walker):
+    result = play(walker)
+    assert result.sink < SINK
+    assert result.slide < SLIDE
+    return result

@@ -1,6 +1,7 @@
 """What the demo character's joints do in playback."""
 
 import numpy as np
+from mathutils import Quaternion
 
 from .playback import joint_tracks
 
@@ -28,3 +29,11 @@ def foot_slopes(tracks):
 def assert_no_knee_pop(armature, fps=30):
     """Captured stair walking reaches 12,000 degrees a second squared."""
     assert np.abs(np.diff(knee_bends(legs(armature)), 2, axis=0)).max() * fps**2 < 15_000
+
+
+def swing(armature, name, angle, frame):
+    """Key a bone turned forward from its rest, about the character's own X axis."""
+    bone = armature.pose.bones[name]
+    rest = bone.bone.matrix_local.to_quaternion()
+    bone.rotation_quaternion = rest.inverted() @ Quaternion((1, 0, 0), angle) @ rest
+    bone.keyframe_insert("rotation_quaternion", frame=frame)
