@@ -29,7 +29,7 @@ class Draft:
     its footstep. `root` and `heading` are the track that carries the body. `incline` is the
     ground's, and `likeness` falls from 1 to 0 as the steps differ from the clip's own. `carried`
     is how far the body has been moved from the clip. Planted feet move at the velocity `belt`:
-    zero, but for a cycle that stays on the spot.
+    zero, but for a cycle that stays on the spot. A draft `is_timed` if its frames are the clip's.
     """
 
     character: Character
@@ -47,6 +47,7 @@ class Draft:
     carried: Floats
     belt: Floats
     style: Style
+    is_timed: bool = False
     notes: tuple[str, ...] = ()
 
 

@@ -64,9 +64,11 @@ class Knees:
         own = smooth(np.maximum(bent, least).T, 0.02 * body.fps).T
         own_bends, keyed = np.zeros((2, *own.shape))
         own_bends[:, 1:-1] = second_differences(own)
-        # A jump's push outlasts a little smoothing, and is excused whole. A capture's pop does not.
-        meant = 2 * np.abs(second_differences(smooth(bent.T, 0.03 * body.fps).T))
-        most = np.maximum(meant, _LIMITS[1] / body.fps**2)
+        most = _LIMITS[1] / body.fps**2
+        if draft.is_timed:
+            # A jump's push outlasts a little smoothing, and is excused. A capture's pop does not.
+            meant = second_differences(smooth(bent.T, 0.03 * body.fps).T)
+            most = np.maximum(most, 2 * np.abs(meant))
         keyed[:, 1:-1] = maximum_filter1d(np.minimum(np.abs(second_differences(bent)), most), 3)
         return cls(
             fps=body.fps,

@@ -79,6 +79,7 @@ def keep_timing(character: Character, source: Clip, terrain: Terrain, request: R
         carried=shift,
         belt=contacts.belt,
         style=request.style,
+        is_timed=True,
         notes=tuple(_notes(opening, cramps, contacts.belt, request.first_frame)),
     )
 
