@@ -63,7 +63,7 @@ def describe(runs: list[Figures | None]) -> str:
 
 
 def main() -> None:
-    arguments = new_parser(__doc__, runs=12).parse_args()
+    arguments = new_parser(__doc__, runs=10).parse_args()
     captures = read_captures(select(find_captures(arguments.captures), arguments.subjects))
     weights = Weights.load(arguments.weights)
     for scene, takes in trials(captures, arguments.runs):

@@ -111,7 +111,7 @@ def measured(policy: Network, variant: Variant, takes: list[Take], lessons: list
 def main() -> None:
     parser = new_parser(__doc__, runs=4)
     parser.add_argument("--hold-out", nargs="+", default=[], help="Others not to train on")
-    parser.add_argument("--samples", type=float, default=7e5, help="For each run")
+    parser.add_argument("--samples", type=float, default=5e5, help="For each run")
     arguments = parser.parse_args()
     torch.set_num_threads(1)
     files, estimator = find_captures(arguments.captures), Weights.load(arguments.weights).estimator

@@ -25,8 +25,8 @@ _AXES = [
 ]
 MOBILITIES = [
     ("fixed", "Fixed", "It never moves"),
-    ("tilt", "Tilts", "It tips back about its rear edge, against a spring"),
-    ("swivel", "Swivels", "It turns about the middle of its base"),
+    ("tilt", "Tilts", "It tips back about the middle of its underside, against a spring"),
+    ("swivel", "Swivels", "It turns about the middle of its underside"),
 ]
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, Indices, Mask
 from ..motion.character import ADULT_LEG
-from ..motion.rotations import UP
+from ..motion.rotations import UP, dot, inverse, rotate
 from .fitting import FRAME_LINKS, POINT_LINKS, turn_between
 from .heights import PROBES
 from .layout import ARMS, DRIVEN, HINGES, LEGS, TOUCHERS, partners
@@ -29,6 +29,9 @@ ACTION = 0.25  # rad for an action of 1.
 _SCALES = np.where(np.isin(DRIVEN, LEGS), ACTION, ACTION / 2)
 _MIDWAY = 0.7 / RATE  # s into a frame at which its held target should be met.
 _FURTHEST_REACH, _SMALL = 0.2, 0.05  # m
+_WAIST = [HINGES.index(f"abdomen_{axis}") for axis in "xy"]
+_SEATED_MISS = 0.1  # m
+_BACK_GAIN, _FOOT_GAIN, _SOLE_GAIN = 4.0, 1.5, 1.0  # How hard the servos lean on each miss.
 _FORESIGHT = 0.05  # s
 
 
@@ -133,7 +136,25 @@ def servo_targets(reference: Reference, rows: Indices, state: State, actions: Fl
         -_FURTHEST_REACH, _FURTHEST_REACH
     )
     targets[:, ARMS] += (reference.reach[rows] @ miss[..., None])[..., 0]
+    _steer_seated(targets, reference, rows, state)
     return targets
+
+
+def _steer_seated(targets: Floats, reference: Reference, rows: Indices, state: State) -> None:
+    """In place. A seat holds the pelvis wherever it landed, so back and legs make up for that."""
+    support = reference.support[rows]
+    seated, pelvis = support[:, [SEATED]], state.frames[:, PELVIS]
+    back = state.points[:, HEAD] - state.points[:, PELVIS]
+    miss = (reference.devices[rows, 0] - state.points[:, HEAD]).clip(-_SEATED_MISS, _SEATED_MISS)
+    bend = rotate(inverse(pelvis), np.cross(back, miss) / dot(back, back)[:, None])
+    targets[:, _WAIST] += _BACK_GAIN * seated * bend[:, :2]
+
+    lifted, level = 1 - support[:, :2, None], level_frames(pelvis)
+    moves = (reference.points[rows, FEET] - state.points[:, FEET]).clip(-_SEATED_MISS, _SEATED_MISS)
+    # A sole is laid as flat as the reference's, whichever way it has come to point.
+    turns = np.cross(state.frames[:, FEET, :, 2], reference.frames[rows, FEET, :, 2])
+    misses = np.dstack([_FOOT_GAIN * lifted * moves @ level, _SOLE_GAIN * turns @ level])
+    targets[:, LEGS] += seated[..., None] * (reference.stride[rows] @ misses[..., None])[..., 0]
 
 
 def action_mirror() -> Mirror:

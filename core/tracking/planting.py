@@ -24,7 +24,7 @@ from ..motion.rotations import (
 from ..motion.signals import ease, interpolate, smooth, spells
 from ..terrain.terrain import Terrain
 from .balance import GRAVITY, mass_centre, pressure_centre
-from .sketch import FEET, PELVIS, RATE, Sketch
+from .sketch import FEET, PELVIS, RATE, SEATED, Sketch
 from .stances import Footing, Stance, find_stances
 
 # Metres and radians at an adult's size.
@@ -71,7 +71,8 @@ class _Foot:
         self.hip = sketch.points[:, PELVIS] + out * sketch.frames[:, PELVIS, :, 0]
         self.heading = np.unwrap(heading_of(self.frame[:, :, 0])) + np.pi / 2
         pitch = np.arctan2(self.frame[:, 2, 1], self.frame[:, 2, 2])
-        self.pitch = pitch * ease(np.abs(pitch) / _FLAT - 1)
+        standing = 1 - smooth(maximum_filter1d(sketch.support[:, SEATED] * 1.0, 15), 3.0)
+        self.pitch = pitch * ease(np.abs(pitch) / _FLAT - 1) * standing
         self.prints = self.middle - rotate(about_z(self.heading), self._rolled(pitch))
         along = np.linspace(-1, 1, 7) * (sole.half_length + 0.015 * self.size)
         self.outline = np.array([[x * sole.half_width, y, 0] for x in (-1, 1) for y in along])

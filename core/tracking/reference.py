@@ -6,8 +6,9 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 
 from ..arrays import Floats, Indices
-from ..motion.rotations import about_z, dot, heading_of, inverse, rotate
-from ..motion.signals import smooth
+from ..motion.character import SIDES
+from ..motion.rotations import UP, about_z, dot, heading_of, inverse, rotate
+from ..motion.signals import smooth, spells
 from ..physics.body import Body
 from ..physics.posing import link_poses
 from ..terrain.terrain import Terrain
@@ -22,6 +23,8 @@ DEVICES = [HEAD, *range(HANDS.start, HANDS.stop)]
 _REACH_DAMPING = 0.07  # m. Keeps a straight limb from flailing after a point out of its reach.
 _BEARING = (-0.08, 0.065)  # m from the middle of a sole to under its heel and its ball.
 _TOE_ROOM = 0.045  # m
+_BRUSHING = 0.03  # m over a seat, within which the pose must not pull the pelvis any lower.
+_FURTHEST_GLIDE = 0.1  # m. A sitter who moves further has shifted along the seat.
 _SEAT_RANGE = 0.15  # m by which the pelvis may be moved up or down onto a seat.
 
 
@@ -190,11 +193,28 @@ def _floor(sketch: Sketch, terrain: Terrain) -> Floats:
 def _seated(body: Body, sketch: Sketch, terrain: Terrain) -> Sketch:
     """With the pelvis kept out of a seat, and let down onto it when it bears the weight."""
     points, support = sketch.points.copy(), sketch.support.copy()
+    points[:, PELVIS, :2] -= _glide(points[:, PELVIS, :2], support[:, SEATED], sketch.build.size)
     skin = points[:, [PELVIS]] + body.links[0].shape @ inverse(sketch.frames[:, PELVIS])
+    skin = np.hstack([skin, _under_the_thighs(body, points, sketch.frames[:, PELVIS])])
     reach = _SEAT_RANGE * sketch.build.size
     gap = (skin[..., 2] - terrain.height(skin, points[:, PELVIS, 2:] + reach / 3)).min(1)
     support[:, SEATED] *= gap < reach
     drop = np.where(gap < 0, gap, gap.clip(max=reach) * support[:, SEATED])
     points[:, PELVIS, 2] -= smooth(drop, 1.5)
-    support[:, SEATED] = np.maximum(support[:, SEATED], gap < 0)
+    support[:, SEATED] = np.maximum(support[:, SEATED], gap < _BRUSHING * sketch.build.size)
     return replace(sketch, points=points, support=support)
+
+
+def _glide(hips: Floats, seated: Floats, size: float) -> Floats:
+    """How far the estimate strays from the one place where each sit rests."""
+    glide = np.zeros_like(hips)
+    for first, stop in spells(seated > 0.5):
+        glide[first:stop] = hips[first:stop] - np.median(hips[first:stop], 0)
+    return smooth(glide.clip(-_FURTHEST_GLIDE * size, _FURTHEST_GLIDE * size), 4.0)
+
+
+def _under_the_thighs(body: Body, points: Floats, pelvis: Floats) -> Floats:
+    """Just under the hip joints, where a sitter who leans forward bears."""
+    thighs = [body.links[body.index(f"{side}_thigh")] for side in SIDES]
+    hips = points[:, [PELVIS]] + [thigh.origin for thigh in thighs] @ inverse(pelvis)
+    return hips + np.outer([thigh.shape[:, 1].min() for thigh in thighs], UP)

@@ -30,6 +30,7 @@ STIFFNESS[[name.endswith("foot_y") for name in HINGES]] *= 0.65
 LAG = np.array([0.03 if "foot" in name or "toe" in name else 0.055 for name in HINGES])
 # s². Enough inertia at each hinge that a long step at its torque limit does not overshoot.
 _ARMATURE = 1.2e-4
+_GIVE = 0.004  # s. Friction lets a foot creep in proportion to it, while the knee bends fast.
 _SKIN = 0.0008  # m, on each of two solids. Contact that begins early sinks less in a long step.
 _SOLE_GRIP = 2.2  # More than a shoe's, so that a foot which bears little weight still holds.
 _MARGIN = 1.0  # Leg lengths round the reference within which the scene is simulated.
@@ -47,7 +48,7 @@ def build_model(
     option.attrib = {"timestep": option.attrib["timestep"], "integrator": "discrete"}
     option.attrib |= {"jacobian": "sparse", "tolerance": "1e-5", "iterations": "20"}
     SubElement(option, "flag", speculative="enable")
-    contact = {"solref": numbers([0.012 * size**0.5, 1]), "solimp": "0.98 0.99 0.001"}
+    contact = {"solref": numbers([_GIVE * size**0.5, 2]), "solimp": "0.98 0.99 0.001"}
     scene.findall("default/geom")[0].attrib |= contact | {
         "friction": "1.4",
         "margin": numbers(_SKIN * size),

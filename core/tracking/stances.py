@@ -16,6 +16,7 @@ _SHORTEST_STANCE, _SHORTEST_SWING = 3, 7
 _EXTRA_STEP = 9  # The swing that is added where a planted foot drifts too far.
 _DRIFT, _TWIST = 0.24, 0.9
 _FIDGET = 0.35  # Share of that drift under which a step is not worth taking.
+_LEVEL = 0.1  # Prints that differ less in height are on the same ground.
 _SQUAT = 0.72  # The height of the pelvis under which nobody would take an extra step.
 _FALLING = 0.55  # Share of its weight under which the body may be in flight.
 _MARGINS, _FURTHEST = np.array([0.01, 0.025, 0]), 0.14  # Across and along a sole; a foot's move.
@@ -56,9 +57,13 @@ def find_stances(sketch: Sketch, footing: Footing) -> list[Stance]:
     planted = belief > 0.5
     borne = ~planted.any(1) & (footing.weight > _FALLING) & (sketch.support[:, SEATED] < 0.5)
     planted[borne, belief[borne].argmax(1)] = True
+    seated = sketch.support[:, SEATED]
+    # A headset tells nothing of a sitter's feet. They stay down until they have to move.
+    planted[(seated > 0.5) & (np.ptp(footing.prints[..., 2], axis=1) < _LEVEL * footing.size)] = (
+        True
+    )
     for side in range(2):
         _tidy(planted, side, footing)
-    seated = sketch.support[:, SEATED]
     hips = sketch.points[:, PELVIS, 2] - footing.prints[..., 2].min(1)
     _add_steps(planted, footing, (hips < _SQUAT * footing.size) & (seated < 0.9))
     stances = [
@@ -85,7 +90,7 @@ def _tidy(planted: Mask, side: int, footing: Footing) -> None:
     foot, other, last = planted[:, side], planted[:, 1 - side], len(planted) - 1
     for first, stop in spells(~foot):
         idle = footing.drift(side, max(first - 1, 0), slice(first, stop + 1)).max() < _FIDGET
-        level = np.ptp(footing.prints[first : stop + 1, side, 2]) < 0.1 * footing.size
+        level = np.ptp(footing.prints[first : stop + 1, side, 2]) < _LEVEL * footing.size
         foot[first:stop] = (idle and level and other[first:stop].all()) or stop - first < 3
     for first, stop in spells(~foot):
         missing = max(_SHORTEST_SWING - (stop - first), 0)

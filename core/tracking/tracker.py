@@ -64,10 +64,14 @@ def follow(
     tries: int,
     *,
     chairs: Sequence[Chair] = (),
+    known: Sketch | None = None,
     first_frame: int = 0,
     progress: Callable[[float], None] | None = None,
 ) -> Tracked:
-    """`tries` rollouts run side by side; one is the policy alone. `first_frame` is for messages."""
+    """`tries` rollouts run side by side; one is the policy alone.
+
+    A `known` motion of the whole body stands in for the estimate. `first_frame` is for messages.
+    """
     soles, build = measure(character)
     body = _with_uppers(build_body(character, soles, character.rest))
     terrain = terrain.near(sensors.head, 3 * body.size)
@@ -76,7 +80,8 @@ def follow(
 
     @cache
     def planned(reading: int) -> tuple[Sketch, Floats, Reference]:
-        posed = pose_on(body, read(reading, weights.estimator, paced, build, terrain), terrain)
+        guess = known or read(reading, weights.estimator, paced, build, terrain)
+        posed = pose_on(body, guess, terrain)
         return *posed, make_reference(body, *posed, terrain)
 
     sketch, qpos, _ = planned(0)
