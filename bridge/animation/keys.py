@@ -27,6 +27,7 @@ def write_keys(action: bpy.types.Action, channels: Channels, first_frame: int) -
         stepped = not is_transform(path) and is_stepped(channels.obj, channel)
         points[:count, 1] = np.rint(track) if stepped else track
         curve = make(channel, bone_in(path) or "Object Transforms" * is_transform(path))
+        curve.auto_smoothing = "NONE"  # It shapes no straight key, and doubles the handles' cost.
         keys = curve.keyframe_points
         keys.add(count)
         keys.foreach_set("co", points[:count].ravel())

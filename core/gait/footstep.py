@@ -1,11 +1,12 @@
 """Where and when feet rest."""
 
 from dataclasses import dataclass, field, fields
+from math import atan2, dist
 
 import numpy as np
 
 from ..arrays import Floats
-from ..motion.rotations import UP, length
+from ..motion.rotations import UP
 
 
 @dataclass(frozen=True)
@@ -48,9 +49,9 @@ class Footstep(Foothold):
 def stair_rise(start: Foothold, end: Foothold) -> float:
     """The rise of a step, less what is mere slope: there the sole lies on the ground anyway."""
     step = end.position - start.position
-    return sorted([0.0, *(float(step @ hold.normal / hold.normal[2]) for hold in (start, end))])[1]
+    return sorted([0.0, *(float(step.dot(at.normal) / at.normal[2]) for at in (start, end))])[1]
 
 
 def stair_incline(start: Foothold, end: Foothold) -> float:
-    rise, run = stair_rise(start, end), float(length((end.position - start.position)[:2]))
-    return float(np.arctan2(rise, max(run, abs(rise) / 2, 1e-6)))
+    rise, run = stair_rise(start, end), dist(start.position[:2], end.position[:2])
+    return atan2(rise, max(run, abs(rise) / 2, 1e-6))

@@ -81,7 +81,7 @@ def place_foot(draft: Draft, side: int, terrain: Terrain, anchors: Anchors) -> P
     rolled[:, 2] -= within.lowest(sole) * (edge >= sole.tip)
     ankle = stances.held("position") + rotate(ground, rolled)
     if draft.twists[side].any():
-        ankle += pivoting(guide, within, ground, stances, sole, draft.size)
+        ankle += pivoting(draft, side, within, ground, stances)
     if draft.belt.any():
         middles = (stances.held("lands") + stances.held("lifts")) / 2
         belt = draft.belt - (dot(normal, draft.belt) / normal[:, 2])[:, None] * UP

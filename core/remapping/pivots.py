@@ -9,6 +9,7 @@ from ..motion.rotations import length, pick, rotate
 from ..motion.signals import ease, smooth, spells
 from ..planning.footholds import score_footholds
 from ..terrain.terrain import Terrain
+from .draft import Draft
 from .stance import Stances
 
 # A foot that wanders by less than the first is capture noise. From the second, it is a pivot.
@@ -26,45 +27,59 @@ def twists(
     """How far a planted foot is turned from its footstep's heading, and how much further it
     would be if it had the room, (frames,). `facing` is the hips' heading.
     """
-    own, prints = smooth(foot.heading, _CALM * stances.fps), foot.footprints(sole)
-    twist, wanted = np.zeros((2, len(own)))
-    for frames in (slice(*spell) for spell in spells(stances.planted)):
-        step = stances.footsteps[stances.last[frames.start]]
-        turned = own[frames] - step.heading
-        share = ease((np.ptp(turned) - _NOISE) / (_PIVOT - _NOISE))
-        if (
-            not share
-            or np.abs(np.diff((foot.heading - facing)[frames])).max() * stances.fps > _FLIP
-        ):
-            continue
-        wanted[frames] = turned = share * turned
-        _, looks = np.unique(np.rint(turned / _LOOK), return_index=True)
-        middle = np.average(prints[frames], 0, flatness(foot.pitch[frames]))
-        places = step.position + (prints[frames][looks] - middle) * [1, 1, 0]
-        cost = score_footholds(terrain, sole, places, step.heading + turned[looks], size).cost
-        cramped = turned[looks][cost > cost[np.abs(turned[looks]).argmin()] + _CRAMPED]
+    own, wanted = smooth(foot.heading, _CALM * stances.fps), np.zeros(len(foot.heading))
+    flips = np.abs(np.diff(foot.heading - facing, append=np.nan)) * stances.fps > _FLIP
+    headings, pivots = stances.held("heading"), []
+    for frames in (np.arange(*spell) for spell in spells(stances.planted)):
+        turned = own[frames] - headings[frames]
+        if (span := turned.max() - turned.min()) > _NOISE and not flips[frames[:-1]].any():
+            wanted[frames] = turned * ease((span - _NOISE) / (_PIVOT - _NOISE))
+            pivots.append(frames)
+    twist = wanted.copy()
+    if not pivots:
+        return twist, wanted - twist
+
+    prints = foot.footprints(sole)
+    prints[:, :2] -= _means(prints[:, :2], foot, stances)
+    places = stances.held("position") + prints * [1, 1, 0]
+    looks = [at[np.unique(np.rint(wanted[at] / _LOOK), return_index=True)[1]] for at in pivots]
+    every, costs = np.concatenate(looks), np.zeros(len(own))
+    costs[every] = score_footholds(
+        terrain, sole, places[every], (headings + wanted)[every], size
+    ).cost
+    for frames, seen in zip(pivots, looks, strict=True):
+        turned, cost = wanted[seen], costs[seen]
+        cramped = turned[cost > cost[np.abs(turned).argmin()] + _CRAMPED]
         least = cramped[cramped < 0].max(initial=-np.inf) + _LOOK
         most = cramped[cramped > 0].min(initial=np.inf) - _LOOK
-        twist[frames] = turned.clip(min(least, 0), max(most, 0))
+        twist[frames] = wanted[frames].clip(min(least, 0), max(most, 0))
     return twist, wanted - twist
 
 
-def pivoting(
-    foot: FootTrack, rolled: FootPose, ground: Floats, stances: Stances, sole: Sole, size: float
-) -> Floats:
+def pivoting(draft: Draft, side: int, rolled: FootPose, ground: Floats, stances: Stances) -> Floats:
     """How the footprint moves, (frames, 3), as its frame `ground` turns.
 
     It turns about the point of the sole that is stillest in the clip, of those that bear it when
     it is `rolled` within that frame.
     """
-    speeds = length(np.diff(foot.pose().outline(sole)[..., :2], axis=0))
-    heights = rolled.outline(sole)[1:, :, 2]
-    bears = heights < heights.min(1, keepdims=True) + _BEARS * size
+    foot, sole = draft.feet[side], draft.soles[side]
+    turning = np.diff(draft.twists[side]).astype(bool) & stances.planted[1:] & stances.planted[:-1]
+    at, reach = np.flatnonzero(turning) + 1, round(2 * _CALM * stances.fps)
+    pose, around = foot.pose(), np.clip([at - 1 - reach, at + reach], 0, len(ground) - 1)
+    speeds = length((pose[around[1]].outline(sole) - pose[around[0]].outline(sole))[..., :2])
+    heights = rolled[at].outline(sole)[..., 2]
+    bears = heights < heights.min(1, keepdims=True) + _BEARS * draft.size
     if sole.skin.vertices is not None:
         # On a vertex, the pivot can be seen to hold still.
         bears &= sole.skin.vertices | ~(bears & sole.skin.vertices).any(1, keepdims=True)
-    stillest = np.where(bears, smooth(speeds, 2 * _CALM * stances.fps), np.inf).argmin(1)
+    stillest = sole.outline[np.where(bears, speeds, np.inf).argmin(1)]
     moves = np.zeros((len(ground), 3), order="F")
-    moves[1:] = rotate(ground[:-1] - ground[1:], pick(sole.outline, stillest))
-    moved = np.cumsum(moves * (stances.planted & np.roll(stances.planted, 1))[:, None], 0)
-    return moved - np.array([stances.mean(axis, flatness(foot.pitch)) for axis in moved.T]).T
+    moves[at] = rotate(pick(ground, at - 1) - pick(ground, at), stillest)
+    moved = np.cumsum(moves, 0)
+    return moved - _means(moved, foot, stances)
+
+
+def _means(tracks: Floats, foot: FootTrack, stances: Stances) -> Floats:
+    """Over each stance, weighted as its footprint was."""
+    weights = flatness(foot.pitch)
+    return np.array([stances.mean(track, weights) for track in tracks.T]).T

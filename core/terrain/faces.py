@@ -64,7 +64,9 @@ class Faces:
         beneath[2:] = -np.inf
         first = _first_of_each(cluster, np.flatnonzero(covers), len(ceiling))
         beneath[:, cluster[first]] = a[3, first], b[3, first], c[3, first], least[3, first]
-        heights, lowest = beneath[0] * x + beneath[1] * y + beneath[2], beneath[3]
+        heights, lowest = np.broadcast_to(beneath[2], x.shape).copy(), beneath[3]
+        if beneath[:2].any():
+            heights += beneath[0] * x + beneath[1] * y
 
         # The rest are laid over that from the top down, until none can show.
         tops = np.minimum(most[3], self._bounds[5].take(face))

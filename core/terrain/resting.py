@@ -14,11 +14,13 @@ def resting_slope(plan: Floats, heights: Floats, guess: Floats, freedom: float) 
     `plan` (points, 2) must surround the origin. The search narrows in from `guess`, up to about
     `freedom` away; a point at -inf bears nothing.
     """
+    if not len(guess):
+        return guess
     slope, step = guess, freedom / 4
     each, tilts = np.arange(len(guess)), _TRIALS @ plan.T
     while step > 1e-4:
         trials = slope[:, None] + step * _TRIALS
-        level = ((heights - slope @ plan.T)[:, None] - step * tilts).max(-1)
+        level = step * (((heights - slope @ plan.T) / step)[:, None] - tilts).max(-1)
         # Of planes that are equally low, as on a ridge, take the one nearest to the guess.
         level += 1e-5 * length(trials - guess[:, None])
         slope = trials[each, level.argmin(1)]
