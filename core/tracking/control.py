@@ -184,6 +184,7 @@ def _observation_blocks() -> list[Block]:
     def blocks(times: Iterable[int], rows: list[int], signs: list[int]) -> list[Block]:
         return [("future" if time > 1 else "body", Mirror.rows(rows, signs)) for time in times]
 
+    hinges: Block = ("body", action_mirror())
     present = (watched, watched, steered, [1, 0], frames, touchers)
     return [
         *(block for rows in present for block in blocks([0], rows, vector)),
@@ -193,7 +194,7 @@ def _observation_blocks() -> list[Block]:
         *blocks(_WINDOW, [0], vector),
         *blocks([0, 0], frames, turn),
         *blocks(_PREVIEW[2:], [0], turn),
-        *[("body", action_mirror())] * 5,
+        *[hinges] * 5,
         *blocks([0, *_PREVIEW[1:]], [1, 0, 2], number),
         ("scene", Mirror.rows(probes, number)),
         ("body", Mirror.rows([0], number * 5)),

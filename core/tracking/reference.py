@@ -216,5 +216,5 @@ def _glide(hips: Floats, seated: Floats, size: float) -> Floats:
 def _under_the_thighs(body: Body, points: Floats, pelvis: Floats) -> Floats:
     """Just under the hip joints, where a sitter who leans forward bears."""
     thighs = [body.links[body.index(f"{side}_thigh")] for side in SIDES]
-    hips = points[:, [PELVIS]] + [thigh.origin for thigh in thighs] @ inverse(pelvis)
-    return hips + np.outer([thigh.shape[:, 1].min() for thigh in thighs], UP)
+    hips = points[:, [PELVIS]] + np.array([thigh.origin for thigh in thighs]) @ inverse(pelvis)
+    return hips + np.array([thigh.shape[:, 1].min() * UP for thigh in thighs])

@@ -32,7 +32,6 @@ LAG = np.array([0.03 if "foot" in name or "toe" in name else 0.055 for name in H
 _ARMATURE = 1.2e-4
 _GIVE = 0.004  # s. Friction lets a foot creep in proportion to it, while the knee bends fast.
 _SKIN = 0.0008  # m, on each of two solids. Contact that begins early sinks less in a long step.
-_SOLE_GRIP = 2.2  # More than a shoe's, so that a foot which bears little weight still holds.
 _MARGIN = 1.0  # Leg lengths round the reference within which the scene is simulated.
 
 
@@ -53,9 +52,6 @@ def build_model(
         "friction": "1.4",
         "margin": numbers(_SKIN * size),
     }
-    for geom in scene.iter("geom"):
-        if geom.get("name") in TOUCHERS[0] + TOUCHERS[1]:
-            geom.set("friction", str(_SOLE_GRIP))
     _add_servos(scene, body)
     _add_sensors(scene, body)
     add_chairs(scene, chairs, pieces, terrain, size)
