@@ -2,14 +2,13 @@
 
 import bpy
 import numpy as np
-from scipy.sparse import csr_array
 
 from ...core.arrays import Floats, Indices
 from ...core.errors import SurefootError
 from ...core.motion.character import ADULT_LEG, Skin
 from ...core.rigging.joints import Joints, carriers
 from ...core.rigging.skeleton import Skeleton
-from ...core.rigging.surface import sample_skin
+from ...core.rigging.surface import Samples, sample_skin
 from .meshes import Piece, skin_pieces
 
 _LEAST_WEIGHT = 1e-4  # Blender leaves a vertex with less than this where it is.
@@ -54,10 +53,8 @@ def read_skin(
     bound = weights.any(1)[corners].all(1)
     if not bound.any():
         return None
-    shares = samples.shares[bound]
-    return Skin(
-        _bind(vertices[used], weights, corners[bound], shares, to_joints), shares.max(1) == 1
-    )
+    samples = Samples(corners[bound], samples.shares[bound])
+    return Skin(_bind(vertices[used], weights, samples, to_joints), samples.shares.max(1) == 1)
 
 
 def _weights(piece: Piece, vertices: Indices, skeleton: Skeleton, joint_of: Indices) -> Floats:
@@ -86,16 +83,13 @@ def _weights(piece: Piece, vertices: Indices, skeleton: Skeleton, joint_of: Indi
     return np.where(total > _LEAST_WEIGHT, weights / np.maximum(total, _LEAST_WEIGHT), 0)
 
 
-def _bind(
-    vertices: Floats, weights: Floats, corners: Indices, shares: Floats, to_joints: Floats
-) -> Floats:
+def _bind(vertices: Floats, weights: Floats, samples: Samples, to_joints: Floats) -> Floats:
     """A point on a face is a blend of its posed corners, so their coordinates blend too."""
-    coordinates = np.zeros((len(corners), len(to_joints), 4))
-    starts = 3 * np.arange(len(corners) + 1)
-    blend = csr_array((shares.ravel(), corners.ravel(), starts), (len(corners), len(vertices)))
+    coordinates = np.zeros((len(samples.shares), len(to_joints), 4))
     homogeneous = np.column_stack([vertices, np.ones(len(vertices))])
     for joint in np.flatnonzero(weights.any(0)):
-        coordinates[:, joint] = blend @ (weights[:, [joint]] * homogeneous @ to_joints[joint].T)
+        weighted = weights[:, [joint]] * homogeneous
+        coordinates[:, joint] = samples.blend(weighted @ to_joints[joint].T)
     return coordinates
 
 
