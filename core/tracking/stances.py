@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d
+from scipy.ndimage import maximum_filter1d, minimum_filter1d
 
 from ..arrays import Floats, Mask
 from ..motion.rotations import about_z, length, right_of
@@ -14,6 +14,7 @@ from .sketch import PELVIS, RATE, SEATED, Sketch
 # Metres and radians at an adult's size, and frames.
 _SHORTEST_STANCE, _SHORTEST_SWING = 3, 7
 _EXTRA_STEP = 9  # The swing that is added where a planted foot drifts too far.
+_SETTLING = 15  # After sitting down, in which feet may still shuffle clear of the seat.
 _DRIFT, _TWIST = 0.24, 0.9
 _FIDGET = 0.35  # Share of that drift under which a step is not worth taking.
 _LEVEL = 0.1  # Prints that differ less in height are on the same ground.
@@ -58,8 +59,9 @@ def find_stances(sketch: Sketch, footing: Footing) -> list[Stance]:
     borne = ~planted.any(1) & (footing.weight > _FALLING) & (sketch.support[:, SEATED] < 0.5)
     planted[borne, belief[borne].argmax(1)] = True
     seated = sketch.support[:, SEATED]
+    settled = minimum_filter1d(seated, _SETTLING, origin=(_SETTLING - 1) // 2)
     # A headset tells nothing of a sitter's feet. They stay down until they have to move.
-    planted[(seated > 0.5) & (np.ptp(footing.prints[..., 2], axis=1) < _LEVEL * footing.size)] = (
+    planted[(settled > 0.5) & (np.ptp(footing.prints[..., 2], axis=1) < _LEVEL * footing.size)] = (
         True
     )
     for side in range(2):
