@@ -48,7 +48,7 @@ def by_policy(shot: Shot) -> Outcome:
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--captures", type=Path, help="A folder of walks, as BVH")
-    parser.add_argument("--runs", type=int, default=12)
+    parser.add_argument("--runs", type=int, default=6)
     given = parser.parse_args()
     captures = sorted(given.captures.glob("*.bvh")) if given.captures else []
     for method in (by_controller, by_policy):
