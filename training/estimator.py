@@ -73,9 +73,7 @@ def train_estimator(
         picks = random.choice(len(takes), _BATCH, p=chances)
         examples[picks[0]] = example(takes[picks[0]], random)
         crops, valid = (torch.from_numpy(a).to(device) for a in _crops(examples, picks, random))
-        with torch.autocast(device, torch.bfloat16):
-            guess = network(crops[..., :inputs], valid.bfloat16())
-        loss = _loss(guess.float(), crops[..., inputs:], valid)
+        loss = _loss(network(crops[..., :inputs], valid), crops[..., inputs:], valid)
         optimiser.zero_grad()
         loss.backward()
         nn.utils.clip_grad_norm_(network.parameters(), 1.0)

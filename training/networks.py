@@ -64,11 +64,11 @@ class MirroredNetwork(nn.Module):
         return [layer.tied() for layer in self.layers]  # type: ignore[operator]
 
     def forward(self, inputs: Tensor, tied: list[tuple[Tensor, Tensor]] | None = None) -> Tensor:
-        """The hidden layers work in the inputs' precision; the last always in single."""
+        """In single precision: bfloat16 is many times slower where the processor lacks it."""
         *hidden, last = tied or self.tied()
         for weight, bias in hidden:
-            inputs = functional.elu(functional.linear(inputs, weight.to(inputs), bias.to(inputs)))
-        return functional.linear(inputs.float(), *last)
+            inputs = functional.elu(functional.linear(inputs, weight, bias))
+        return functional.linear(inputs, *last)
 
     def export(self) -> dict[str, Floats]:
         return {

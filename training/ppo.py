@@ -72,7 +72,7 @@ class Learner(nn.Module):
         return count, reward
 
     def _observe(self) -> Tensor:
-        return torch.from_numpy(self.task.observe()).to(self.device, torch.bfloat16)
+        return torch.from_numpy(self.task.observe()).to(self.device)
 
     @torch.no_grad()
     def _gather(self, noise: float) -> tuple[_Experience, float]:
