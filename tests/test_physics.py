@@ -77,6 +77,28 @@ def test_a_chair_bears_the_body(walker, tmp_path):
     assert 0.5 < pelvis[2] < 0.62
 
 
+@pytest.mark.parametrize("owner", ["spine", "thigh.L"])
+def test_the_rump_rests_on_the_seat_whichever_bone_carries_it(walker, owner):
+    skin = walker.children[0]
+    hips = skin.vertex_groups["hips"]
+    for vertex in skin.data.vertices:
+        weight = sum(each.weight for each in vertex.groups if each.group == hips.index)
+        bone = owner if vertex.co.x < 0 else owner.replace(".L", ".R")
+        skin.vertex_groups[bone].add([vertex.index], weight, "ADD")
+    skin.vertex_groups.remove(hips)
+    demo.add_floor()
+    chair, goal = demo.add_chair((0, 1.5, 0), height=0.48), demo.add_goal((0, 0, 0))
+    report = surefoot.bake(walker, sit=chair, goal=goal, physics=True)
+
+    assert report.physics.retries == 0
+    middle = joint_tracks(walker, ["thigh.L", "thigh.R"]).mean(1)
+    seated = np.flatnonzero(middle[:, 2] < middle[:, 2].min() + 0.02)
+    frame = int(np.median(seated))
+    points = play(walker).skin[frame]
+    rump = points[np.linalg.norm(points - middle[frame], axis=1) < 0.17]
+    assert 0 < 0.48 - rump[:, 2].min() < 0.02
+
+
 def test_the_same_input_gives_the_same_bits(flat):
     first, second = simulate(*flat), simulate(*flat)
     assert first.recording.xml == second.recording.xml

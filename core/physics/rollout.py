@@ -20,6 +20,7 @@ from .controller import Controller
 from .mjcf import build_scene, to_xml
 from .reference import make_reference
 from .scenery import convex_pieces
+from .seating import shaped_to_sit
 from .stepping import Memory
 
 STEP_RATE = 600  # Physics steps a second: a multiple of the usual frame rates.
@@ -80,7 +81,8 @@ class Rollout:
 
 def begin(character: Character, plan: Performance, terrain: Terrain) -> Rollout:
     """A rollout of no steps yet, in the scenery along this plan."""
-    body = allowed_for(build_body(character, plan.soles, plan.clip), plan.clip)
+    body = build_body(character, plan.soles, plan.clip)
+    body = shaped_to_sit(allowed_for(body, plan.clip), plan)
     terrain = terrain.near(plan.root, 3 * body.size)
     visited = plan.clip.positions[:: max(round(plan.clip.fps / 10), 1)].reshape(-1, 3)
     scene = build_scene(body, convex_pieces(terrain, visited, _NEAR * body.size), 1 / STEP_RATE)

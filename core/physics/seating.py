@@ -1,5 +1,7 @@
 """Fit a planned sit to a rigid body: on the seat, not sliding, and not falling back."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.ndimage import distance_transform_edt
 
@@ -7,20 +9,58 @@ from ..arrays import Floats, Mask
 from ..motion.character import HIPS
 from ..motion.clip import Clip
 from ..motion.pose import turn
-from ..motion.rotations import UP, about, dot, forward_of, right_of
+from ..motion.rotations import UP, about, about_x, about_z, dot, forward_of, length, right_of, unit
 from ..motion.signals import ease, interpolate, smooth, spells
 from ..performance import Performance
 from ..terrain.terrain import Terrain
 from .body import Body
-from .posing import link_poses, to_clip
-from .supports import SEAT, find_supports, seat_gaps
+from .posing import link_poses, to_clip, to_qpos
+from .shapes import skin_shape
+from .supports import SEAT, find_supports, seat_gaps, seat_links
 from .waist import with_waist_moved
 
 _FADE = 0.6  # s before and after a sit, over which a change to it dies out.
 _BLUR = 0.06  # s
 _PASSES = 3
 _MOST_ROLL = np.radians(3)  # In each pass.
-_MOST_SETTLING = 0.1  # leg lengths
+# In leg lengths. Skin presses into a seat under the rump, and further under a thigh.
+_MOST_SETTLING, _PRESSED, _FLESH = 0.1, 0.008, 0.035
+_RUMP = np.array([0.05, 0.12])  # Half the length and height of the space under the hip joints.
+_UPRIGHT = np.radians(5)
+_ROLLER = np.radians(np.arange(-90, 91, 15.0))
+
+
+def shaped_to_sit(body: Body, plan: Performance) -> Body:
+    """The body, with a rump to roll on and thighs whose flesh has given way.
+
+    Bent hips move the skin by centimetres, and rigs give the rump to whichever bone they like. A
+    body that rests on its thighs alone hovers over the seat, or tips back over its edge.
+    """
+    skin, fps = body.character.skin, plan.clip.fps
+    if skin is None or not plan.sittings:
+        return body
+    lands, lifts = plan.sittings[0].lands, min(plan.sittings[0].lifts, len(plan.clip) / fps)
+    frame = int((lands + lifts) / 2 * fps)
+    qpos = to_qpos(body, plan.clip[[frame]])
+    origins, frames = (each[0] for each in link_poses(body, qpos))
+    points, owners = skin.pose(to_clip(body, qpos, fps))[0], body.carriers[skin.owners()]
+    pelvis, *thighs = seat_links(body)
+    offsets = (points - origins[pelvis]) @ about_z(plan.heading[frame]) / body.size
+    beneath = (np.abs(offsets[:, 1:] - [0, -_RUMP[1]]) < _RUMP).all(1)
+    roller = about_x(_ROLLER) @ UP * (offsets[beneath, 2].min(initial=0) + _PRESSED) * body.size
+    across = length(origins[thighs[0]] - origins[pelvis]) * np.array([1, 0, 0])
+
+    links = list(body.links)
+    for index in seat_links(body):
+        own = skin_shape((points[owners == index] - origins[index]) @ frames[index], body.size)
+        shape = links[index].shape.copy() if own is None else own
+        if index == pelvis:
+            shape -= _PRESSED * body.size * unit(shape)
+            shape = np.vstack([shape, roller - across, roller + across])
+        else:
+            shape[:, 1] += np.clip(-shape[:, 1], 0, _FLESH * body.size)
+        links[index] = replace(links[index], shape=shape)
+    return replace(body, links=tuple(links))
 
 
 def settle_on_seats(body: Body, plan: Performance, clip: Clip, terrain: Terrain) -> Clip:
@@ -43,9 +83,9 @@ def settle_on_seats(body: Body, plan: Performance, clip: Clip, terrain: Terrain)
         moved = -_held(slid, seated, fps)[:, None] * ahead
         moved[:, 2] -= over_seat(body, plan, poses, terrain)
 
-        # With no backrest to bear it, the trunk stays upright.
+        # With no backrest to bear it, the trunk stays a little ahead of the rump.
         spine = origins[:, body.index("head")] - origins[:, 0]
-        recline = np.maximum(-np.arctan2(dot(spine, ahead), dot(spine, UP)), 0) * seated
+        recline = np.maximum(_UPRIGHT - np.arctan2(dot(spine, ahead), dot(spine, UP)), 0) * seated
         bow = smooth(recline, 2 * _BLUR * fps)
         clip = to_clip(body, with_waist_moved(body, clip, moved), fps)
         roll = _uneven(body, plan, poses, terrain)
