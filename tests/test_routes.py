@@ -140,6 +140,19 @@ def test_low_things_are_stepped_over_and_broad_ones_onto(walker, depth, top, foo
     assert not inside(result.skin, low, high)
 
 
+@pytest.mark.parametrize(("depth", "top"), [(0.04, 0.42), (0.08, 0.4), (0.2, 0.4)])
+def test_both_shins_clear_a_knee_high_hurdle(walker, depth, top):
+    demo.add_floor()
+    low, high = (-3, 2, 0), (3, 2 + depth, top)
+    demo.add_box(low, high)
+    surefoot.bake(walker, path=demo.add_path([(0, 0, 0), (0, 4.5, 0)]))
+    assert_clean(walker)
+    assert_no_knee_pop(walker)
+    tracks = legs(walker)
+    shins = np.linspace(tracks[:, :, 1], tracks[:, :, 2], 20)
+    assert np.linalg.norm(shins - shins.clip(low, high), axis=-1).min() > 0.055
+
+
 @pytest.mark.parametrize("left", [-0.5, 0.12])
 def test_a_table_on_the_path_or_close_beside_it_is_gone_round(walker, left):
     demo.add_floor()

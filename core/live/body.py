@@ -14,7 +14,7 @@ from ..motion.character import HIPS, LEFT, RIGHT, Character
 from ..motion.clip import Clip
 from ..motion.pose import facing, limb_vectors, pelvis, turn
 from ..motion.rotations import about_y, about_z, heading_of, inverse, length, unit, wrapped
-from ..remapping.legs import knee_axis, solve_leg
+from ..remapping.legs import KNEE_FOLLOWS, knee_axis, solve_leg
 from ..remapping.trunk import lean, lean_for, move_head
 from .samples import Pose, Remapped, Sample
 from .walker import Walker
@@ -115,7 +115,7 @@ class Body:
         for leg, sole, foot, hinge in legs:
             own = body.rotations[:, leg.foot] @ sole.mount[0]
             turned = wrapped(heading_of(foot.rotation[..., 0]) - heading_of(own))
-            solve_leg(clip, leg, sole, foot, hinge, turned)
+            solve_leg(clip, leg, sole, foot, hinge, KNEE_FOLLOWS * turned)
         return clip
 
     def _waist(self, clip: Clip) -> Floats:

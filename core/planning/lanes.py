@@ -9,7 +9,7 @@ from scipy.ndimage import maximum_filter1d, minimum_filter1d
 from ..arrays import Floats, Indices
 from ..motion.character import LEFT, RIGHT
 from ..motion.rotations import dot, length, right_of, wrapped
-from ..motion.signals import ease
+from ..motion.signals import ease, spells
 from ..request import Footprint
 from ..terrain.terrain import Terrain
 from .footholds import UNSOUND, score_footholds
@@ -22,11 +22,13 @@ from .treads import Treads
 _SHIFTS = [(15, 0), (30, 0), (42, 0), (-15, 0), (0, 0.06), (0, -0.04), (0, 0.13)]
 _SHIFTS += [(-30, 0), (0, -0.1), (-20, -0.1), (20, -0.1), (30, 0.06), (-20, -0.17)]
 _GOOD = 1.5
+_CROWDED = 600.0  # For each squared leg length that a gap beside a ridge is too short.
 _PINNED = -1e4  # Outweighs every other cost, so that the plan goes through each pin that it can.
 # In leg lengths.
 _NEAR = 0.4
 _OF_THIS_ROUTE, _SWERVE = 1.2, 2.0
 _DELETED, _BESIDE = 0.2, 0.17
+_ANKLE_HIGH = 0.1
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,7 @@ def lay_lanes(
             places[:, 2] > maximum_filter1d(treads.levels, 2 * near) + _BESIDE * walk.size
         )
         cost += UNSOUND * maximum_filter1d(treads.ridge, near // 2)
+        cost += _shin_room(treads, walk.soles[side].half_length, route.spacing, walk.size)
         for mark in footprints:
             if mark.deleted and mark.side == side:
                 cost[length(places - mark.position) < _DELETED * walk.size] += 20 * UNSOUND
@@ -82,6 +85,18 @@ def lay_lanes(
             cost[station] = _PINNED
         lanes.append(Lane(places, headings, cost, treads.under(places[:, 2], near), own))
     return lanes
+
+
+def _shin_room(treads: Treads, half_length: float, spacing: float, size: float) -> Floats:
+    """The cost of standing so near a tall ridge that a shin, which leans over it, would touch."""
+    cost, reach = np.zeros(len(treads.levels)), round(size / spacing)
+    for first, stop in spells(treads.ridge):
+        near = np.arange(max(first - reach, 0), min(stop + reach, len(cost)))
+        gaps = np.maximum(first - near, near - stop) * spacing - half_length
+        # A gap as long as the ridge stands over the ankle lets the shin lean at 45 degrees.
+        wanted = treads.levels[first:stop].max() - treads.levels[near] - _ANKLE_HIGH * size
+        cost[near] += _CROWDED * (np.maximum(wanted - gaps.clip(0), 0) / size) ** 2
+    return cost
 
 
 def _best_places(

@@ -44,7 +44,10 @@ def find_treads(route: Route, foot_length: float, size: float) -> Treads:
     jumps = np.flatnonzero(np.abs(np.diff(levels)) > _LEAST_RISER * size) + 1
     # A bevel, a nosing or a rail is part of the riser: no foot can stand on it.
     risers = jumps[np.diff(jumps, prepend=-narrowest) >= narrowest]
+    ends = jumps[np.diff(jumps, append=len(levels) + narrowest) >= narrowest]
     # A ridge is stepped over, not onto: a narrow one always, a wider one if it stands alone.
+    thin = np.abs(levels[ends] - levels[risers - 1]) < _LEAST_RISER * size
+    spans, risers = list(zip(risers[thin], ends[thin], strict=True)), risers[~thin]
     depths = np.diff(risers, prepend=-len(levels), append=2 * len(levels)) * route.spacing
     middles = (np.append(0, risers) + np.append(risers, len(levels))) // 2
     rises = np.diff(levels[middles])
@@ -52,7 +55,7 @@ def find_treads(route: Route, foot_length: float, size: float) -> Treads:
     narrow = depths[1:-1] < np.where(alone, _RIDGE * size, 0.7 * foot_length)
     crests = np.flatnonzero(narrow & (rises[:-1] > 0) & (rises[1:] < 0))
     ridge = np.zeros(len(levels), bool)
-    for first, stop in zip(risers[crests], risers[crests + 1], strict=True):
+    for first, stop in (*spans, *zip(risers[crests], risers[crests + 1], strict=True)):
         ridge[first:stop] = True
     risers = np.delete(risers, [*crests, *(crests + 1)])
     return Treads(levels, np.searchsorted(risers, np.arange(len(levels)), "right"), risers, ridge)

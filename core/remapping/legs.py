@@ -21,7 +21,8 @@ from ..motion.rotations import (
     unit,
 )
 
-_KNEE_FOLLOWS = 0.7  # Share of a foot's extra turn that the knee makes with it.
+KNEE_FOLLOWS = 0.7
+"""Share of a foot's extra turn that the knee makes with it."""
 
 
 def knee_axis(clip: Clip, leg: Leg, sole: Sole) -> Floats:
@@ -66,10 +67,10 @@ def bend_limb(
 
 
 def solve_leg(
-    clip: Clip, leg: Leg, sole: Sole, foot: FootPose, hinge: Floats, turned: Floats
+    clip: Clip, leg: Leg, sole: Sole, foot: FootPose, hinge: Floats, swivel: Floats
 ) -> None:
-    """Put a leg's foot at `foot`, in place. `turned` is the heading that the foot has gained."""
-    bend_limb(clip, (leg.thigh, leg.shin, leg.foot), foot.ankle, hinge, _KNEE_FOLLOWS * turned)
+    """Put a leg's foot at `foot`, in place, with the knee turned to the left by `swivel`."""
+    bend_limb(clip, (leg.thigh, leg.shin, leg.foot), foot.ankle, hinge, swivel)
     clip.rotations[:, leg.foot] = product(foot.rotation, sole.mount)
     if leg.toe is not None:
         ball = rotate(foot.rotation, sole.ball - sole.ankle)

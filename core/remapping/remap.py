@@ -17,8 +17,9 @@ from ..terrain.terrain import Terrain
 from .arms import tuck_arms
 from .draft import Draft
 from .feet import place_foot
-from .legs import knee_axis, solve_leg
+from .legs import KNEE_FOLLOWS, knee_axis, solve_leg
 from .settle import settling, touching_up
+from .splay import needs_splay, splay
 from .stance import Stances
 from .toe_heel import Anchors
 from .trunk import lean, lean_for, steady_head
@@ -36,21 +37,25 @@ def remap(draft: Draft, terrain: Terrain, anchors: Anchors, fps: float) -> Perfo
     steady_head(character, body, draft.carried, draft.size, draft.style.head_steadiness)
     tuck_arms(character, body, draft.heading, terrain, draft.size)
 
-    legs = _Legs(draft, body, [foot.turned for foot in feet])
+    legs = _Legs(draft, body, [KNEE_FOLLOWS * foot.turned for foot in feet])
+    if needs_splay(draft):
+        plain = legs.reaching(poses)
+        for side, swivel in enumerate(legs.swivels):
+            swivel += splay(draft, plain, side, terrain)
     stances = [foot.stances for foot in feet]
     poses = _settled(legs, poses, stances, terrain)
     mix, root, heading = draft.mix, draft.root, draft.heading
     if fps != body.fps:
         frames = np.arange(int((len(body) - 1) * fps / body.fps + 1e-6) + 1) * body.fps / fps
         at = sampling(frames, len(body))
-        mix, root, heading, *turned = (at @ track for track in (mix, root, heading, *legs.turned))
+        mix, root, heading, *swivels = (at @ each for each in (mix, root, heading, *legs.swivels))
         if body.fps % fps:
-            legs = _Legs(draft, remix(at, body, character.parents, fps), turned)
+            legs = _Legs(draft, remix(at, body, character.parents, fps), swivels)
             poses = [_resampled(at, pose) for pose in poses]
             _touch_up(legs, poses, stances, frames, terrain)
         else:
             whole = np.rint(frames).astype(int)
-            legs = _Legs(draft, replace(body[whole], fps=fps), turned)
+            legs = _Legs(draft, replace(body[whole], fps=fps), swivels)
             poses = [pose[whole] for pose in poses]
     clip = legs.reaching(poses)
     return Performance(
@@ -59,10 +64,10 @@ def remap(draft: Draft, terrain: Terrain, anchors: Anchors, fps: float) -> Perfo
 
 
 class _Legs:
-    """A body that waits for its legs. `turned` is the heading that each foot has gained."""
+    """A body that waits for its legs. `swivels` turn each knee to the left."""
 
-    def __init__(self, draft: Draft, body: Clip, turned: list[Floats]) -> None:
-        self.draft, self.body, self.turned = draft, body, turned
+    def __init__(self, draft: Draft, body: Clip, swivels: list[Floats]) -> None:
+        self.draft, self.body, self.swivels = draft, body, swivels
         self._legs = list(zip(draft.character.legs, draft.soles, strict=True))
         some = draft.clip[:: 1 + len(draft.clip) // 500]
         self._hinges = [knee_axis(some, leg, sole) for leg, sole in self._legs]
@@ -74,7 +79,7 @@ class _Legs:
         clip = self.body.copy()
         clip.positions[..., 2] -= _overreach(self.draft, self.body, feet)[:, None]
         for side, (leg, sole) in enumerate(self._legs):
-            solve_leg(clip, leg, sole, feet[side], self._hinges[side], self.turned[side])
+            solve_leg(clip, leg, sole, feet[side], self._hinges[side], self.swivels[side])
         return clip
 
     def soles(self, feet: list[FootPose]) -> list[Floats]:
