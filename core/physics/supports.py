@@ -22,7 +22,7 @@ _CORNERS = np.array([[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]])
 _HANDOVER = 0.1  # s in which a bearer takes up its load, or gives it up.
 # s after it lands, and before it lifts, in which a foot is not pushed on. It may be in the air
 # then, and so light a link would be flung along the ground.
-_LATE, _EARLY = 0.015, 0.03
+_LATE, _EARLY = 0.03, 0.03
 
 
 @dataclass(frozen=True)
