@@ -138,6 +138,24 @@ def test_deep_treads_take_two_steps(walker):
     )
 
 
+@pytest.mark.parametrize("run", [0.5, 0.6, 0.7])
+def test_with_kept_timing_a_step_down_keeps_the_heel_from_the_riser(walker, run):
+    demo.add_staircase(steps=3, rise=-0.15, run=run, lead=0.95, landing=3)
+    surefoot.bake(walker, keep_timing=True)
+    risers, ankles = 0.95 + run * np.arange(3), legs(walker)[:, :, 2, 1]
+    for fall in play(walker).footfalls:
+        past = ankles[fall.frames[len(fall.frames) // 3], fall.side] - risers
+        assert not ((past > 0) & (past < 0.15)).any()
+    assert_no_knee_pop(walker)
+
+
+def test_a_sharp_turn_between_two_flights_takes_several_steps(walker):
+    stairs = demo.add_staircase(steps=2, rise=-0.18, run=1.35, turn=150, lead=1.4, landing=1.2)
+    surefoot.bake(walker, path=demo.add_path(stairs.route))
+    assert len(play(walker).heights_between(0, -0.36)) >= 3
+    assert_no_knee_pop(walker)
+
+
 def test_treads_can_be_taken_two_at_a_time(walker):
     stairs = demo.add_staircase(steps=8, rise=0.15, run=0.28, lead=1.6, landing=1.2)
     surefoot.bake(walker, path=demo.add_path(stairs.route), treads_per_step=2)

@@ -8,7 +8,7 @@ from ..arrays import Floats, Indices, Mask
 from ..gait.footstep import Foothold
 from ..gait.sole import Sole
 from ..motion.rotations import about_z, forward_of, on_slope, place_points, right_of, rotate, unit
-from ..motion.signals import median
+from ..motion.signals import ease, median
 from ..terrain.resting import resting_slope
 from ..terrain.terrain import Terrain
 from .survey import MAX_STEP
@@ -19,7 +19,7 @@ UNSOUND = 30.0
 _ROWS = 12
 _LEAST_SUPPORT = 0.3
 # In leg lengths.
-_SAME_TREAD, _BUMP, _USUAL_GAP = 0.014, 0.008, 0.035
+_SAME_TREAD, _BUMP, _USUAL_GAP, _HEEL_ROOM = 0.014, 0.008, 0.035, 0.2
 _GAPS = np.array(
     [0.012, 0.026, 0.045, 0.075, 0.13, 0.2, 0.28]
 )  # Probed ahead of toe and behind heel.
@@ -61,8 +61,9 @@ def score_footholds(
     # Even a slight crease makes a foot rock, so a plane is worth a small move.
     cost += uneven + uneven / (uneven + 1e-3)
     cost += UNSOUND * ((along[first] > 0) | (along[last] < 0))
-    for standing in (above[:, under.stop :].max(2), above[:, under.start - 1 :: -1].max(2)):
-        cost += _crowding(standing / size)
+    tops = above.max(2) / size
+    ahead, behind = tops[:, under.stop :], tops[:, under.start - 1 :: -1]
+    cost += _crowding(ahead) + _crowding(behind) + _stamping(ahead, behind)
     possible = (support >= _LEAST_SUPPORT) & (np.hypot(*slope.T) < _STEEPEST) & np.isfinite(level)
     return Footholds(np.where(possible, cost, np.inf), level, support)
 
@@ -138,3 +139,13 @@ def _crowding(standing: Floats) -> Floats:
     wanted = 0.05 + 1.5 * np.maximum(standing - 0.22, 0)
     short = np.maximum(1 - _GAPS / wanted, 0) * (standing > 2 * _SAME_TREAD + 0.2 * _GAPS)
     return (short**2 * [UNSOUND, 10, 10, 10, 12, 15, 15]).max(1)
+
+
+def _stamping(ahead: Floats, behind: Floats) -> Floats:
+    """The cost of a heel just under a step, on a tread with room to spare.
+
+    A long swing passes that edge only at its very end, and then has to drop all at once.
+    """
+    room = (_GAPS * (ahead > -2 * _SAME_TREAD).cumprod(1)).max(1)
+    short = np.maximum(1 - _GAPS / _HEEL_ROOM, 0) * (behind > 2 * _SAME_TREAD + 0.5 * _GAPS)
+    return 8 * ease(room / _USUAL_GAP / 2 - 0.6) * short.max(1) ** 2

@@ -77,10 +77,15 @@ def step_lengths(
     longest = max(1.15 * natural, _ONE_STEP_TREAD * size)
     for first, last in zip(treads.risers, treads.risers[1:], strict=False):
         depth = (last - first) * route.spacing
-        if depth <= 2 * longest and rises[first] * rises[last] > 0:
-            paces = np.ceil(depth / longest)
-            span = depth * treads_per_step if depth * treads_per_step <= longest else depth / paces
-            wanted[first : last + 1], flight[first : last + 1] = span, True
+        if depth > 2 * longest or rises[first] * rises[last] <= 0:
+            continue
+        tread, turn = slice(first, last + 1), abs(route.headings[last] - route.headings[first])
+        if depth <= longest and (turn < 2 * _TURN_PER_STEP or depth < _NEAR_A_RISER * size):
+            skips = depth * treads_per_step <= longest
+            wanted[tread], flight[tread] = depth * (treads_per_step if skips else 1), True
+        else:
+            # A landing takes two steps, or more to turn on it and to ease between its flights.
+            wanted[tread] = np.minimum(wanted[tread], depth / 2)
     return np.where(flight, wanted, _eased(wanted, route.spacing))
 
 
