@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pytest
 from support.checks import assert_clean, assert_clean_climb, file_state
-from support.gait import assert_no_knee_pop, knee_bends, legs
+from support.gait import assert_no_knee_pop, foot_slopes, knee_bends, legs
 from support.playback import play
 
 import surefoot
@@ -122,7 +122,10 @@ def test_a_goal_behind_is_turned_to_with_real_steps(walker):
     demo.add_floor()
     surefoot.bake(walker, goal=demo.add_goal((0.2, -2, 0)))
     result = assert_clean(walker)
-    assert sum(np.hypot(*fall.position[:2]) < 0.35 for fall in result.footfalls) >= 5
+    on_the_spot = [fall for fall in result.footfalls if np.hypot(*fall.position[:2]) < 0.25]
+    assert len(on_the_spot) >= 5
+    slopes = foot_slopes(legs(walker))
+    assert max((slopes[fall.frames[0]] - slopes[0])[fall.side] for fall in on_the_spot) < 1
     soles = [result.skin[:, sole] for sole in result.soles]
     assert np.linalg.norm(soles[0][:, :, None] - soles[1][:, None], axis=-1).min() > 0.005
 

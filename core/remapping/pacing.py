@@ -29,7 +29,7 @@ from ..request import WORK_RATE
 from .draft import Draft, midway, over_steps
 
 _FULL_VIGOUR = 0.65  # Share of the clip's step length from which the body swings in full.
-_LEAST_VIGOUR = 0.25
+_LEAST_VIGOUR, _HEEL_FIRST = 0.25, 0.5
 _STANDING, _STRAIGHTENING = 0.995, 0.07  # leg lengths
 _IDLE_SWAY, _IDLE_PERIOD = 0.006, 4.3  # Leg lengths and seconds: nobody stands quite still.
 _SWAY = 0.45  # How far a slow, short step shifts the waist towards the standing foot.
@@ -122,7 +122,8 @@ def _carried(foot: FootTrack, facing: Floats, stride: Floats, swing: Floats) -> 
         foot,
         ankle=np.cumsum(rotate(about_z(facing), moves), axis=0),
         heading=wrapped(foot.heading) * swing + facing,
-        pitch=foot.pitch * swing,
+        # Only a step that goes forward lands on its heel.
+        pitch=foot.pitch * swing * np.where(foot.pitch > 0, ease(stride / _HEEL_FIRST), 1),
         bank=foot.bank * swing,
         bend=foot.bend * swing,
     )
