@@ -18,6 +18,8 @@ SYSTEM_PACKAGES = "libx11-6 libxrender1 libxfixes3 libxi6 libxkbcommon0 libsm6 l
 
 def main(words: list[str] | None = None) -> NoReturn:
     """Exit 0 on success, and 2 with one line on bad input."""
+    # Our matrices are small. More threads gain nothing, and spin on cores that others could use.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     arguments = parse(words)
     uses_blender = arguments.command != "batch"  # Only its workers do.
     streams = (sys.stdout, sys.stderr)
