@@ -91,10 +91,12 @@ def workers() -> Iterator[str]:
     """Without thumbnails, since one render already keeps every core busy."""
     file, options = built("path", 12)
     job = f'[[bake]]\ninput = "{file.name}"\npath = "{options["path"]}"\nthumbnail = false\n'
-    Path("jobs.toml").write_text("".join(f'{job}output = "out/{n}.fbx"\n' for n in range(JOBS)))
-    one, two = (run(PROGRAM, "batch", "jobs.toml", "--force", "--workers", n) for n in "12")
-    ratio = f"{one.wall / two.wall:.2f} times as fast"
-    yield f"{JOBS} bakes to FBX: {one.wall:.1f} s on one worker, {two.wall:.1f} s on two, {ratio}"
+    for kind in ("blend", "fbx"):
+        jobs = (f'{job}output = "out/{n}.{kind}"\n' for n in range(JOBS))
+        Path("jobs.toml").write_text("".join(jobs))
+        one, two = (run(PROGRAM, "batch", "jobs.toml", "--force", "--workers", n) for n in "12")
+        times = f"{one.wall:.1f} s on one worker, {two.wall:.1f} s on two"
+        yield f"{JOBS} bakes to .{kind}: {times}, {one.wall / two.wall:.2f} times as fast"
 
 
 SECTIONS = {each.__name__: each for each in (large, scaling, startup, limits, workers)}
