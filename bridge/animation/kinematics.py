@@ -5,7 +5,7 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ...core.motion.rotations import product, rotate
-from ...core.rigging.matrices import compose, invert_linear, rotation_of
+from ...core.rigging.matrices import compose, invert_linear, rotation_within
 from ..rig import Rig
 from .channels import Channels
 
@@ -41,6 +41,7 @@ class Kinematics:
     def __init__(self, rig: Rig, channels: Channels, stage: Floats | None = None) -> None:
         self.rig, self.channels = rig, channels
         self._owners = [*rig.armature.pose.bones, rig.armature]
+        self._scales: dict[int, Floats] = {}
         self._world = {} if stage is None else {OBJECT: stage}
 
     def owner(self, bone: int) -> bpy.types.Object | bpy.types.PoseBone:
@@ -73,16 +74,15 @@ class Kinematics:
     def place(self, bone: int, rotations: Floats | None, positions: Floats | None) -> None:
         """Key a bone, or the object, to have these world rotations and positions."""
         owner, space = self.owner(bone), self.space(bone)
-        undo = invert_linear(space)
         if rotations is None:
             own = self.channels.rotation(owner)
         else:
             # A negative scale on the object itself turns its axes round after its rotation.
-            signs = np.sign(self.channels.get(owner, "scale")[0])
-            own = rotation_of(product(undo, rotations if signs.min() > 0 else rotations * signs))
+            signs = np.sign(self._scale(bone)[0])
+            own = rotation_within(space, rotations if signs.min() > 0 else rotations * signs)
             self.channels.set_rotation(owner, own)
         if positions is not None:
-            location = rotate(undo, positions - space[:, :3, 3])
+            location = rotate(invert_linear(space), positions - space[:, :3, 3])
             self.channels.set(owner, "location", rotate(self._axes(bone).T, location))
         self._forget(bone)
         self._world[bone] = self._posed(bone, space, own)
@@ -96,12 +96,16 @@ class Kinematics:
                 self._forget(child)
 
     def _posed(self, bone: int, space: Floats, rotation: Floats) -> Floats:
-        owner = self.owner(bone)
-        scale, location = self.channels.get(owner, "scale"), self.channels.get(owner, "location")
+        scale, location = self._scale(bone), self.channels.get(self.owner(bone), "location")
         linear, position = product(space[:, :3, :3], rotation), space[:, :3, 3]
         if location.any():
             position = position + rotate(space[:, :3, :3], rotate(self._axes(bone), location))
         return compose(linear if (scale == 1).all() else linear * scale[:, None], position)
+
+    def _scale(self, bone: int) -> Floats:
+        if bone not in self._scales:
+            self._scales[bone] = self.channels.get(self.owner(bone), "scale")
+        return self._scales[bone]
 
     def _axes(self, bone: int) -> Floats:
         return np.eye(3) if bone == OBJECT else location_axes(self.rig, bone)

@@ -26,7 +26,7 @@ from ..terrain.resting import resting_slope
 # In leg lengths.
 _PAPER_PROXY = 0.11 / ADULT_LEG  # The stair paper's toe and heel, either side of the foot's middle.
 _ANKLE_HEIGHT, _BALL_HEIGHT, _HALF_WIDTH = 0.075, 0.02, 0.052
-_TOUCH = 0.002
+_TOUCH, _CELL = 0.002, 0.012
 _SPACING = 0.022
 _TIPPED = np.radians(35)  # Beyond its most upright, a foot is not standing: it may be kneeling.
 _PUSH_OFF = np.radians(55)
@@ -193,7 +193,11 @@ def _lay_flat(pose: Clip, leg: Leg, skin: Skin, toes: Mask, size: float) -> None
     def settle(joints: list[int], part: Mask) -> None:
         points = skin.pose(pose)[0, part]
         plan = points[:, :2] - (points.min(0) + points.max(0))[:2] / 2
-        slope = resting_slope(plan, -points[None, :, 2], np.zeros((1, 2)), 0.4)[0]
+        # Only the underside can bear, and the search is far quicker without the rest.
+        cells = np.floor(plan / (_CELL * size)) @ [4096, 1]
+        order = np.lexsort([points[:, 2], cells])
+        under = order[np.diff(cells[order], prepend=np.inf) != 0]
+        slope = resting_slope(plan[under], -points[None, under, 2], np.zeros((1, 2)), 0.4)[0]
         level = between(unit(np.append(slope, 1)), UP)
         turn(pose, joints, level, pose.positions[0, joints[0]].copy())
 

@@ -4,7 +4,9 @@ import numpy as np
 
 from ..arrays import Floats
 from ..motion.clip import Clip
-from ..motion.rotations import cross, dot, inverse, rotate, stacked, unit
+from ..motion.rotations import cross, dot, inverse, product, rotate, stacked, unit
+
+_EVEN = 1e-5
 
 
 def rotation_of(matrices: Floats) -> Floats:
@@ -30,6 +32,17 @@ def invert_linear(matrices: Floats) -> Floats:
     x, y, z = (matrices[..., :3, axis] for axis in range(3))
     rows = stacked(cross(y, z), cross(z, x), cross(x, y))
     return inverse(rows) / dot(rows[..., 0], x)[..., None, None]
+
+
+def rotation_within(space: Floats, rotations: Floats) -> Floats:
+    """The rotations that `space` (frames or 1, 4, 4) would turn into these."""
+    back = inverse(space[:, :3, :3])
+    squares, turned = product(back, inverse(back)), product(back, rotations)
+    size = squares[0, 0, 0]
+    # Nearly every space is scaled evenly and not mirrored, and is far quicker to undo.
+    if np.abs(squares - size * np.eye(3)).max() < _EVEN * size and np.linalg.det(turned[0]) > 0:
+        return turned / np.sqrt(size)
+    return rotation_of(product(invert_linear(space), rotations))
 
 
 def invert(matrices: Floats) -> Floats:
