@@ -41,7 +41,7 @@ def shaped_to_sit(body: Body, plan: Performance) -> Body:
         return body
     lands, lifts = plan.sittings[0].lands, min(plan.sittings[0].lifts, len(plan.clip) / fps)
     frame = int((lands + lifts) / 2 * fps)
-    qpos = to_qpos(body, plan.clip[[frame]])
+    qpos = to_qpos(body, plan.clip[frame : frame + 1])
     origins, frames = (each[0] for each in link_poses(body, qpos))
     points, owners = skin.pose(to_clip(body, qpos, fps))[0], body.carriers[skin.owners()]
     pelvis, *thighs = seat_links(body)
