@@ -25,7 +25,7 @@ _PASSES = 3
 _MOST_ROLL = np.radians(3)  # In each pass.
 # In leg lengths. Skin presses into a seat under the rump, and further under a thigh.
 _MOST_SETTLING, _PRESSED, _FLESH = 0.1, 0.008, 0.035
-_RUMP = np.array([0.05, 0.12])  # Half the length and height of the space under the hip joints.
+_RUMP = np.array([0.09, 0.12])  # Half the length and height of the space under the hip joints.
 _UPRIGHT = np.radians(5)
 _ROLLER = np.radians(np.arange(-90, 91, 15.0))
 
