@@ -15,7 +15,7 @@ from ..core.tracking import MOBILITIES, MOBILITY
 from ..core.tracking.chairs import Chair
 from ..core.tracking.sensors import Sensors
 from .animation import Source
-from .animation.actions import number_of, value_of
+from .animation.actions import assign, number_of, slot_for, value_of
 from .animation.channels import Channels
 from .animation.keys import write_keys
 from .animation.layers import strip_layers
@@ -156,5 +156,5 @@ def _key(obj: Object, places: Floats, rotations: Floats | None, first: int) -> b
     action = bpy.data.actions.new(f"{obj.name} Surefoot")
     write_keys(action, channels, first)
     animation = obj.animation_data or obj.animation_data_create()
-    animation.action, animation.action_slot = action, action.slots[0]
+    assign(animation, action, slot_for(obj, action))
     return action
