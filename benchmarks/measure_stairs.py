@@ -16,8 +16,8 @@ from surefoot.bridge import files
 from surefoot.bridge.animation import read_source
 from surefoot.bridge.rig import read_rig
 from surefoot.bridge.scene import only_character
-from surefoot.core.gait.foot import FootTrack
-from surefoot.core.gait.sole import measure_soles
+from surefoot.core.kinematics.foot import FootTrack
+from surefoot.core.kinematics.sole import measure_soles
 from surefoot.core.motion.pose import facing, knee_flexion, leg_length, pelvis
 from surefoot.core.motion.rotations import dot, forward_of, length
 from surefoot.core.motion.signals import smooth, spells

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from .gait.footstep import Footstep
+from .contacts.contact import Contact
+from .contacts.stances import Stances
 from .motion.character import ADULT_LEG, SIDES, Character
 from .motion.clip import Clip
 from .motion.pose import leg_length
 from .motion.rotations import length, rotate
 from .motion.signals import spells
 from .performance import Performance
-from .remapping.settle import clearances, slips
-from .remapping.stance import Stances
 from .report import Problem, Report
+from .solve.settling import clearances, slips
 from .terrain.terrain import Terrain
 
 # In metres, for an adult.
@@ -88,5 +88,5 @@ def _collisions(
     return list(found.values())
 
 
-def _poorly_borne(footsteps: tuple[Footstep, ...]) -> list[Footstep]:
+def _poorly_borne(footsteps: tuple[Contact, ...]) -> list[Contact]:
     return [step for step in footsteps if step.support < _LEAST_SUPPORT]

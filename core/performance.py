@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from scipy.sparse import csr_array
 
 from .arrays import Floats
-from .gait.footstep import Footstep
-from .gait.sole import Sole
+from .contacts.contact import Contact
+from .kinematics.sole import Sole
 from .motion.clip import Clip
 
 
@@ -34,7 +34,7 @@ class Performance:
     mix: csr_array
     root: Floats
     heading: Floats
-    footsteps: tuple[Footstep, ...]
+    footsteps: tuple[Contact, ...]
     soles: tuple[Sole, Sole]
     sittings: tuple[Sitting, ...] = ()
     notes: tuple[str, ...] = ()

@@ -2,18 +2,18 @@
 
 from dataclasses import replace
 
+from .gait.toe_heel import Anchors, default_anchors
 from .gait.walk import analyse_walk
 from .motion.character import HIPS, Character
 from .motion.clip import Clip
 from .motion.pose import leg_length
 from .performance import Performance
 from .planning.journey import plan_journey
-from .remapping.pacing import pace
-from .remapping.remap import remap
-from .remapping.timed import keep_timing
-from .remapping.toe_heel import Anchors, default_anchors
 from .request import Request
-from .sitting.sit import sit
+from .solve.solver import remap
+from .sources.kept_timing import keep_timing
+from .sources.locomotion import pace
+from .sources.sitting.sit import sit
 from .terrain.terrain import Terrain
 
 

@@ -13,7 +13,7 @@ from support.playback import joint_tracks, play
 import surefoot
 from surefoot import Stop, demo
 from surefoot.bridge.editing.trails import read_trails
-from surefoot.core.remapping.toe_heel import State
+from surefoot.core.gait.toe_heel import State
 from surefoot.job import Job
 from surefoot.operators.work import Work
 from surefoot.options import OPTIONS

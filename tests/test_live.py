@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 
 from surefoot import SurefootError
+from surefoot.core.gait.toe_heel import State
+from surefoot.core.kinematics.spine import HEAD_BOUND
 from surefoot.core.live.remapper import LiveRemapper
 from surefoot.core.live.samples import Pose, Sample
 from surefoot.core.live.scalars import rolled_ankle, turned
 from surefoot.core.live.walker import Walker
 from surefoot.core.motion.rotations import about, about_x, about_y, about_z
-from surefoot.core.remapping.toe_heel import State
-from surefoot.core.remapping.trunk import HEAD_BOUND
 from surefoot.core.terrain.terrain import Terrain
 
 RUN, TREADS, STEP_TIME, SWING_TIME = 0.3, 20, 0.56, 0.42

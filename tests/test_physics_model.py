@@ -7,7 +7,7 @@ from scipy.spatial import ConvexHull
 
 from surefoot import demo
 from surefoot.bridge.shot import read_shot
-from surefoot.core.gait.sole import measure_soles
+from surefoot.core.kinematics.sole import measure_soles
 from surefoot.core.physics.body import build_body
 from surefoot.core.physics.mjcf import build_scene, to_xml
 from surefoot.core.physics.posing import link_poses, to_clip, to_qpos

@@ -8,8 +8,8 @@ from surefoot.bridge.animation import read_source
 from surefoot.bridge.ground import read_ground
 from surefoot.bridge.rig import read_rig
 from surefoot.core.pipeline import perform
+from surefoot.core.planning.seats.search import find_place
 from surefoot.core.request import Request, Stop
-from surefoot.core.sitting.place import find_place
 
 
 @pytest.mark.parametrize("seed", range(8))

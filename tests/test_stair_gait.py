@@ -11,7 +11,7 @@ from support.playback import joint_tracks, play
 import surefoot
 from surefoot import demo
 from surefoot.core import pipeline
-from surefoot.core.remapping.toe_heel import State, default_anchors
+from surefoot.core.gait.toe_heel import State, default_anchors
 
 
 def climb(walker, **flight):

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..core.arrays import Floats, Mask
 from ..core.errors import SurefootError
-from ..core.gait.sole import Sole, measure_soles
+from ..core.kinematics.sole import Sole, measure_soles
 from ..core.motion.character import ADULT_LEG, HIPS, Character, Skin
 from ..core.motion.clip import Clip
 from ..core.motion.pose import facing, leg_length, pelvis

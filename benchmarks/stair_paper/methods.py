@@ -8,15 +8,15 @@ from scipy.signal import lfilter
 from walks import SECONDS, Flight, Subject
 
 from surefoot.core.arrays import Floats
-from surefoot.core.gait.foot import FootPose, FootTrack
-from surefoot.core.gait.footstep import Footstep
+from surefoot.core.contacts.contact import Contact
+from surefoot.core.gait.toe_heel import Anchors, default_anchors
+from surefoot.core.kinematics.foot import FootPose, FootTrack
 from surefoot.core.live.body import Body, feet_of, samples_of
 from surefoot.core.live.remapper import STABILISE, LiveRemapper
 from surefoot.core.live.scalars import share
 from surefoot.core.motion.clip import Clip
 from surefoot.core.motion.rotations import orthonormal
 from surefoot.core.pipeline import perform
-from surefoot.core.remapping.toe_heel import Anchors, default_anchors
 from surefoot.core.request import Path, Request
 
 
@@ -66,7 +66,7 @@ def live(remapper: LiveRemapper, trackers: Clip) -> Output:
 
 
 def linear_gain(
-    subject: Subject, flight: Flight, trackers: Clip, first: Footstep, stabilise: float = STABILISE
+    subject: Subject, flight: Flight, trackers: Clip, first: Contact, stabilise: float = STABILISE
 ) -> Output:
     """Forward travel times a gain is both the advance and the climb; then our output filter.
 

@@ -8,8 +8,8 @@ from scipy.signal import butter, correlate, filtfilt
 from walks import SECONDS, Flight
 
 from surefoot.core.arrays import Floats
-from surefoot.core.gait.footstep import Footstep
-from surefoot.core.gait.sole import Sole
+from surefoot.core.contacts.contact import Contact
+from surefoot.core.kinematics.sole import Sole
 from surefoot.core.motion.signals import spells
 
 _CUT_OFF = 10.0  # Hz. Walking has next to nothing above this.
@@ -29,18 +29,18 @@ def roll(output: Output) -> Floats:
     return rises - rises.mean(1, keepdims=True)
 
 
-def touchdowns(output: Output, soles: Sequence[Sole], flight: Flight) -> list[Footstep]:
+def touchdowns(output: Output, soles: Sequence[Sole], flight: Flight) -> list[Contact]:
     found = []
     for side, (foot, sole) in enumerate(zip(output.feet, soles, strict=True)):
         for first, stop in spells(flight.clearance(foot.outline(sole)).min(1) < _TOUCH):
             if stop - first >= _SHORTEST_STANCE * output.rate or not first:
                 lands, lifts = first / output.rate, (stop - 1) / output.rate
-                found.append(Footstep(side, foot.ankle[first], 0.0, lands=lands, lifts=lifts))
+                found.append(Contact(side, foot.ankle[first], 0.0, lands=lands, lifts=lifts))
     return sorted(found, key=lambda step: (step.lands, step.lifts))
 
 
 def contact_figures(
-    output: Output, soles: Sequence[Sole], flight: Flight, stances: list[Footstep]
+    output: Output, soles: Sequence[Sole], flight: Flight, stances: list[Contact]
 ) -> dict[str, float]:
     """Each of `stances` should be one riser above the last."""
     points = [foot.outline(sole) for foot, sole in zip(output.feet, soles, strict=True)]
@@ -60,7 +60,7 @@ def contact_figures(
 
 
 def timing_figures(
-    output: Output, landed: list[Footstep], intended: Output, stances: list[Footstep]
+    output: Output, landed: list[Contact], intended: Output, stances: list[Contact]
 ) -> dict[str, float]:
     """`intended` is the same method's output for clean input, with no filter."""
     misses = [
@@ -81,7 +81,7 @@ def timing_figures(
 
 
 def follower_figures(
-    output: Output, soles: Sequence[Sole], raw: Output, flight: Flight, stances: list[Footstep]
+    output: Output, soles: Sequence[Sole], raw: Output, flight: Flight, stances: list[Contact]
 ) -> dict[str, float]:
     """Against the input's own heights, raised by one riser from each mid-stance to the next."""
     whole = [step for step in stances[2:] if step.lifts < SECONDS - _SHORTEST_STANCE]

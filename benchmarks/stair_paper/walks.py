@@ -12,10 +12,10 @@ from surefoot.bridge.rig import read_rig
 from surefoot.bridge.scene import only_character
 from surefoot.bridge.sizing import scale_objects
 from surefoot.core.arrays import Floats
-from surefoot.core.gait.contacts import find_contacts
-from surefoot.core.gait.foot import FootTrack
-from surefoot.core.gait.footstep import Footstep
+from surefoot.core.contacts.contact import Contact
+from surefoot.core.contacts.detection import find_contacts
 from surefoot.core.gait.walk import Walk, analyse_walk
+from surefoot.core.kinematics.foot import FootTrack
 from surefoot.core.live.body import Body
 from surefoot.core.motion.character import ADULT_LEG
 from surefoot.core.motion.clip import Clip
@@ -93,7 +93,7 @@ class Subject:
         rotations = about(ROTATION_NOISE * turns) @ clean.rotations
         return Clip(rate, clean.positions + NOISE * moves, rotations)
 
-    def contacts(self) -> list[Footstep]:
+    def contacts(self) -> list[Contact]:
         """The reference: the offline finder of `--keep-timing`, which the live one does not use."""
         walk, clip = self.walk, self.clip(_REFERENCE_RATE)
         pairs = zip(walk.character.legs, walk.soles, strict=True)

@@ -13,8 +13,8 @@ from ..tags import NUDGE, OWNER, PINNED, PLAN, SIDE, STEP, TRAILS
 from .footprints import Edits, footprints, read_footprint, remember
 
 if TYPE_CHECKING:
-    from ...core.gait.footstep import Footstep
-    from ...core.gait.sole import Sole
+    from ...core.contacts.contact import Contact
+    from ...core.kinematics.sole import Sole
     from ...core.performance import Performance
 
 _COLOURS = ((0.05, 0.3, 0.9, 1.0), (0.9, 0.62, 0.05, 1.0))
@@ -111,7 +111,7 @@ def _collection(armature: Object) -> Collection:
     return collection
 
 
-def _matrix(step: "Footstep") -> Matrix:
+def _matrix(step: "Contact") -> Matrix:
     """Lying on the ground, and pointing along the heading when seen from above."""
     up, ahead = Vector(step.normal), Matrix.Rotation(step.heading, 3, "Z").col[1].copy()
     ahead.z = -ahead.dot(up) / up.z

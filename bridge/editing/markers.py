@@ -5,13 +5,13 @@ from collections.abc import Iterable
 import bpy
 from bpy.types import Object
 
-from ...core.gait.footstep import Footstep
+from ...core.contacts.contact import Contact
 from ..scene import frame_rate
 from .laying import step_name
 
 
 def mark_footfalls(
-    armature: Object, footsteps: Iterable[Footstep], first_frame: int, frames: range | None
+    armature: Object, footsteps: Iterable[Contact], first_frame: int, frames: range | None
 ) -> None:
     """Replace the character's markers, or only those within `frames`."""
     scene = bpy.context.scene

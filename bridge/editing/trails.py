@@ -38,7 +38,7 @@ class Trails:
 def store_trails(
     armature: Object, character: Character, performance: "Performance", report: Report
 ) -> None:
-    from ...core.remapping.toe_heel import states  # It loads scipy, and the overlay must not.
+    from ...core.gait.toe_heel import states  # It loads scipy, and the overlay must not.
 
     clip = performance.clip
     lines = [performance.root, clip.positions[:, HIPS], clip.positions[:, character.top]]

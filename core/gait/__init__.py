@@ -1,1 +1,1 @@
-"""What a clip says about its walk: soles, footfalls and the cycle to repeat."""
+"""What clips say about a character's gaits, and what studies say about people's."""

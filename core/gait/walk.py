@@ -6,18 +6,18 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ..arrays import Floats
+from ..contacts.contact import Contact
+from ..contacts.strikes import Step, find_steps, is_run, settled_start
 from ..errors import NoWalkError
+from ..kinematics.foot import FootTrack, footfall
+from ..kinematics.sole import Sole, measure_soles
 from ..motion.character import HIPS, RIGHT, Character
 from ..motion.clip import Clip
 from ..motion.pose import facing, leg_length, pelvis
 from ..motion.retime import blend, remix, sampling, selecting, to_local, to_world
 from ..motion.rotations import about_z, heading_of, length, wrapped
 from ..style import Style
-from .cycle import best_loop, repeated
-from .foot import FootTrack, footfall
-from .footstep import Footstep
-from .sole import Sole, measure_soles
-from .strikes import Step, find_steps, is_run, settled_start
+from .looping import best_loop, repeated
 
 _DOUBLE_SUPPORT = (0.14, 0.45)  # Least and most of a step that is spent on both feet.
 _LOOSE = 0.0005  # Radians by which an ankle strays from the line of its shin.
@@ -61,7 +61,7 @@ class Walk:
     soles: tuple[Sole, Sole]
     size: float
     loop: Loop
-    footfalls: tuple[Footstep, ...]
+    footfalls: tuple[Contact, ...]
     origin: Floats
     heading: float
     distance: float
@@ -82,7 +82,7 @@ class Walk:
             usual = max(usual, float(length(hips[0] - hips[1])) / 2, least + 0.05 * self.size)
         return outward * max(usual * self.style.stance_width, least)
 
-    def footfall(self, index: int) -> Footstep:
+    def footfall(self, index: int) -> Contact:
         """A footfall of the endless walk."""
         laps, within = divmod(index, len(self.footfalls))
         step, later = self.footfalls[within], laps * self.loop.period

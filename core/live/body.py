@@ -7,15 +7,15 @@ import numpy as np
 
 from ..arrays import Floats
 from ..errors import SurefootError
-from ..gait.foot import FootPose
-from ..gait.sole import Sole, measure_soles
 from ..gait.walk import Walk, analyse_walk
+from ..kinematics.foot import FootPose
+from ..kinematics.sole import Sole, measure_soles
+from ..kinematics.spine import lean, lean_for, move_head
+from ..kinematics.two_bone import KNEE_FOLLOWS, knee_axis, solve_leg
 from ..motion.character import HIPS, LEFT, RIGHT, Character
 from ..motion.clip import Clip
 from ..motion.pose import facing, limb_vectors, pelvis, turn
 from ..motion.rotations import about_y, about_z, heading_of, inverse, length, unit, wrapped
-from ..remapping.legs import KNEE_FOLLOWS, knee_axis, solve_leg
-from ..remapping.trunk import lean, lean_for, move_head
 from .samples import Pose, Remapped, Sample
 from .walker import Walker
 

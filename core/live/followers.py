@@ -5,7 +5,7 @@ from math import cos, hypot, sin, sqrt
 import numpy as np
 
 from ..arrays import Floats
-from ..remapping.trunk import HEAD_BOUND, lean_for
+from ..kinematics.spine import HEAD_BOUND, lean_for
 from .reading import Reading
 from .samples import Pose
 from .scalars import clamp, excess, share, turned

@@ -5,9 +5,9 @@ from math import dist, radians, sin
 import numpy as np
 
 from ..arrays import Floats
+from ..gait.toe_heel import Anchors, State, weighted_pitch
 from ..motion.rotations import UP, on_slope
-from ..remapping.feet import STEEPEST_ROLL
-from ..remapping.toe_heel import Anchors, State, weighted_pitch
+from ..solve.feet import STEEPEST_ROLL
 from ..terrain.terrain import Terrain
 from .gait import FootGait
 from .reading import FootShape

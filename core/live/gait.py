@@ -2,7 +2,7 @@
 
 from math import radians
 
-from ..remapping.toe_heel import State
+from ..gait.toe_heel import State
 from .scalars import share
 from .walker import Walker
 

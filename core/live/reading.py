@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats
+from ..gait.toe_heel import State
 from ..motion.character import LEFT, RIGHT
 from ..motion.rotations import orthonormal
-from ..remapping.toe_heel import State
 from .gait import FootGait
 from .scalars import clamp, ramp, rolled_ankle, share, turned
 from .walker import Walker

@@ -7,12 +7,12 @@ from math import isfinite
 import numpy as np
 
 from ..arrays import Floats
+from ..contacts.contact import Foothold
 from ..errors import SurefootError
-from ..gait.footstep import Foothold
+from ..gait.toe_heel import Anchors, default_anchors
 from ..motion.character import LEFT, RIGHT
 from ..planning.journey import plan_journey
 from ..planning.stepper import Stepper
-from ..remapping.toe_heel import Anchors, default_anchors
 from ..request import Path, Request
 from ..terrain.terrain import Terrain
 from .followers import HeadFollower, WaistFollower

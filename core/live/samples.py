@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..arrays import Floats
-from ..gait.footstep import Foothold
-from ..remapping.toe_heel import State
+from ..contacts.contact import Foothold
+from ..gait.toe_heel import State
 
 
 class Pose(NamedTuple):

@@ -6,7 +6,7 @@ from math import cos, exp, sin
 import numpy as np
 
 from ..arrays import Floats
-from ..gait.sole import Sole
+from ..kinematics.sole import Sole
 
 
 def share(dt: float, lag: float) -> float:

@@ -7,18 +7,18 @@ from math import ceil
 import numpy as np
 from scipy.sparse import csr_array
 
+from ..contacts.contact import Contact, Foothold
+from ..contacts.stances import Stances
 from ..errors import SurefootError
-from ..gait.footstep import Foothold, Footstep
+from ..gait.toe_heel import Anchors, State
 from ..gait.walk import Walk, analyse_walk
 from ..limits import check_samples
 from ..motion.character import LEFT, RIGHT, Character
 from ..motion.clip import Clip
 from ..motion.signals import ease, spells
 from ..performance import Performance
-from ..remapping.settle import settling
-from ..remapping.stance import Stances
-from ..remapping.toe_heel import Anchors, State
 from ..request import Request
+from ..solve.settling import settling
 from ..terrain.terrain import Terrain
 from .body import Body, feet_of, samples_of
 from .remapper import RATE, LiveRemapper, plan_for
@@ -79,12 +79,12 @@ def performance_of(
     return Performance(clip, mix, root, heading, footsteps_of(shown, clip.fps), body.walker.soles)
 
 
-def footsteps_of(shown: Sequence[Remapped], fps: float) -> tuple[Footstep, ...]:
+def footsteps_of(shown: Sequence[Remapped], fps: float) -> tuple[Contact, ...]:
     footsteps = []
     for side in (LEFT, RIGHT):
         feet = [each.feet[side] for each in shown]
         for first, stop in spells(np.array([foot.state != State.LIFT for foot in feet])):
-            footsteps.append(Footstep.on(feet[first].foothold, first / fps, (stop - 1) / fps))
+            footsteps.append(Contact.on(feet[first].foothold, first / fps, (stop - 1) / fps))
     return tuple(sorted(footsteps, key=lambda step: (step.lands, step.lifts)))
 
 

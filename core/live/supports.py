@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats
-from ..gait.footstep import Foothold, stair_incline
+from ..contacts.contact import Foothold, stair_incline
+from ..contacts.footholds import rest_feet, score_footholds
 from ..motion.character import LEFT, RIGHT
 from ..motion.rotations import about_z, forward_of, length, right_of, rotate
 from ..motion.signals import interpolate, smooth
-from ..planning.footholds import rest_feet, score_footholds
 from ..terrain.terrain import Terrain
 from .walker import Walker
 

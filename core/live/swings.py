@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..arrays import Floats
-from ..gait.footstep import Foothold
-from ..gait.sole import Sole
+from ..contacts.contact import Foothold
+from ..kinematics.sole import Sole
+from ..motion.banded import Spline
 from ..motion.rotations import length, on_slope, unit, wrapped
 from ..motion.signals import ease
-from ..remapping.banded import Spline
 from ..terrain.terrain import Terrain
 
 TIPS = np.array([0.0, 0.3, 0.6])

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats
-from ..gait.sole import Sole
+from ..kinematics.sole import Sole
 from ..motion.character import ADULT_LEG, RIGHT, Skin
 
 # An adult's, in metres. The toe and the heel lie either side of the foot's middle, as in the paper.

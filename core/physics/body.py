@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats, Indices
-from ..gait.sole import Sole
+from ..kinematics.sole import Sole
 from ..motion.character import ADULT_LEG, HIPS, LEFT, RIGHT, Character
 from ..motion.clip import Clip
 from ..motion.pose import leg_length, pelvis

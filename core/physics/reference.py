@@ -6,11 +6,11 @@ import numpy as np
 from scipy.interpolate import CubicSpline
 
 from ..arrays import Floats, Indices
+from ..contacts.stances import Stances
 from ..motion.clip import Clip
 from ..motion.rotations import UP, inverse, orthonormal, rotate, unit
 from ..motion.signals import smooth
 from ..performance import Performance
-from ..remapping.stance import Stances
 from ..terrain.terrain import Terrain
 from .balance import Inertia, balancing_shift, rate, turning
 from .body import Body

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Floats
-from ..gait.sole import Sole
+from ..kinematics.sole import Sole
 from ..motion.rotations import unit
 
 # In leg lengths.

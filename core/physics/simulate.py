@@ -8,14 +8,14 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ..errors import SurefootError, place
-from ..gait.sole import measure_soles
+from ..gait.toe_heel import State, default_anchors
+from ..kinematics.sole import measure_soles
 from ..motion.character import Character
 from ..motion.clip import Clip
 from ..motion.retime import blend, sampling
 from ..motion.rotations import length
 from ..performance import Performance
 from ..pipeline import perform
-from ..remapping.toe_heel import State, default_anchors
 from ..request import WORK_RATE, Request
 from ..terrain.terrain import Terrain
 from .export import Recording, frame_steps

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..contacts.stances import Stances
 from ..motion.character import Character
 from ..motion.clip import Clip
 from ..motion.rotations import orthonormal
 from ..motion.signals import ease
 from ..performance import Performance
-from ..remapping.stance import Stances
 
 _FADE = 1.0  # s
 

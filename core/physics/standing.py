@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ..arrays import Floats
-from ..gait.sole import Sole
+from ..kinematics.sole import Sole
 from ..motion.character import HIPS, Character
 from ..motion.clip import Clip
 from ..motion.pose import facing, pelvis, turn

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats
-from ..gait.footstep import Footstep
+from ..contacts.contact import Contact
 from ..motion.character import LEFT, RIGHT, SIDES
 from ..motion.rotations import about_z, length, on_slope
 from ..terrain.terrain import Terrain
@@ -91,12 +91,12 @@ class Stepping:
         self._stoop(tick, stray, drift)
         return pace**2 * (stray[:2] - pressure)
 
-    def _step(self, side: int, now: float) -> Footstep:
+    def _step(self, side: int, now: float) -> Contact:
         """The footstep that a foot is on, or is swinging to."""
         own = self._steps[side]
         return own[min(int(self._lifts[side].searchsorted(now)), len(own) - 1)]
 
-    def _moved(self, step: Footstep, other: Footstep, capture: Floats, worth: float) -> Floats:
+    def _moved(self, step: Contact, other: Contact, capture: Floats, worth: float) -> Floats:
         axes, size = about_z(step.heading)[:2, :2], self._body.size
         local, slack = capture @ axes, _ANKLES_COPE * size
         excess = local - np.clip(local, -slack, slack)
@@ -111,7 +111,7 @@ class Stepping:
         move = axes @ np.clip(move, *self._rooms[key])
         return np.append(move, -move @ step.normal[:2] / step.normal[2])
 
-    def _room(self, step: Footstep) -> Floats:
+    def _room(self, step: Contact) -> Floats:
         """The least and the most (2, 2) that a step can move aside and ahead, on its ground."""
         size, sole = self._body.size, self._body.soles[step.side]
         ground = on_slope(step.heading, step.normal)

@@ -6,10 +6,10 @@ import numpy as np
 from scipy.spatial import ConvexHull
 
 from ..arrays import Floats, Indices, Mask
+from ..contacts.stances import Stances
 from ..motion.character import LEFT, RIGHT, SIDES
 from ..motion.rotations import UP, inverse, rotate
 from ..performance import Performance
-from ..remapping.stance import Stances
 from ..terrain.terrain import Terrain
 from .body import Body
 

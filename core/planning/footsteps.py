@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Floats
+from ..contacts.contact import Foothold
+from ..contacts.footholds import rest_feet
 from ..errors import SurefootError, place
-from ..gait.footstep import Foothold
 from ..motion.character import LEFT, RIGHT
 from ..request import Footprint
 from ..terrain.terrain import Terrain
-from .footholds import rest_feet
 from .lanes import Lane, lay_lanes
 from .route import Route
 from .stepper import Stepper

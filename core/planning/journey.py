@@ -6,12 +6,11 @@ from functools import partial
 import numpy as np
 
 from ..arrays import Floats
-from ..gait.footstep import Foothold
+from ..contacts.contact import Foothold
 from ..motion.rotations import forward_of, heading_of, right_of, wrapped
 from ..motion.signals import arc_length
 from ..request import Request, Stop
-from ..sitting.seat import Seat, find_seat
-from ..sitting.sit import sit_seconds
+from ..sources.sitting.sit import sit_seconds
 from ..terrain.terrain import Terrain
 from .ahead import SHORTEST_WALK, drawn_line, line_ahead
 from .detour import around_obstacles
@@ -19,6 +18,7 @@ from .footsteps import plan_footholds
 from .marks import on_time, pinned
 from .navigation import find_way
 from .route import lay_route
+from .seats.seat import Seat, find_seat
 from .stepper import Stepper
 from .turning import body_over, stand_at, step_onto, turn_to_leave
 

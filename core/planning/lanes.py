@@ -7,12 +7,12 @@ import numpy as np
 from scipy.ndimage import maximum_filter1d, minimum_filter1d
 
 from ..arrays import Floats, Indices
+from ..contacts.footholds import UNSOUND, score_footholds
 from ..motion.character import LEFT, RIGHT
 from ..motion.rotations import dot, length, right_of, wrapped
 from ..motion.signals import ease, spells
 from ..request import Footprint
 from ..terrain.terrain import Terrain
-from .footholds import UNSOUND, score_footholds
 from .route import Route
 from .stepper import Stepper
 from .survey import MAX_STEP

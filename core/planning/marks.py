@@ -6,13 +6,13 @@ from math import ceil, floor
 
 import numpy as np
 
+from ..contacts.contact import Foothold
+from ..contacts.footholds import rest_feet
 from ..errors import SurefootError, place
-from ..gait.footstep import Foothold
 from ..gait.walk import Walk
 from ..motion.rotations import length
 from ..request import WORK_RATE, Footprint, Request
 from ..terrain.terrain import Terrain
-from .footholds import rest_feet
 from .schedule import schedule
 from .stepper import Stepper
 

@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Floats
+from ..contacts.contact import Contact
+from ..contacts.footholds import rest_feet, score_footholds
 from ..errors import SurefootError, place
-from ..gait.footstep import Footstep
-from ..gait.sole import Sole
+from ..kinematics.sole import Sole
 from ..motion.rotations import about_z
 from ..motion.signals import arc_length, interpolate
 from ..terrain.terrain import Terrain
-from .footholds import rest_feet, score_footholds
 from .survey import MAX_STEP, SPACING, stations, survey
 
 # Where a foot may go instead, in leg lengths to its right and ahead.
@@ -22,8 +22,8 @@ _SOUND, _FAIR = 0.5, 2.0  # Costs. Any curve of the ground lies between the two.
 
 
 def nearest_footsteps(
-    footfalls: Sequence[Footstep], soles: Sequence[Sole], terrain: Terrain, size: float
-) -> list[Footstep]:
+    footfalls: Sequence[Contact], soles: Sequence[Sole], terrain: Terrain, size: float
+) -> list[Contact]:
     places = np.array([step.position for step in footfalls])
     along, track, levels = _levels(terrain, places, size)
     places[:, 2] = np.interp(along, track, levels)
@@ -40,7 +40,7 @@ def nearest_footsteps(
             ends = max(hold.position[2], holds[last].position[2])
             hurdle = max(levels[first:stop].max(initial=ends) - ends, 0.0)
             step = footfalls[index]
-            moved[index] = Footstep.on(replace(hold, hurdle=hurdle), step.lands, step.lifts)
+            moved[index] = Contact.on(replace(hold, hurdle=hurdle), step.lands, step.lifts)
     return moved
 
 

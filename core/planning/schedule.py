@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from ..arrays import Floats
-from ..gait.footstep import Foothold, Footstep, stair_rise
+from ..contacts.contact import Contact, Foothold, stair_rise
 from ..gait.walk import Walk
 from ..motion.character import ADULT_LEG
 from ..motion.rotations import length
@@ -28,8 +28,8 @@ class Schedule:
     Each landing and lift, in turn, comes at `when` in the shot and at `events` in the walk.
     """
 
-    footsteps: list[Footstep]
-    own: list[Footstep]
+    footsteps: list[Contact]
+    own: list[Contact]
     when: Floats
     events: Floats
     end: float
@@ -55,7 +55,7 @@ def schedule(walk: Walk, footholds: Sequence[Foothold]) -> Schedule:
     lifting = np.append(when[1::2], when[-1] + (lifts[-1] - lifts[-2]))
     landing[:2] -= _LONG_BEFORE * bool(pauses[0])
     lifting[-2:] += _LONG_BEFORE * bool(pauses[-1])
-    footsteps = [Footstep.on(*each) for each in zip(footholds, landing, lifting, strict=True)]
+    footsteps = [Contact.on(*each) for each in zip(footholds, landing, lifting, strict=True)]
     return Schedule(footsteps, own, when, events, when[-1] if pauses[-1] else when[-2:].mean())
 
 

@@ -3,7 +3,7 @@
 from typing import Protocol
 
 from ..arrays import Floats
-from ..gait.sole import Sole
+from ..kinematics.sole import Sole
 
 
 class Stepper(Protocol):

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..arrays import Floats
-from ..gait.footstep import Foothold
+from ..contacts.contact import Foothold
+from ..contacts.footholds import rest_feet
 from ..motion.character import LEFT, RIGHT
 from ..motion.rotations import forward_of, length, right_of, wrapped
 from ..terrain.terrain import Terrain
-from .footholds import rest_feet
 from .nearest import sound_places
 from .stepper import Stepper
 

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.ndimage import maximum_filter1d, minimum_filter1d
 
 from ..arrays import Floats, Mask
-from ..gait.sole import Sole
+from ..kinematics.sole import Sole
 from ..motion.character import ADULT_LEG
 from ..motion.rotations import (
     UP,

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..gait.sole import measure_soles
+from ..kinematics.sole import measure_soles
 from ..motion.character import Character
 from ..motion.pose import pelvis, turn
 from ..motion.rotations import UP, about, basis, unit

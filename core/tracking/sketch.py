@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..errors import SurefootError
-from ..gait.sole import Sole, measure_soles
+from ..kinematics.sole import Sole, measure_soles
 from ..motion.character import ADULT_LEG, Character
 from ..motion.pose import leg_length, pelvis
 from ..motion.rotations import UP, length, unit

@@ -9,9 +9,9 @@ import numpy as np
 from scipy.sparse import eye_array
 
 from ..arrays import Floats
+from ..contacts.contact import Contact
 from ..errors import SurefootError, place
-from ..gait.foot import FootTrack, footfall
-from ..gait.footstep import Footstep
+from ..kinematics.foot import FootTrack, footfall
 from ..motion.character import Character
 from ..motion.clip import Clip
 from ..motion.pose import facing, limb_vectors, pelvis
@@ -181,7 +181,7 @@ def _errors(character: Character, clip: Clip, sensors: Sensors) -> Floats:
 
 
 def _performance(body: Body, clip: Clip, terrain: Terrain) -> Performance:
-    character, footsteps = body.character, list[Footstep]()
+    character, footsteps = body.character, list[Contact]()
     levels = []
     for side, (leg, sole) in enumerate(zip(character.legs, body.soles, strict=True)):
         points = sole.skin.pose(clip)

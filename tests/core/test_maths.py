@@ -7,12 +7,12 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.optimize import linprog
 from scipy.spatial.transform import Rotation
 
+from surefoot.core.kinematics.two_bone import bend_limb
 from surefoot.core.motion import rotations
+from surefoot.core.motion.banded import Spline
 from surefoot.core.motion.clip import Clip
 from surefoot.core.motion.retime import sampling, to_local, to_world
 from surefoot.core.motion.signals import smooth
-from surefoot.core.remapping.banded import Spline
-from surefoot.core.remapping.legs import bend_limb
 from surefoot.core.terrain.resting import resting_slope
 from surefoot.core.terrain.terrain import Terrain
 

@@ -1,0 +1,1 @@
+"""Where a body touches the scene: the types, finding them in a clip, and choosing them."""

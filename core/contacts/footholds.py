@@ -1,0 +1,151 @@
+"""How well a sole would rest at each of many places."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Indices, Mask
+from ..kinematics.sole import Sole
+from ..motion.rotations import about_z, forward_of, on_slope, place_points, right_of, rotate, unit
+from ..motion.signals import ease, median
+from ..planning.survey import MAX_STEP
+from ..terrain.resting import resting_slope
+from ..terrain.terrain import Terrain
+from .contact import Foothold
+
+UNSOUND = 30.0
+"""A cost from which a foothold is only a last resort."""
+
+_ROWS = 12
+_LEAST_SUPPORT = 0.3
+# In leg lengths.
+_SAME_TREAD, _BUMP, _USUAL_GAP, _HEEL_ROOM = 0.014, 0.008, 0.035, 0.2
+_GAPS = np.array(
+    [0.012, 0.026, 0.045, 0.075, 0.13, 0.2, 0.28]
+)  # Probed ahead of toe and behind heel.
+_STEEPEST = 1.1
+
+
+@dataclass(frozen=True)
+class Footholds:
+    """For each place: its `cost` (inf where no foot can stand), `height` and `support`."""
+
+    cost: Floats
+    height: Floats
+    support: Floats
+
+
+def score_footholds(
+    terrain: Terrain, sole: Sole, places: Floats, headings: Floats, size: float
+) -> Footholds:
+    """`places` (n, 3) are the sole's middle, at about the level of the ground."""
+    along = np.linspace(-sole.half_length, sole.half_length, _ROWS)
+    beyond = sole.half_length + _GAPS * size
+    # The usual gap has room for a thin toe cap to swing in. More would push the heel off the tread.
+    thick_toe = sole.toe_swing * (sole.toe_swing > _USUAL_GAP * size)
+    rows = np.concatenate([-beyond[::-1], along, beyond + thick_toe])
+    under = slice(len(beyond), -len(beyond))
+    heights, lanes = _probe(terrain, sole, places, headings, rows, size)
+    slope, above, level = _tread(heights, rows, lanes, under)
+    borne = above[:, under] > -_SAME_TREAD * size
+
+    first, last = _extent(borne.sum(2) >= 2)
+    support = np.maximum(last - first, 0) / (_ROWS - 1)
+    ball = min(sole.ball[1] + 0.015 * size, sole.tip) if sole.toes_bend else sole.tip
+    past_edge = np.maximum(ball - along[last], 0) / sole.half_length
+    lopsided = np.abs(borne[..., 0].mean(1) - borne[..., 2].mean(1))
+    cost = 4 * (1 - support) ** 2 + 400 * np.maximum(0.7 - support, 0) ** 2 + 2 * lopsided**2
+    cost += 25 * past_edge**2 + 1.5 * (past_edge > 0) + (slope**2).sum(1)
+    bumps = np.where(above[:, under] > -3 * _SAME_TREAD * size, above[:, under], 0)
+    uneven = (bumps**2).mean((1, 2)) / (_BUMP * size) ** 2
+    # Even a slight crease makes a foot rock, so a plane is worth a small move.
+    cost += uneven + uneven / (uneven + 1e-3)
+    cost += UNSOUND * ((along[first] > 0) | (along[last] < 0))
+    tops = above.max(2) / size
+    ahead, behind = tops[:, under.stop :], tops[:, under.start - 1 :: -1]
+    cost += _crowding(ahead) + _crowding(behind) + _stamping(ahead, behind)
+    possible = (support >= _LEAST_SUPPORT) & (np.hypot(*slope.T) < _STEEPEST) & np.isfinite(level)
+    return Footholds(np.where(possible, cost, np.inf), level, support)
+
+
+def rest_feet(
+    terrain: Terrain, sole: Sole, side: int, places: Floats, headings: Floats, size: float
+) -> list[Foothold]:
+    """Lay the sole exactly on the ground at each place."""
+    rows = np.linspace(-sole.half_length, sole.half_length, 6 * _ROWS)
+    heights, lanes = _probe(terrain, sole, places, headings, rows, size)
+    slope, above, _ = _tread(heights[:, ::5], rows[::5], lanes, slice(None))
+    plan = np.stack(np.meshgrid(lanes, rows), -1).reshape(-1, 2)
+    heights = heights.reshape(len(places), -1)
+    above = heights - slope @ plan.T
+    above -= above.max(1, keepdims=True)
+    # Tilt to fit a bumpy surface, but never so as to bridge two treads.
+    bumps = above > -3 * _SAME_TREAD * size
+    rough = np.flatnonzero(
+        (np.where(bumps, above, 0).min(1) < -5e-4 * size) & (bumps.mean(1) > 0.8)
+    )
+    slope[rough] = resting_slope(plan, heights[rough], slope[rough], 0.3)
+    above = heights - slope @ plan.T
+    level = above.max(1)
+    borne = (above > level[:, None] - _SAME_TREAD * size).reshape(len(places), len(rows), -1)
+    first, last = _extent(borne.any(2))
+    normals = rotate(about_z(headings), unit(np.column_stack([-slope, np.ones(len(slope))])))
+    stretch = 1 / np.hypot(*on_slope(headings, normals)[:, :2, 1].T)
+    edges = np.where(last < len(rows) - 1, rows[last] * stretch, np.inf)
+    supports = (last - first) / (len(rows) - 1)
+    return [
+        Foothold(side, np.append(places[i, :2], level[i]), headings[i], normals[i], *figures)
+        for i, figures in enumerate(zip(supports, edges, strict=True))
+    ]
+
+
+def _probe(
+    terrain: Terrain, sole: Sole, places: Floats, headings: Floats, rows: Floats, size: float
+) -> tuple[Floats, Floats]:
+    """Heights (n, rows, 3) under three lanes of the sole, with a deep pit where there is none."""
+    lanes = np.array([-1.0, 0.0, 1.0]) * sole.half_width
+    grid = np.ones((len(rows), len(lanes), 3))
+    grid[..., 0], grid[..., 1] = lanes, rows[:, None]
+    vectors = np.array([right_of(headings).T, forward_of(headings).T, places.T])
+    level = places[:, 2]
+    heights = terrain.height_under(
+        place_points(grid.reshape(-1, 3), vectors), level + MAX_STEP * size
+    )
+    return np.maximum(heights, level[:, None] - 2 * size).reshape(-1, *grid.shape[:2]), lanes
+
+
+def _tread(
+    heights: Floats, rows: Floats, lanes: Floats, under: slice
+) -> tuple[Floats, Floats, Floats]:
+    """The slope (across, along) of the surface under the sole, heights above it, and its level."""
+    own = heights[:, under]
+    # Medians see the tread and not its risers.
+    left, right = median(own[..., 1:] - own[..., :-1], 1).T / (lanes[1] - lanes[0])
+    across = np.clip(0, np.minimum(left, right), np.maximum(left, right))
+    rises = (own[:, 1:] - own[:, :-1]).reshape(len(own), -1)
+    along = median(rises, 1) / (rows[under][1] - rows[under][0])
+    above = heights - across[:, None, None] * lanes - along[:, None, None] * rows[:, None]
+    level = above[:, under].max((1, 2))
+    return np.column_stack([across, along]), above - level[:, None, None], level
+
+
+def _extent(borne: Mask) -> tuple[Indices, Indices]:
+    first = borne.argmax(1)
+    return first, np.where(borne.any(1), borne.shape[1] - 1 - borne[:, ::-1].argmax(1), first)
+
+
+def _crowding(standing: Floats) -> Floats:
+    """The cost of what stands (n, gaps) near toe or heel. A shin needs room by tall things."""
+    wanted = 0.05 + 1.5 * np.maximum(standing - 0.22, 0)
+    short = np.maximum(1 - _GAPS / wanted, 0) * (standing > 2 * _SAME_TREAD + 0.2 * _GAPS)
+    return (short**2 * [UNSOUND, 10, 10, 10, 12, 15, 15]).max(1)
+
+
+def _stamping(ahead: Floats, behind: Floats) -> Floats:
+    """The cost of a heel just under a step, on a tread with room to spare.
+
+    A long swing passes that edge only at its very end, and then has to drop all at once.
+    """
+    room = (_GAPS * (ahead > -2 * _SAME_TREAD).cumprod(1)).max(1)
+    short = np.maximum(1 - _GAPS / _HEEL_ROOM, 0) * (behind > 2 * _SAME_TREAD + 0.5 * _GAPS)
+    return 8 * ease(room / _USUAL_GAP / 2 - 0.6) * short.max(1) ** 2

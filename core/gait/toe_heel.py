@@ -1,0 +1,98 @@
+"""The stair paper's toe-heel model: which end of the foot leads, by state and by incline."""
+
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+
+from ..arrays import Floats, Indices
+from ..contacts.contact import Contact, stair_incline
+from ..motion.signals import interpolate, smooth
+from ..performance import Performance
+
+_STABILISE = 0.035  # s
+# Shares of a stance, or of this long a stance at most, taken to settle and to peel off.
+_SETTLE, _PEEL, _LONGEST_STANCE = 0.25, 0.45, 1.1
+
+
+class State(IntEnum):
+    """Lift is in the air, Contact from landing until the heel rises, Release until toe-off."""
+
+    LIFT = 0
+    CONTACT = 1
+    RELEASE = 2
+
+
+@dataclass(frozen=True)
+class Anchors:
+    """`toe` and `heel` weights (states, anchors) at rising `inclines`, in radians."""
+
+    inclines: Floats
+    toe: Floats
+    heel: Floats
+
+    def weights(self, state: State, incline: float) -> tuple[float, float]:
+        """The toe's weight and the heel's."""
+        toe, heel = (np.interp(incline, self.inclines, w[state]) for w in (self.toe, self.heel))
+        return float(toe), float(heel)
+
+
+@cache
+def default_anchors() -> Anchors:
+    table = tomllib.loads((Path(__file__).parents[2] / "presets" / "anchors.toml").read_text())
+    toe, heel = ([table[state.name.lower()][end] for state in State] for end in ("toe", "heel"))
+    return Anchors(np.radians(table["incline"]), np.array(toe), np.array(heel))
+
+
+def weighted_pitch(pitch: Floats, toe: Floats, heel: Floats) -> Floats:
+    """The clip's own roll and the tip onto the toes, each by its weight."""
+    return heel * pitch - np.arcsin(np.clip(toe, -1, 1))
+
+
+def weight_tracks(
+    footsteps: Sequence[Contact], side: int, anchors: Anchors, frames: int, fps: float
+) -> tuple[Floats, Floats]:
+    """One foot's toe and heel weights for each frame.
+
+    They depend only on the state and the incline, so the correction is periodic and adds no height.
+    """
+    inclines = [stair_incline(a, b) for a, b in pairwise(footsteps)]
+    inclines = [*inclines[:1], *inclines, *inclines[-1:]] or [0.0, 0.0]
+    knots, lifted = [(-np.inf, 0.0, 1.0)], None
+    for index, step in enumerate(footsteps):
+        if step.side != side:
+            continue
+        arriving, leaving = inclines[index], inclines[index + 1]
+        if lifted is not None:
+            swing = (inclines[index - 1] + arriving) / 2
+            knots.append(((lifted + step.lands) / 2, *anchors.weights(State.LIFT, swing)))
+        contact = anchors.weights(State.CONTACT, arriving)
+        release = anchors.weights(State.RELEASE, leaving)
+        stance, lifted = min(step.lifts - step.lands, _LONGEST_STANCE), step.lifts
+        knots += [
+            (step.lands, *contact),
+            (step.lands + _SETTLE * stance, 0.0, contact[1]),
+            (step.lifts - _PEEL * stance, 0.0, release[1]),
+            (step.lifts, *release),
+        ]
+    table = np.array(knots[1:] or knots)
+    tracks = interpolate(np.arange(frames) / fps, table[:, 0], table[:, 1:])
+    toe, heel = smooth(tracks, _STABILISE * fps).T
+    return toe, heel
+
+
+def states(performance: Performance) -> Indices:
+    """Each foot's `State` on each frame, (frames, 2)."""
+    clock = np.arange(len(performance.clip)) / performance.clip.fps
+    found = np.full((len(clock), 2), State.LIFT)
+    for step in performance.footsteps:
+        peels = step.lifts - _PEEL * min(step.lifts - step.lands, _LONGEST_STANCE)
+        lands, releases, lifts = np.searchsorted(clock, [step.lands, peels, step.lifts])
+        found[lands:releases, step.side] = State.CONTACT
+        found[releases:lifts, step.side] = State.RELEASE
+    return found

@@ -1,0 +1,1 @@
+"""Soft wishes. Each bends a plan's guide, before its contacts are made to hold."""

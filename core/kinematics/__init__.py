@@ -1,0 +1,1 @@
+"""How a body's parts move and reach, whatever moves them."""

@@ -1,0 +1,109 @@
+"""One foot's motion, in the terms that the remapping changes."""
+
+from dataclasses import dataclass
+from math import ceil
+
+import numpy as np
+
+from ..arrays import Floats, Indices
+from ..contacts.contact import Contact
+from ..motion.character import Leg
+from ..motion.clip import Clip
+from ..motion.rotations import (
+    about_x,
+    about_y,
+    about_z,
+    angle_of,
+    heading_of,
+    inverse,
+    pick,
+    place_points,
+    product,
+    rotate,
+    unwound,
+)
+from .sole import Sole
+
+_FLAT_ENOUGH = np.radians(8)
+
+
+@dataclass(frozen=True)
+class FootPose:
+    """The `ankle` (frames, 3), the sole frame's `rotation`, and the toes' upward `bend`."""
+
+    ankle: Floats
+    rotation: Floats
+    bend: Floats
+
+    def point(self, sole: Sole, at: Floats) -> Floats:
+        """Where a point of the sole's frame is, (frames, 3)."""
+        return self.ankle + rotate(self.rotation, at - sole.ankle)
+
+    def outline(self, sole: Sole) -> Floats:
+        """The sole's outline with the toes bent, (frames, points, 3)."""
+        return place_points(sole.rigging, self._vectors())
+
+    def lowest(self, sole: Sole) -> Floats:
+        """The height of the outline's lowest point."""
+        return (sole.rigging @ self._vectors()[:, 2]).min(0)
+
+    def _vectors(self) -> Floats:
+        toes = product(self.rotation, about_x(self.bend)) - self.rotation
+        return np.concatenate([self.rotation.T, toes.T, self.ankle.T[None]])
+
+    def __getitem__(self, frames: Indices) -> "FootPose":
+        return FootPose(pick(self.ankle, frames), pick(self.rotation, frames), self.bend[frames])
+
+
+@dataclass(frozen=True)
+class FootTrack:
+    """A foot over level ground: its `ankle` (frames, 3), and angles (frames,)."""
+
+    ankle: Floats
+    heading: Floats
+    pitch: Floats
+    bank: Floats
+    bend: Floats
+
+    @classmethod
+    def read(cls, clip: Clip, leg: Leg, sole: Sole) -> "FootTrack":
+        rotation = product(clip.rotations[:, leg.foot], sole.mount.T)
+        bend = np.zeros(len(clip))
+        if leg.toe is not None and sole.toes_bend:
+            toes = rotate(inverse(rotation), rotate(clip.rotations[:, leg.toe], sole.toe_mount[1]))
+            bend = angle_of(toes[:, 2], toes[:, 1])
+        # Heading comes from the axis across the foot, which stays level as the toes point down.
+        across = rotation[:, :, 0]
+        return cls(
+            ankle=clip.positions[:, leg.foot].copy("F"),
+            heading=unwound(heading_of(across)) + np.pi / 2,
+            pitch=angle_of(rotation[:, 2, 1], rotation[:, 2, 2]),
+            bank=-np.arcsin(np.clip(across[:, 2], -1, 1)),
+            bend=bend,
+        )
+
+    def pose(self) -> FootPose:
+        rotation = product(product(about_z(self.heading), about_y(self.bank)), about_x(self.pitch))
+        return FootPose(self.ankle, rotation, self.bend)
+
+    def footprints(self, sole: Sole) -> Floats:
+        """For each frame, where the sole's middle would lie if the foot were rolled flat."""
+        rolled = sole.rolled_ankle(self.pitch, np.array(np.inf))
+        return self.ankle - rotate(about_z(self.heading), rolled)
+
+
+def flatness(pitch: Floats) -> Floats:
+    """How much a frame has to say about where a footprint lies."""
+    return 1 / (1 + (pitch / _FLAT_ENOUGH) ** 2)
+
+
+def footfall(
+    foot: FootTrack, prints: Floats, side: int, span: tuple[float, float], fps: float
+) -> Contact:
+    """The clip's own footstep between two times: its mean print, mostly from where it is flat."""
+    first = min(max(ceil(span[0] * fps), 0), len(prints) - 1)
+    frames = slice(first, max(int(span[1] * fps), first) + 1)
+    weights = flatness(foot.pitch[frames])
+    weights /= weights.sum()
+    position, heading = weights @ prints[frames], float(weights @ foot.heading[frames])
+    return Contact(side, position, heading, lands=span[0], lifts=span[1])

@@ -1,0 +1,80 @@
+"""Two-bone inverse kinematics, in the clip's own knee plane."""
+
+import numpy as np
+
+from ..arrays import Floats
+from ..motion.character import Leg
+from ..motion.clip import Clip
+from ..motion.pose import limb_vectors
+from ..motion.rotations import (
+    about_x,
+    basis,
+    between,
+    cross,
+    dot,
+    inverse,
+    length,
+    product,
+    rotate,
+    unit,
+)
+from .foot import FootPose
+from .sole import Sole
+
+KNEE_FOLLOWS = 0.7
+"""Share of a foot's extra turn that the knee makes with it."""
+
+
+def knee_axis(clip: Clip, leg: Leg, sole: Sole) -> Floats:
+    """The axis that the knee bends round, in the thigh's own frame, from where it is most bent."""
+    thigh, shin = map(unit, limb_vectors(clip, leg))
+    across = rotate(clip.rotations[:, leg.foot], sole.mount[0])
+    # The foot's own axis decides for a leg that never bends.
+    axes = cross(shin, thigh) + 0.02 * across
+    return unit(rotate(inverse(clip.rotations[:, leg.thigh]), axes).sum(0))
+
+
+def bend_limb(
+    clip: Clip, joints: tuple[int, int, int], target: Floats, hinge: Floats, swivel: Floats
+) -> None:
+    """Bring a limb's third joint to `target` (frames, 3), in place, or as near as it reaches.
+
+    The middle joint bends round `hinge`, an axis in the first joint's frame, and the limb is
+    turned by `swivel` about the line from end to end. The third joint keeps its rotation.
+    """
+    root, middle, end = (clip.positions[:, joint] for joint in joints)
+    upper, lower = middle - root, end - middle
+    a, b = length(upper), length(lower)
+    # A nearly straight limb has no plane of its own, and may even be bent backward.
+    usual = rotate(clip.rotations[:, joints[0]], hinge)
+    bent = cross(lower, upper) / (a * b)[:, None]
+    axis = unit(usual * 0.15 + bent * np.clip(dot(bent, usual) / 0.2, 0, 1)[:, None])
+
+    aim = unit(target - root)
+    new_axis = rotate(between(unit(end - root), aim), axis)
+    new_axis = unit(new_axis - dot(new_axis, aim)[:, None] * aim)
+    new_axis = np.cos(swivel)[:, None] * new_axis + np.sin(swivel)[:, None] * cross(new_axis, aim)
+    span = np.clip(length(target - root), np.abs(a - b) + 1e-6, a + b)
+    along = (span**2 + a**2 - b**2) / (2 * span)
+    out = np.sqrt(np.maximum(a**2 - along**2, 0))
+    new_upper = along[:, None] * aim + out[:, None] * cross(new_axis, aim)
+    new_lower = span[:, None] * aim - new_upper
+    for joint, old, new in ((joints[0], upper, new_upper), (joints[1], lower, new_lower)):
+        within = product(inverse(basis(axis, old)), clip.rotations[:, joint])
+        clip.rotations[:, joint] = product(basis(new_axis, new), within)
+    clip.positions[:, joints[1]] = root + new_upper
+    clip.positions[:, joints[2]] = root + new_upper + new_lower
+
+
+def solve_leg(
+    clip: Clip, leg: Leg, sole: Sole, foot: FootPose, hinge: Floats, swivel: Floats
+) -> None:
+    """Put a leg's foot at `foot`, in place, with the knee turned to the left by `swivel`."""
+    bend_limb(clip, (leg.thigh, leg.shin, leg.foot), foot.ankle, hinge, swivel)
+    clip.rotations[:, leg.foot] = product(foot.rotation, sole.mount)
+    if leg.toe is not None:
+        ball = rotate(foot.rotation, sole.ball - sole.ankle)
+        clip.positions[:, leg.toe] = clip.positions[:, leg.foot] + ball
+        clip.rotations[:, leg.toe] = product(
+            product(foot.rotation, about_x(foot.bend)), sole.toe_mount
+        )

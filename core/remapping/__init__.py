@@ -1,1 +1,0 @@
-"""Fit a clip to planned footsteps: feet, waist, trunk and legs."""

@@ -1,1 +1,0 @@
-"""Finding a seat on a mesh, and sitting down on it, staying and standing up."""

@@ -1,0 +1,1 @@
+"""The kinematic solver: it bends a plan's guide until every contact holds."""

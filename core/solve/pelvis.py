@@ -1,0 +1,165 @@
+"""The waist follows the feet, within both legs' reach and with no snap of the knee.
+
+Dropping the hips until the legs reach gives a crouch, and a hard limit on reach snaps the knee at
+every toe-off. So the waist's height, each heel's rise and each swinging foot's lift are found
+together, by Gauss-Newton on a banded system, with the knees' acceleration in the cost.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.ndimage import maximum_filter1d
+
+from ..arrays import Floats, Indices, Mask
+from ..kinematics.foot import FootPose
+from ..kinematics.sole import Sole
+from ..motion.banded import roughness, second_differences, solve_banded, spread_back
+from ..motion.character import ADULT_LEG
+from ..motion.clip import Clip
+from ..motion.rotations import about_x, product, rotate
+from ..motion.signals import ease, smooth, widened
+from ..plan import MotionPlan
+from .feet import STEEPEST_ROLL, PlacedFoot
+from .knees import Knees
+
+# The unknowns on each frame: the left heel's roll, that foot's lift, the waist's rise, then the
+# right foot's lift and roll. So each knee depends on three neighbours, and the band is narrow.
+_UNKNOWNS, _RISE, _ROLLS, _LIFTS = 5, 2, slice(0, 5, 4), slice(1, 4, 2)
+_BANDS = 2 * _UNKNOWNS + 3
+# What costs one unit. Leg lengths, radians and an adult's seconds.
+_SIZES = np.array([0.22, 0.015, 0.02, 0.015, 0.22])[:, None]
+_ACCELERATIONS = np.array([35.0, 5.0, 1.1, 5.0, 35.0])[:, None]
+_WALLS = (0.03 * _SIZES) ** -2.0  # Against going out of bounds.
+_EARLY = 0.2  # s, shared between a heel that rises sooner and one that comes down later.
+_MOST_ITERATIONS = 30
+_SETTLED, _PRESSED = 0.2, 300.0  # The last step, in sizes; and the cost's slope over one size.
+_RIPPLE = 0.15  # s on either side of an unsettled frame that are solved again with it.
+_WORTH_CUTTING = 60  # Settled frames for which it pays to set up a smaller problem.
+_HELD = 1e14
+
+
+class _Slope(NamedTuple):
+    """The cost at some unknowns, and what a Newton step needs to know of it."""
+
+    cost: float
+    gradient: Floats
+    diagonal: Floats
+    knee_bands: Floats
+    knee_slopes: Floats
+
+
+@dataclass(frozen=True)
+class _Problem:
+    """Each unknown's weight and bounds are (unknowns, frames). `held` frames stay as they are."""
+
+    knees: Knees
+    stiffness: Floats
+    weights: Floats
+    least: Floats
+    most: Floats
+    held: Mask
+
+    def part(self, frames: Indices, held: Mask) -> "_Problem":
+        """Stretches, joined end to end. Two held frames at each cut keep them independent."""
+        weights, least, most = (a.take(frames, 1) for a in (self.weights, self.least, self.most))
+        knees = self.knees.part(frames)
+        return _Problem(knees, self.stiffness, weights, least, most, held | self.held[frames])
+
+    def slope(self, x: Floats) -> _Slope:
+        beyond = x - np.minimum(np.maximum(x, self.least), self.most)
+        bends = second_differences(x)
+        cost, pull, bands, slopes = self.knees.cost(x[_ROLLS], x[_LIFTS], x[_RISE])
+        slopes[1] = slopes[1, ::-1]
+        sized, walled, stiff = self.weights * x, _WALLS * beyond, self.stiffness * bends
+        gradient = sized + walled + spread_back(stiff)
+        gradient[: _RISE + 1] += slopes[0] * pull[0]
+        gradient[_RISE:] += slopes[1] * pull[1]
+        gradient[:, self.held] = 0
+        cost += float((sized * x + walled * beyond).sum() + (stiff * bends).sum())
+        return _Slope(cost, gradient, self.weights + _WALLS * (beyond != 0), bands, slopes)
+
+    def newton_step(self, here: _Slope) -> Floats:
+        frames = len(self.held)
+        # Each unknown against each of its own frame and of the next two.
+        ties = np.zeros((_UNKNOWNS, 4, _UNKNOWNS, frames))
+        own = np.einsum("ilif->ilf", ties[:, :3])
+        own += self.stiffness[:, None] * roughness(2, np.ones(frames - 2))
+        own[:, 0] += here.diagonal + _HELD * self.held
+        legs = slice(_RISE + 1), slice(_RISE, None)
+        for leg, bands, slopes in zip(legs, here.knee_bands, here.knee_slopes, strict=True):
+            for lag in range(3):
+                early = (bands[lag] * slopes)[:, None, : frames - lag]
+                ties[leg, lag, leg, : frames - lag] += early * slopes[:, lag:]
+        packed = np.empty((frames, _UNKNOWNS, _BANDS))
+        for unknown, row in enumerate(ties.reshape(_UNKNOWNS, -1, frames)):
+            packed[:, unknown] = row[unknown : unknown + _BANDS].T
+        step = solve_banded(packed.reshape(-1, _BANDS).T, -here.gradient.T.ravel())
+        return step.reshape(frames, _UNKNOWNS).T.copy()
+
+
+def follow_feet(
+    draft: MotionPlan, body: Clip, feet: Sequence[PlacedFoot]
+) -> tuple[Floats, list[FootPose]]:
+    """How far to raise the waist of `body` on each frame, and the feet as they must then be."""
+    rate = body.fps * np.sqrt(draft.size / ADULT_LEG)
+    knees, stiffness = Knees.of(draft, body, feet), (rate**2 / _ACCELERATIONS) ** 2
+    problem = _Problem(knees, stiffness, *_freedom(feet, body.fps), np.zeros(len(body), bool))
+    x = np.zeros((_UNKNOWNS, len(body)))
+    # Setting out from most of the drop that the legs need halves the iterations.
+    drop = maximum_filter1d(knees.overreach(), int(_EARLY * body.fps) | 1)
+    x[_RISE] = -0.8 * smooth(drop, 0.05 * body.fps)
+    _minimise(problem, x, round(_RIPPLE * body.fps) + 1, _MOST_ITERATIONS)
+    moves = zip(feet, draft.soles, x[_ROLLS].clip(0), x[_LIFTS].clip(0) * draft.size, strict=True)
+    return x[_RISE] * draft.size, [_moved(*each) for each in moves]
+
+
+def _minimise(problem: _Problem, x: Floats, ripple: int, iterations: int) -> None:
+    """Improve `x` in place. Stretches that have settled are left out of later iterations."""
+    here = problem.slope(x)
+    for left in reversed(range(iterations)):
+        step, before = problem.newton_step(here), here.cost
+        for share in (1.0, 0.6, 0.25, 0.05):
+            here = problem.slope(x + share * step)
+            if here.cost < before:
+                break
+        x += share * step
+        unsettled = (np.abs(step) > _SETTLED * _SIZES).any(0)
+        # However short the step, it may have run into a limit that it knew nothing of.
+        unsettled |= np.abs(here.gradient * _SIZES).max(0) > _PRESSED
+        if not unsettled.any():
+            return
+        frames = np.flatnonzero(widened(unsettled, ripple + 2))
+        if left and len(frames) < min(0.85 * len(unsettled), len(unsettled) - _WORTH_CUTTING):
+            some = x.take(frames, 1)
+            part = problem.part(frames, ~widened(unsettled, ripple)[frames])
+            _minimise(part, some, ripple, left)
+            x[:, frames] = some
+            return
+
+
+def _freedom(feet: Sequence[PlacedFoot], fps: float) -> tuple[Floats, Floats, Floats]:
+    """Each unknown's weight on each frame, and its least and greatest value."""
+    shape = _UNKNOWNS, len(feet[0].pitch)
+    give, least, most = np.ones(shape), np.zeros(shape), np.full(shape, np.inf)
+    least[_RISE] = -np.inf
+    for foot, roll, lift in zip(
+        feet, range(_UNKNOWNS)[_ROLLS], range(_UNKNOWNS)[_LIFTS], strict=True
+    ):
+        # A heel gives way where it is rising anyway. A flat foot stays flat, a landing one down.
+        rising = maximum_filter1d(ease(-foot.pitch / np.radians(10)), int(_EARLY * fps) + 1)
+        rising = smooth(rising, 0.05 * fps).clip(0, 1)
+        give[roll] = np.where(foot.stances.planted & (foot.pitch > 0), 1e-4, 0.02 + rising)
+        give[lift, foot.stances.planted] = 1e-3
+        most[roll] = np.maximum(STEEPEST_ROLL + foot.pitch, 0) + foot.stances.aloft
+    return (_SIZES * give) ** -2.0, least, most
+
+
+def _moved(foot: PlacedFoot, sole: Sole, roll: Floats, lift: Floats) -> FootPose:
+    rotation = product(foot.pose.rotation, about_x(-roll))
+    ankle = foot.pose.point(sole, foot.pivot) + rotate(rotation, sole.ankle - foot.pivot)
+    ankle[:, 2] += lift * ~foot.stances.planted
+    # The toes stay where they were, once the foot is down on them.
+    pressed = np.maximum(roll - np.maximum(foot.pitch, 0), 0) * foot.toes_bend
+    return FootPose(ankle, rotation, foot.pose.bend + pressed)

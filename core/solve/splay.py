@@ -1,0 +1,54 @@
+"""A trailing knee turns outward, as a hurdler's does, where it would hit what is stepped over."""
+
+from itertools import pairwise
+
+import numpy as np
+from scipy.ndimage import maximum_filter1d
+
+from ..arrays import Floats
+from ..contacts.contact import stair_rise
+from ..motion.character import LEFT
+from ..motion.clip import Clip
+from ..motion.rotations import UP, cross, dot, forward_of, unit
+from ..motion.signals import smooth
+from ..plan import MotionPlan
+from ..terrain.terrain import Terrain
+
+_TRIALS = np.radians(np.arange(0, 56, 5.0))
+# In leg lengths.
+_KNEE_HIGH = 0.25  # Nothing lower comes near a knee.
+_ALONG_SHIN, _FLESH = np.linspace(0, 0.6, 5), 0.085
+_ROUND = np.radians([-80, -40, 0, 40, 80])  # From straight down, towards the front.
+_EASING = 0.09  # s
+
+
+def needs_splay(draft: MotionPlan) -> bool:
+    steps = pairwise(draft.footsteps)
+    highest = max((max(b.hurdle, abs(stair_rise(a, b))) for a, b in steps), default=0.0)
+    return highest > _KNEE_HIGH * draft.size
+
+
+def splay(draft: MotionPlan, clip: Clip, side: int, terrain: Terrain) -> Floats:
+    """The least smooth swivel (frames,) about the line from hip to ankle that clears the shin."""
+    leg, outward = draft.character.legs[side], 1 if side == LEFT else -1
+    hip, knee, ankle = (clip.positions[:, joint] for joint in (leg.thigh, leg.shin, leg.foot))
+    aim = unit(ankle - hip)
+    bend = knee - hip - dot(knee - hip, aim)[:, None] * aim
+    aside = outward * cross(bend, aim)
+    ahead = forward_of(draft.heading)[:, None]
+    flesh = _FLESH * draft.size * (np.sin(_ROUND)[:, None] * ahead - np.cos(_ROUND)[:, None] * UP)
+
+    frames, needed, least = np.arange(len(clip)), np.zeros(len(clip)), np.full(len(clip), np.inf)
+    for angle in _TRIALS:
+        turned = knee[frames] + (np.cos(angle) - 1) * bend[frames] + np.sin(angle) * aside[frames]
+        shin = turned[:, None] + _ALONG_SHIN[:, None] * (ankle[frames] - turned)[:, None]
+        points = (shin[:, :, None] + flesh[frames, None]).reshape(len(frames), -1, 3)
+        tops = terrain.height_under(points, turned[:, 2] + _FLESH * draft.size)
+        depth = (tops - points[..., 2]).max(1)
+        # Where no turn is enough, the one that does best is taken.
+        better = frames[depth < least[frames]]
+        needed[better], least[frames] = angle, np.minimum(least[frames], depth)
+        if not len(frames := frames[depth > 0]):
+            break
+    easing = _EASING * clip.fps
+    return outward * smooth(maximum_filter1d(needed, 2 * round(1.5 * easing) + 1), easing)

@@ -1,0 +1,124 @@
+"""A swing is the clip's own arc, plus the smoothest offset that clears the ground."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from ..arrays import Floats, Mask
+from ..contacts.contact import stair_rise
+from ..contacts.stances import Stances
+from ..kinematics.foot import FootPose, FootTrack
+from ..kinematics.sole import Sole
+from ..motion.banded import Spline
+from ..motion.rotations import UP, cross, length, pick, unit
+from ..motion.signals import ease
+from ..plan import MotionPlan
+from ..terrain.terrain import Terrain
+
+_SLACK = (0.045, 0.11)  # s in which a change to the arc dies out: on the level, and on stairs.
+# In leg lengths.
+_OVER_LEVEL, _OVER_EDGES, _STEPPING = 0.012, 0.035, 0.04
+_BESIDE_EDGES = 0.03
+_LEAVING = 0.5  # Leg lengths a second at which the least clearance grows, from either end.
+# How far the foot may hang back in mid-swing, or hurry ahead, in shares of the swing's length.
+_DELAYS = np.array([-0.24, -0.12, 0.0, 0.12, 0.24, 0.36])
+
+
+def swing_path(
+    planted: FootPose,
+    guide: FootTrack,
+    stances: Stances,
+    sole: Sole,
+    terrain: Terrain,
+    draft: MotionPlan,
+) -> FootPose:
+    """Fill in the ankle's path between the frames on which `planted` is right."""
+    uneven = _unevenness(stances, draft.size)
+    slack = np.interp(uneven, [0, 1], _SLACK) * draft.clip.fps
+    spline = Spline(stances.planted, slack)
+    path = _joined(slack, planted.ankle, guide.ankle, stances)
+    swing = _Swing(replace(planted, ankle=path), stances, uneven, sole, terrain, draft)
+
+    lift = spline.above(swing.shortfall(path, ~stances.planted))
+    # Where the way is blocked, the forward timing is chosen together with the height.
+    worst = np.zeros(len(lift))
+    np.maximum.at(worst, stances.lifted, np.abs(lift))
+    blocked = ~stances.planted & (worst[stances.lifted] > 2 * _STEPPING * draft.size)
+    if blocked.any():
+        back = (path[stances.lifted] - path[stances.landing]) * [1, 1, 0]
+        back *= (blocked * (4 * stances.phase * (1 - stances.phase)) ** 2)[:, None]
+        efforts = []
+        for delay in _DELAYS:
+            trial = path + delay * back
+            trial[:, 2] += spline.above(swing.shortfall(trial, blocked, every=3))
+            strain = np.pad(length(np.diff(trial, 2, axis=0)) ** 2, 1)
+            efforts.append(np.bincount(stances.lifted, strain, len(lift)) + 1e-12)
+        # A soft choice, so that a small change to the scene is a small change to the motion.
+        weights = (np.min(efforts, 0) / efforts) ** 8
+        path = path + (_DELAYS @ weights / weights.sum(0))[stances.lifted, None] * back
+        lift = spline.above(swing.shortfall(path, ~stances.planted))
+    path[:, 2] += lift
+    return replace(planted, ankle=path)
+
+
+def _unevenness(stances: Stances, size: float) -> Floats:
+    """For each frame, from 0 in a swing over a floor or a ramp to 1 in one over edges."""
+    risers = [0.0, *(abs(stair_rise(*pair)) for pair in pairwise(stances.footsteps))]
+    return ease((risers + stances.each("hurdle"))[stances.next] / (0.15 * size))
+
+
+def _joined(slack: Floats, planted: Floats, guide: Floats, stances: Stances) -> Floats:
+    """The guide's arcs, moved so as to leave and meet each stance at its place and its speed."""
+    offset = planted - guide
+    speed = np.zeros((len(offset) + 1, 3), order="F")
+    speed[1:-1] = (offset[1:] - offset[:-1]) * (stances.planted[1:] & stances.planted[:-1])[:, None]
+    leaving, arriving = pick(speed, stances.lifted), pick(speed, stances.landing + 1)
+    frame = np.arange(len(offset))
+    since, until = np.maximum(frame - stances.lifted, 0), np.maximum(stances.landing - frame, 0)
+    # Whatever speed the offset has at either end dies away, critically damped.
+    onward = since * np.exp(-since / slack) * (1 - stances.eased)
+    early = until * np.exp(-until / slack) * stances.eased
+    return guide + stances.bridge(offset) + onward[:, None] * leaving - early[:, None] * arriving
+
+
+class _Swing:
+    """How far a foot is from clearing the ground, for trial paths of its ankle."""
+
+    def __init__(
+        self,
+        pose: FootPose,
+        stances: Stances,
+        uneven: Floats,
+        sole: Sole,
+        terrain: Terrain,
+        draft: MotionPlan,
+    ) -> None:
+        self._terrain, self._ceiling = terrain, stances.ceiling(draft.size)
+        self._aloft = np.flatnonzero(~stances.planted)
+        flying = pose[self._aloft]
+        self._outline = replace(flying, ankle=0 * flying.ankle).outline(sole)
+        middle = np.sin(np.pi * stances.phase) ** 2
+        margin = _OVER_LEVEL + (_OVER_EDGES - _OVER_LEVEL) * uneven * np.sqrt(middle)
+        # Where the clip's own arc has shrunk away, the foot must still be seen to step.
+        margin = np.maximum(margin, _STEPPING * middle * (1 - draft.likeness))
+        extra = _STEPPING * middle * (draft.style.foot_lift - 1)
+        margin = np.maximum(margin * min(draft.style.foot_lift, 1) + extra.clip(0), _OVER_LEVEL)
+        self._margin = draft.size * np.minimum(margin, _LEAVING * stances.aloft)
+        # The sole is a little longer in the air, so that it rounds each nosing.
+        beside = draft.size * np.minimum(_BESIDE_EDGES, 0.4 * _LEAVING * stances.aloft)
+        ahead = unit(cross(UP, flying.rotation[:, :, 0])) * beside[self._aloft, None]
+        stretch = ahead.T[:2, None] * (sole.outline[:, 1, None] / sole.half_length)
+        self._outline[..., :2] += stretch.T
+
+    def shortfall(self, ankle: Floats, frames: Mask, every: int = 1) -> Floats:
+        """How much higher the ankle must be on these frames; -inf on the others.
+
+        A trial need not probe `every` point of the sole.
+        """
+        points = pick(self._outline[:, ::every], np.flatnonzero(frames[self._aloft]))
+        points += pick(ankle, np.flatnonzero(frames))[:, None]
+        ground = self._terrain.height_under(points, self._ceiling[frames])
+        needed = np.full(len(ankle), -np.inf)
+        needed[frames] = (ground - points[..., 2]).max(1) + self._margin[frames]
+        return needed

@@ -1,0 +1,1 @@
+"""Sitting down, staying and standing up."""

@@ -1,0 +1,186 @@
+"""Hands come to rest on the thighs or on the armrests, and elbows keep out of the furniture."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...arrays import Floats
+from ...kinematics.two_bone import bend_limb
+from ...motion.character import Arm, Leg
+from ...motion.clip import Clip
+from ...motion.pose import pelvis, turn
+from ...motion.rotations import (
+    UP,
+    about,
+    basis,
+    between,
+    dot,
+    inverse,
+    length,
+    orthonormal,
+    rotate,
+    unit,
+)
+from ...motion.signals import ease, smooth
+from ...planning.seats.posture import swivel
+from ...planning.seats.seat import Seat
+from ...planning.seats.sitter import BARE_THIGH, Sitter, shoulders
+from ...planning.seats.timing import Phases
+
+_RIGHT, _AHEAD = np.eye(3)[:2]
+_SPREADS = np.radians([30.0, 10, 50, 70, 95])  # Of the elbow, from straight back; the best first.
+_ALONG = np.linspace(0.15, 0.75, 12)  # Shares of the thigh at which the wrist may lie.
+_EASY_REACH, _FULL_REACH = 0.84, 0.97  # Shares of the arm's length.
+_FINGERS_IN, _FINGERS_DOWN = 0.12, 0.15
+# In leg lengths.
+_PALM = 0.035
+_ON_THIGH = 0.2  # The artist's hand goes with the thigh when it is this near to it.
+_RAISES = (0.0, 0.03, 0.06, 0.12)
+
+
+@dataclass(frozen=True)
+class _Hold:
+    """Where the `wrist` goes, the hand's `rotation`, and the `pole` that the elbow points to.
+
+    `dislike` is the depth in the furniture, in leg lengths, that is worth bearing to avoid it.
+    """
+
+    wrist: Floats
+    rotation: Floats
+    pole: Floats
+    dislike: float
+
+
+def rest_hands(seat: Seat, clip: Clip, phases: Phases, own: Clip | None, share: Floats) -> None:
+    """Pose the arms in place, as far as `share`. The artist's `own` hands are kept to."""
+    body = seat.body
+    judged, middle = phases.telling[::2], pelvis(body.character, body.standing)[0, 0]
+    for index, arm in enumerate(body.character.arms):
+        side = int(body.standing.positions[0, arm.upper, 0] > middle)
+        holds = (
+            _own_holds(body, clip, phases, own, arm, side)
+            if own
+            else _holds(seat, clip, phases, index, side)
+        )
+        best, least = None, np.inf
+        for hold in holds:
+            if hold.dislike >= least:
+                continue
+            trial = clip[judged]
+            some = _Hold(hold.wrist[judged], hold.rotation[judged], hold.pole[judged], 0)
+            _reach(body, trial, arm, some, share[judged])
+            depth = seat.furniture.inside(body.arms[index].pose(trial)).max(initial=0.0) / body.size
+            if depth + hold.dislike < least:
+                best, least = hold, depth + hold.dislike
+        if best:
+            _reach(body, clip, arm, best, share)
+
+
+def _holds(seat: Seat, clip: Clip, phases: Phases, index: int, side: int) -> Iterator[_Hold]:
+    body, size, out = seat.body, seat.body.size, (2 * side - 1) * _RIGHT
+    arm, leg = body.character.arms[index], body.character.legs[side]
+    hand = inverse(_hand_frame(body, arm, side))
+    hip, knee = clip.positions[:, leg.thigh], clip.positions[:, leg.shin]
+    thigh = basis(_RIGHT, knee - hip)
+    top = hip + thigh[..., 2] * (_thigh_radius(body, leg) + _PALM * size) + 0.02 * size * out
+    wrist = _within_reach(clip, arm, top[:, None] + _ALONG[:, None] * (knee - hip)[:, None])
+    fingers = thigh[..., 1] - _FINGERS_IN * out - _FINGERS_DOWN * thigh[..., 2]
+    places = [(wrist, fingers, 0.012)]
+    if (rest := seat.furniture.armrests[side]) is not None:
+        # The hand rises before it moves out, so that it comes down on the armrest from above.
+        share = (phases.progress[:, None] - 0.62) / 0.38
+        across, up = ease((share - 0.25) / 0.75), ease(share / 0.6)
+        along = rest + np.outer(np.linspace(-0.15, 0.03, 7) * size, _AHEAD)
+        along[:, 2] = np.maximum(seat.furniture.relief.top(along), rest[2] - 0.03 * size)
+        on_rest = _within_reach(clip, arm, along[None] + _PALM * size * UP)
+        for raised in _RAISES[:2]:
+            way = (on_rest + raised * size * UP - wrist) * np.hstack([across, across, up])
+            places.append((wrist + way, fingers + across * (_AHEAD - fingers), raised / 6))
+    for at, pointing, dislike in sorted(places, key=lambda place: place[2]):
+        for rank, spread in enumerate(_SPREADS):
+            pole = np.sin(spread) * out - np.cos(spread) * unit(_AHEAD + 0.5 * UP)
+            rotation = basis(_RIGHT, pointing) @ hand
+            yield _Hold(at, rotation, np.tile(pole, (len(clip), 1)), dislike + 0.001 * rank)
+
+
+def _own_holds(
+    body: Sitter, clip: Clip, phases: Phases, own: Clip, arm: Arm, side: int
+) -> Iterator[_Hold]:
+    """A hand that the artist laid on a thigh stays on it, however that thigh now slopes."""
+    leg, out = body.character.legs[side], (2 * side - 1) * _RIGHT
+    was, now = (each.positions[:, leg.shin] - each.positions[:, leg.thigh] for each in (own, clip))
+    offset = own.positions[:, arm.hand] - own.positions[:, leg.thigh]
+    along = np.clip(dot(offset, was) / dot(was, was), 0, 1)
+    near = ease(2 - length(offset - along[:, None] * was) / (_ON_THIGH * body.size))
+    sloped = between(unit(was), unit(now))
+    sliding = (_ALONG[-1] - along).clip(0) * phases.lean
+    carried = clip.positions[:, leg.thigh] + rotate(sloped, offset) + sliding[:, None] * now
+    hand = clip.rotations[:, arm.hand]
+    hand = orthonormal(hand + near[:, None, None] * (sloped @ own.rotations[:, arm.hand] - hand))
+    shoulder, elbow, wrist = (
+        clip.positions[:, j].copy() for j in (arm.upper, arm.forearm, arm.hand)
+    )
+    pole = unit(elbow - (shoulder + wrist) / 2)
+    wrist += near[:, None] * (carried - wrist)
+    for raised in _RAISES:
+        for wider in (0.0, -0.5, 0.5, 1.5):
+            lifted, dislike = wrist + raised * body.size * UP, raised / 4 + abs(wider) / 100
+            yield _Hold(lifted, hand, pole + wider * out, dislike)
+
+
+def _within_reach(clip: Clip, arm: Arm, choices: Floats) -> Floats:
+    """Of a row of `choices` (frames, n, 3), about the last that leaves the elbow easily bent."""
+    strain = length(choices - clip.positions[:, arm.upper, None]) / _arm_length(clip, arm)[:, None]
+    misfit = ((strain - _EASY_REACH).clip(0) / 0.06) ** 2 - np.linspace(0, 4, choices.shape[1])
+    weights = np.exp(misfit.min(1, keepdims=True) - misfit)
+    weights = smooth(weights / weights.sum(1, keepdims=True), 0.1 * clip.fps)
+    return (weights[..., None] * choices).sum(1)
+
+
+def _arm_length(clip: Clip, arm: Arm) -> Floats:
+    return length(np.diff(clip.positions[:, [arm.upper, arm.forearm, arm.hand]], axis=1)).sum(1)
+
+
+def _reach(body: Sitter, clip: Clip, arm: Arm, hold: _Hold, share: Floats) -> None:
+    from scipy.spatial.transform import Rotation  # Slow to import, and only a sit needs it.
+
+    joints = arm.upper, arm.forearm, arm.hand
+    shoulder, wrist = clip.positions[:, arm.upper], clip.positions[:, arm.hand].copy()
+    span = hold.wrist - shoulder
+    span *= np.minimum(_FULL_REACH * _arm_length(clip, arm) / length(span), 1)[:, None]
+    carried = inverse(clip.rotations[:, arm.forearm]) @ clip.rotations[:, arm.hand]
+    hinge = _elbow_axis(body.standing, arm)
+    bend_limb(clip, joints, wrist + share[:, None] * (shoulder + span - wrist), hinge, 0 * share)
+    swivel(clip, joints, hinge, hold.pole, share)
+
+    # The forearm takes half of the hand's twist, as the two bones in it do.
+    elbow, forearm = clip.positions[:, arm.forearm].copy(), clip.rotations[:, arm.forearm].copy()
+    change = Rotation.from_matrix(hold.rotation @ inverse(forearm @ carried)).as_rotvec()
+    change *= share[:, None]
+    line = unit(clip.positions[:, arm.hand] - elbow)
+    turn(clip, [arm.forearm], about(dot(change, line)[:, None] * line / 2), elbow)
+    clip.rotations[:, arm.hand] = about(change) @ forearm @ carried
+
+
+def _elbow_axis(standing: Clip, arm: Arm) -> Floats:
+    upper, lower = unit(np.diff(standing.positions[0, [arm.upper, arm.forearm, arm.hand]], axis=0))
+    return unit(np.cross(lower, upper) - 0.05 * _RIGHT) @ standing.rotations[0, arm.upper]
+
+
+def _hand_frame(body: Sitter, arm: Arm, side: int) -> Floats:
+    """In the hand's frame: Y to the fingers, Z out of its back. Rigs rest with the palm down."""
+    character, rest = body.character, body.character.rest
+    left, right = (rest.positions[0, leg.thigh] for leg in character.legs)
+    ahead = np.cross(shoulders(character, rest)[0] - pelvis(character, rest)[0], right - left)
+    fingers = rest.positions[0, arm.hand] - rest.positions[0, arm.forearm]
+    return rest.rotations[0, arm.hand].T @ basis((1 - 2 * side) * ahead, fingers)
+
+
+def _thigh_radius(body: Sitter, leg: Leg) -> float:
+    """How far the front of the thigh stands out from the bone, half-way down."""
+    hip, knee = body.standing.positions[0, [leg.thigh, leg.shin]]
+    points = body.skin.pose(body.standing)[0, body.skin.owners() == leg.thigh]
+    _, along, front = ((points - hip) @ basis(_RIGHT, knee - hip)).T
+    middle = np.abs(along / length(knee - hip) - 0.6) < 0.2
+    return float(front[middle].max()) if middle.any() else BARE_THIGH * body.size

@@ -1,0 +1,189 @@
+"""The body's way onto a seat and off it, balanced and clear of it. In the seat's frame."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.ndimage import distance_transform_edt
+
+from ...arrays import Floats, Mask
+from ...kinematics.foot import FootTrack
+from ...kinematics.spine import turn_head
+from ...motion.clip import Clip
+from ...motion.pose import pelvis
+from ...motion.rotations import about_x, about_z
+from ...motion.signals import ease, smooth
+from ...planning.seats.authored_clip import AuthoredSit, cross_fade
+from ...planning.seats.furniture import RAISED
+from ...planning.seats.posture import bowed, posed
+from ...planning.seats.seat import Seat
+from ...planning.seats.sitter import centre_of_mass, trunk_lean
+from ...planning.seats.timing import Phases, Timeline, envelope, measured_moves
+from .feet import mounting_feet
+from .fit import EASY_RISE, SINK, Fit, fit_body, give
+from .hands import rest_hands
+
+_TOUCHDOWN = 0.98  # Share of the drop.
+_TIPPING, _ROLLING = 0.5, 0.75  # s before the seat is touched, and after.
+# In leg lengths.
+_TOUCH = 0.012
+_OVER_HEELS = 0.02  # The least by which the weight is ahead of the heels.
+_LEAST_DEPTH, _MOST_ROLL, _ROLL_BACK = 0.06, 0.06, 0.05
+_PERCH, _HITCH = 0.03, 0.025  # Onto a high seat: first this far, and then up by this and back.
+_LEAST_BOW = np.radians(12)
+_LEANS = 0.45, 1.18  # The least and most, beside the measured lean.
+# Seated life: sizes, and periods in seconds that never fall into step.
+_BREATH, _SWAY, _GLANCE, _NOD = np.radians([0.9, 0.7, 11.0, 2.5])
+_BREATH_PERIOD, _SWAY_PERIOD, _GLANCE_PERIOD, _NOD_PERIOD = 3.7, 8.3, 6.7, 4.9
+
+
+@dataclass(frozen=True)
+class SeatedMotion:
+    """The seat has `borne` the body on some frames, at `contact`.
+
+    On a high seat, `off_floor` has each foot's way from the floor (0) to its rest (1).
+    """
+
+    clip: Clip
+    borne: Mask
+    contact: Floats
+    off_floor: list[Floats]
+
+
+def seated_motion(
+    seat: Seat, standing: Clip, timeline: Timeline, phases: Phases, own: AuthoredSit | None
+) -> SeatedMotion:
+    """`standing` is what the walk does meanwhile. The result starts from it and returns to it."""
+    body, character = seat.body, seat.body.character
+    legs = list(zip(character.legs, body.soles, strict=True))
+    feet = [FootTrack.read(standing, *each) for each in legs]
+    base, played, hands = standing, None, ease((phases.progress - 0.1) / 0.45)
+    if own:
+        played, share = own.play(body, timeline, phases)
+        base, hands = cross_fade(body, standing, played, share), np.maximum(hands, share)
+    middle = np.abs(phases.clock - timeline.down.seconds - timeline.stay / 2).argmin(keepdims=True)
+    planted = [FootTrack.read(standing[middle], *each) for each in legs]
+    fit = fit_body(seat, base[middle], planted, own is not None)
+
+    start = pelvis(character, standing)
+    bow = _bow(seat, fit, start[middle[0]], planted) - trunk_lean(character, base[middle])[0]
+    lean = phases.lean * max(bow, _LEAST_BOW)
+    trunk = _trunk(seat, base, phases, lean, None if own else fit)
+
+    def pose(hips: Floats) -> Clip:
+        placed = mounting_feet(seat, trunk, hips, feet, phases)[0] if seat.furniture.high else feet
+        return posed(body, trunk, hips, placed, ease(phases.progress / 0.5))
+
+    hips = _pelvis_track(seat, start, fit, phases)
+    if not seat.furniture.high:
+        # The artist's own way down or up is left as it is, balanced or not.
+        down, up = bool(own and own.down), bool(own and own.up and timeline.up)
+        kept = np.where(phases.clock < phases.clock[middle], down, up)
+        hips[:, 1] += ~kept * _balancing(seat, pose(hips), planted, phases)
+    hips[:, 2] -= _landing(seat, pose(hips), phases)
+    hips = _cleared(seat, pose, hips, phases)
+    clip = pose(hips)
+    rest_hands(seat, clip, phases, played, hands)
+
+    pressed = _gap(seat, clip, phases) < _TOUCH * body.size
+    contact = hips[middle[0]].copy()
+    contact[2] = seat.furniture.relief.top(contact)
+    return SeatedMotion(
+        clip=clip,
+        borne=(pressed & (phases.drop > 0.8)) | (phases.progress == phases.progress.max()),
+        contact=contact,
+        off_floor=mounting_feet(seat, trunk, hips, feet, phases)[1] if seat.furniture.high else [],
+    )
+
+
+def _bow(seat: Seat, fit: Fit, standing: Floats, feet: Sequence[FootTrack]) -> float:
+    """The lean at its height. It is more for a lower seat, and for feet that are further ahead."""
+    size, measured = seat.body.size, measured_moves()[0]
+    drop = (standing[2] - fit.hips[2]) / size / measured.depth
+    behind = (feet[0].ankle[0, 1] - fit.hips[1]) / size - EASY_RISE
+    share = np.clip(drop + 2 * max(behind, 0) * (not seat.furniture.high), *_LEANS)
+    return float(share * measured.bow)
+
+
+def _trunk(seat: Seat, base: Clip, phases: Phases, lean: Floats, fit: Fit | None) -> Clip:
+    """Bow, settle back and stay alive. With no `fit` the pose is the artist's, and breathes."""
+    settled = ease((phases.progress - 0.55) / 0.45)
+
+    def wave(period: float) -> Floats:
+        return settled * np.sin(2 * np.pi * phases.clock / period)
+
+    breath = _BREATH * wave(_BREATH_PERIOD)
+    if fit is None:
+        return bowed(seat.body, base, lean, 0 * settled, 0 * settled, breath)
+    recline = settled * (fit.recline - _SWAY) + _SWAY * wave(_SWAY_PERIOD)
+    trunk = bowed(seat.body, base, lean, recline, settled, breath)
+    # A head turns and then holds its look.
+    glance = _GLANCE * np.tanh(2.5 * wave(_GLANCE_PERIOD)) * settled
+    turn_head(seat.body.character, trunk, about_z(glance) @ about_x(_NOD * wave(_NOD_PERIOD)))
+    return trunk
+
+
+def _pelvis_track(seat: Seat, standing: Floats, fit: Fit, phases: Phases) -> Floats:
+    hips = standing + (fit.hips - standing) * np.column_stack(
+        [phases.back, phases.back, phases.drop]
+    )
+    if seat.furniture.high:
+        mounted, size = ease((phases.progress - 0.55) / 0.45), seat.body.size
+        hips[:, 1] += phases.back * (1 - mounted) * max(-_PERCH * size - fit.hips[1], 0)
+        hips[:, 2] += _HITCH * size * np.sin(np.pi * mounted)
+    return hips
+
+
+def _balancing(seat: Seat, clip: Clip, feet: Sequence[FootTrack], phases: Phases) -> Floats:
+    """How far ahead the pelvis must stay for the feet to bear the weight until the seat does."""
+    body = seat.body
+    heels = min(
+        foot.ankle[0, 1] - sole.ankle[1] - sole.half_length
+        for foot, sole in zip(feet, body.soles, strict=True)
+    )
+    # The shins stay behind as the pelvis moves, so the weight moves a little less.
+    short = (heels + _OVER_HEELS * body.size - centre_of_mass(body.character, clip)[:, 1]) / 0.85
+    # It has still to land on the seat.
+    room = -_LEAST_DEPTH * body.size - pelvis(body.character, clip)[:, 1]
+    short = np.minimum(short, room + body.size * (1 - phases.drop))
+    aloft = phases.drop < _TOUCHDOWN
+    held = np.interp(phases.clock, phases.clock[aloft], short[aloft].clip(0))
+    # On the seat the pelvis only rolls back a little, as the trunk comes up. It tips back the rest
+    # of the way as it comes down, and swings forward as it rises, as people's do.
+    since, until = (distance_transform_edt(mask) / phases.fps for mask in (~aloft, aloft))
+    rolled = np.minimum(held, _ROLL_BACK * body.size)
+    held = rolled * (1 - ease(since / _ROLLING)) + (held - rolled) * ease(until / _TIPPING)
+    return smooth(held, 0.08 * phases.fps) * ease(phases.progress / 0.25)
+
+
+def _gap(seat: Seat, clip: Clip, phases: Phases) -> Floats:
+    """How far the rump and the thighs are over the seat."""
+    body = seat.body
+    underside = body.skin[np.append(body.rump, body.thighs)]
+    points = underside.pose(clip[phases.telling])
+    up, ahead = seat.furniture.depths(points)
+    on_seat = up + points[..., 2] < RAISED * body.size
+    return phases.fill(-np.where(on_seat, np.minimum(up, ahead.clip(0)), -body.size).max(1))
+
+
+def _landing(seat: Seat, clip: Clip, phases: Phases) -> Floats:
+    """How far down the pelvis must go to stay on the seat, as it rolls with the trunk."""
+    landed = phases.drop >= phases.drop.max() - 0.01
+    gap = np.clip(_gap(seat, clip, phases) / seat.body.size + SINK, 0, _MOST_ROLL) * seat.body.size
+    held = np.interp(phases.clock, phases.clock[landed], gap[landed])
+    return smooth(held, 0.06 * phases.fps) * phases.drop
+
+
+def _cleared(seat: Seat, pose: Callable[[Floats], Clip], hips: Floats, phases: Phases) -> Floats:
+    """Move the pelvis up or ahead, whichever is less, wherever the body is in the furniture."""
+    allowed, hips = give(seat) * seat.body.size, hips.copy()
+    for _ in range(4):
+        points = seat.body.skin.pose(pose(hips)[phases.telling])
+        up, ahead = (way - allowed for way in seat.furniture.depths(points))
+        depth = np.minimum(up, ahead).clip(0)
+        need = np.column_stack([(depth * (ahead <= up)).max(1), (depth * (ahead > up)).max(1)])
+        if need.max() < 0.002 * seat.body.size:
+            break
+        begun = ease(phases.progress / 0.25)[:, None]
+        hips[:, 1:] += begun * envelope(phases.fill(need), phases.fps)
+    return hips
