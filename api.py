@@ -1,9 +1,9 @@
 """The one way in: the panel, the command and scripts all call these."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from bpy.types import Action, Object
 
@@ -16,28 +16,15 @@ from .bridge.editing.laying import lay_footprints
 from .bridge.editing.markers import mark_footfalls
 from .bridge.editing.splicing import spliced
 from .bridge.editing.trails import store_trails
-from .bridge.files.failures import explained
 from .bridge.files.writing import check_folder
 from .bridge.scene import include_frames
 from .bridge.shot import Shot, read_shot
 from .bridge.tags import KEPT_TIMING
-from .core.check import check
-from .core.errors import SurefootError
-from .core.performance import Performance
-from .core.pipeline import perform
+from .computing import Take, simulate, solve
 from .core.report import Report
 from .job import Job, Progress
 from .options import Options
-
-if TYPE_CHECKING:
-    from .core.physics.simulate import Simulation
-
-
-@dataclass(frozen=True)
-class _Take:
-    performance: Performance
-    report: Report
-    simulation: "Simulation | None" = None
+from .outputs import filling
 
 
 def bake(armature: Object, *, progress: Progress | None = None, **options: Any) -> Report:
@@ -52,10 +39,17 @@ def bake(armature: Object, *, progress: Progress | None = None, **options: Any) 
 
 def plan(armature: Object, **options: Any) -> Report:
     """Lay the footprints that `bake` would step on, as objects. The animation is left alone."""
-    shot = read_shot(armature, replace(Options(**options), physics=False, export_sim=None))
-    take = _perform(shot, None)
-    _show_plan(shot, take)
-    return take.report
+    return prepare_plan(armature, Options(**options)).run()
+
+
+def prepare_plan(armature: Object, options: Options) -> Job:
+    shot = read_shot(armature, replace(options, physics=False, export_sim=None))
+
+    def finish(take: Take) -> Report:
+        _show_plan(shot, take)
+        return replace(take.report, notes=(*take.report.notes, *shot.notes))
+
+    return Job(partial(solve, shot.rig.character, shot.clip, shot.terrain, shot.request), finish)
 
 
 def prepare_bake(armature: Object, options: Options) -> Job:
@@ -63,42 +57,18 @@ def prepare_bake(armature: Object, options: Options) -> Job:
     shot = read_shot(armature, options)
     if options.export_sim:
         check_folder(Path(options.export_sim))
-    compute = _simulate if options.physics else _perform
-    return Job(partial(compute, shot), partial(_write, shot, options))
+    given = shot.rig.character, shot.clip, shot.terrain, shot.request
+    compute = partial(simulate if options.physics else solve, *given)
+    return Job(compute, partial(_write, shot, options))
 
 
-def _perform(shot: Shot, _progress: Progress | None) -> _Take:
-    performance = perform(shot.rig.character, shot.clip, shot.terrain, shot.request)
-    return _Take(performance, _checked(shot, performance))
-
-
-def _simulate(shot: Shot, progress: Progress | None) -> _Take:
-    try:
-        from .core.physics.simulate import careful_plans, simulate
-    except (ImportError, OSError) as error:
-        raise SurefootError(
-            f"Physics needs MuJoCo, which cannot be loaded here ({error}). Bake without physics."
-        ) from error
-    character, request = shot.rig.character, shot.request
-    plans = careful_plans(character, shot.clip, shot.terrain, request)
-    simulation = simulate(
-        character, plans, shot.terrain, request.fps, progress, first_frame=request.first_frame
-    )
-    report, figures = _checked(shot, simulation.performance), simulation.figures
-    report = replace(report, physics=figures, notes=(*report.notes, *figures.notes()))
-    return _Take(simulation.performance, report, simulation)
-
-
-def _checked(shot: Shot, performance: Performance) -> Report:
-    report = check(shot.rig.character, performance, shot.terrain, shot.request.first_frame)
-    return replace(report, notes=(*report.notes, *shot.notes))
-
-
-def _write(shot: Shot, options: Options, take: _Take) -> Report:
-    rig, report, first_frame = shot.rig, take.report, shot.request.first_frame
+def _write(shot: Shot, options: Options, take: Take) -> Report:
+    rig, first_frame = shot.rig, shot.request.first_frame
+    notes = [*take.report.notes, *shot.notes]
     if take.simulation and options.export_sim:
-        with explained("write", Path(options.export_sim)):
-            take.simulation.export(Path(options.export_sim))
+        with filling(Path(options.export_sim), notes) as folder:
+            take.simulation.export(folder)
+    report = replace(take.report, notes=tuple(notes))
     result = write_result(
         rig, shot.source, take.performance, first_frame, partial(_key, shot, options.thin)
     )
@@ -131,6 +101,6 @@ def _key(
     return write_keys(action, channels, first_frame)
 
 
-def _show_plan(shot: Shot, take: _Take) -> None:
+def _show_plan(shot: Shot, take: Take) -> None:
     lay_footprints(shot.rig.armature, take.performance, shot.edits)
     store_trails(shot.rig.armature, shot.rig.character, take.performance, take.report)

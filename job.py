@@ -12,7 +12,8 @@ Progress = Callable[[float], None]
 
 @dataclass(frozen=True)
 class Job:
-    """`compute` never touches Blender, so it may run on any thread, and be dropped at any time.
+    """`compute` never touches Blender, and may be dropped at any time. The buttons pickle it and
+    run it in a child process, so it is a `partial` of plain data and a function in `computing`.
 
     `finish` writes what it returned into the scene.
     """

@@ -2,16 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 import bpy
-import numpy as np
 from bpy.types import Collection, Object
 
 from .bridge.animation import write_result
-from .bridge.files.failures import explained
 from .bridge.files.writing import check_folder
 from .bridge.ground import read_ground
 from .bridge.rig import Rig, read_rig
@@ -25,25 +23,21 @@ from .bridge.sensors import (
     without,
     write_chair,
 )
-from .core.check import check
+from .computing import follow
 from .core.errors import SurefootError
-from .core.motion.signals import spells
 from .core.recordings.reading import read_recording
 from .core.recordings.wearer import wear
-from .core.report import Problem, Report
-from .core.terrain.terrain import Terrain
+from .core.report import Report
 from .core.tracking import MOST_TRIES, TRIES
 from .core.tracking.policy import SHIPPED, Weights
 from .core.tracking.rest import stood_up
 from .core.tracking.sensors import Sensors
 from .core.tracking.sketch import Build, measure
 from .job import Job, Progress
+from .outputs import filling
 
 if TYPE_CHECKING:
     from .core.tracking.tracker import Tracked
-
-_LENIENCE = 4.0  # Simulated feet sink and slide more than baked ones may.
-_ASTRAY = 0.2  # m, for an adult. A head this far from the headset is reported.
 
 
 def track(armature: Object, *, progress: Progress | None = None, **options: Any) -> Report:
@@ -94,32 +88,21 @@ def prepare_track(
     chairs, first_frame = read_chairs(scenery), rig.scene.frame_start
     source = still_source(rig, first_frame, len(sensors))
 
-    def compute(progress: Progress | None) -> tuple["Tracked", Report]:
-        tracked = _tracker().follow(
-            stood_up(rig.character),
-            sensors,
-            scenery.terrain,
-            learned,
-            tries,
-            chairs=list(chairs.values()),
-            first_frame=first_frame,
-            progress=progress,
-        )
-        return tracked, _report(rig, tracked, scenery.terrain, first_frame)
-
     def finish(computed: tuple["Tracked", Report]) -> Report:
         tracked, report = computed
+        notes = list(report.notes)
         if export_sim:
-            with explained("write", Path(export_sim)):
-                tracked.recording.export(Path(export_sim))
+            with filling(Path(export_sim), notes) as folder:
+                tracked.recording.export(folder)
         result = write_result(rig, source, tracked.performance, first_frame)
         with on_first_frame():
             for chair, motion in zip(chairs, tracked.chairs, strict=True):
                 write_chair(chair, motion, first_frame)
         include_frames(rig.scene, report.frame_start, report.frame_end)
-        return replace(report, action=result.name)
+        return replace(report, action=result.name, notes=tuple(notes))
 
-    return Job(compute, finish)
+    given = rig.character, sensors, scenery.terrain, learned, tries, list(chairs.values())
+    return Job(partial(follow, *given, first_frame), finish)
 
 
 def import_recording(
@@ -156,34 +139,3 @@ def _worn(file: Path | str, rig: Rig | None, axes: str | None, height: float | N
 
 def _build(rig: Rig) -> Build:
     return measure(stood_up(rig.character))[1]
-
-
-def _tracker() -> ModuleType:
-    try:
-        from .core.tracking import tracker
-    except (ImportError, OSError) as error:
-        raise SurefootError(
-            f"Tracking needs MuJoCo, which cannot be loaded here ({error}). Install mujoco."
-        ) from error
-    return tracker
-
-
-def _report(rig: Rig, tracked: "Tracked", terrain: Terrain, first_frame: int) -> Report:
-    report = check(rig.character, tracked.performance, terrain, first_frame, _LENIENCE)
-    errors = tracked.errors
-    means = f"Mean distance from the sensors: head {100 * errors[:, 0].mean():.1f} cm"
-    notes = [
-        means + (f", hands {100 * errors[:, 1:].mean():.1f} cm." if errors[:, 1:].size else ".")
-    ]
-    if count := len(tracked.rewinds):
-        notes.append(
-            f"The simulation was rewound {count} time{'s' * (count > 1)} to get past a stumble."
-        )
-    size = _build(rig).size
-    problems = list(report.problems)
-    for first, stop in spells(errors[:, 0] > _ASTRAY * size):
-        worst = first + int(np.argmax(errors[first:stop, 0]))
-        message = f"The head is {100 * errors[worst, 0]:.0f} cm from the headset"
-        problems.append(Problem(int(first_frame + worst), message))
-    problems.sort(key=lambda problem: problem.frame)
-    return replace(report, notes=(*report.notes, *notes), problems=tuple(problems))

@@ -2,7 +2,8 @@
 
 import os
 import tomllib
-from collections.abc import Iterator
+from argparse import ArgumentParser
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from typing import Any
 from ..core.errors import SurefootError
 from .job import Job
 from .patterns import WRITTEN, combinations, named_outright
-from .spelling import COMMANDS, check_keys, file_keys, keys_of, spell
+from .spelling import Command, check_keys
 
 _OWN_KEYS = {"time_limit": 3600, "thumbnail": True}
 _LONGEST_LIMIT = 7 * 24 * 3600  # s
@@ -19,21 +20,22 @@ _DESTINATIONS = {"goal", "sit", "stops"}
 Table = dict[str, Any]
 
 
-def read_jobs(file: Path) -> list[Job]:
-    """Every bake in the file's order, then every track."""
+def read_jobs(file: Path, parsers: Mapping[str, ArgumentParser]) -> list[Job]:
+    """Each command's jobs in turn, in the file's order. `parsers` has the commands by name."""
+    commands = [Command(name, parser) for name, parser in parsers.items()]
     document, folder = _load(file), file.absolute().parent
     jobs: list[Job] = []
     outright: set[str] = set()
     with _blaming(f'"{file}"'):
-        check_keys(document, ["defaults", *COMMANDS])
+        check_keys(document, ["defaults", *parsers])
     with _blaming(f'"{file}", [defaults]'):
-        defaults = _table(document.get("defaults", {}), *COMMANDS)
-    for command in COMMANDS:
-        tables = document.get(command, [])
+        defaults = _table(document.get("defaults", {}), *commands)
+    for command in commands:
+        tables = document.get(command.name, [])
         for number, table in enumerate(tables if isinstance(tables, list) else [tables], 1):
-            with _blaming(f'"{file}", [[{command}]] number {number}'):
+            with _blaming(f'"{file}", [[{command.name}]] number {number}'):
                 options = _inherit(_table(table, command), defaults, command)
-                read = [key for key in file_keys(command) if key in options and key not in WRITTEN]
+                read = [key for key in command.file_keys if key in options and key not in WRITTEN]
                 chosen = combinations(options, read, folder)
                 jobs += [_job(command, each, read, folder) for each in chosen]
                 outright.update(name for key in read for name in named_outright(options[key]))
@@ -66,19 +68,19 @@ def _blaming(where: str) -> Iterator[None]:
         ) from error
 
 
-def _table(given: Any, *commands: str) -> Table:
+def _table(given: Any, *commands: Command) -> Table:
     if not isinstance(given, dict):
         raise SurefootError("It is not a table. Put each key = value on a line under the heading.")
     table = {key.replace("-", "_"): value for key, value in given.items()}
     if len(table) < len(given):
         raise SurefootError("A key is given twice, with - and with _. Keep one.")
-    check_keys(table, {*_OWN_KEYS, *(key for command in commands for key in keys_of(command))})
+    check_keys(table, {*_OWN_KEYS, *(key for command in commands for key in command.keys)})
     return table
 
 
-def _inherit(table: Table, defaults: Table, command: str) -> Table:
+def _inherit(table: Table, defaults: Table, command: Command) -> Table:
     """A job takes the defaults that its command knows. Its own destination replaces theirs."""
-    known = {*_OWN_KEYS, *keys_of(command)}
+    known = {*_OWN_KEYS, *command.keys}
     if _DESTINATIONS & table.keys():
         known -= _DESTINATIONS
     options = _OWN_KEYS | {key: defaults[key] for key in defaults if key in known} | table
@@ -88,7 +90,7 @@ def _inherit(table: Table, defaults: Table, command: str) -> Table:
     return options
 
 
-def _job(command: str, options: Table, read: list[str], folder: Path) -> Job:
+def _job(command: Command, options: Table, read: list[str], folder: Path) -> Job:
     limit, thumbnail = options.pop("time_limit"), options.pop("thumbnail")
     if type(limit) not in (int, float) or not 0 < limit <= _LONGEST_LIMIT:
         raise SurefootError(
@@ -99,7 +101,7 @@ def _job(command: str, options: Table, read: list[str], folder: Path) -> Job:
     return Job(
         name=options["output"],
         folder=folder,
-        words=spell(command, options),
+        words=command.spell(options),
         sources={key: options[key] for key in read},
         writes=tuple(options[key] for key in WRITTEN if key in options),
         time_limit=limit,

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ..core.errors import SurefootError
+from ..outputs import is_kept
 
 WRITTEN = ("output", "report", "preview", "export_sim")
 MOST_JOBS = 100_000
@@ -50,6 +51,7 @@ def _matches(pattern: str, folder: Path) -> list[str]:
     """Only the star is special, since brackets are common in the names of takes."""
     wild = "*".join(map(glob.escape, pattern.split("*")))
     names = sorted(glob.glob(wild, root_dir=folder, recursive=True))
+    names = [name for name in names if not is_kept(Path(name))]
     if not (files := [name for name in names if os.path.isfile(folder / name)]):
         raise SurefootError(f'No file in "{folder}" matches "{pattern}". Check the pattern.')
     return files

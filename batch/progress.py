@@ -4,6 +4,7 @@ from datetime import timedelta
 from time import monotonic
 from typing import Self, TextIO
 
+from ..outputs import KEPT_AS
 from .job import Outcome
 
 _WIDTH = 30
@@ -29,7 +30,9 @@ class ProgressBar:
             self._draw("")
             what = f"failed: {outcome.error}" if outcome.error else f"{outcome.seconds:.1f} s"
             line = f"[{self._finished}/{self._total}] {outcome.job.name}: {what}"
-            print(line, file=self._stream, flush=True)
+            notes = outcome.report["notes"] if outcome.report else ()
+            kept = [f"  {note}" for note in notes if KEPT_AS in note]
+            print(line, *kept, sep="\n", file=self._stream, flush=True)
         self._draw(self._bar())
 
     def _bar(self) -> str:

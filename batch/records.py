@@ -13,7 +13,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from ..core.errors import SurefootError
+from ..outputs import write_whole
 from .job import Job, Outcome
 
 Stamps = dict[str, list[int] | None]
@@ -65,17 +65,6 @@ def recall(job: Job, results: Path) -> Outcome | None:
     except (OSError, ValueError, KeyError, TypeError):
         return None
     return outcome if is_current else None
-
-
-def write_whole(file: Path, content: bytes) -> None:
-    """The file appears whole or not at all. The draft of a killed run is taken over by the next."""
-    draft = file.with_name(f".{file.name}.draft")
-    try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_bytes(content)
-        draft.replace(file)
-    except OSError as error:
-        raise SurefootError(f'Cannot write "{file}": {error.strerror}.') from error
 
 
 def _recipe(job: Job) -> list[Any]:

@@ -1,21 +1,40 @@
-"""Run jobs on any executor. One job's trouble is never another's."""
+"""Run jobs, here or on a farm. One job's trouble is never another's."""
 
-from collections.abc import Callable, Sequence
-from concurrent.futures import Executor, Future, as_completed
+import os
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Sequence
+from functools import partial
 from pathlib import Path
-from tempfile import TemporaryFile
-from time import perf_counter
+from time import monotonic, sleep
+from typing import Any
 
 from ..core.errors import SurefootError
+from ..job import Progress
+from ..outputs import check_writable
 from .job import Job, Outcome
 from .records import recall, record_file, remember, stamps, thumbnail_file
 from .workers import borrowed_worker
+
+Perform = Callable[[Job, Path | None, Progress], tuple[dict[str, Any], list[str]]]
+"""Does a job in a worker, and draws its thumbnail. Returns the report, and the files that the job
+read or wrote beyond those that it names."""
+
+Attempt = Callable[[Job], Generator[Outcome | None, None, None]]
+"""Starts a job. Gives None for as long as that runs, and then its outcome."""
+
+Place = Callable[[Sequence[Job], Attempt], Iterator[Outcome]]
+"""Makes an attempt at each job, and gives the outcomes as they come."""
+
+_MOST_BY_DEFAULT = 8  # Each holds a Blender and a scene, so memory runs out before cores do.
+_LONGEST_START = 300  # s for Blender to load, which is not held against the job.
+_GLANCE = 0.005  # s between looks at the workers.
 
 
 def run_jobs(
     jobs: Sequence[Job],
     results: Path,
-    executor: Executor,
+    perform: Perform,
+    place: Place,
     *,
     force: bool = False,
     tell: Callable[[Outcome], None] = lambda _: None,
@@ -23,41 +42,69 @@ def run_jobs(
     """Outcomes in the jobs' order. `tell` hears of each as it comes. Records go in `results`."""
     _check_folder(record_file(jobs[0], results).parent)
     outcomes: dict[str, Outcome] = {}
-    futures: dict[Future[Outcome], Job] = {}
-    try:
-        for job in jobs:
-            if earlier := None if force else recall(job, results):
-                outcomes[job.name] = earlier
-                tell(earlier)
-            else:
-                futures[executor.submit(run_job, job, results.absolute())] = job
-        for future in as_completed(futures):
-            job = futures[future]
-            outcomes[job.name] = _outcome(job, future)
-            tell(outcomes[job.name])
-    finally:
-        for future in futures:
-            future.cancel()
+    for job in jobs:
+        if earlier := None if force else recall(job, results):
+            outcomes[job.name] = earlier
+            tell(earlier)
+    due = [job for job in jobs if job.name not in outcomes]
+    for outcome in place(due, partial(_attempt, perform, results.absolute())):
+        outcomes[outcome.job.name] = outcome
+        tell(outcome)
     return [outcomes[job.name] for job in jobs]
 
 
-def run_job(job: Job, results: Path) -> Outcome:
-    """What an executor runs, on a thread here or on a farm. The work is a worker process's."""
+def on_this_machine(
+    workers: int | None, jobs: Sequence[Job], attempt: Attempt
+) -> Iterator[Outcome]:
+    if workers is not None and workers < 1:
+        raise SurefootError(f"Workers is {workers}, and must be 1 or more.")
+    most = workers or min(_cores(), _MOST_BY_DEFAULT)
+    waiting = deque(jobs)
+    running: list[Generator[Outcome | None, None, None]] = []
+    try:
+        while waiting or running:
+            while waiting and len(running) < most:
+                running.append(attempt(waiting.popleft()))
+            sleep(_GLANCE)
+            for each in list(running):
+                if outcome := next(each):
+                    running.remove(each)
+                    yield outcome
+    finally:
+        for each in running:
+            each.close()
+
+
+def _attempt(perform: Perform, results: Path, job: Job) -> Generator[Outcome | None, None, None]:
     # Inputs are stamped first, so that one which is saved in mid-job counts as changed.
-    files, start = stamps(job.folder, job.sources.values()), perf_counter()
-    thumbnail = str(thumbnail_file(job, results)) if job.thumbnail else None
-    request = {"folder": str(job.folder), "words": job.words, "thumbnail": thumbnail}
+    files, start = stamps(job.folder, job.sources.values()), monotonic()
+    thumbnail = thumbnail_file(job, results) if job.thumbnail else None
     try:
         _clear_the_way(job, results)
-        with borrowed_worker() as worker:
-            reply = worker.ask(request, job.time_limit)
-        if "error" in reply:
-            raise SurefootError(reply["error"])
-        outcome = Outcome(job, "done", perf_counter() - start, reply["report"])
-        remember(outcome, stamps(job.folder, [*job.writes, *reply["referenced"]]) | files, results)
-    except SurefootError as error:
-        return Outcome(job, "failed", perf_counter() - start, error=str(error))
-    return outcome
+        with borrowed_worker(perform.__module__) as worker:
+            worker.start(partial(perform, job, thumbnail))
+            late = "A worker took too long to load Blender. Check the machine."
+            yield from _until(lambda: worker.is_ready or worker.is_done, _LONGEST_START, late)
+            late = f"It was stopped after {job.time_limit:g} s. Raise its time_limit."
+            yield from _until(lambda: worker.is_done, job.time_limit, late)
+            try:
+                report, referenced = worker.result()
+            except SurefootError as error:  # Bad input, which leaves the worker fit for more.
+                outcome = Outcome(job, "failed", monotonic() - start, error=str(error))
+            else:
+                outcome = Outcome(job, "done", monotonic() - start, report)
+                remember(outcome, stamps(job.folder, [*job.writes, *referenced]) | files, results)
+    except (SurefootError, OSError) as error:
+        outcome = Outcome(job, "failed", monotonic() - start, error=str(error))
+    yield outcome
+
+
+def _until(condition: Callable[[], bool], seconds: float, late: str) -> Iterator[None]:
+    deadline = monotonic() + seconds
+    while not condition():
+        if monotonic() > deadline:
+            raise SurefootError(late)
+        yield
 
 
 def _clear_the_way(job: Job, results: Path) -> None:
@@ -72,13 +119,10 @@ def _clear_the_way(job: Job, results: Path) -> None:
 def _check_folder(folder: Path) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        TemporaryFile(dir=folder).close()
+        check_writable(folder)
     except OSError as error:
         raise SurefootError(f'Cannot write in "{folder}": {error.strerror}.') from error
 
 
-def _outcome(job: Job, future: Future[Outcome]) -> Outcome:
-    try:
-        return future.result()
-    except Exception as error:  # Such as a farm that has lost its scheduler.
-        return Outcome(job, "failed", error=f"It could not be run: {error!r}")
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,43 +1,48 @@
 """A table of options as a command line. The command's own parser says what each one is."""
 
-from argparse import Action, ArgumentParser, Namespace
+from argparse import Action, ArgumentParser
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import redirect_stderr
 from difflib import get_close_matches
-from functools import cache
 from io import StringIO
 from pathlib import Path
 from typing import Any
 
-from ..cli.arguments import build_parser
 from ..core.errors import SurefootError
 
-COMMANDS = ("bake", "track")
 _STOP_KEYS = ("goal", "sit", "arrive", "wait")
 
 
-@cache
-def _parser(command: str) -> ArgumentParser:
-    commands: Any = next(each for each in build_parser()._actions if each.dest == "command")
-    return commands.choices[command]
+class Command:
+    """What a kind of table may hold. A key is a long flag, with underscores."""
 
+    def __init__(self, name: str, parser: ArgumentParser) -> None:
+        self.name, self._parser = name, parser
+        self._actions = {
+            (each.option_strings or [each.dest])[-1].lstrip("-").replace("-", "_"): each
+            for each in parser._actions
+            if each.dest != "help"
+        }
+        self.keys = [*self._actions, *["stops"] * ("goal" in self._actions)]
+        self.file_keys = [key for key, action in self._actions.items() if action.type is Path]
 
-@cache
-def _actions(command: str) -> dict[str, Action]:
-    """By key, which is the long flag with underscores."""
-    return {
-        (each.option_strings or [each.dest])[-1].lstrip("-").replace("-", "_"): each
-        for each in _parser(command)._actions
-        if each.dest != "help"
-    }
-
-
-def keys_of(command: str) -> list[str]:
-    return [*_actions(command), *["stops"] * ("goal" in _actions(command))]
-
-
-def file_keys(command: str) -> list[str]:
-    return [key for key, action in _actions(command).items() if action.type is Path]
+    def spell(self, options: Mapping[str, Any]) -> tuple[str, ...]:
+        """The words after `surefoot`, in an order that does not depend on the table's."""
+        if sum(key in options for key in ("goal", "sit", "stops")) > 1:
+            raise SurefootError(
+                "The order of goal, sit and stops is unclear. List them all in stops."
+            )
+        plain = sorted(options.keys() - {"input", "stops", "arrive"})
+        pairs = [*((key, options[key]) for key in plain), *_stops(options.get("stops", []))]
+        pairs += [("arrive", options["arrive"])] if "arrive" in options else []
+        flags = [word for key, value in pairs for word in _words(key, self._actions[key], value)]
+        words = [*flags, "--", options["input"]]
+        try:
+            with redirect_stderr(StringIO()) as complaint:
+                self._parser.parse_args(words)
+        except SystemExit:
+            raise SurefootError(complaint.getvalue().partition(": ")[2].strip()) from None
+        return (self.name, *words)
 
 
 def check_keys(given: Iterable[str], known: Iterable[str]) -> None:
@@ -47,28 +52,6 @@ def check_keys(given: Iterable[str], known: Iterable[str]) -> None:
             near = get_close_matches(key.lower(), known, 1)
             hint = f'Did you mean "{near[0]}"?' if near else f"Use one of: {', '.join(known)}."
             raise SurefootError(f'There is no key "{key}" here. {hint}')
-
-
-def spell(command: str, options: Mapping[str, Any]) -> tuple[str, ...]:
-    """The words after `surefoot`, in an order that does not depend on the table's."""
-    if sum(key in options for key in ("goal", "sit", "stops")) > 1:
-        raise SurefootError("The order of goal, sit and stops is unclear. List them all in stops.")
-    pairs = [(key, options[key]) for key in sorted(options.keys() - {"input", "stops", "arrive"})]
-    pairs += _stops(options.get("stops", []))
-    pairs += [("arrive", options["arrive"])] if "arrive" in options else []
-    flags = [word for key, value in pairs for word in _words(key, _actions(command)[key], value)]
-    words = (command, *flags, "--", options["input"])
-    parse(words)
-    return words
-
-
-def parse(words: Iterable[str]) -> Namespace:
-    command, *rest = words
-    try:
-        with redirect_stderr(StringIO()) as complaint:
-            return _parser(command).parse_args(rest, Namespace(command=command))
-    except SystemExit:
-        raise SurefootError(complaint.getvalue().partition(": ")[2].strip()) from None
 
 
 def _stops(stops: Any) -> Iterator[tuple[str, Any]]:

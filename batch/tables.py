@@ -8,9 +8,11 @@ from io import StringIO
 from pathlib import Path
 from typing import Any
 
+from ..outputs import write_whole
 from .job import Outcome
-from .records import thumbnail_file, write_whole
+from .records import thumbnail_file
 
+TABLE, PAGE = "results.csv", "index.html"
 _SOURCES = ("input", "scene", "recording")
 _FIGURES = {
     "steps": "Steps",
@@ -41,12 +43,12 @@ def tally(outcomes: Sequence[Outcome]) -> str:
     return ", ".join(f"{count} {status}" for status, count in sorted(counts.items()))
 
 
-def write_tables(outcomes: Sequence[Outcome], results: Path, title: str) -> tuple[Path, Path]:
-    table, page = results / "results.csv", results / "index.html"
+def write_tables(outcomes: Sequence[Outcome], results: Path, title: str) -> list[str]:
+    """Returns notes on any files that had to make way."""
     # Excel takes a file without the byte order mark for the local code page.
-    write_whole(table, _table(outcomes).encode("utf-8-sig", "backslashreplace"))
-    write_whole(page, _page(outcomes, title).encode("utf-8", "backslashreplace"))
-    return table, page
+    table = _table(outcomes).encode("utf-8-sig", "backslashreplace")
+    page = _page(outcomes, title).encode("utf-8", "backslashreplace")
+    return write_whole(results / TABLE, table) + write_whole(results / PAGE, page)
 
 
 def _row(outcome: Outcome) -> dict[str, Any]:

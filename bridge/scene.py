@@ -39,7 +39,22 @@ def include_frames(scene: Scene, first: int, last: int) -> None:
 
 
 def check_character(armature: Object | None) -> None:
-    """Refuse an object that cannot be baked as things stand."""
+    """Refuse an object that cannot be baked as things stand, or a scene that cannot be read."""
+    check_armature(armature)
+    check_scene(bpy.context.scene)
+
+
+def check_scene(scene: Scene) -> None:
+    old, new = scene.render.frame_map_old, scene.render.frame_map_new
+    if old != new:
+        raise SurefootError(
+            f'"{scene.name}" has Time Stretching on ({old} to {new}), so its frames are not those '
+            "of its keys. Under Output > Frame Range, make Old and New equal while you bake."
+        )
+
+
+def check_armature(armature: Object | None) -> None:
+    """Quick enough for a button to ask at each redraw."""
     if not isinstance(armature, Object):
         raise SurefootError("There is no armature to bake. Pick a rigged character.")
     if armature.type != "ARMATURE":

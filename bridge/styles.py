@@ -12,7 +12,7 @@ from ..core.style import Style
 from ..options import OPTIONS, STYLE, Options
 
 FOLDER = "surefoot/style"
-ROOT = Path(__file__).parents[1]  # Blender looks in presets/FOLDER under this.
+SHIPPED = Path(__file__).parents[1] / "presets" / FOLDER
 
 
 def read_style(options: Options) -> Style:
@@ -52,7 +52,7 @@ def _settings(file: Path) -> Iterator[tuple[str, float]]:
 def find_preset(preset: str) -> Path:
     if preset.endswith(".py") and Path(preset).is_file():
         return Path(preset)
-    folders = [ROOT / "presets" / FOLDER, *map(Path, bpy.utils.preset_paths(FOLDER))]
+    folders = [SHIPPED, *map(Path, bpy.utils.preset_paths(FOLDER))]
     files = {_title(file.stem): file for folder in folders for file in folder.glob("*.py")}
     if _title(preset) not in files:
         raise SurefootError(

@@ -17,3 +17,6 @@ STEP = "surefoot_step"  # Its index among the footsteps.
 SIDE = "surefoot_side"  # "left" or "right".
 PINNED = "surefoot_pinned"
 NUDGE = "surefoot_nudge"  # Seconds late.
+
+# On all that Live adds to the file while it is on.
+LIVE_HELPER = "surefoot_live_helper"

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from ..options import OPTIONS, Kind, Stop
-from . import batch, track, train
+from . import track, train
 
 
 class _Parser(ArgumentParser):
@@ -81,7 +81,8 @@ def build_parser() -> ArgumentParser:
     describe_files(tracking)
     track.add_arguments(tracking)
     train.add_arguments(commands.add_parser("train", help=train.HELP))
-    batch.add_arguments(commands.add_parser("batch", help=batch.HELP))
+    summary = "run many bakes and tracks from a job file, and resume after a stop"
+    _describe_batch(commands.add_parser("batch", help=summary))
     demo = commands.add_parser("demo", help="build a character and a set, bake and render")
     demo.add_argument(
         "-o",
@@ -92,6 +93,22 @@ def build_parser() -> ArgumentParser:
         help="Where to write surefoot-demo.blend and surefoot-demo.png (default: here)",
     )
     return parser
+
+
+def job_parsers() -> dict[str, ArgumentParser]:
+    """The commands that a job file may hold."""
+    commands: Any = next(each for each in build_parser()._actions if each.dest == "command")
+    return {name: commands.choices[name] for name in ("bake", "track")}
+
+
+def _describe_batch(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("jobs", type=Path, metavar="JOBS.toml", help="[[bake]] and [[track]] tables of options")
+    add("--results", type=Path, metavar="FOLDER", help="For the tables (default: JOBS-results)")
+    add("--force", action="store_true", help="Also run the jobs that are up to date")
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("--workers", type=int, metavar="N", help="Jobs at once (default: one a core, up to 8)")
+    add("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster instead")
 
 
 def describe_files(parser: ArgumentParser) -> None:

@@ -6,16 +6,22 @@ import bpy
 
 from .. import api
 from ..core.errors import NoWalkError, SurefootError
+from ..core.report import Report
 from ..options import OPTIONS
-from .session import look_up, nearest, open_shot, save_shot
+from .session import Session, look_up, nearest
 
 
 def run(arguments: Namespace) -> list[str]:
-    armature, notes = open_shot(arguments)
+    session = Session(arguments)
+    return session.close(perform(session))
+
+
+def perform(session: Session) -> Report:
+    arguments, armature = session.arguments, session.armature
     given = [(option, getattr(arguments, name)) for name, option in OPTIONS.items()]
     keywords = {o.name: look_up(o.kind, value) for o, value in given if value is not None}
     try:
-        report = api.bake(
+        return api.bake(
             armature,
             stops=[
                 stop._replace(target=look_up("object", stop.target)) for stop in arguments.stops
@@ -30,4 +36,3 @@ def run(arguments: Namespace) -> list[str]:
             raise
         choices = nearest("walk", bpy.data.actions)
         raise SurefootError(f"{error} For --action, the file has {choices}.") from error
-    return save_shot(arguments, armature, report, notes)

@@ -19,41 +19,54 @@ from ..bridge.sizing import fit_to_scene
 from ..core.errors import SurefootError
 from ..core.report import Report
 from ..options import Kind
+from .references import referenced_files
 
 _MOST_CHOICES = 6
 
 
-def open_shot(arguments: Namespace) -> tuple[Object, tuple[str, ...]]:
-    """Open the files that `describe_files` names. Returns the character, and notes on it."""
-    inputs = [file for file in (arguments.input, arguments.scene) if file]
-    files.check_destination(arguments.output, inputs)
-    for file, formats in ((arguments.report, [".json"]), (arguments.preview, PREVIEW_FORMATS)):
-        if file:
-            files.check_destination(file, inputs, formats)
+class Session:
+    """The files that `describe_files` names, opened. `armature` is the character."""
 
-    files.open_file(arguments.input)
-    armature = look_up("object", arguments.armature) if arguments.armature else only_character()
-    check_character(armature)
-    if arguments.scene:
-        files.add_scene(arguments.scene)
-    character = read_rig(armature, dict(arguments.bone)).character
-    is_guest = bool(arguments.scene)
-    return armature, fit_to_scene(armature, character, arguments.height, is_guest=is_guest)
+    def __init__(self, arguments: Namespace) -> None:
+        self.arguments = arguments
+        inputs = [file for file in (arguments.input, arguments.scene) if file]
+        files.check_destination(arguments.output, inputs)
+        for file, formats in ((arguments.report, [".json"]), (arguments.preview, PREVIEW_FORMATS)):
+            if file:
+                files.check_destination(file, inputs, formats)
 
+        files.open_file(arguments.input)
+        name = arguments.armature
+        self.armature = look_up("object", name) if name else only_character()
+        check_character(self.armature)
+        if arguments.scene:
+            files.add_scene(arguments.scene)
+        character = read_rig(self.armature, dict(arguments.bone)).character
+        is_guest = bool(arguments.scene)
+        self._notes = fit_to_scene(self.armature, character, arguments.height, is_guest=is_guest)
 
-def save_shot(
-    arguments: Namespace, armature: Object, report: Report, notes: tuple[str, ...]
-) -> list[str]:
-    """Write each file that was asked for. Returns the lines to print."""
-    report = replace(report, notes=notes + report.notes)
-    save_result(arguments.output, armature, report)
-    if arguments.report:
-        with files.staged(arguments.report) as draft:
-            draft.write_text(json.dumps(asdict(report), indent=2) + "\n")
-    if arguments.preview:
-        preview(armature, arguments.preview, dict(arguments.bone))
-    written = [str(file) for file in (arguments.output, arguments.preview) if file]
-    return [*describe(report), f"Wrote {' and '.join(written)}"]
+    def save(self, report: Report) -> Report:
+        """Write each file that was asked for. Returns the report, with notes on them."""
+        arguments = self.arguments
+        report = replace(report, notes=self._notes + report.notes)
+        save_result(arguments.output, self.armature, report)
+        if arguments.report:
+            with files.staged(arguments.report) as draft:
+                draft.write_text(json.dumps(asdict(report), indent=2) + "\n")
+        if arguments.preview:
+            self.preview(arguments.preview, report)
+        return report
+
+    def preview(self, file: Path, report: Report, **options: Any) -> None:
+        preview(self.armature, file, dict(self.arguments.bone), **options)
+
+    def files(self) -> list[str]:
+        return referenced_files(self.arguments)
+
+    def close(self, report: Report) -> list[str]:
+        """Save, and return the lines to print."""
+        written = [str(file) for file in (self.arguments.output, self.arguments.preview) if file]
+        return [*describe(self.save(report)), f"Wrote {' and '.join(written)}"]
 
 
 def save_result(file: Path, armature: Object, report: Report) -> None:

@@ -2,8 +2,13 @@
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..core.tracking import MOBILITIES, MOBILITY
+
+if TYPE_CHECKING:
+    from ..core.report import Report
+    from .session import Session
 
 HELP = "simulate a character that follows a headset and two controllers"
 
@@ -27,10 +32,17 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> list[str]:
-    from ..tracking import track
-    from .session import look_up, open_shot, save_shot
+    from .session import Session
 
-    armature, notes = open_shot(arguments)
+    session = Session(arguments)
+    return session.close(perform(session))
+
+
+def perform(session: "Session") -> "Report":
+    from ..tracking import track
+    from .session import look_up
+
+    arguments, armature = session.arguments, session.armature
     for mobility in MOBILITIES:
         for name in getattr(arguments, mobility):
             look_up("object", name)[MOBILITY] = mobility
@@ -39,5 +51,4 @@ def run(arguments: Namespace) -> list[str]:
     options = {name: given[name] for name in plain if name in given}
     for name in given.keys() & {"head", "left_hand", "right_hand", "ground"}:
         options[name] = look_up("collection" if name == "ground" else "object", given[name])
-    report = track(armature, bones=dict(arguments.bone), **options)
-    return save_shot(arguments, armature, report, notes)
+    return track(armature, bones=dict(arguments.bone), **options)

@@ -15,26 +15,22 @@ class SUREFOOT_OT_bake(JobOperator):
     bl_idname = "surefoot.bake"
     bl_label = "Bake"
 
-    def is_long(self, armature: Object) -> bool:
-        return armature.surefoot.physics
-
     def prepare(self, armature: Object) -> Job:
         from .. import api
 
         return api.prepare_bake(armature, Options(**armature.surefoot.keywords()))
 
 
-class SUREFOOT_OT_plan(CharacterOperator):
+class SUREFOOT_OT_plan(JobOperator):
     """Lay footprints that you can move, turn, duplicate or delete. The animation is left alone"""
 
     bl_idname = "surefoot.plan"
     bl_label = "Plan"
 
-    def execute(self, context: Context) -> set[str]:
+    def prepare(self, armature: Object) -> Job:
         from .. import api
 
-        armature = context.scene.surefoot.armature
-        return self.attempt(armature, lambda: api.plan(armature, **armature.surefoot.keywords()))
+        return api.prepare_plan(armature, Options(**armature.surefoot.keywords()))
 
 
 class SUREFOOT_OT_clear_plan(CharacterOperator):

@@ -1,9 +1,10 @@
 """Styles and bone corrections, saved and applied by Blender's own preset system."""
 
-import bpy
+from typing import Any
+
 from bl_operators.presets import AddPresetBase
 from bl_ui.utils import PresetPanel
-from bpy.types import Operator, Panel
+from bpy.types import Menu, Operator, Panel
 
 from ..bridge import styles
 from ..bridge.rig import ROLES
@@ -19,6 +20,10 @@ class SUREFOOT_PT_style_presets(PresetPanel, Panel):
     preset_subdir = styles.FOLDER
     preset_operator = "script.execute_preset"
     preset_add_operator = "surefoot.style_preset_add"
+
+    def path_menu(self, folders: list[str], *arguments: Any, **keywords: Any) -> None:
+        """Blender 4.2.0 cannot be told of an extension's own presets, so list them here."""
+        Menu.path_menu(self, [str(styles.SHIPPED), *folders], *arguments, **keywords)
 
 
 class SUREFOOT_OT_style_preset_add(AddPresetBase, Operator):
@@ -58,11 +63,3 @@ CLASSES = (
     SUREFOOT_PT_bone_presets,
     SUREFOOT_OT_bone_preset_add,
 )
-
-
-def register() -> None:
-    bpy.utils.register_preset_path(str(styles.ROOT))
-
-
-def unregister() -> None:
-    bpy.utils.unregister_preset_path(str(styles.ROOT))

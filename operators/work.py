@@ -1,18 +1,22 @@
 """What the buttons share: a reason when disabled, and long work beside a live window."""
 
 from collections.abc import Callable
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from time import monotonic, sleep
 from typing import Any
 
 from bpy.types import Context, Event, Object, Operator
 
 from ..bridge.live import switch
-from ..bridge.scene import check_character
+from ..bridge.scene import check_armature
+from ..child import Child
 from ..core.errors import SurefootError
 from ..core.report import Report
 from ..job import Job
 
-_TICK = 0.1  # s
+_TICK = 0.05  # s
+_INSTANT = 0.5  # s. Work that is over this soon ends within the click, and shows no progress bar.
+_GLANCE = 0.002  # s between looks at it until then.
+_COMPUTING = f"{__name__.rsplit('.', 2)[0]}.computing"
 # While work runs, the view may be moved. Nothing may be edited, since the result would be stale.
 _LOOKING = (
     "MOUSEMOVE",
@@ -40,25 +44,43 @@ def reporting(execute: Callable[[Any, Context], set[str]]) -> Callable[[Any, Con
 
 
 class Work:
-    """A job's slow part, on a thread of its own. One runs at a time."""
+    """A job's slow part, in a child process. One runs at a time.
+
+    The child stays for the next job, so only the first waits for it to start.
+    """
 
     running: "Work | None" = None
+    _kept: Child | None = None
 
-    def __init__(self, label: str, job: Job) -> None:
-        self.label, self.job, self.share, self._cancelled = label, job, 0.0, False
-        threads = ThreadPoolExecutor(1)
-        self.future: Future[Any] = threads.submit(job.compute, self._progress)
-        threads.shutdown(wait=False)
+    def __init__(self, label: str, prepare: Callable[[], Job]) -> None:
+        if not (Work._kept and Work._kept.is_alive):
+            Work.dismiss()
+        # It loads while the scene is read.
+        self._child = Work._kept = Work._kept or Child(_COMPUTING)
+        self.label, self._job = label, prepare()
+        self._child.start(self._job.compute)
         Work.running = self
 
-    def end(self) -> None:
-        """The thread stops when it next reports progress."""
-        self._cancelled, Work.running = True, None
+    @property
+    def share(self) -> float:
+        return self._child.share
 
-    def _progress(self, share: float) -> None:
-        if self._cancelled:
-            raise CancelledError
-        self.share = share
+    def is_done(self, within: float = 0.0) -> bool:
+        deadline = monotonic() + within
+        while not self._child.is_done and monotonic() < deadline:
+            sleep(_GLANCE)
+        return self._child.is_done
+
+    def finish(self) -> Report:
+        Work.running = None
+        return self._job.finish(self._child.result())
+
+    @staticmethod
+    def dismiss() -> None:
+        """End the child, and with it any work that is under way."""
+        if Work._kept:
+            Work._kept.stop()
+        Work.running = Work._kept = None
 
 
 class CharacterOperator(Operator):
@@ -75,7 +97,7 @@ class CharacterOperator(Operator):
     def poll(cls, context: Context) -> bool:
         armature = context.scene.surefoot.armature
         try:
-            check_character(armature)
+            check_armature(armature)
             reason = _busy() or cls.obstacle(armature)
         except SurefootError as error:
             reason = str(error)
@@ -100,13 +122,10 @@ class CharacterOperator(Operator):
 
 
 class JobOperator(CharacterOperator):
-    """From a button it shows progress and stops on Esc. From a script it runs to its end."""
+    """From a button it shows progress and stops on Esc. From a script it runs here, to its end."""
 
     def prepare(self, armature: Object) -> Job:
         raise NotImplementedError
-
-    def is_long(self, armature: Object) -> bool:
-        return True
 
     def execute(self, context: Context) -> set[str]:
         armature = context.scene.surefoot.armature
@@ -114,33 +133,37 @@ class JobOperator(CharacterOperator):
 
     def invoke(self, context: Context, _event: Event) -> set[str]:
         self._armature = armature = context.scene.surefoot.armature
-        if not self.is_long(armature):
-            return self.execute(context)
         try:
-            self._work = Work(self.bl_label, self.prepare(armature))
+            self._work = Work(self.bl_label, lambda: self.prepare(armature))
         except SurefootError as error:
             return self.refuse(armature, error)
+        if self._work.is_done(within=_INSTANT):
+            return self.attempt(armature, self._work.finish)
         self._timer = context.window_manager.event_timer_add(_TICK, window=context.window)
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
     def modal(self, context: Context, event: Event) -> set[str]:
         work = self._work
-        if event.type == "ESC":
+        if event.type == "ESC" or work is not Work.running:
             self.cancel(context)
             self.report({"INFO"}, "Stopped. Nothing was changed")
             return {"CANCELLED"}
         if event.type != "TIMER":
             return {"PASS_THROUGH" if event.type.startswith(_LOOKING) else "RUNNING_MODAL"}
-        if not work.future.done():
-            _show_status(context, f"Surefoot: {work.label} {work.share:.0%}. Esc stops it")
+        if not work.is_done():
+            share = f" {work.share:.0%}" if work.share else ""
+            _show_status(context, f"Surefoot: {work.label}{share}. Esc stops it")
             return {"PASS_THROUGH"}
-        self.cancel(context)
-        return self.attempt(self._armature, lambda: work.job.finish(work.future.result()))
+        self._stop_watching(context)
+        return self.attempt(self._armature, work.finish)
 
     def cancel(self, context: Context) -> None:
         """Blender calls this too, when it loads a file or closes the window."""
-        self._work.end()
+        Work.dismiss()
+        self._stop_watching(context)
+
+    def _stop_watching(self, context: Context) -> None:
         context.window_manager.event_timer_remove(self._timer)
         _show_status(context, None)
 
@@ -158,3 +181,10 @@ def _show_status(context: Context, text: str | None) -> None:
         for region in area.regions:
             if region.type == "UI":
                 region.tag_redraw()
+
+
+CLASSES = ()
+
+
+def unregister() -> None:
+    Work.dismiss()

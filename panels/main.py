@@ -18,7 +18,8 @@ class SUREFOOT_PT_main(SidebarPanel):
         buttons = layout.row(align=True)
         buttons.scale_y = 1.5
         if work := Work.running:
-            buttons.progress(factor=work.share, text=f"{work.share:.0%}   Esc stops")
+            state = f"{work.share:.0%}" if work.share else "Working"
+            buttons.progress(factor=work.share, text=f"{state}   Esc stops")
         else:
             buttons.operator("surefoot.plan", icon="MOD_DYNAMICPAINT")
             buttons.operator("surefoot.bake", icon="ACTION")

@@ -1,6 +1,5 @@
 """The sidebar tab and its operators."""
 
-from concurrent.futures import CancelledError
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -14,8 +13,6 @@ import surefoot
 from surefoot import Stop, demo
 from surefoot.bridge.editing.trails import read_trails
 from surefoot.core.gait.toe_heel import State
-from surefoot.job import Job
-from surefoot.operators.work import Work
 from surefoot.options import OPTIONS
 from surefoot.panels.overlay import trail_segments
 
@@ -225,24 +222,14 @@ def test_auto_update_bakes_after_an_edit_and_only_then(scene, walker, stairs, pa
     assert "no ground" in walker.surefoot.report.error
 
 
-def test_cancelled_work_stops_its_thread_and_writes_nothing():
-    def compute(progress):
-        while True:
-            progress(0.5)
-
-    written = []
-    work = Work("Test", Job(compute, written.append))
-    work.end()
-    with pytest.raises(CancelledError):
-        work.future.result(timeout=30)
-    assert (written, Work.running) == ([], None)
-
-
 def test_a_style_from_the_menu_is_the_commands_too(walker, stairs, tmp_path, monkeypatch):
-    (shipped,) = [Path(each) for each in bpy.utils.preset_paths("surefoot/style")]
-    bpy.ops.script.execute_preset(
-        filepath=str(shipped / "Careful.py"), menu_idname="SUREFOOT_PT_style_presets"
+    menu, layout = bpy.types.SUREFOOT_PT_style_presets, Layout()
+    menu.path_menu(
+        SimpleNamespace(layout=layout, bl_idname=menu.__name__), [], menu.preset_operator
     )
+    assert "Careful" in [keywords["text"] for _, keywords in layout.shown("operator")]
+    careful = Path(layout.filepath).with_name("Careful.py")
+    bpy.ops.script.execute_preset(filepath=str(careful), menu_idname=menu.__name__)
     monkeypatch.setattr(bpy.utils, "user_resource", lambda *_, **__: str(tmp_path))
     bpy.ops.surefoot.style_preset_add(name="Mine")
     bpy.ops.surefoot.plan()
@@ -273,6 +260,5 @@ def test_disabling_leaves_nothing_registered():
     has_settings = hasattr(bpy.types.Object, "surefoot") or hasattr(bpy.types.Scene, "surefoot")
     events = [each for each in bpy.app.handlers if isinstance(each, list)]
     left += [handler for each in events for handler in each if "surefoot" in handler.__module__]
-    left += bpy.utils.preset_paths("surefoot/style")
     surefoot.register()
     assert (left, has_settings) == ([], False)

@@ -129,14 +129,21 @@ def test_options_that_make_no_sense_are_refused(walker, stairs):
 
 
 def test_only_physics_needs_mujoco(walker, stairs, monkeypatch):
-    for name in [name for name in sys.modules if name.startswith("surefoot.core.physics")]:
-        monkeypatch.delitem(sys.modules, name)
-    monkeypatch.setitem(sys.modules, "mujoco", None)
+    monkeypatch.setitem(sys.modules, "mujoco.batch", None)
     before = file_state()
-    with pytest.raises(SurefootError, match="needs MuJoCo"):
+    with pytest.raises(SurefootError, match=r"needs MuJoCo.*install --upgrade mujoco-core"):
         surefoot.bake(walker, physics=True)
     assert file_state() == before
     assert surefoot.bake(walker).steps
+
+
+def test_an_older_mujoco_under_ours_is_named_with_its_cure(walker, stairs, monkeypatch, tmp_path):
+    (tmp_path / "mujoco-3.3.0.dist-info").mkdir()
+    (tmp_path / "mujoco-3.3.0.dist-info/METADATA").write_text("Name: mujoco\nVersion: 3.3.0\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setitem(sys.modules, "mujoco.batch", None)
+    with pytest.raises(SurefootError, match=r"mujoco 3\.3\.0.*uninstall -y mujoco mujoco-core"):
+        surefoot.bake(walker, physics=True)
 
 
 @pytest.mark.parametrize("width", [0, 10**6, "wide"])

@@ -16,12 +16,9 @@ import bpy
 import numpy as np
 import pytest
 from support.checks import assert_clean_climb
-from support.interfaces import save
+from support.interfaces import run_batch, save
 
 from surefoot import demo
-from surefoot.batch.executors import on_this_machine
-from surefoot.batch.jobfile import read_jobs
-from surefoot.batch.running import run_jobs
 from surefoot.batch.tables import write_tables
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Processes are found in /proc")
@@ -48,7 +45,7 @@ def workers_of(parent):
 
 def is_worker(process):
     try:
-        return b".serving" in Path(f"/proc/{process}/cmdline").read_bytes()
+        return b"cli.worker" in Path(f"/proc/{process}/cmdline").read_bytes()
     except OSError:
         return False
 
@@ -89,17 +86,11 @@ def shot(tmp_path, monkeypatch, walker, stairs):
     save("in.blend")
 
 
-@pytest.fixture(scope="module")
-def executor():
-    with on_this_machine(1) as executor:
-        yield executor
-
-
 @pytest.fixture
-def batch(executor):
+def batch():
     def batch(text, **options):
         Path("jobs.toml").write_text(text)
-        return run_jobs(read_jobs(Path("jobs.toml")), Path("jobs-results"), executor, **options)
+        return run_batch("jobs-results", **options)
 
     return batch
 
@@ -126,7 +117,8 @@ def test_one_worker_bakes_every_clip_on_every_scene_past_a_bad_file(batch, walke
         bpy.ops.wm.open_mainfile(filepath=str(Path(f"out/walker-{name}.blend").absolute()))
         assert_clean_climb(bpy.data.objects["Walker"], flight)
 
-    _, page = write_tables(outcomes, Path("jobs-results"), "jobs.toml")
+    write_tables(outcomes, Path("jobs-results"), "jobs.toml")
+    page = Path("jobs-results/index.html")
     broken, *_, down = table()
     assert 'Cannot read "broken.blend"' in broken["error"] and not broken["steps"]
     assert (down["scene"], int(down["frame_end"])) == ("down.blend", bpy.context.scene.frame_end)
@@ -159,7 +151,7 @@ def test_a_second_run_does_only_what_is_missing_or_out_of_date(batch):
     Path("mine.py").write_text("style.lean = 0.5")
     second = batch(jobs(0.8))
     assert statuses(second) == ["up to date", *["done"] * 4]
-    assert second[0].report == first[0].report
+    assert json.dumps(second[0].report) == json.dumps(first[0].report)
     assert statuses(batch(job("a.blend", source="kept.blend"), force=True)) == ["done"]
 
 
@@ -195,7 +187,7 @@ def test_the_command_resumes_after_a_kill_and_leaves_no_worker_or_draft(scene, w
     Path("jobs.toml").write_text(jobs)
     command = [PROGRAMS / "surefoot", "batch", "jobs.toml", "--workers", "1"]
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as first:
-        wait_until(lambda: list(Path().glob(".surefoot-*")))  # The film is being rendered.
+        wait_until(lambda: Path("b.blend").exists() and list(Path().glob(".surefoot-*-*")))
         (worker,) = workers_of(first.pid)
         first.kill()
     wait_until(lambda: not is_worker(worker))

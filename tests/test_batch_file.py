@@ -8,8 +8,8 @@ import pytest
 
 from surefoot import Stop, SurefootError
 from surefoot.batch.jobfile import read_jobs
-from surefoot.batch.spelling import keys_of
-from surefoot.cli.arguments import parse
+from surefoot.batch.spelling import Command
+from surefoot.cli.arguments import job_parsers, parse
 
 JOB = '[[bake]]\ninput = "a.fbx"\noutput = "b.fbx"\n'
 MANUAL = (Path(__file__).parents[1] / "docs" / "batches.md").read_text()
@@ -51,7 +51,7 @@ def read(tmp_path):
             (tmp_path / name).touch()
         content = content.encode() if isinstance(content, str) else content
         (tmp_path / "jobs.toml").write_bytes(content)
-        return read_jobs(tmp_path / "jobs.toml")
+        return read_jobs(tmp_path / "jobs.toml", job_parsers())
 
     return read
 
@@ -125,7 +125,8 @@ def test_a_mistake_is_named_before_any_job_runs(read, content, message):
 def test_a_damaged_file_is_read_or_refused_in_one_line(read):
     values = ['""', '"--"', '"\\u0000"', '"a\\nb"', '"**"', '"{x}"', "[]", "[[]]", "[1, 2]", "{}"]
     values += ["[{ goal = [] }]", "{ a = {} }", "true", "-1", "inf", "1979-05-27", "9" * 5000]
-    keys = [*keys_of("bake"), *keys_of("track"), "time_limit", "thumbnail", "bake", '"a\\nb"']
+    keys = [key for each in job_parsers().items() for key in Command(*each).keys]
+    keys += ["time_limit", "thumbnail", "bake", '"a\\nb"']
     chance, refused, trials = random.Random(0), 0, 1500
     for trial in range(trials):
         if trial % 3:

@@ -9,13 +9,10 @@ import bpy
 import mujoco
 import pytest
 from support.checks import assert_clean_climb
-from support.interfaces import addon, by_api, by_operator, command, flags, save  # noqa: F401
+from support.interfaces import addon, by_api, by_operator, command, flags, run_batch, save  # noqa: F401
 
 import surefoot
 from surefoot import demo
-from surefoot.batch.executors import on_this_machine
-from surefoot.batch.jobfile import read_jobs
-from surefoot.batch.running import run_jobs
 from surefoot.batch.tables import write_tables
 
 pytestmark = pytest.mark.usefixtures("addon")
@@ -75,9 +72,9 @@ def test_they_pass_through_a_batchs_table_and_page(walker, stairs):
     Path("jobs.toml").write_text(
         f'{job}output = {json.dumps(output)}\n{job}output = "b.glb"\npath = {json.dumps(missing)}'
     )
-    with on_this_machine(1) as executor:
-        outcomes = run_jobs(read_jobs(Path("jobs.toml")), Path("results"), executor)
-    table, page = write_tables(outcomes, Path("results"), ODD)
+    outcomes = run_batch("results")
+    write_tables(outcomes, Path("results"), ODD)
+    table, page = Path("results/results.csv"), Path("results/index.html")
     assert Path(output).exists()
 
     with table.open(encoding="utf-8-sig", newline="") as file:

@@ -1,6 +1,7 @@
 """The tree is a sound Python package and a sound Blender extension."""
 
 import ast
+import re
 import runpy
 import subprocess
 import sys
@@ -84,10 +85,15 @@ def test_the_extension_builds_and_is_valid(tmp_path):
     staged = tmp_path / "staged"
     staged.mkdir()
     tool["stage"](staged)
-    archive = tool["build"](staged, "linux-x64", tmp_path)
+    archive = tool["build"](staged, "linux-x64", "4.2-5.0", tmp_path)
     shipped = {file.relative_to(ROOT).as_posix() for file in sources()}
     names = set(ZipFile(archive).namelist())
-    assert {name for name in shipped if not name.startswith("training/")} <= names
+    assert {name for name in shipped if not name.startswith(("training/", "batch/farm"))} <= names
     assert not [name for name in names if name.startswith((".", "tests", "tools", "training"))]
-    manifest = tomllib.loads((ROOT / "blender_manifest.toml").read_text())
+    unsupported = r"threading|_thread|queue|concurrent|multiprocessing|asyncio|socket|distributed"
+    for name in (name for name in names if name.endswith(".py")):
+        text = ZipFile(archive).read(name).decode()
+        assert not re.search(rf"(?m)^\s*(import|from) ({unsupported})\b", text), name
+    manifest = tomllib.loads(ZipFile(archive).read("blender_manifest.toml").decode())
+    assert (manifest["blender_version_min"], manifest["blender_version_max"]) == ("4.2.0", "5.1.0")
     assert manifest["version"] == PROJECT["project"]["version"]

@@ -61,7 +61,7 @@ class MirroredNetwork(nn.Module):
         self.layers = nn.ModuleList(_MirroredLinear(*pair, gain) for pair, gain in pairs)
 
     def tied(self) -> list[tuple[Tensor, Tensor]]:
-        return [layer.tied() for layer in self.layers]  # type: ignore[operator]
+        return [layer.tied() for layer in self.layers]  # type: ignore[operator, unused-ignore]
 
     def forward(self, inputs: Tensor, tied: list[tuple[Tensor, Tensor]] | None = None) -> Tensor:
         """In single precision: bfloat16 is many times slower where the processor lacks it."""

@@ -11,7 +11,7 @@ from ...core.motion.rotations import inverse, length, rotate
 from ...core.rigging.matrices import compose, invert
 from ..rig import Rig
 from ..rig.membership import carrying_bone, skinned_to
-from .switch import HELPER
+from ..tags import LIVE_HELPER
 
 
 def bone_worlds(rig: Rig, armature: Object) -> Floats:
@@ -46,7 +46,7 @@ class Puppet:
 
 def _copy(original: Object, rig: Rig) -> Object:
     copy = original.copy()
-    copy.name, copy[HELPER] = f"{original.name} Live", True
+    copy.name, copy[LIVE_HELPER] = f"{original.name} Live", True
     copy.hide_select, copy.hide_viewport, copy.hide_render = True, False, True
     copy.animation_data_clear()
     copy.constraints.clear()
@@ -58,7 +58,7 @@ def _bare_copy(rig: Rig) -> Object:
     copy = _copy(rig.armature, rig)
     copy.parent, copy.matrix_world = None, rig.armature.matrix_world
     copy.data = rig.armature.data.copy()
-    copy.data[HELPER], copy.data.pose_position = True, "POSE"
+    copy.data[LIVE_HELPER], copy.data.pose_position = True, "POSE"
     copy.data.animation_data_clear()
     for bone in copy.data.bones:
         bone.use_inherit_rotation, bone.inherit_scale, bone.use_local_location = True, "FULL", True

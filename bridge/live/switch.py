@@ -9,12 +9,10 @@ from bpy.types import Action, Depsgraph, Object, Scene
 
 from ...core.errors import SurefootError
 from ...options import Options
+from ..tags import LIVE_HELPER
 
 if TYPE_CHECKING:
     from .preview import Preview
-
-HELPER = "surefoot_live_helper"
-"""A custom property that marks what a preview has added to the file."""
 
 _preview: "Preview | None" = None
 
@@ -114,5 +112,5 @@ def _discard(*_: Any) -> None:
 @handlers.persistent
 def _sweep(*_: Any) -> None:
     blocks = [*bpy.data.objects, *bpy.data.armatures]
-    if not _preview and (helpers := [block for block in blocks if HELPER in block]):
+    if not _preview and (helpers := [block for block in blocks if LIVE_HELPER in block]):
         bpy.data.batch_remove(helpers)

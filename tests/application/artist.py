@@ -73,11 +73,16 @@ def assert_obeyed(place, when):
     assert miss < OBEYED
 
 
+def finish(button):
+    yield from click_button(button)
+    yield from until(lambda: not sys.modules[f"{EXTENSION}.operators.work"].Work.running, 300)
+
+
 def plan_the_demo():
     yield from open_sidebar()
     yield from click_button("surefoot.add_demo")
     yield from until(lambda: "Walker" in bpy.context.scene.objects)
-    yield from click_button("surefoot.plan")
+    yield from finish("surefoot.plan")
     return sys.modules[EXTENSION].footprints(walker())
 
 
@@ -95,7 +100,7 @@ def first_sitting(file):
     place = step.matrix_world.copy()
     assert abs(place.translation.x - before.translation.x - 0.06) < 1e-4
 
-    yield from click_button("surefoot.bake")
+    yield from finish("surefoot.bake")
     baked = keys()
     assert baked
     yield from point_at_view()
@@ -110,7 +115,7 @@ def first_sitting(file):
 def second_sitting(_file):
     place, last = footprint().matrix_world.copy(), walker().animation_data.action.session_uid
     yield from open_sidebar()
-    yield from click_button("surefoot.bake")
+    yield from finish("surefoot.bake")
     assert walker().animation_data.action.session_uid != last
     assert_obeyed(place, "After reopening and baking again")
     yield from auto_update()
@@ -145,12 +150,12 @@ def physics():
     yield from click_button("surefoot.bake")
     yield from until(lambda: not work.running or work.running.share > 0)
     assert work.running, walker().surefoot.report.error
-    future, distance = work.running.future, view().spaces[0].region_3d.view_distance
+    child, distance = work._kept, view().spaces[0].region_3d.view_distance
     yield from point_at_view()
     yield from press("WHEELUPMOUSE")
     assert view().spaces[0].region_3d.view_distance != distance, "The view is frozen"
     yield from press("ESC")
-    yield from until(future.done)
+    yield from until(lambda: not child.is_alive)
     assert work.running is None
     assert keys() == before
     print("Physics showed progress, let the view move, and stopped on Esc")
@@ -161,8 +166,7 @@ def physics():
     bpy.data.objects["Path"].scale.y = 0.45
     bpy.data.objects["Stairs"].location.y = 0.9
     bpy.data.objects["Stairs"].scale.y = 1.8
-    yield from click_button("surefoot.bake")
-    yield from until(lambda: not work.running, seconds=300)
+    yield from finish("surefoot.bake")
     assert "Simulated" in walker().surefoot.report.notes, walker().surefoot.report.error
     assert keys() != before
     print("Physics ran to its end")
@@ -196,7 +200,7 @@ def screenshots(folder):
     view().spaces[0].overlay.show_floor = view().spaces[0].overlay.show_cursor = False
     steps[STEP].location.x += 0.05
     steps[5].location.y -= 0.14  # Half off its tread, for the report to find.
-    yield from click_button("surefoot.bake")
+    yield from finish("surefoot.bake")
     walker().surefoot.report.active_problem = 0
     yield from look((0, 2.9, 0.9), 5.2, 58, 62)
     (yield from picture(view())).save(Path(folder, "overlay.png"), optimize=True)

@@ -1,5 +1,6 @@
 """One bake through each of the three ways in. Each returns the summary, or raises SurefootError."""
 
+from functools import partial
 from pathlib import Path
 
 import bpy
@@ -7,8 +8,11 @@ import pytest
 
 import surefoot
 from surefoot import SurefootError
+from surefoot.batch.jobfile import read_jobs
+from surefoot.batch.running import on_this_machine, run_jobs
 from surefoot.cli import run
-from surefoot.cli.arguments import parse
+from surefoot.cli.arguments import job_parsers, parse
+from surefoot.cli.worker import perform
 
 from .checks import file_state
 
@@ -39,6 +43,12 @@ def press(operator, **properties):
 def command(*words):
     """In this process. The program prints a traceback for all that is not a SurefootError."""
     return list(run(parse(list(map(str, words)))))
+
+
+def run_batch(results, **options):
+    """The outcomes of jobs.toml, on one worker, which is left running for the next test."""
+    jobs = read_jobs(Path("jobs.toml"), job_parsers())
+    return run_jobs(jobs, Path(results), perform, partial(on_this_machine, 1), **options)
 
 
 def by_api(armature, options):

@@ -9,7 +9,7 @@ _commands: list[Any] = []
 
 
 def _execute(words: list[str]) -> NoReturn:
-    from ..cli import main
+    from . import main
 
     main(words)
 

@@ -1,0 +1,127 @@
+"""The slow middle of each job. A child process with no Blender runs these, so they take and
+return plain data, and this module never imports `bpy`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from importlib import import_module, metadata
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from .core.check import check
+from .core.errors import SurefootError
+from .core.motion.character import Character
+from .core.motion.clip import Clip
+from .core.motion.signals import spells
+from .core.performance import Performance
+from .core.pipeline import perform
+from .core.report import Problem, Report
+from .core.request import Request
+from .core.terrain.terrain import Terrain
+from .job import Progress
+
+if TYPE_CHECKING:
+    from .core.physics.simulate import Simulation
+    from .core.tracking.chairs import Chair
+    from .core.tracking.policy import Weights
+    from .core.tracking.sensors import Sensors
+    from .core.tracking.tracker import Tracked
+
+_LENIENCE = 4.0  # Simulated feet sink and slide more than baked ones may.
+_ASTRAY = 0.2  # m, for an adult. A head this far from the headset is reported.
+
+
+@dataclass(frozen=True)
+class Take:
+    performance: Performance
+    report: Report
+    simulation: "Simulation | None" = None
+
+
+def solve(
+    character: Character, clip: Clip, terrain: Terrain, request: Request, _progress: Progress | None
+) -> Take:
+    performance = perform(character, clip, terrain, request)
+    return Take(performance, check(character, performance, terrain, request.first_frame))
+
+
+def simulate(
+    character: Character, clip: Clip, terrain: Terrain, request: Request, progress: Progress | None
+) -> Take:
+    require_mujoco("Physics")
+    from .core.physics.simulate import careful_plans, simulate
+
+    plans = careful_plans(character, clip, terrain, request)
+    simulation = simulate(
+        character, plans, terrain, request.fps, progress, first_frame=request.first_frame
+    )
+    report = check(character, simulation.performance, terrain, request.first_frame)
+    figures = simulation.figures
+    report = replace(report, physics=figures, notes=(*report.notes, *figures.notes()))
+    return Take(simulation.performance, report, simulation)
+
+
+def follow(
+    character: Character,
+    sensors: "Sensors",
+    terrain: Terrain,
+    weights: "Weights",
+    tries: int,
+    chairs: Sequence["Chair"],
+    first_frame: int,
+    progress: Progress | None,
+) -> tuple["Tracked", Report]:
+    require_mujoco("Tracking")
+    from .core.tracking import tracker
+    from .core.tracking.rest import stood_up
+    from .core.tracking.sketch import measure
+
+    upright = stood_up(character)
+    tracked = tracker.follow(
+        upright,
+        sensors,
+        terrain,
+        weights,
+        tries,
+        chairs=list(chairs),
+        first_frame=first_frame,
+        progress=progress,
+    )
+    report = check(character, tracked.performance, terrain, first_frame, _LENIENCE)
+    return tracked, _with_errors(report, tracked, measure(upright)[1].size, first_frame)
+
+
+def _with_errors(report: Report, tracked: "Tracked", size: float, first_frame: int) -> Report:
+    errors = tracked.errors
+    means = f"Mean distance from the sensors: head {100 * errors[:, 0].mean():.1f} cm"
+    notes = [
+        means + (f", hands {100 * errors[:, 1:].mean():.1f} cm." if errors[:, 1:].size else ".")
+    ]
+    if count := len(tracked.rewinds):
+        notes.append(
+            f"The simulation was rewound {count} time{'s' * (count > 1)} to get past a stumble."
+        )
+    problems = list(report.problems)
+    for first, stop in spells(errors[:, 0] > _ASTRAY * size):
+        worst = first + int(np.argmax(errors[first:stop, 0]))
+        message = f"The head is {100 * errors[worst, 0]:.0f} cm from the headset"
+        problems.append(Problem(int(first_frame + worst), message))
+    problems.sort(key=lambda problem: problem.frame)
+    return replace(report, notes=(*report.notes, *notes), problems=tuple(problems))
+
+
+def require_mujoco(work: str) -> None:
+    """`mujoco` and `mujoco-core` share a folder, so one installed over the other breaks both."""
+    try:
+        import_module("mujoco.batch")  # The newest part that is needed.
+    except Exception as error:  # What a mixture of two versions raises cannot be foreseen.
+        cure = "Where it has a wheel, run: pip install --upgrade mujoco-core"
+        if older := next(iter(metadata.distributions(name="mujoco")), None):
+            cure = (
+                f"The package mujoco {older.version} clashes with mujoco-core. "
+                "Run: pip uninstall -y mujoco mujoco-core, and then: pip install mujoco-core"
+            )
+        cause = str(error).partition("\n")[0]
+        raise SurefootError(
+            f"{work} needs MuJoCo, which cannot be loaded here ({cause}). {cure}"
+        ) from error

@@ -1,0 +1,87 @@
+"""A button's work runs in a child process that has no Blender."""
+
+import os
+import time
+
+import bpy
+import pytest
+from support.checks import assert_clean_climb, file_state
+from support.interfaces import addon  # noqa: F401
+
+import surefoot
+from surefoot import SurefootError, api, demo, tracking
+from surefoot.job import Job
+from surefoot.operators.work import Work
+from surefoot.options import Options
+
+pytestmark = pytest.mark.usefixtures("addon")
+PATIENCE = 120  # s
+
+
+def finished(prepare):
+    work = Work("Test", prepare)
+    assert work.is_done(within=PATIENCE)
+    return work.finish()
+
+
+class Evaluated(str):
+    """Arrives in the child as what its text means, since this module cannot be imported there."""
+
+    def __reduce__(self):
+        return eval, (str(self),)
+
+
+def running(code):
+    return lambda: Job(Evaluated(f"lambda progress: {code}"), lambda result: result)
+
+
+def test_a_plan_and_a_bake_give_what_a_script_gets(walker, stairs, path):
+    options = Options(path=path)
+    assert finished(lambda: api.prepare_plan(walker, options)).steps == len(
+        surefoot.footprints(walker)
+    )
+    surefoot.clear_plan(walker)
+    report = finished(lambda: api.prepare_bake(walker, options))
+    assert_clean_climb(walker, stairs)
+    assert report.summary() == surefoot.bake(walker, path=path).summary()
+
+
+def test_tracking_runs_there_too(scene):
+    demo.add_floor()
+    wearer, headset = demo.add_character(), demo.add_goal((0, 0, 0))
+    headset.location, scene.frame_end = wearer.data.bones["head"].head_local, 15
+    report = finished(lambda: tracking.prepare_track(wearer, head=headset, tries=2))
+    assert tuple(bpy.data.actions[report.action].frame_range) == (1, 15)
+
+
+def test_a_simulation_shows_progress_and_can_be_stopped_without_a_trace(walker):
+    demo.add_floor()
+    options = Options(goal=demo.add_goal((0, 6, 0)), physics=True)
+    child, before = finished(running("__import__('os').getpid()")), file_state()
+    work, deadline = Work("Test", lambda: api.prepare_bake(walker, options)), time.time() + PATIENCE
+    while not work.share:
+        assert not work.is_done(within=0.005) and time.time() < deadline
+    Work.dismiss()
+    assert (file_state(), Work.running) == (before, None)
+    if os.name == "posix":
+        with pytest.raises(ProcessLookupError):
+            os.kill(child, 0)
+
+
+def test_bad_input_comes_back_as_the_same_message(walker, stairs):
+    goal = demo.add_goal((40, 0, 0))
+    with pytest.raises(SurefootError) as here:
+        surefoot.bake(walker, goal=goal)
+    with pytest.raises(SurefootError) as there:
+        finished(lambda: api.prepare_bake(walker, Options(goal=goal)))
+    assert str(there.value) == str(here.value)
+
+
+@pytest.mark.parametrize(
+    ("code", "message"),
+    [("__import__('os')._exit(3)", "crashed.*exit code 3"), ("__import__('bpy')", "A fault.*bpy")],
+)
+def test_a_crash_or_a_fault_is_reported_and_the_next_job_runs(code, message):
+    with pytest.raises(SurefootError, match=message):
+        finished(running(code))
+    assert (finished(running("6 * 7")), Work.running) == (42, None)
