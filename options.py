@@ -23,6 +23,9 @@ Kind = Literal[
     "seconds",
     "metres",
     "factor",
+    "height",
+    "file",
+    "choice",
 ]
 
 
@@ -39,7 +42,10 @@ class Stop(NamedTuple):
 
 
 class Option(NamedTuple):
-    """`limits` are the least and the greatest value of a number."""
+    """`limits` are the least and the greatest value of a number.
+
+    `choices` gives a label and a description for each value of a choice.
+    """
 
     name: str
     kind: Kind
@@ -47,33 +53,46 @@ class Option(NamedTuple):
     label: str
     default: Any = None
     limits: tuple[float, float] | None = None
+    choices: Mapping[str, tuple[str, str]] | None = None
 
     def check(self, value: Any) -> None:
+        if value is not None and self.choices and value not in self.choices:
+            raise SurefootError(f'{self.label} is "{value}". Choose: {", ".join(self.choices)}.')
         if value is None or self.limits is None:
             return
         least, most = self.limits
         if not (isinstance(value, int | float) and least <= value <= most):
             span = f"{least:g} or more" if most == inf else f"from {least:.7g} to {most:.7g}"
+            span += " metres" * (self.kind == "height")
             raise SurefootError(f"{self.label} is {value}, and must be {span}.")
         if self.kind in ("frame", "count") and value != int(value):
             raise SurefootError(f"{self.label} is {value}, and must be a whole number.")
 
 
-def _option(kind: Kind, label: str, description: str, default: Any = None, *limits: float) -> Any:
+def described(
+    kind: Kind, label: str, description: str, default: Any = None, *limits: float, **more: Any
+) -> Any:
+    """A dataclass field that is an `Option`."""
     words = {"kind": kind, "label": label, "description": description, "limits": limits or None}
-    return field(default=default, metadata=words)
+    return field(default=default, metadata=words | more)
+
+
+def options_of(kind: type) -> dict[str, Option]:
+    """The `described` fields of a dataclass, by name."""
+    found = (each for each in fields(kind) if each.metadata)
+    return {each.name: Option(each.name, default=each.default, **each.metadata) for each in found}
 
 
 def _switch(label: str, description: str) -> Any:
-    return _option("switch", label, description, False)
+    return described("switch", label, description, False)
 
 
 def _frame(label: str, description: str) -> Any:
-    return _option("frame", label, description, None, 0, 1_048_574)  # Blender's own range.
+    return described("frame", label, description, None, 0, 1_048_574)  # Blender's own range.
 
 
 def _factor(label: str, description: str, least: float, most: float) -> Any:
-    return _option("factor", label, description, None, least, most)
+    return described("factor", label, description, None, least, most)
 
 
 # ruff: noqa: RUF009 (each of these calls returns a `field`)
@@ -81,26 +100,26 @@ def _factor(label: str, description: str, least: float, most: float) -> Any:
 class Options:
     """What `bake` and `plan` take. docs/reference.md describes each."""
 
-    ground: "Collection | None" = _option(
+    ground: "Collection | None" = described(
         "collection", "Ground", "Walk only on this collection, instead of every visible mesh"
     )
-    path: "Object | None" = _option(
+    path: "Object | None" = described(
         "curve", "Path", "Follow this curve in plan. It may be drawn loosely above the ground"
     )
     goal: "Object | None" = None
     sit: "Object | None" = None
     stops: Sequence[Stop] = ()
-    treads_per_step: int = _option(
+    treads_per_step: int = described(
         "count", "Treads per Step", "Treads that each step climbs: 2 skips one", 1, 1, inf
     )
 
-    action: "Action | None" = _option(
+    action: "Action | None" = described(
         "action", "Walk", "Take the walk from this action, instead of the one that plays"
     )
-    frames: tuple[int, int] | None = _option(
+    frames: tuple[int, int] | None = described(
         "frames", "Frames", "Use only these frames of the walk. With kept timing, redo only these"
     )
-    sit_action: "Action | None" = _option(
+    sit_action: "Action | None" = described(
         "action", "Sitting", "Fit this action of sitting down to each seat"
     )
     bones: Mapping[str, str] | None = None
@@ -110,7 +129,7 @@ class Options:
     )
     start: int | None = _frame("Start", "Set off on this frame, instead of the scene's first")
     arrive: int | None = _frame("Arrive", "Reach the last stop, or the route's end, on this frame")
-    wait: float = _option("seconds", "Wait", "How long each stop lasts", 1.5, 0, 600)
+    wait: float = described("seconds", "Wait", "How long each stop lasts", 1.5, 0, 600)
 
     preset: str | PathLike[str] | None = None
     speed: float | None = _factor("Speed", "Walk faster or slower, by stride and cadence", 0.5, 1.5)
@@ -126,7 +145,7 @@ class Options:
     physics: bool = _switch("Physics", "Perform it with a body moved only by its joints' torques")
     export_sim: str | PathLike[str] | None = None
 
-    thin: float | None = _option(
+    thin: float | None = described(
         "metres", "Thin Keys", "Drop keys while no joint strays further than this", None, 0, 0.1
     )
     nla: bool = _switch("Push to NLA", "Play the result from an NLA strip, to polish it from above")
@@ -189,11 +208,7 @@ class Options:
         ]
 
 
-OPTIONS = {
-    each.name: Option(each.name, default=each.default, **each.metadata)
-    for each in fields(Options)
-    if each.metadata
-}
+OPTIONS = options_of(Options)
 """Those that are one plain value or data-block, by name."""
 
 STYLE = tuple(name for name, option in OPTIONS.items() if option.kind == "factor")

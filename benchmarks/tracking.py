@@ -17,10 +17,10 @@ from surefoot import SurefootError
 from surefoot.cli import leave
 from surefoot.cli.train import find_captures, select
 from surefoot.core.check import check
-from surefoot.core.tracking import TRIES
 from surefoot.core.tracking.policy import Weights
 from surefoot.core.tracking.sketch import RATE
 from surefoot.core.tracking.tracker import follow
+from surefoot.track_options import TrackOptions
 from surefoot.training.scenery import terrain_of
 from surefoot.training.takes import Take
 
@@ -68,7 +68,9 @@ def main() -> None:
     weights = Weights.load(arguments.weights)
     for scene, takes in trials(captures, arguments.runs):
         seconds = np.mean([len(take.sketch) / RATE for take in takes])
-        best, alone = (describe([run(take, weights, n) for take in takes]) for n in (TRIES, 1))
+        best, alone = (
+            describe([run(take, weights, n) for take in takes]) for n in (TrackOptions.tries, 1)
+        )
         print(f"{scene} ({seconds:.0f} s): {best}\n    the policy alone: {alone}", flush=True)
 
 

@@ -21,10 +21,10 @@ from surefoot.core.check import check
 from surefoot.core.motion.rotations import length
 from surefoot.core.performance import Performance
 from surefoot.core.pipeline import perform
-from surefoot.core.tracking import TRIES
 from surefoot.core.tracking.policy import Weights
 from surefoot.core.tracking.sketch import measure
 from surefoot.core.tracking.tracker import follow
+from surefoot.track_options import TrackOptions
 from surefoot.training.takes import sketch_of
 
 Outcome = tuple[Performance, float]  # And the joints' mean distance from the plan.
@@ -40,7 +40,9 @@ def by_policy(shot: Shot) -> Outcome:
     request = replace(shot.request, fps=measure(character)[1].rate)
     plan = perform(character, shot.clip, shot.terrain, request)
     sketch = sketch_of(character, plan.soles, plan.clip)
-    tracked = follow(character, sketch.sensors(), shot.terrain, Weights.load(), TRIES, known=sketch)
+    tracked = follow(
+        character, sketch.sensors(), shot.terrain, Weights.load(), TrackOptions.tries, known=sketch
+    )
     result = tracked.performance
     return result, float(length(result.clip.positions - plan.clip.positions).mean())
 

@@ -25,6 +25,8 @@ from .rig import Rig
 from .scene import frame_rate, metres_per_unit, scene_frames
 
 _SIMULATED = "surefoot_simulated"  # On an action that holds a chair's motion.
+# On an imported headset, so that tracking it reports what tracking the file would.
+_NOTES, _DOUBT = "surefoot_notes", "surefoot_doubt"
 _NAMES = ("Headset", "Hand.L", "Hand.R")
 
 
@@ -68,7 +70,13 @@ def read_sensors(head: Object, hands: Sequence[Object]) -> Sensors:
         )
     places = worlds[..., :3, 3] * metres_per_unit()
     gaze = rigid(worlds[:, 0])[:, :3, :3]
-    return Sensors(frame_rate(scene), places[:, 0], gaze, places[:, 1:] if hands else None)
+    wrists, doubt = places[:, 1:] if hands else None, str(head.get(_DOUBT, ""))
+    return Sensors(frame_rate(scene), places[:, 0], gaze, wrists, notes_on(head), doubt)
+
+
+def notes_on(head: Object) -> tuple[str, ...]:
+    """What was assumed or mended when this headset was imported."""
+    return tuple(str(head.get(_NOTES, "")).splitlines())
 
 
 def add_sensors(sensors: Sensors, name: str) -> list[Object]:
@@ -86,6 +94,8 @@ def add_sensors(sensors: Sensors, name: str) -> list[Object]:
         scene.collection.objects.link(empty)
         _key(empty, track / metres_per_unit(), None if empties else sensors.gaze, scene.frame_start)
         empties.append(empty)
+    if sensors.notes:
+        empties[0][_NOTES], empties[0][_DOUBT] = "\n".join(sensors.notes), sensors.doubt
     return empties
 
 

@@ -5,7 +5,8 @@ from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import Any, NoReturn
 
-from ..options import OPTIONS, Kind, Stop
+from ..options import OPTIONS, Kind, Option, Stop
+from ..track_options import TRACK_OPTIONS
 from . import track, train
 
 
@@ -66,6 +67,9 @@ _SPELLINGS: dict[Kind, dict[str, Any]] = {
     "seconds": {"metavar": "SECONDS", "type": float},
     "metres": {"metavar": "METRES", "type": float},
     "factor": {"metavar": "FACTOR", "type": float},
+    "height": {"metavar": "METRES", "type": float},
+    "file": {"metavar": "FILE", "type": Path},
+    "choice": {"metavar": "NAME"},
 }
 
 
@@ -79,6 +83,8 @@ def build_parser() -> ArgumentParser:
     _describe_bake(commands.add_parser("bake", help="bake the walk in a file, and save the result"))
     tracking = commands.add_parser("track", help=track.HELP)
     describe_files(tracking)
+    for option in TRACK_OPTIONS.values():
+        _add_option(tracking, option)
     track.add_arguments(tracking)
     train.add_arguments(commands.add_parser("train", help=train.HELP))
     summary = "run many bakes and tracks from a job file, and resume after a stop"
@@ -154,8 +160,10 @@ def _describe_bake(parser: ArgumentParser) -> None:
     style.add_argument("--preset", metavar="NAME", help="A style preset's name, or its file")
     for option in OPTIONS.values():
         if option.name not in ("arrive", "wait"):
-            (style if option.kind == "factor" else parser).add_argument(
-                "--" + option.name.replace("_", "-"),
-                help=option.description,
-                **_SPELLINGS[option.kind],
-            )
+            _add_option(style if option.kind == "factor" else parser, option)
+
+
+def _add_option(group: Any, option: Option) -> None:
+    choices = f": {', '.join(option.choices)}" if option.choices else ""
+    flag = "--" + option.name.replace("_", "-")
+    group.add_argument(flag, help=option.description + choices, **_SPELLINGS[option.kind])

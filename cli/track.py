@@ -1,10 +1,10 @@
 """`surefoot track`: open, follow a headset, and save. Blender is loaded only by `run`."""
 
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..core.tracking import MOBILITIES, MOBILITY
+from ..track_options import TRACK_OPTIONS
 
 if TYPE_CHECKING:
     from ..core.report import Report
@@ -14,21 +14,12 @@ HELP = "simulate a character that follows a headset and two controllers"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    """Besides those of `describe_files`."""
-    add = parser.add_argument_group("what to follow: objects, or a recording").add_argument
-    add("--head", metavar="OBJECT", help="At the head joint, +Y forward and +Z up")
-    add("--left-hand", metavar="OBJECT", help="At the left wrist")
-    add("--right-hand", metavar="OBJECT", help="At the right wrist")
-    add("--recording", type=Path, metavar="FILE", help="A-Frame .json, .bsor, or .csv")
-    add("--axes", metavar="NAME", help="A CSV file's axes: openxr, unity, unreal or blender")
-    add("--wearer-height", type=float, metavar="METRES", help="Else told from the headset's")
-    add = parser.add_argument_group("simulation").add_argument
-    add("--ground", metavar="COLLECTION", help="Touch only this, instead of every visible mesh")
+    """Besides those of `describe_files` and `TRACK_OPTIONS`."""
     for mobility in MOBILITIES:
         text = f"Let this chair {mobility}, and bake its motion; may be repeated"
-        add(f"--{mobility}", action="append", default=[], metavar="OBJECT", help=text)
-    add("--tries", type=int, metavar="N", help="Simulations side by side: more follow more closely")
-    add("--weights", type=Path, metavar="FILE.npz", help="Use these, from surefoot train")
+        parser.add_argument(
+            f"--{mobility}", action="append", default=[], metavar="OBJECT", help=text
+        )
 
 
 def run(arguments: Namespace) -> list[str]:
@@ -46,9 +37,6 @@ def perform(session: "Session") -> "Report":
     for mobility in MOBILITIES:
         for name in getattr(arguments, mobility):
             look_up("object", name)[MOBILITY] = mobility
-    given = {name: value for name, value in vars(arguments).items() if value is not None}
-    plain = ("recording", "axes", "wearer_height", "tries", "weights", "export_sim")
-    options = {name: given[name] for name in plain if name in given}
-    for name in given.keys() & {"head", "left_hand", "right_hand", "ground"}:
-        options[name] = look_up("collection" if name == "ground" else "object", given[name])
-    return track(armature, bones=dict(arguments.bone), **options)
+    given = [(option, getattr(arguments, name)) for name, option in TRACK_OPTIONS.items()]
+    keywords = {o.name: look_up(o.kind, value) for o, value in given if value is not None}
+    return track(armature, bones=dict(arguments.bone), export_sim=arguments.export_sim, **keywords)

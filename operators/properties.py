@@ -1,20 +1,25 @@
 """An option as a Blender property."""
 
+from math import inf
 from typing import Any
 
+import bpy
 from bpy import props
 from bpy.types import Action, Collection, Context, Object, PropertyGroup
 
 from ..bridge.curves import CURVE_TYPES
+from ..bridge.scene import metres_per_unit
 from ..options import Option
 
+AUTOMATIC = "auto"  # A choice that is not given.
 _OPTIONAL = ("frame", "frames", "metres")  # Kinds that have no value which means "not given".
 _TOLERANCE = 0.005  # m
 
 
 def tag_changed(settings: PropertyGroup, _context: Context | None = None) -> None:
     """Let Auto Update hear of it. Blender tells no one when a script or a preset sets a value."""
-    settings.id_data.update_tag(refresh={"OBJECT"})
+    if isinstance(settings.id_data, Object):  # An operator's properties belong to none.
+        settings.id_data.update_tag(refresh={"OBJECT"})
 
 
 def is_optional(option: Option) -> bool:
@@ -25,6 +30,19 @@ def with_switch(option: Option) -> dict[str, Any]:
     """The option's property, and `use_NAME` to say whether it is given."""
     switch = option_property(option._replace(kind="switch"))
     return {option.name: option_property(option), f"use_{option.name}": switch}
+
+
+def value_of(settings: Any, option: Option) -> Any:
+    """An option's property, as the API takes it."""
+    value = getattr(settings, option.name)
+    match option.kind:
+        case "height":
+            return value * metres_per_unit() or None
+        case "file":
+            return bpy.path.abspath(value) or None
+        case "choice":
+            return None if value == AUTOMATIC else value
+    return value
 
 
 def option_property(option: Option) -> Any:
@@ -53,7 +71,16 @@ def option_property(option: Option) -> Any:
         case "switch":
             return props.BoolProperty(**still)
         case "count":
-            return props.IntProperty(default=option.default, min=least, soft_max=3, **still)
+            top = {"soft_max": 3} if most == inf else {"max": most}
+            return props.IntProperty(default=option.default, min=least, **top, **still)
+        case "height":
+            still["description"] += ". Leave it at 0 otherwise"
+            return props.FloatProperty(min=0, unit="LENGTH", **still)
+        case "file":
+            return props.StringProperty(subtype="FILE_PATH", **still)
+        case "choice":
+            items = [(name, *texts) for name, texts in (option.choices or {}).items()]
+            return props.EnumProperty(items=[(AUTOMATIC, "Automatic", ""), *items], **still)
         case "seconds":
             return props.FloatProperty(
                 default=option.default, min=least, max=most, step=10, unit="TIME_ABSOLUTE", **still

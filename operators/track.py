@@ -5,24 +5,14 @@ from bpy import props
 from bpy.types import Context, Menu, Object, Operator, PropertyGroup
 from bpy_extras.io_utils import ImportHelper
 
-from ..bridge.scene import metres_per_unit
-from ..core.errors import SurefootError
-from ..core.tracking import MOBILITY, MOST_TRIES, TRIES
+from ..core.tracking import MOBILITY
 from ..job import Job
-from .work import JobOperator
+from ..track_options import READING, SENSORS, TRACK_OPTIONS, TrackOptions
+from .properties import option_property, value_of
+from .work import JobOperator, reporting
 
-SENSORS = {
-    "head": "An object at the head joint, with +Y forward and +Z up",
-    "left_hand": "An object at the left wrist. Leave both hands empty to follow the headset alone",
-    "right_hand": "An object at the right wrist",
-}
-_AXES = [
-    ("auto", "Automatic", "Tell them from where the hands are held"),
-    ("openxr", "OpenXR", "Right-handed, Y up, -Z forward"),
-    ("unity", "Unity", "Left-handed, Y up, +Z forward"),
-    ("unreal", "Unreal", "Left-handed, Z up, +X forward"),
-    ("blender", "Blender", "Right-handed, Z up, +Y forward"),
-]
+# The importer takes recordings, and the ground is the one that a bake has.
+FIELDS = tuple(name for name in TRACK_OPTIONS if name not in ("recording", *READING, "ground"))
 MOBILITIES = [
     ("fixed", "Fixed", "It never moves"),
     ("tilt", "Tilts", "It tips back about the middle of its underside, against a spring"),
@@ -31,21 +21,7 @@ MOBILITIES = [
 
 
 class TrackSettings(PropertyGroup):
-    __annotations__ = {
-        name: props.PointerProperty(
-            type=Object, name=name.replace("_", " ").title(), description=text
-        )
-        for name, text in SENSORS.items()
-    } | {
-        "tries": props.IntProperty(
-            name="Tries",
-            description="Simulations run side by side, of which the best is kept. More are slower",
-            default=TRIES,
-            min=1,
-            max=MOST_TRIES,
-            options=set(),
-        )
-    }
+    __annotations__ = {name: option_property(TRACK_OPTIONS[name]) for name in FIELDS}
 
 
 class SUREFOOT_OT_track(JobOperator):
@@ -61,11 +37,10 @@ class SUREFOOT_OT_track(JobOperator):
     def prepare(self, armature: Object) -> Job:
         from .. import tracking
 
-        own = {name: getattr(armature.surefoot_track, name) for name in (*SENSORS, "tries")}
+        own = {name: value_of(armature.surefoot_track, TRACK_OPTIONS[name]) for name in FIELDS}
         shared = armature.surefoot.keywords()
-        return tracking.prepare_track(
-            armature, ground=shared.get("ground"), bones=shared["bones"], **own
-        )
+        options = TrackOptions(ground=shared.get("ground"), bones=shared["bones"], **own)
+        return tracking.prepare_track(armature, options)
 
 
 class SUREFOOT_OT_import_recording(Operator, ImportHelper):
@@ -77,32 +52,26 @@ class SUREFOOT_OT_import_recording(Operator, ImportHelper):
 
     __annotations__ = {
         "filter_glob": props.StringProperty(
-            default="*.json;*.bsor;*.csv;*.tsv", description="The formats read", options={"HIDDEN"}
+            default="*.json;*.bsor;*.csv;*.tsv;*.txt",
+            description="The formats read",
+            options={"HIDDEN"},
         ),
-        "axes": props.EnumProperty(items=_AXES, name="CSV Axes", description="A CSV file's axes"),
-        "wearer_height": props.FloatProperty(
-            name="Wearer's Height",
-            description="At 0 it is told from the headset, which needs the wearer to have stood",
-            subtype="DISTANCE",
-            min=0,
-        ),
-    }
+    } | {name: option_property(TRACK_OPTIONS[name]) for name in READING}
 
+    @reporting
     def execute(self, context: Context) -> set[str]:
         from .. import tracking
+        from ..bridge.sensors import notes_on
 
         armature = context.scene.surefoot.armature
-        try:
-            empties = tracking.import_recording(
-                self.filepath,
-                armature,
-                axes=None if self.axes == "auto" else self.axes,
-                wearer_height=self.wearer_height * metres_per_unit() or None,
-                bones=armature.surefoot.keywords()["bones"] if armature else None,
-            )
-        except SurefootError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
+        empties = tracking.import_recording(
+            self.filepath,
+            armature,
+            bones=armature.surefoot.keywords()["bones"] if armature else None,
+            **{name: value_of(self, TRACK_OPTIONS[name]) for name in READING},
+        )
+        for note in notes_on(empties[0]):
+            self.report({"WARNING"}, note)
         if armature:
             for name, empty in zip(SENSORS, [*empties, None, None], strict=False):
                 setattr(armature.surefoot_track, name, empty)

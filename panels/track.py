@@ -3,7 +3,7 @@
 from bpy.types import Context
 
 from ..core.tracking import MOBILITY
-from ..operators.track import MOBILITIES, SENSORS
+from ..operators.track import FIELDS, MOBILITIES
 from .sidebar import CharacterPanel, fields, form
 
 
@@ -15,7 +15,7 @@ class SUREFOOT_PT_track(CharacterPanel):
     def draw(self, context: Context) -> None:
         layout, chair = self.layout, context.object
         layout.operator("surefoot.import_recording", icon="IMPORT")
-        fields(form(layout), context.scene.surefoot.armature.surefoot_track, *SENSORS, "tries")
+        fields(form(layout), context.scene.surefoot.armature.surefoot_track, *FIELDS)
         if chair and chair.type != "ARMATURE":
             layout.label(text=f'"{chair.name}" as a chair:')
             row = layout.row(align=True)

@@ -12,6 +12,7 @@ from support.interfaces import command
 import surefoot
 from surefoot.bridge.preview import render
 from surefoot.options import OPTIONS
+from surefoot.track_options import TRACK_OPTIONS
 
 DOCS = Path(__file__).parents[1] / "docs"
 
@@ -41,9 +42,12 @@ def test_the_commands_run(tmp_path, monkeypatch):
     assert named <= {file.name for file in tmp_path.iterdir()}
 
 
-def test_every_option_is_documented_in_all_three_spellings():
-    page = (DOCS / "reference.md").read_text()
-    for name, option in OPTIONS.items():
+@pytest.mark.parametrize(
+    ("file", "options"), [("reference.md", OPTIONS), ("tracking.md", TRACK_OPTIONS)]
+)
+def test_every_option_is_documented_in_all_three_spellings(file, options):
+    page = (DOCS / file).read_text()
+    for name, option in options.items():
         row = rf"\| {option.label} \| `--{name.replace('_', '-')}\b.*`{name}="
         assert re.search(row, page), name
 

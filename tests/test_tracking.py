@@ -9,11 +9,13 @@ import pytest
 from mathutils import Matrix, Vector
 from support.checks import file_state
 from support.playback import joint_tracks, play
+from support.wearers import session, table
 
 import surefoot
 from surefoot import SurefootError, demo
 from surefoot.cli import track as command
 from surefoot.cli.arguments import parse
+from surefoot.track_options import SENSORS
 
 JOINTS = ["head", "hand.L", "hand.R"]
 QUICK = 8  # Tries
@@ -161,6 +163,8 @@ def test_bad_input_is_refused_and_changes_nothing(scene, walker, stroll, tmp_pat
         ({"head": head, "left_hand": left, "right_hand": left}, "two sensors"),
         ({"head": head, "recording": "take.csv"}, "Both a recording and objects"),
         ({"recording": tmp_path / "missing.csv"}, "Cannot read"),
+        ({"recording": "take.csv", "axes": "maya"}, "Choose: openxr"),
+        ({"recording": "take.csv", "wearer_height": 175}, "from 0.5 to 2.8 metres"),
         ({"head": head, "tries": 0}, "Tries is 0"),
         ({"head": head, "weights": tmp_path / "junk.npz"}, "tracking weights"),
         ({"head": aloft}, "no ground within standing reach"),
@@ -201,6 +205,22 @@ def test_the_command_tracks_a_recording_on_a_rig_with_no_animation(recording, tm
     assert right[2] - left[2] == pytest.approx(0.42, abs=0.07) and right[0] > 0.1
 
 
+@pytest.mark.parametrize("imported", [False, True])
+def test_what_was_mended_or_guessed_reaches_the_report_and_a_fall(scene, tmp_path, imported):
+    armature, take, file = demo.add_character(), session(3, speed=0.6, yaw=0), tmp_path / "a.csv"
+    demo.add_floor()
+    take.places[1, take.during(1, 2)] = (0.4, 0.3, 0)
+    file.write_text(table(take))
+    scene.frame_end, given = 2, {"recording": file}
+    if imported:
+        given = dict(zip(SENSORS, surefoot.import_recording(file, armature), strict=True))
+    notes = " ".join(surefoot.track(armature, **given, tries=QUICK).notes)
+    assert "taken to be unity's" in notes and "left controller was lost" in notes
+    demo.add_box((-3, 0.8, 0), (3, 0.85, 2.5), "Wall")
+    with pytest.raises(SurefootError, match=r"falls on frame.*axes were taken to be unity's"):
+        surefoot.track(armature, **given, tries=2)
+
+
 @pytest.mark.parametrize(("lean", "toes"), [(25, 0), (90, 0), (0, -50), (0, 50)])
 def test_a_rest_pose_that_leans_or_points_its_toes_still_stands(recording, lean, toes):
     armature = demo.add_character(skin=False)
@@ -227,7 +247,9 @@ def test_the_importer_fills_in_the_panel_and_track_uses_it(scene, recording):
     surefoot.register()
     try:
         assert not bpy.ops.surefoot.track.poll()
-        assert bpy.ops.surefoot.import_recording(filepath=str(recording)) == {"FINISHED"}
+        assert bpy.ops.surefoot.import_recording(filepath=str(recording), axes="unity") == {
+            "FINISHED"
+        }
         assert scene.frame_end in (45, 46)
         armature.surefoot_track.tries = QUICK
         assert bpy.ops.surefoot.track() == {"FINISHED"}

@@ -6,16 +6,20 @@ from pathlib import Path
 from ..errors import SurefootError
 from .aframe import read_aframe
 from .bsor import read_bsor
-from .recording import AXES, MalformedError, Recording
+from .recording import MalformedError, Recording
 from .table import read_table
 
 
 def read_recording(file: Path, axes: str | None = None) -> Recording:
-    """`axes` is for a CSV file; the other formats fix their own."""
-    if axes is not None and axes not in AXES:
-        raise SurefootError(f'There are no axes named "{axes}". Choose from: {", ".join(AXES)}.')
+    """`axes` names one of `AXES` for a CSV file; the other formats fix their own."""
     table = partial(read_table, axes=axes)
-    readers = {".json": read_aframe, ".bsor": read_bsor, ".csv": table, ".tsv": table}
+    readers = {
+        ".json": read_aframe,
+        ".bsor": read_bsor,
+        ".csv": table,
+        ".tsv": table,
+        ".txt": table,
+    }
     reader = readers.get(file.suffix.lower())
     if reader is None:
         raise SurefootError(f'"{file}" is no known recording. Give one of: {", ".join(readers)}.')

@@ -1,142 +1,146 @@
 """CSV with named columns: time, head_x to head_qw, and perhaps left_x, right_x and so on."""
 
-import csv
 import re
 from dataclasses import replace
 
 import numpy as np
 
 from ..arrays import Floats
-from ..motion.rotations import inverse, rotate
-from .recording import AXES, Device, MalformedError, Recording
-
-_SYNONYMS = {"t": "time", "timestamp": "time", "hmd": "head", "headset": "head", "camera": "head"}
-_SYNONYMS |= dict.fromkeys(("rot", "rotation", "quat", "orientation"), "q")
-_SYNONYMS |= dict.fromkeys(
-    ("pos", "position", "hand", "controller", "s", "ms", "m", "cm", "mm"), ""
+from ..motion.rotations import length
+from .axes import choose_axes
+from .cells import Column, read_columns
+from .clock import in_order, refined, seconds_in
+from .recording import (
+    AXES,
+    HEADSET_HEIGHTS,
+    STANDING,
+    TRACKERS,
+    USUAL_HEIGHTS,
+    Device,
+    MalformedError,
+    Recording,
 )
-_PLACE, _TURN = ("x", "y", "z"), ("qx", "qy", "qz", "qw")
-_EMPTY = {"", "nan", "na", "n/a", "#n/a", "null", "none", "-"}
-# No two units overlap: a head is 0.5 to 2.6 m up, and is sampled 2 to 2,000 times a second.
-_LENGTHS, _HEAD_HEIGHT = (1.0, 0.01, 0.001), (0.5, 2.6)
-_TIMES, _STEP = (1.0, 1e-3, 1e-6, 1e-9), (0.0005, 0.5)
-_IN_FRONT = 0.08  # m. How far ahead of the face hands must mostly be, for them to tell the axes.
+from .titles import METRES
 
-Columns = dict[str, Floats]
+_PLACE, _TURN = ("x", "y", "z"), ("qx", "qy", "qz", "qw")
+_HANDS = ("left", "right")
+_REACHES = (0.15, 1.1)  # m within which a controller mostly stays from the headset.
+_LEAST_CM_REACH = 0.38  # m. Fewer centimetres than this might be inches.
+_FASTEST = 4.0  # m/s that a head does not keep up.
+_X = re.compile(r"(?<![a-zA-Z])[xX](?![a-zA-Z])|[a-z]X(?![a-z])|pos.?x")
+_HANDLIKE = re.compile(r"hand|contr|wrist|grip|(left|right)(?!.*(eye|gaze|pupil))", re.IGNORECASE)
+_UNIT_NAMES = {METRES["in"]: "inches", METRES["ft"]: "feet"}
+
+Columns = dict[str, Column]
 
 
 def read_table(content: bytes, axes: str | None = None) -> Recording:
-    """`axes` names one of `AXES`. Without it, they are told from where the hands are held."""
-    columns = _columns(content.decode("utf-8-sig", errors="replace").splitlines())
-    if axes:
-        return _recording(columns, axes)
-    readings, failures = [], []
-    for name in AXES:
-        try:
-            readings.append(_recording(columns, name))
-        except MalformedError as error:
-            failures.append(error)  # With the wrong axis up, the head's height makes no sense.
-    if not readings:
-        raise failures[0]
-    fitting = [recording for recording in readings if _is_held_naturally(recording)]
-    if len(fitting) != 1:
-        raise MalformedError(f"does not show which axes it uses. Name them: {', '.join(AXES)}.")
-    return fitting[0]
+    """`axes` names one of `AXES`. Without it, they are told from how the wearer moves."""
+    columns, unread = read_columns(content)
+    places = _stacked(columns, "head", _PLACE)
+    if "time" not in columns:
+        raise MalformedError('has no column "time". Add it, or rename the one that holds it.')
+    clock = columns["time"]
+    times, notes = in_order(clock.values, places)
+    times = refined(times, places)
+    ticks = Recording.of(_device(columns, "head", times, "blender"), [], []).headset.times
+    times = times * seconds_in(ticks, clock.name, clock.title.unit)
+    notes += _check_hands(columns, unread)
 
-
-def _key(title: str) -> str:
-    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", title)
-    return "".join(_SYNONYMS.get(word.lower(), word.lower()) for word in words)
-
-
-def _columns(lines: list[str]) -> Columns:
-    try:
-        start, delimiter, titles = next(
-            (number, delimiter, titles)
-            for number, line in enumerate(lines[:50])
-            for delimiter in ",;\t|"
-            if "headx" in map(_key, titles := next(csv.reader([line], delimiter=delimiter), []))
+    readings = {name: _recording(columns, times, name) for name in AXES}
+    axes, doubt = choose_axes({name: pair[0] for name, pair in readings.items()}, axes)
+    recording, unit = readings[axes]
+    if unit is None:
+        height = np.quantile(recording.headset.positions[:, 2], STANDING)
+        raise MalformedError(
+            f"fits no known unit of length: the headset's height is {height:.3g}. Put the unit in "
+            f"its columns' names, as in head_x_cm ({', '.join(METRES)}), and check the axes."
         )
-        rows = list(csv.reader(lines[start + 1 :], delimiter=delimiter, skipinitialspace=True))
-    except (StopIteration, csv.Error) as error:
-        raise MalformedError(
-            "has no row of column names. Add one: time, head_x, head_y, head_z, head_qx, ..."
-        ) from error
-    wanted = ["time", *(d + part for d in ("head", "left", "right") for part in _PLACE + _TURN)]
-    keys = [_key(title) for title in titles]
-    found = {key: keys.index(key) for key in wanted if key in keys}
-    if twice := [titles[index] for key, index in found.items() if keys.count(key) > 1]:
-        raise MalformedError(f'has two columns that mean "{twice[0]}". Remove one.')
-    values = np.full((len(rows), len(found)), np.nan)
-    for number, row in enumerate(rows):
-        line = start + number + 2
-        if row == titles or not any(row) or row[0].startswith("#"):
-            continue
-        if any(cell.strip() for cell in row[len(titles) :]):
-            raise MalformedError(f"has more values than column names on line {line}. Correct it.")
-        row += [""] * (len(titles) - len(row))
-        values[number] = [_number(row[index], titles[index], line) for index in found.values()]
-    return dict(zip(found, values.T, strict=True))
+    if unit in _UNIT_NAMES and not columns["head_x"].title.unit:
+        notes.append(f"The recording's lengths were taken to be {_UNIT_NAMES[unit]}.")
+    return replace(recording, notes=(*notes, *recording.notes, *[doubt] * bool(doubt)), doubt=doubt)
 
 
-def _number(cell: str, title: str, line: int) -> float:
-    text = cell.strip().lower().replace(",", ".").replace("\N{MINUS SIGN}", "-")
-    try:
-        return np.nan if text in _EMPTY else float(text)
-    except ValueError:
+def _has(columns: Columns, device: str, parts: tuple[str, ...] = _PLACE + _TURN) -> bool:
+    found = (columns.get(f"{device}_{part}") for part in parts)
+    return any(column and not np.isnan(column.values).all() for column in found)
+
+
+def _check_hands(columns: Columns, unread: list[str]) -> list[str]:
+    """Columns that were not understood must not be the missing hands'."""
+    if all(_has(columns, hand) for hand in _HANDS):
+        return []
+    places = [name for name in unread if _X.search(name)]
+    held = [name for name in places if _HANDLIKE.search(name)]
+    if held:
         raise MalformedError(
-            f'has "{cell[:20]}" for "{title}" on line {line}. Make it a plain number, or empty.'
-        ) from None
+            f'has a column "{held[0]}", and it is unclear whether that is a left or right '
+            "hand's place. Name the hands' columns left_x, right_x and so on, or remove them."
+        )
+    unused = f' Columns such as "{places[0]}" were not read.' if places else ""
+    if any(_has(columns, hand) for hand in _HANDS):
+        return [unused.strip()] * bool(unused)
+    return [f"The recording has no hands, so the arms are a guess.{unused}"]
 
 
 def _stacked(columns: Columns, device: str, parts: tuple[str, ...]) -> Floats:
-    if missing := [part for part in parts if device + part not in columns]:
-        name = f"{device}_{missing[0]}".lstrip("_")
-        raise MalformedError(f'has no column "{name}". Add it, or rename the one that holds it.')
-    return np.column_stack([columns[device + part] for part in parts])
+    if missing := [part for part in parts if not _has(columns, device, (part,))]:
+        angles = " Rotations must be quaternions, not angles." * (parts == _TURN)
+        raise MalformedError(
+            f'has no values for "{device}_{missing[0]}". Add that column, or rename another.'
+            + angles
+        )
+    return np.column_stack([columns[f"{device}_{part}"].values for part in parts])
 
 
-def _recording(columns: Columns, axes: str) -> Recording:
-    times, devices = _stacked(columns, "", ("time",))[:, 0], []
-    for name in ("head", "left", "right"):
-        if any(key.startswith(name) for key in columns):
-            turned = name == "head" or any(name + part in columns for part in _TURN)
-            turns = _stacked(columns, name, _TURN) if turned else None
-            devices.append(Device.of(times, _stacked(columns, name, _PLACE), turns, axes))
-    raw = Recording.of(devices[0], devices[1:]).headset
-    second = _unit(np.median(np.diff(raw.times)), _TIMES, _STEP, "The time between rows")
-    metre = _unit(np.median(raw.positions[:, 2]), _LENGTHS, _HEAD_HEIGHT, "The headset's height")
-    headset, *hands = (
-        replace(device, times=second * device.times, positions=metre * device.positions)
-        for device in devices
-    )
-    return Recording.of(headset, hands)
+def _device(columns: Columns, name: str, times: Floats, axes: str) -> Device:
+    if not _has(columns, name):
+        return Device(np.empty(0), np.empty((0, 3)))
+    places = _stacked(columns, name, _PLACE)
+    # A controller's rotation only serves to find the wrist behind it.
+    turned = all(_has(columns, name, (part,)) for part in _TURN)
+    turned = turned and not columns[f"{name}_x"].title.is_wrist
+    turns = _stacked(columns, name, _TURN) if turned or name == "head" else None
+    return Device.of(times, places, turns, axes)
 
 
-def _unit(value: float, units: tuple[float, ...], usual: tuple[float, float], what: str) -> float:
-    for unit in units:
-        if usual[0] <= value * unit < usual[1]:
-            return unit
-    raise MalformedError(
-        f"fits no known unit: {what.lower()} is {value:.3g}. "
-        "Give seconds, and metres from the floor, and name the axes."
-    )
+def _recording(columns: Columns, times: Floats, axes: str) -> tuple[Recording, float | None]:
+    """In metres, and how many of them its unit is. If no unit fits, it is left as it is."""
+    devices = {name: _device(columns, name, times, axes) for name in ("head", *_HANDS, *TRACKERS)}
+    hands = [devices[hand] for hand in _HANDS if devices[hand].moves]
+    unit = columns["head_x"].title.unit or METRES.get(_unit(devices["head"], hands))
+    for name, device in devices.items():
+        own = columns[f"{name}_x"].title.unit if _has(columns, name) else None
+        devices[name] = replace(device, positions=(own or unit or 1) * device.positions)
+    held = any(_has(columns, hand) for hand in _HANDS)
+    recording = Recording.of(devices["head"], [devices[hand] for hand in _HANDS if held], [])
+    return replace(recording, trackers={n: devices[n] for n in TRACKERS if devices[n].moves}), unit
 
 
-def _is_held_naturally(recording: Recording) -> bool:
-    """The head is upright, and the hands are below it, in front, and each on its own side."""
-    headset = recording.headset
-    if not recording.hands or headset.rotations is None:
-        return False
-    offsets = []
-    for hand in recording.hands:
-        at = np.searchsorted(headset.times, hand.times).clip(max=len(headset.times) - 1)
-        away = hand.positions - headset.positions[at]
-        level = rotate(inverse(headset.rotations[at]), away * [1, 1, 0])
-        offsets.append(np.median(np.column_stack([level[:, :2], away[:, 2]]), 0))
-    left, right = offsets
-    _, ahead, above = (left + right) / 2
-    upright = np.median(headset.rotations[:, 2, 2]) > 0.7
-    return bool(
-        upright and right[0] - left[0] > _IN_FRONT and ahead > _IN_FRONT and above < -abs(ahead) / 2
-    )
+def _unit(headset: Device, hands: list[Device]) -> str:
+    """The unit of length in which the wearer is the size of a person, if there is one."""
+    height = float(np.quantile(headset.positions[:, 2], STANDING))
+    speed = np.quantile(length(np.diff(headset.positions, axis=0)) / np.diff(headset.times), 0.75)
+    # The nearer hand, since the other controller may be lying somewhere.
+    reaches = [np.median(length(hand.positions - headset.at(hand.times))) for hand in hands]
+    reach = float(min(reaches, default=np.nan))
+
+    def within(value: float, unit: str, limits: tuple[float, float]) -> bool:
+        return limits[0] <= value * METRES[unit] <= limits[1]
+
+    possible = [unit for unit in METRES if speed * METRES[unit] < _FASTEST]
+    reached = [unit for unit in possible if within(reach, unit, _REACHES)]
+    upright = [
+        unit
+        for unit in possible
+        if within(height, unit, HEADSET_HEIGHTS if unit == "m" else USUAL_HEIGHTS)
+    ]
+    # With an origin that is not on the floor, only the hands can tell.
+    floorless = [
+        unit
+        for unit in reached
+        if unit in ("m", "mm") or (unit == "cm" and reach * METRES[unit] > _LEAST_CM_REACH)
+    ]
+    at_the_eyes = ["m"] * ("m" in possible and abs(height) < HEADSET_HEIGHTS[0] and not hands)
+    both = [unit for unit in upright if unit in reached]
+    return next(iter(both or floorless or upright or at_the_eyes), "")

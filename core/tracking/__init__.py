@@ -5,5 +5,3 @@ MOBILITY = "surefoot_mobility"
 """The custom property that marks a chair as one of `MOBILITIES`."""
 
 MOBILITIES = ("tilt", "swivel")
-TRIES, MOST_TRIES = 32, 500
-"""Simulations run side by side."""

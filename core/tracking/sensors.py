@@ -15,13 +15,16 @@ class Sensors:
     """Evenly spaced tracks at the head and wrist joints.
 
     `head` is (frames, 3), `gaze` (frames, 3, 3) with Y forward and Z up, and `hands`
-    (frames, 2, 3), left first, or None for a headset alone.
+    (frames, 2, 3), left first, or None for a headset alone. `notes` say what was assumed or
+    mended in a recording, and `doubt` is one to repeat if it cannot be followed.
     """
 
     fps: float
     head: Floats
     gaze: Floats
     hands: Floats | None = None
+    notes: tuple[str, ...] = ()
+    doubt: str = ""
 
     def __len__(self) -> int:
         return len(self.head)

@@ -97,7 +97,7 @@ def follow(
         frame = min(round(fall.frame * sensors.fps / build.rate), len(sensors) - 1)
         raise SurefootError(
             f'"{character.name}" falls on frame {first_frame + frame}, at '
-            f"{place(sensors.head[frame])}. {_remedy(character, build)}"
+            f"{place(sensors.head[frame])}. {_remedy(character, build)} {sensors.doubt}".strip()
         ) from None
 
     ctrl = rollout.targets[:, columns_of(body)].astype(float).repeat(SUBSTEPS, 0)
