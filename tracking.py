@@ -59,7 +59,7 @@ def prepare_track(armature: Object, options: TrackOptions) -> Job:
     devices = [options.head, *options.hands] if options.head else []
     sensors = read_sensors(options.head, options.hands) if devices else _worn(options, rig)
     with on_first_frame():
-        scenery = without(read_ground(options.ground), devices)
+        scenery = without(read_ground(options.ground, walker=armature), devices)
     chairs, first_frame = read_chairs(scenery), rig.scene.frame_start
     source = still_source(rig, first_frame, len(sensors))
 

@@ -1,6 +1,6 @@
 """What the viewport shows, as triangles."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 import bpy
@@ -11,28 +11,59 @@ from ..core.arrays import Floats, Indices
 from ..core.errors import SurefootError
 from ..core.limits import check_triangles
 from ..core.request import Stop
+from ..core.rigging.shell import shell
 from ..core.terrain.terrain import Terrain
 from .editing.footprints import is_footprint
-from .meshes import read_mesh
-from .rig import belongs_to_character
+from .meshes import HAS_SURFACE, read_mesh, read_vertices
+from .rig import Cast
 from .scene import to_world
+from .tags import LIVE_HELPER
 
-_HAS_SURFACE = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
+_LEAST_HEIGHT = 1.0  # Leg lengths of the walker, for another character as an obstacle.
+_MOST_VERTICES = 5000  # Of one mesh of another character, that are looked at.
 
 
 @dataclass(frozen=True)
 class Scenery:
-    """The terrain, and the objects that its `owners` index."""
+    """The terrain, and the objects that its `owners` index.
+
+    `bystanders` are the other characters: each one's armature, or the object that instances it,
+    with points on its skin. Only `with_bystanders` puts them into the terrain.
+    """
 
     terrain: Terrain
     objects: tuple[Object, ...]
+    bystanders: tuple[tuple[Object, Floats], ...] = ()
+
+    def with_bystanders(self, size: float, start: Floats) -> "Scenery":
+        """As obstacles to one whose legs are `size` long, and who sets off from a point.
+
+        Whoever stands on that very point is a spare copy of the character, and is left out.
+        """
+        objects, ground = list(self.objects), self.terrain
+        vertices, triangles, owners = [ground.vertices], [ground.triangles], [ground.owners]
+        count = len(ground.vertices)
+        for obj, points in self.bystanders:
+            corners, faces = shell(points, _LEAST_HEIGHT * size)
+            if ((corners.min(0) < start) & (start < corners.max(0))).all():
+                continue
+            vertices.append(corners)
+            triangles.append(faces + count)
+            owners.append(np.full(len(faces), len(objects)))
+            objects.append(obj)
+            count += len(corners)
+        if len(vertices) == 1:
+            return self
+        names = tuple(obj.name for obj in objects)
+        terrain = Terrain(np.vstack(vertices), np.vstack(triangles), np.concatenate(owners), names)
+        return replace(self, terrain=terrain, objects=tuple(objects))
 
     def stop_at(self, target: Object) -> Stop:
         """A stop at the middle of an object's base, or at its origin if it has no shape."""
-        family = {target, *target.children_recursive}
+        family = {target, *target.children_recursive, Cast().wearer(target)}
         parts = tuple(index for index, obj in enumerate(self.objects) if obj in family)
         shown = target.evaluated_get(bpy.context.evaluated_depsgraph_get())
-        local = np.array(shown.bound_box) if target.type in _HAS_SURFACE else np.zeros((1, 3))
+        local = np.array(shown.bound_box) if target.type in HAS_SURFACE else np.zeros((1, 3))
         corners = to_world(local, shown.matrix_world)
         if not np.isfinite(corners).all():
             raise SurefootError(f'"{target.name}" is at a place that is not a number. Move it.')
@@ -49,9 +80,14 @@ class _Shape:
     owners: list[int] = field(default_factory=list)
 
 
-def read_ground(collection: Collection | None = None, ignore: Object | None = None) -> Scenery:
-    """Every visible surface that is not part of a character, or only those in `collection`."""
-    shapes, objects = _visible_shapes(collection, ignore)
+def read_ground(
+    collection: Collection | None = None, ignore: Object | None = None, walker: Object | None = None
+) -> Scenery:
+    """Every visible surface that is not part of a character, or only those in `collection`.
+
+    Nothing that moves with `walker` counts, even as a bystander.
+    """
+    shapes, objects, bystanders = _visible_shapes(collection, ignore, Cast(walker))
     if not shapes:
         where = f'The collection "{collection.name}"' if collection else "The scene"
         raise SurefootError(f"{where} has no visible mesh to walk on. Add or unhide the ground.")
@@ -71,22 +107,25 @@ def read_ground(collection: Collection | None = None, ignore: Object | None = No
     terrain = Terrain(
         np.concatenate(vertices), np.concatenate(triangles), np.concatenate(owners), names
     )
-    return Scenery(terrain, objects)
+    return Scenery(terrain, objects, bystanders)
 
 
 def _visible_shapes(
-    collection: Collection | None, ignore: Object | None
-) -> tuple[list[_Shape], tuple[Object, ...]]:
+    collection: Collection | None, ignore: Object | None, cast: Cast
+) -> tuple[list[_Shape], tuple[Object, ...], tuple[tuple[Object, Floats], ...]]:
     chosen = set(collection.all_objects) if collection else None
 
     @cache
-    def is_ground(obj: Object) -> bool:
-        if obj == ignore or _is_hidden(obj) or is_footprint(obj) or belongs_to_character(obj):
+    def counts(obj: Object) -> bool:
+        if obj == ignore or _is_hidden(obj) or is_footprint(obj) or LIVE_HELPER in obj:
+            return False
+        if cast.is_widget(obj) or (cast.walker and cast.wearer(obj) == cast.walker):
             return False
         return obj in chosen if chosen is not None else not _is_cutter(obj)
 
     shapes: dict[int, _Shape] = {}
     owners: dict[Object, int] = {}
+    people: dict[tuple[Object, Object, tuple[int, ...]], list[Floats]] = {}
     # Curves and text that have a surface come round again here, as instances of a mesh.
     for instance in bpy.context.evaluated_depsgraph_get().object_instances:
         shown = instance.object
@@ -94,14 +133,28 @@ def _visible_shapes(
             continue
         owner = (instance.parent if instance.is_instance else shown).original
         mesh = shown.data
-        if not mesh.polygons or not is_ground(owner):
+        if not mesh.polygons or not counts(owner):
             continue
-        key = mesh.as_pointer()
-        if key not in shapes:
-            shapes[key] = _Shape(*read_mesh(mesh))
-        shapes[key].matrices.append(np.array(instance.matrix_world))
-        shapes[key].owners.append(owners.setdefault(owner, len(owners)))
-    return list(shapes.values()), tuple(owners)
+        if wearer := cast.wearer(owner):
+            people.setdefault((wearer, wearer, ()), []).append(_skin_points(instance))
+        elif instance.is_instance and (wearer := cast.wearer(shown.original)):
+            if not cast.is_widget(shown.original):
+                which = owner, wearer, instance.persistent_id[1:]
+                people.setdefault(which, []).append(_skin_points(instance))
+        else:
+            key = mesh.as_pointer()
+            if key not in shapes:
+                shapes[key] = _Shape(*read_mesh(mesh))
+            shapes[key].matrices.append(np.array(instance.matrix_world))
+            shapes[key].owners.append(owners.setdefault(owner, len(owners)))
+    skins = ((obj, np.vstack(points)) for (obj, _, _), points in people.items())
+    bystanders = tuple((obj, points) for obj, points in skins if np.isfinite(points.sum()))
+    return list(shapes.values()), tuple(owners), bystanders
+
+
+def _skin_points(instance: bpy.types.DepsgraphObjectInstance) -> Floats:
+    vertices = read_vertices(instance.object.data)
+    return to_world(vertices[:: 1 + len(vertices) // _MOST_VERTICES], instance.matrix_world)
 
 
 def _is_hidden(obj: Object) -> bool:

@@ -6,16 +6,18 @@ import bpy
 from bpy.types import Action, Collection, Object
 
 from ..core.errors import SurefootError
+from ..core.motion.character import HIPS
 from ..core.motion.clip import Clip
 from ..core.request import Request
 from ..core.terrain.terrain import Terrain
 from ..options import Options
 from .animation import Source, read_source
+from .animation.habits import posture_of
 from .curves import read_path
 from .editing.footprints import Edits, read_edits
 from .editing.splicing import Surroundings, at_level_of, read_surroundings
 from .ground import read_ground
-from .rig import Rig, read_rig
+from .rig import Rig, dressed, read_bones
 from .scene import check_character, frame_rate
 from .styles import read_style
 
@@ -42,14 +44,18 @@ def read_shot(armature: Object, options: Options) -> Shot:
     _check_blocks(armature, options)
     scene, kept = bpy.context.scene, options.keep_timing
     is_felt = options.physics or any(stop.sit for stop in options.itinerary)
-    rig = read_rig(armature, options.bones, feet_only=not is_felt)
+    rig = read_bones(armature, options.bones)
     frames, around = options.frames, None
     if kept and frames:
         around = read_surroundings(read_source(rig, action=options.action, keep_timing=True))
         frames = around.overlap(frames)
     source = read_source(rig, action=options.action, frames=frames, keep_timing=kept)
+    rig = dressed(rig, posture_of(source), dense=is_felt)
     path = read_path(options.path) if options.path and not kept else None
-    scenery, edits = read_ground(options.ground, ignore=options.path), read_edits(armature)
+    scenery = read_ground(options.ground, options.path, armature).with_bystanders(
+        rig.leg_length, source.clip.positions[0, HIPS]
+    )
+    edits = read_edits(armature)
     start = scene.frame_start if options.start is None else int(options.start)
     first_frame = source.first_frame if kept else start
 

@@ -1,17 +1,26 @@
 """What moves a rig's joints besides their own keys and their parents'."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator
 from functools import lru_cache
 
 import bpy
 import numpy as np
 
 from ..rig import Rig
+from .actions import Channel
 
 _BONE_PATH = re.compile(r'pose\.bones\["((?:[^"\\]|\\.)*)"\]')
 _TRANSFORM = re.compile(r"(?:^|\]\.)(?:delta_)?(?:location|scale|rotation_\w+)$")
 _CHAINS = ("IK", "SPLINE_IK")
+_DELTAS = [
+    (f"delta_{name}", index)
+    for name in ("location", "scale", "rotation_euler", "rotation_quaternion")
+    for index in range(4)
+]
+
+Keyed = Container[Channel]
+"""The channels that an animation keys. What they hold on the current frame says nothing."""
 
 
 @lru_cache(maxsize=4096)
@@ -26,23 +35,24 @@ def is_transform(path: str) -> bool:
     return _TRANSFORM.search(path) is not None
 
 
-def object_is_plain(obj: bpy.types.Object) -> bool:
+def object_is_plain(obj: bpy.types.Object, keyed: Keyed) -> bool:
     """Whether an object is moved only by its own location, rotation and scale."""
     deltas = [*obj.delta_location, *obj.delta_rotation_euler, *obj.delta_rotation_quaternion[1:]]
     return (
-        not _is_steered(obj)
+        not _is_steered(obj, keyed)
+        and not any(delta in keyed for delta in _DELTAS)
         and not np.any(deltas)
         and tuple(obj.delta_scale) == (1, 1, 1)
         and (obj.parent is None or _stands_still(obj))
     )
 
 
-def bones_are_plain(rig: Rig) -> bool:
-    """Whether forward kinematics alone puts the joints where Blender does."""
-    pose = rig.armature.pose.bones
-    lineage = {rig.skeleton.names[up] for bone in rig.bones for up in rig.skeleton.lineage(bone)}
+def bones_are_plain(rig: Rig, keyed: Keyed, bones: Iterable[int] = ()) -> bool:
+    """Whether forward kinematics alone puts the joints, or else `bones`, where Blender does."""
+    pose, skeleton = rig.armature.pose.bones, rig.skeleton
+    lineage = {skeleton.names[up] for bone in bones or rig.bones for up in skeleton.lineage(bone)}
     steered = {bone_in(d.data_path) for d in _drivers(rig.armature) if is_transform(d.data_path)}
-    steered.update(name for name, _ in _constrained(rig.armature))
+    steered.update(name for name, _ in _constrained(rig.armature, keyed))
     return not lineage & steered and all(
         pose[name].bone.use_inherit_rotation and pose[name].bone.inherit_scale == "FULL"
         for name in lineage
@@ -55,7 +65,7 @@ def upstream_bones(rig: Rig) -> set[str]:
     needs = {
         bone.name: {bone.parent.name} if bone.parent else set() for bone in armature.pose.bones
     }
-    for name, (owner, constraint) in _constrained(armature):
+    for name, (owner, constraint) in _constrained(armature, None):
         needs[name] |= {owner, *_targets(armature, constraint)}
     for curve in _drivers(armature):
         targets = [target for each in curve.driver.variables for target in each.targets]
@@ -83,13 +93,16 @@ def followed_curves(armature: bpy.types.Object) -> set[str]:
 
 
 def _constrained(
-    armature: bpy.types.Object,
+    armature: bpy.types.Object, keyed: Keyed | None
 ) -> Iterator[tuple[str, tuple[str, bpy.types.Constraint]]]:
-    """Each bone that a constraint moves, with that constraint's owner. IK moves a whole chain."""
-    switched = {curve.data_path.rpartition(".")[0] for curve in _drivers(armature)}
+    """Each bone that a constraint moves, with that constraint's owner. IK moves a whole chain.
+
+    If what is `keyed` is not known, any constraint may come on.
+    """
+    driven = _driven(armature)
     for bone in armature.pose.bones:
         for constraint in bone.constraints:
-            if constraint.enabled or constraint.path_from_id() in switched:
+            if keyed is None or _may_act(constraint, keyed, driven):
                 chain = [bone]
                 if constraint.type in _CHAINS:
                     count = constraint.chain_count
@@ -113,8 +126,19 @@ def _drivers(obj: bpy.types.Object) -> list[bpy.types.FCurve]:
     return [d for d in obj.animation_data.drivers if not d.mute] if obj.animation_data else []
 
 
-def _is_steered(obj: bpy.types.Object) -> bool:
-    return any(constraint.enabled for constraint in obj.constraints) or any(
+def _driven(obj: bpy.types.Object) -> set[Channel]:
+    return {(curve.data_path, curve.array_index) for curve in _drivers(obj)}
+
+
+def _may_act(constraint: bpy.types.Constraint, keyed: Keyed, driven: Keyed) -> bool:
+    if constraint.enabled:
+        return True
+    switches = [(constraint.path_from_id(name), 0) for name in ("enabled", "mute")]
+    return any(switch in keyed or switch in driven for switch in switches)
+
+
+def _is_steered(obj: bpy.types.Object, keyed: Keyed) -> bool:
+    return any(_may_act(each, keyed, _driven(obj)) for each in obj.constraints) or any(
         is_transform(curve.data_path) and not bone_in(curve.data_path) for curve in _drivers(obj)
     )
 
@@ -126,6 +150,6 @@ def _stands_still(child: bpy.types.Object) -> bool:
         child.parent_type == "OBJECT"
         and not getattr(parent.data, "use_path", False)
         and not (animation and (animation.action or len(animation.nla_tracks)))
-        and not _is_steered(parent)
+        and not _is_steered(parent, ())
         and (parent.parent is None or _stands_still(parent))
     )

@@ -14,6 +14,7 @@ from ..rig.sandbox import Sandbox, sandbox
 from .actions import Channel, number_of, value_of
 from .channels import Channels, settled
 from .dependencies import (
+    Keyed,
     bone_in,
     bones_are_plain,
     followed_curves,
@@ -122,10 +123,10 @@ def player(rig: Rig) -> Iterator[Player]:
 
 
 @contextmanager
-def joint_player(rig: Rig) -> Iterator[Callable[[Channels, int], Floats]]:
+def joint_player(rig: Rig, keyed: Keyed) -> Iterator[Callable[[Channels, int], Floats]]:
     """What gives the joints' world matrices under some channels, keyed from a first frame on."""
     bones = list(rig.bones)
-    if bones_are_plain(rig) and object_is_plain(rig.armature):
+    if bones_are_plain(rig, keyed) and object_is_plain(rig.armature, keyed):
         yield lambda channels, _: Kinematics(rig, channels).worlds(bones)
     else:
         with player(rig) as played:

@@ -1,10 +1,12 @@
 """Write a performance as a new, active action."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import replace
 
 import bpy
 
+from ...core.motion.retime import mixed
 from ...core.performance import Performance
 from ..rig import Rig
 from ..tags import FINGERPRINT, LAST_RESULT, NAME
@@ -12,6 +14,7 @@ from .actions import number_of
 from .channels import Channels
 from .controls import pose_controls
 from .dependencies import bone_in, bones_are_plain, object_is_plain
+from .followers import place_followers
 from .keys import fingerprint, write_keys
 from .kinematics import Kinematics
 from .origin import Origin, is_result
@@ -48,7 +51,7 @@ def _retimed(rig: Rig, source: Source, performance: Performance) -> Channels:
     if source.keep_timing:
         return source.channels.copy()
     channels = source.channels.mixed(performance.mix)
-    if not object_is_plain(rig.armature):
+    if not object_is_plain(rig.armature, channels.tracks):
         # The bones will carry the travel, and looping the object's own would make it jump back.
         for channel, track in source.channels.tracks.items():
             if not bone_in(channel[0]) and not channel[0].startswith("["):
@@ -59,18 +62,26 @@ def _retimed(rig: Rig, source: Source, performance: Performance) -> Channels:
 def _pose(
     rig: Rig, source: Source, performance: Performance, channels: Channels, first_frame: int
 ) -> None:
-    free, plain = object_is_plain(rig.armature), bones_are_plain(rig)
-    if free and plain:
-        pose_bones(source, performance, Kinematics(rig, channels))
-        return
-    with player(rig) as played:
-        played.load(source.origin)
-        stage = None if free else played.perform(channels, first_frame, []).stage
+    keyed, stage = channels.tracks, None
+    free, plain = object_is_plain(rig.armature, keyed), bones_are_plain(rig, keyed)
+    with ExitStack() as stack:
+        if not (free and plain):
+            played = stack.enter_context(player(rig))
+            played.load(source.origin)
+            stage = None if free else played.perform(channels, first_frame, []).stage
         kinematics = Kinematics(rig, channels, stage)
         if plain:
             pose_bones(source, performance, kinematics)
         else:
             pose_controls(played, source, performance, kinematics, first_frame)
+            kinematics = Kinematics(rig, channels, stage)
+    followers = {
+        bone: each
+        if source.keep_timing
+        else replace(each, within=mixed(performance.mix, each.within))
+        for bone, each in source.followers.items()
+    }
+    place_followers(kinematics, followers, performance.clip)
 
 
 def _install(armature: bpy.types.Object, action: bpy.types.Action, origin: Origin) -> None:

@@ -1,7 +1,7 @@
 """The artist's animation, sampled as a clip."""
 
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from math import ceil, floor
 
 import bpy
@@ -11,13 +11,15 @@ from ...core.arrays import Floats
 from ...core.errors import SurefootError
 from ...core.limits import check_samples
 from ...core.motion.clip import Clip
+from ...core.motion.pose import leg_length
 from ...core.request import WORK_RATE
 from ...core.rigging.matrices import clip_of
 from ...core.rigging.rotation_modes import jumps, mended
 from ..rig import Rig
-from .actions import number_of, value_of
+from .actions import Channel, number_of, value_of
 from .channels import Channels, rotation_name
 from .dependencies import bones_are_plain, object_is_plain
+from .followers import Follower, find_followers
 from .kinematics import OBJECT, Kinematics
 from .layers import Layer, find_layers, strip_layers
 from .origin import Origin, find_origin
@@ -41,6 +43,7 @@ class Source:
     channels: Channels
     stage: Floats
     origin: Origin
+    followers: dict[int, Follower] = field(default_factory=dict)
 
     @property
     def first_frame(self) -> int:
@@ -65,7 +68,8 @@ def read_source(
         steps = round((last - first) / fps * WORK_RATE)
         _require_samples(rig, first, last, steps + 1)
         rate = steps * fps / (last - first)
-        return _sample(rig, origin, layers, np.linspace(first, last, steps + 1), rate)
+        source = _sample(rig, origin, layers, np.linspace(first, last, steps + 1), rate)
+        return _with_followers(rig, source)
 
     own = ceil(first - _NEARLY_WHOLE), floor(last + _NEARLY_WHOLE)
     start, end = own
@@ -73,21 +77,27 @@ def read_source(
         start, end = min(start, rig.scene.frame_start), max(end, rig.scene.frame_end)
     _require_samples(rig, first, last, end - start + 1)
     source = _sample(rig, origin, layers, np.arange(start, end + 1.0), fps)
-    return replace(_without_idle_ends(rig, source, own), keep_timing=True)
+    return _with_followers(rig, replace(_without_idle_ends(rig, source, own), keep_timing=True))
+
+
+def _with_followers(rig: Rig, source: Source) -> Source:
+    found = find_followers(rig, source.channels, source.stage, source.clip)
+    return replace(source, followers=found)
 
 
 def _sample(rig: Rig, origin: Origin, layers: list[Layer], frames: Floats, fps: float) -> Source:
-    direct, plain = len(layers) == 1 and layers[0].opaque, bones_are_plain(rig)
+    keyed = _keyed(layers)
+    direct, plain = len(layers) == 1 and layers[0].opaque, bones_are_plain(rig, keyed)
     bones, recording = list(rig.bones), None
     if direct:
         channels = sample_curves(rig.armature, layers[0].curves, layers[0].action_frames(frames))
     with ExitStack() as stack:
-        steered = not (plain and object_is_plain(rig.armature))
+        steered = not (plain and object_is_plain(rig.armature, keyed))
         if steered or not direct:
             played = stack.enter_context(player(rig))
             played.load(origin)
         if not direct:
-            channels = played.blend(frames, {key for layer in layers for key in layer.curves})
+            channels = played.blend(frames, keyed)
         if steered:
             recording = played.record(frames, [] if plain else bones)
     origin = _with_unkeyed(rig, origin, channels)
@@ -97,6 +107,10 @@ def _sample(rig: Rig, origin: Origin, layers: list[Layer], frames: Floats, fps: 
     _require_sound(rig, worlds, frames)
     stage = kinematics.worlds([OBJECT])[:, 0]
     return Source(clip_of(worlds, fps), frames, False, channels, stage, origin)
+
+
+def _keyed(layers: list[Layer]) -> set[Channel]:
+    return {channel for layer in layers for channel in layer.curves}
 
 
 def _with_unkeyed(rig: Rig, origin: Origin, channels: Channels) -> Origin:
@@ -130,7 +144,7 @@ def _span(rig: Rig, origin: Origin, layers: list[Layer]) -> tuple[float, float]:
 def _may_go_on(rig: Rig, layers: list[Layer]) -> bool:
     """Whether anything can still move outside the keys."""
     curves = (curve for layer in layers for curve in layer.curves.values())
-    return not object_is_plain(rig.armature) or any(
+    return not object_is_plain(rig.armature, _keyed(layers)) or any(
         len(curve.modifiers) or curve.extrapolation != "CONSTANT" for curve in curves
     )
 
@@ -140,7 +154,7 @@ def _without_idle_ends(rig: Rig, source: Source, own: tuple[int, int]) -> Source
     if (source.frames[0], source.frames[-1]) == own:
         return source
     steps = np.abs(np.diff(source.clip.positions, axis=0)).max((1, 2))
-    moving = np.flatnonzero(steps > _MOVING * rig.leg_length)
+    moving = np.flatnonzero(steps > _MOVING * leg_length(rig.character, source.clip))
     ends = [*(frame - source.first_frame for frame in own), *moving[:1], *moving[-1:] + 1]
     kept = slice(min(ends), max(ends) + 1)
     return replace(

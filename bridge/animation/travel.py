@@ -23,7 +23,7 @@ def carry(
 ) -> None:
     """Key the object or one of `roots`, topmost first, unless the travel is left to the hips."""
     rig = kinematics.rig
-    candidates = [OBJECT] * object_is_plain(rig.armature) + roots
+    candidates = [OBJECT] * object_is_plain(rig.armature, source.channels.tracks) + roots
     worlds = Kinematics(rig, source.channels, source.stage).worlds(candidates)
     before = dict(zip(candidates, worlds.swapaxes(0, 1), strict=True))
     carrier = _find_carrier(rig, source, before)

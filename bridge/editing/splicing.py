@@ -61,7 +61,7 @@ def read_surroundings(whole: Source) -> Surroundings:
 def at_level_of(around: Surroundings, rig: Rig, source: Source) -> Clip:
     """The range's clip, raised to where the body is as it begins: it may be upstairs by then."""
     start = source.first_frame - around.first_frame
-    with joint_player(rig) as play:
+    with joint_player(rig, around.channels.tracks) as play:
         hips = play(around.channels.cut(slice(start, start + 1)), source.first_frame)[0, HIPS]
     clip = source.clip.copy()
     clip.positions[..., 2] += hips[2, 3] - clip.positions[0, HIPS, 2]

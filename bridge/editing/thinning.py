@@ -64,7 +64,7 @@ def write_thinned(
     Errors add up along a limb, so the result is played, and keys are added where it strays.
     """
     groups = list(_groups(rig, channels, tolerance))
-    with joint_player(rig) as play:
+    with joint_player(rig, channels.tracks) as play:
         true = _ends(rig, play(channels, first_frame))
         allowed = _allowed(rig, true, tolerance)
         for _ in range(_ROUNDS):
@@ -86,7 +86,7 @@ def write_thinned(
 
 
 def _groups(rig: Rig, channels: Channels, tolerance: float) -> Iterator[_Group]:
-    pose, is_plain = rig.armature.pose.bones, bones_are_plain(rig)
+    pose, is_plain = rig.armature.pose.bones, bones_are_plain(rig, channels.tracks)
     metres = float(rig.to_metres[0, 0] * max(rig.armature.matrix_world.to_scale()))
     lineages = [{OBJECT, *rig.skeleton.lineage(joint)} for joint in rig.bones]
     for bone, owner in ((OBJECT, rig.armature), *enumerate(pose)):

@@ -13,6 +13,7 @@ from ...core.errors import SurefootError
 from ...core.live.body import Body, feet_of, samples_of
 from ...core.live.remapper import LiveRemapper, plan_for
 from ...core.live.trackers import Calibration
+from ...core.motion.character import HIPS
 from ...core.motion.clip import Clip
 from ...core.motion.rotations import length
 from ...core.request import Request
@@ -50,7 +51,9 @@ class Preview:
                 self._tracked(depsgraph), walker, float(length(head - waist))
             )
 
-        scenery = read_ground(options.ground, ignore=options.path)
+        scenery = read_ground(options.ground, options.path, armature).with_bystanders(
+            self._rig.leg_length, pose.positions[0, HIPS]
+        )
         request = Request(
             fps=pose.fps,
             path=read_path(options.path) if options.path else None,

@@ -1,6 +1,5 @@
 """A copy of the character that shows the result, so that the artist's own rig is never touched."""
 
-import bpy
 import numpy as np
 from bpy.types import Object
 
@@ -9,8 +8,9 @@ from ...core.motion.character import HIPS
 from ...core.motion.clip import Clip
 from ...core.motion.rotations import inverse, length, rotate
 from ...core.rigging.matrices import compose, invert
-from ..rig import Rig
-from ..rig.membership import carrying_bone, skinned_to
+from ..rig import Rig, outfit
+from ..rig.attachments import repoint
+from ..rig.meshes import has_shape
 from ..tags import LIVE_HELPER
 
 
@@ -49,13 +49,13 @@ def _copy(original: Object, rig: Rig) -> Object:
     copy.name, copy[LIVE_HELPER] = f"{original.name} Live", True
     copy.hide_select, copy.hide_viewport, copy.hide_render = True, False, True
     copy.animation_data_clear()
-    copy.constraints.clear()
     rig.scene.collection.objects.link(copy)
     return copy
 
 
 def _bare_copy(rig: Rig) -> Object:
     copy = _copy(rig.armature, rig)
+    copy.constraints.clear()
     copy.parent, copy.matrix_world = None, rig.armature.matrix_world
     copy.data = rig.armature.data.copy()
     copy.data[LIVE_HELPER], copy.data.pose_position = True, "POSE"
@@ -69,29 +69,15 @@ def _bare_copy(rig: Rig) -> Object:
 
 
 def _dress(puppet: Object, rig: Rig) -> None:
-    source = rig.armature
-    worn = [
-        obj
-        for obj in rig.scene.objects
-        if obj.type == "MESH" and (source in skinned_to(obj) or carrying_bone(obj, source))
-    ]
-    copies = {obj: _copy(obj, rig) for obj in [o for o in worn if o.visible_get()] or worn}
+    worn = [obj for obj in outfit(rig.armature) if obj.type not in ("CAMERA", "LIGHT", "SPEAKER")]
+    is_shown = any(obj.visible_get() for obj in worn if has_shape(obj))
+    copies = {obj: _copy(obj, rig) for obj in worn}
     for original, copy in copies.items():
-        for modifier in copy.modifiers:
-            if modifier.type == "ARMATURE" and modifier.object == source:
-                modifier.object = puppet
-        parent = puppet if original.parent == source else copies.get(original.parent)
-        bone = carrying_bone(original, source)
-        copy.parent = parent or (puppet if bone else None)
-        if parent:
-            # Setting a parent resets how the object hangs from it.
-            copy.parent_type, copy.parent_bone = original.parent_type, original.parent_bone
-            copy.matrix_parent_inverse = original.matrix_parent_inverse
-            continue
-        if bone:
-            copy.parent_type, copy.parent_bone = "BONE", bone
-        bpy.context.view_layer.update()
-        copy.matrix_world = original.matrix_world
+        # What is hidden may still carry or deform what is not.
+        copy.hide_viewport = not has_shape(original) or (is_shown and not original.visible_get())
+        if original.parent not in (None, rig.armature, *copies) and not original.constraints:
+            copy.parent, copy.matrix_world = None, original.matrix_world
+        repoint(copy, copies | {rig.armature: puppet})
 
 
 def _carrying_joints(rig: Rig) -> list[int]:

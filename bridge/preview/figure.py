@@ -7,16 +7,14 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.arrays import Floats
-from ..rig import Rig
-from ..rig.membership import carrying_bone, skinned_to
+from ..rig import Rig, outfit
 from .framing import body_height
 
 _THICKNESS = 0.022  # Of a stick figure's limbs, in body heights.
 
 
 def skins_of(armature: Object) -> list[Object]:
-    shown = (obj for obj in bpy.context.scene.objects if obj.type == "MESH" and obj.visible_get())
-    return [obj for obj in shown if armature in skinned_to(obj) or carrying_bone(obj, armature)]
+    return [obj for obj in outfit(armature) if obj.type == "MESH" and obj.visible_get()]
 
 
 def play_limbs(rig: Rig, frames: Iterable[int]) -> Floats:

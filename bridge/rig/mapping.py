@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import bpy
 
 from ...core.errors import SurefootError
-from ...core.rigging.mapping import assign_roles
+from ...core.rigging.mapping import assign_roles, is_creature
 from ...core.rigging.roles import LEG_ROLES, ROLES
 from ...core.rigging.skeleton import Skeleton
 from .bones import read_skeleton
@@ -17,6 +17,11 @@ def find_mapping(armature: bpy.types.Object) -> dict[str, str]:
     require_armature(armature)
     skeleton = read_skeleton(armature)
     return {role: skeleton.names[bone] for role, bone in assign_roles(skeleton, {}).items()}
+
+
+def has_a_body(armature: bpy.types.Object) -> bool:
+    """Whether an armature is a person's or an animal's, and not a door's or a rope bridge's."""
+    return is_creature(read_skeleton(armature))
 
 
 def require_armature(obj: bpy.types.Object) -> None:

@@ -1,52 +1,60 @@
-"""Which objects are parts of characters."""
+"""Which objects are parts of which characters."""
 
-from collections.abc import Iterator
+from functools import cached_property
 
 import bpy
+from bpy.types import Object
 
-_CAGES = {"MESH_DEFORM": "object", "SURFACE_DEFORM": "target"}
-
-
-def belongs_to_character(obj: bpy.types.Object) -> bool:
-    """Whether an object is skinned to an armature, hangs from one, or is a bone's widget."""
-    return (
-        any(skinned_to(obj))
-        or any(link.parent.type == "ARMATURE" for link in _parentings(obj))
-        or any(skinned for cage in _cages(obj) for skinned in skinned_to(cage))
-        or _is_widget(obj)
-    )
+from .attachments import masters
+from .mapping import has_a_body
 
 
-def skinned_to(obj: bpy.types.Object) -> Iterator[bpy.types.Object]:
-    """The armatures that deform an object."""
-    for modifier in obj.modifiers:
-        if modifier.type == "ARMATURE" and modifier.object:
-            yield modifier.object
-    if obj.parent and obj.parent_type == "ARMATURE":
-        yield obj.parent
+class Cast:
+    """The characters of a file. `walker` counts as one whatever its bones, and owns all it moves.
+
+    Answers are remembered, so make a new one after the scene has changed.
+    """
+
+    def __init__(self, walker: Object | None = None) -> None:
+        self.walker = walker
+        self._wearers: dict[Object, Object | None] = {walker: walker} if walker else {}
+        self._bodies: dict[tuple[str, ...], bool] = {}
+
+    def wearer(self, obj: Object) -> Object | None:
+        """The armature of the character that an object moves with. A rigged door has none."""
+        if obj not in self._wearers:
+            self._wearers[obj] = None  # Constraints can form a loop.
+            above = [wearer for each in masters(obj) if (wearer := self.wearer(each))]
+            if above:
+                self._wearers[obj] = self.walker if self.walker in above else above[0]
+            elif obj.pose and self._has_a_body(obj):
+                self._wearers[obj] = obj
+        return self._wearers[obj]
+
+    def is_widget(self, obj: Object) -> bool:
+        # A widget has a user besides its collections. Most objects have none, and skip the search.
+        return obj.users > 1 and obj in self._widgets
+
+    @cached_property
+    def _widgets(self) -> set[Object]:
+        rigs = (obj for obj in bpy.data.objects if obj.pose)
+        return {bone.custom_shape for rig in rigs for bone in rig.pose.bones}
+
+    def _has_a_body(self, armature: Object) -> bool:
+        names = tuple(armature.pose.bones.keys())  # A crowd is made of few kinds of rig.
+        if names not in self._bodies:
+            self._bodies[names] = has_a_body(armature)
+        return self._bodies[names]
 
 
-def carrying_bone(obj: bpy.types.Object, armature: bpy.types.Object) -> str | None:
-    """The bone from which an object hangs, directly or through other objects."""
-    for link in _parentings(obj):
-        if link.parent == armature and link.parent_type == "BONE":
-            return link.parent_bone if link.parent_bone in armature.pose.bones else None
-    return None
+def outfit(armature: Object) -> list[Object]:
+    """All else in the scene that moves with an armature: meshes, empties, other armatures."""
+    cast = Cast(armature)
+    worn = (obj for obj in bpy.context.scene.objects if cast.wearer(obj) == armature)
+    return [obj for obj in worn if obj != armature and not cast.is_widget(obj)]
 
 
-def _parentings(obj: bpy.types.Object) -> Iterator[bpy.types.Object]:
-    while obj.parent:
-        yield obj
-        obj = obj.parent
-
-
-def _cages(obj: bpy.types.Object) -> list[bpy.types.Object]:
-    cages = (getattr(each, _CAGES[each.type]) for each in obj.modifiers if each.type in _CAGES)
-    return [cage for cage in cages if cage]
-
-
-def _is_widget(obj: bpy.types.Object) -> bool:
-    # A widget has a user besides its collections. Most objects have none, and skip the search.
-    return obj.users > 1 and any(
-        bone.custom_shape == obj for rig in bpy.data.objects if rig.pose for bone in rig.pose.bones
-    )
+def belongs_to_character(obj: Object) -> bool:
+    """Whether an object moves with any character, or is a bone's widget."""
+    cast = Cast()
+    return cast.wearer(obj) is not None or cast.is_widget(obj)

@@ -1,7 +1,7 @@
 """An armature, and the character that the methods see in it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import bpy
 import numpy as np
@@ -10,23 +10,24 @@ from ...core.arrays import Floats
 from ...core.errors import SurefootError
 from ...core.limits import check_bones
 from ...core.motion.character import SIDES, Character
+from ...core.motion.clip import Clip
 from ...core.rigging.joints import Joints, choose_joints
 from ...core.rigging.matrices import clip_of, invert, rigid
 from ...core.rigging.skeleton import Skeleton
 from .bones import read_skeleton, rest_matrices
 from .mapping import require_armature, resolve_roles
-from .skin import read_skin
+from .meshes import skin_pieces
+from .posture import NO_SCALE, Figure, Posture
+from .skin import Sources, read_skin
 
-_NO_SCALE = 1e-7
 _NO_LENGTH = 0.01  # Share of the whole leg under which a thigh or a shin is no limb at all.
 
 
 @dataclass(frozen=True)
 class Rig:
-    """`bones` gives each of the character's joints as an index into the skeleton and the pose.
+    """`rest` is (bones, 4, 4) in the armature's space, and `offsets` the same in each parent's.
 
-    `rest` is (bones, 4, 4) in the armature's space, and `offsets` the same in each parent's.
-    `to_metres` applies the scene's unit.
+    `to_metres` applies the scene's unit. `sources` are those of the character's skin.
     """
 
     armature: bpy.types.Object
@@ -34,10 +35,16 @@ class Rig:
     character: Character
     mapping: dict[str, str]
     skeleton: Skeleton
-    bones: tuple[int, ...]
+    joints: Joints
     rest: Floats
     offsets: Floats
     to_metres: Floats
+    sources: Sources | None = None
+
+    @property
+    def bones(self) -> tuple[int, ...]:
+        """Each of the character's joints, as an index into the skeleton and the pose."""
+        return self.joints.bones
 
     @property
     def leg_length(self) -> float:
@@ -46,16 +53,18 @@ class Rig:
         return float(np.linalg.norm(np.diff(joints, axis=0), axis=1).sum())
 
 
-def read_rig(
-    armature: bpy.types.Object,
-    overrides: Mapping[str, str] | None = None,
-    *,
-    feet_only: bool = False,
-) -> Rig:
-    """`overrides` gives bone names by role, in place of those that would be found.
+def read_rig(armature: bpy.types.Object, overrides: Mapping[str, str] | None = None) -> Rig:
+    """The rig with a dense skin, at the size that its present pose gives it.
 
-    With `feet_only`, which is all that a walk needs, the rest of the skin is not read.
+    `overrides` gives bone names by role, in place of those that would be found.
     """
+    rig = read_bones(armature, overrides)
+    stage = rig.to_metres @ np.array(armature.matrix_world)
+    return dressed(rig, Posture(stage), dense=True)
+
+
+def read_bones(armature: bpy.types.Object, overrides: Mapping[str, str] | None = None) -> Rig:
+    """The rig without its skin or its pose's scales: enough to read an animation with."""
     # Matrices are stale after a script's changes, and a new armature has no pose until now.
     bpy.context.view_layer.update()
     _require_usable(armature)
@@ -65,49 +74,46 @@ def read_rig(
     _require_lengths(armature, skeleton, roles)
     joints = choose_joints(skeleton, _unmirrored(armature, roles))
 
-    bones = list(joints.bones)
     rest = rest_matrices(armature)
     offsets = invert(np.append(rest, [np.eye(4)], 0))[list(skeleton.parents)] @ rest
     to_metres = np.diag([*3 * [scene.unit_settings.scale_length], 1])
-    world = (
-        to_metres @ np.array(armature.matrix_world) @ _sized(armature, skeleton, offsets, joints)
-    )
-    to_rigid = invert(rigid(world)) @ world
-    lengths = [armature.pose.bones[bone].bone.length for bone in bones]
-    to_joints = to_rigid @ invert(rest[bones])
+    worlds = to_metres @ np.array(armature.matrix_world) @ rest[list(joints.bones)]
+    pose, tails = _standing(armature, joints, worlds)
     character = Character(
         name=armature.name,
-        joints=tuple(skeleton.names[bone] for bone in bones),
+        joints=tuple(skeleton.names[bone] for bone in joints.bones),
         parents=joints.parents,
         legs=joints.legs,
         spine=joints.spine,
         head=joints.head,
         arms=joints.arms,
-        rest=clip_of(world[None], fps=1.0),
-        tails=to_rigid[:, :3, 1] * np.array(lengths)[:, None],
-        skin=read_skin(armature, scene, skeleton, joints, rest[bones], to_joints, feet_only),
+        rest=pose,
+        tails=tails,
     )
     mapping = {role: skeleton.names[bone] for role, bone in roles.items()}
-    return Rig(
-        armature, scene, character, mapping, skeleton, joints.bones, rest, offsets, to_metres
-    )
+    return Rig(armature, scene, character, mapping, skeleton, joints, rest, offsets, to_metres)
 
 
-def _sized(
-    armature: bpy.types.Object, skeleton: Skeleton, offsets: Floats, joints: Joints
-) -> Floats:
-    """The joints at rest, but with the pose's scales: artists resize characters that way."""
-    sized = {-1: np.eye(4)}
-    for bone in (step for joint in joints.bones for step in skeleton.lineage(joint)):
-        if bone not in sized:
-            parent, posed = skeleton.parents[bone], armature.pose.bones[bone]
-            if not np.abs(posed.scale).min() > _NO_SCALE:
-                raise SurefootError(
-                    f'Bone "{posed.name}" of "{armature.name}" has a scale of zero. '
-                    "Clear its scale in Pose Mode."
-                )
-            sized[bone] = sized[parent] @ offsets[bone] * [*posed.scale, 1]
-    return np.array([sized[bone] for bone in joints.bones])
+def dressed(rig: Rig, posture: Posture, *, dense: bool) -> Rig:
+    """The rig at the size that a posture gives it, with its whole skin.
+
+    Sitting and simulating need that to be `dense`. For a walk, an outline of the body will do.
+    """
+    armature, bones, leg = rig.armature, list(rig.bones), rig.character.legs[0]
+    figure = Figure(armature, rig.skeleton, rig.joints, posture)
+    pose, tails = _standing(armature, rig.joints, figure.worlds(bones))
+    bare = replace(rig.character, rest=pose, tails=tails, skin=None)
+    hip, ankle = rig.rest[[bones[leg.thigh], bones[leg.foot]], :3, 3]
+    with skin_pieces(armature, rig.scene, float(np.linalg.norm(hip - ankle))) as pieces:
+        skin, sources = read_skin(pieces, bare, figure, bones, rig.rest, dense) or (None, None)
+    return replace(rig, character=replace(bare, skin=skin), sources=sources)
+
+
+def _standing(armature: bpy.types.Object, joints: Joints, worlds: Floats) -> tuple[Clip, Floats]:
+    """A character's `rest` and `tails`, from its joints' matrices in metres."""
+    lengths = np.array([armature.pose.bones[bone].bone.length for bone in joints.bones])
+    tails = (invert(rigid(worlds)) @ worlds)[:, :3, 1] * lengths[:, None]
+    return clip_of(worlds[None], fps=1.0), tails
 
 
 def _unmirrored(armature: bpy.types.Object, roles: dict[str, int]) -> dict[str, int]:
@@ -132,7 +138,7 @@ def _require_usable(armature: bpy.types.Object) -> None:
         raise SurefootError(f'"{name}" is in Edit Mode. Switch to Object Mode or Pose Mode.')
     if not np.isfinite(world).all():
         raise SurefootError(f'The transform of "{name}" is not a number. Clear it, and its keys.')
-    if np.linalg.norm(world[:3, :3], axis=0).min() < _NO_SCALE or not np.linalg.det(world):
+    if np.linalg.norm(world[:3, :3], axis=0).min() < NO_SCALE or not np.linalg.det(world):
         raise SurefootError(f'"{name}" has a scale of zero. Give it, and its parents, a size.')
 
 

@@ -1,21 +1,38 @@
-"""A temporary scene, in which a copy of one object is evaluated without the user's scene."""
+"""A temporary scene, in which copies of a few objects are evaluated without the user's scene."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import bpy
+from bpy.types import Object
 
 
 @dataclass(frozen=True)
 class Sandbox:
-    """`copy` may be changed freely. What it depends on comes along without being linked."""
+    """The `copies`, by their originals, may be changed freely.
+
+    What they depend on comes along without being linked.
+    """
 
     scene: bpy.types.Scene
-    copy: bpy.types.Object
+    copies: dict[Object, Object] = field(default_factory=dict)
 
-    def at(self, frame: float) -> bpy.types.Object:
-        """The copy as it is evaluated on a frame, which may be fractional."""
+    @property
+    def copy(self) -> Object:
+        """Of the object that the sandbox was made for."""
+        return next(iter(self.copies.values()))
+
+    def add(self, obj: Object) -> Object:
+        """The copy of an object, which is made if there is none."""
+        if obj not in self.copies:
+            self.copies[obj] = copy = obj.copy()
+            copy.hide_viewport = False
+            self.scene.collection.objects.link(copy)
+        return self.copies[obj]
+
+    def at(self, frame: float) -> Object:
+        """`copy` as it is evaluated on a frame, which may be fractional."""
         whole, part = divmod(float(frame), 1)
         self.scene.frame_set(int(whole), subframe=part)
         return self.copy.evaluated_get(self.depsgraph)
@@ -26,15 +43,14 @@ class Sandbox:
 
 
 @contextmanager
-def sandbox(obj: bpy.types.Object, like: bpy.types.Scene) -> Iterator[Sandbox]:
+def sandbox(obj: Object, like: bpy.types.Scene) -> Iterator[Sandbox]:
     """Everything made here is removed on the way out."""
-    scene, copy = bpy.data.scenes.new("Surefoot"), obj.copy()
+    box = Sandbox(bpy.data.scenes.new("Surefoot"))
     try:
         for setting in ("fps", "fps_base", "use_simplify", "simplify_subdivision"):
-            setattr(scene.render, setting, getattr(like.render, setting))
-        copy.hide_viewport = False
-        scene.collection.objects.link(copy)
-        yield Sandbox(scene, copy)
+            setattr(box.scene.render, setting, getattr(like.render, setting))
+        box.add(obj)
+        yield box
     finally:
-        bpy.data.objects.remove(copy)
-        bpy.data.scenes.remove(scene)
+        bpy.data.batch_remove(list(box.copies.values()))
+        bpy.data.scenes.remove(box.scene)

@@ -1,102 +1,111 @@
 """Points on a character's meshes, bound to its joints."""
 
-import bpy
+from dataclasses import dataclass
+
 import numpy as np
+from bpy.types import Object
 
 from ...core.arrays import Floats, Indices
-from ...core.errors import SurefootError
-from ...core.motion.character import ADULT_LEG, Skin
-from ...core.rigging.joints import Joints, carriers
-from ...core.rigging.skeleton import Skeleton
-from ...core.rigging.surface import Samples, sample_skin
-from .meshes import Piece, skin_pieces
+from ...core.motion.character import Character, Skin
+from ...core.rigging.garments import with_garments
+from ...core.rigging.matrices import invert, move, rigid
+from ...core.rigging.surface import Samples, islands, sample_skin
+from .meshes import Influences, Piece
+from .posture import Figure
 
 _LEAST_WEIGHT = 1e-4  # Blender leaves a vertex with less than this where it is.
+_FEW = 8  # Vertices that tell whether a mesh is all on one bone.
+
+
+@dataclass(frozen=True)
+class Sources:
+    """Where a skin's points came from. `objects` go with the skin's `names`.
+
+    For each point: the `vertices` of its mesh that it is nearest to, and the one of the rig's
+    `bones` that weighs most on that.
+    """
+
+    objects: tuple[Object, ...]
+    vertices: Indices
+    bones: Indices
 
 
 def read_skin(
-    armature: bpy.types.Object,
-    scene: bpy.types.Scene,
-    skeleton: Skeleton,
-    joints: Joints,
+    pieces: list[Piece],
+    bare: Character,
+    figure: Figure,
+    bones: list[int],
     rest: Floats,
-    to_joints: Floats,
-    feet_only: bool,
-) -> Skin | None:
-    """`rest` holds the joints' own matrices in the armature's space. `to_joints` (joints, 4, 4)
-    takes that space to each joint's rigid frame, in metres.
-    """
-    with skin_pieces(armature, scene) as pieces:
-        if not any(len(piece.vertices) for piece in pieces):
-            return None
-        _require_finite(pieces)
-        firsts = np.cumsum([0, *(len(piece.vertices) for piece in pieces)])
-        vertices = np.vstack([piece.vertices for piece in pieces])
-        triangles = np.vstack([piece.triangles + firsts[at] for at, piece in enumerate(pieces)])
-        hips, knees, ankles = rest[
-            np.array([[g.thigh, g.shin, g.foot] for g in joints.legs]).T, :3, 3
-        ]
-        leg = np.linalg.norm([knees - hips, ankles - knees], axis=-1).sum(0).mean()
-        samples = sample_skin(vertices, triangles, knees, ankles, leg / ADULT_LEG, feet_only)
+    dense: bool,
+) -> tuple[Skin, Sources] | None:
+    """`bones` are the character's joints among the rig's, whose `rest` is in its own space."""
+    if not pieces:
+        return None
+    firsts = np.cumsum([0, *(len(piece.vertices) for piece in pieces)])
+    vertices = np.vstack([_in_place(piece, figure, bones, rest) for piece in pieces])
+    triangles = np.vstack([piece.triangles + firsts[at] for at, piece in enumerate(pieces)])
+    meshes = np.repeat(np.arange(len(pieces)), np.diff(firsts))
+    samples = sample_skin(vertices, triangles, meshes, bare, rest[bones, :3, 3], dense)
 
-        # Weights can only be read one vertex at a time, so read no more than the points need.
-        used, corners = np.unique(samples.corners, return_inverse=True)
-        joint_of = carriers(skeleton, joints)
-        spans = np.split(used, np.searchsorted(used, firsts[1:-1]))
-        weights = np.vstack(
-            [
-                _weights(piece, span - first, skeleton, joint_of)
-                for piece, span, first in zip(pieces, spans, firsts, strict=False)
-            ]
-        )
+    used, corners = np.unique(samples.corners, return_inverse=True)
+    found = _influences(pieces, firsts, used, figure.carriers)
     corners = corners.reshape(-1, 3)
-    bound = weights.any(1)[corners].all(1)
+    bound = (np.bincount(found.rows, minlength=len(used)) > 0)[corners].all(1)
     if not bound.any():
         return None
     samples = Samples(corners[bound], samples.shares[bound])
-    return Skin(_bind(vertices[used], weights, samples, to_joints), samples.shares.max(1) == 1)
+    coordinates = samples.blend_rows(_bind(found, len(used), figure, bones, rest))
+
+    nearest = samples.nearest()
+    heaviest, by_weight = np.zeros(len(used), int), np.argsort(found.weights, kind="stable")
+    heaviest[found.rows[by_weight]] = found.bones[by_weight]
+    own = used[nearest]
+    skin = Skin(
+        coordinates.reshape(len(own), -1, 4),
+        vertices=samples.shares.max(1) == 1,
+        meshes=meshes[own],
+        names=tuple(piece.obj.name for piece in pieces),
+    )
+    parts = islands(vertices, triangles, meshes)[own]
+    sources = Sources(
+        tuple(piece.obj for piece in pieces), own - firsts[meshes[own]], heaviest[nearest]
+    )
+    return with_garments(bare, skin, parts, sources.bones), sources
 
 
-def _weights(piece: Piece, vertices: Indices, skeleton: Skeleton, joint_of: Indices) -> Floats:
-    """(vertices, joints). Each row sums to 1, or to 0 where no bone moves the vertex."""
-    weights = np.zeros((len(vertices), joint_of.max() + 1))
-    if piece.bone:
-        weights[:, joint_of[skeleton.index[piece.bone]]] = 1
-        return weights
-    bones = (skeleton.index.get(group.name, -1) for group in piece.obj.vertex_groups)
-    joints = {
-        group: joint_of[bone]
-        for group, bone in enumerate(bones)
-        if bone >= 0 and skeleton.deforms[bone]
-    }
-    own = piece.mesh.vertices
-    entries = [
-        (row, joint, member.weight)
-        for row, vertex in enumerate(vertices.tolist())
-        for member in own[vertex].groups[:]
-        if (joint := joints.get(member.group)) is not None
-    ]
-    if entries:
-        rows, columns, values = zip(*entries, strict=True)
-        np.add.at(weights, (rows, columns), values)
-    total = weights.sum(1, keepdims=True)
-    return np.where(total > _LEAST_WEIGHT, weights / np.maximum(total, _LEAST_WEIGHT), 0)
+def _in_place(piece: Piece, figure: Figure, joints: list[int], rest: Floats) -> Floats:
+    """A prop may be modelled anywhere, and only the pose of its bone brings it to the body."""
+    some = np.linspace(0, len(piece.vertices) - 1, _FEW).astype(int)
+    bone, *others = set(piece.weigh(some).bones.tolist()) or {joints[0]}
+    if others or bone in joints or figure.carriers[bone] < 0:
+        return piece.vertices
+    both = [joints[figure.carriers[bone]], bone]
+    joint, own = figure.worlds(both) @ invert(rest[both])
+    return move(invert(joint) @ own, piece.vertices)
 
 
-def _bind(vertices: Floats, weights: Floats, samples: Samples, to_joints: Floats) -> Floats:
-    """A point on a face is a blend of its posed corners, so their coordinates blend too."""
-    coordinates = np.zeros((len(samples.shares), len(to_joints), 4))
-    homogeneous = np.column_stack([vertices, np.ones(len(vertices))])
-    for joint in np.flatnonzero(weights.any(0)):
-        weighted = weights[:, [joint]] * homogeneous
-        coordinates[:, joint] = samples.blend(weighted @ to_joints[joint].T)
-    return coordinates
+def _influences(
+    pieces: list[Piece], firsts: Indices, used: Indices, carriers: Indices
+) -> Influences:
+    """Of the bones that go with a joint, on the `used` vertices. Each one's weights sum to 1."""
+    starts, each = np.searchsorted(used, firsts), []
+    for at, piece in enumerate(pieces):
+        found = piece.weigh(used[starts[at] : starts[at + 1]] - firsts[at])
+        each.append(found._replace(rows=found.rows + starts[at]))
+    rows, bones, weights, positions = map(np.concatenate, zip(*each, strict=True))
+    weights = weights * (carriers[bones] >= 0)
+    total = np.bincount(rows, weights)[rows]
+    kept = (weights > 0) & (total > _LEAST_WEIGHT)
+    return Influences(rows[kept], bones[kept], weights[kept] / total[kept], positions[kept])
 
 
-def _require_finite(pieces: list[Piece]) -> None:
-    for piece in pieces:
-        if not np.isfinite(piece.vertices).all():
-            raise SurefootError(
-                f'The skin "{piece.obj.name}" has vertices that are not numbers. '
-                "Delete them, or hide the mesh."
-            )
+def _bind(found: Influences, count: int, figure: Figure, joints: list[int], rest: Floats) -> Floats:
+    """The coordinates of `count` vertices, as (vertices, 4 for each joint)."""
+    bones, which = np.unique(found.bones, return_inverse=True)
+    into_joints = invert(rigid(figure.worlds(joints)))[figure.carriers[bones]]
+    matrices = into_joints @ figure.worlds(bones.tolist()) @ invert(rest[bones])
+    local = np.column_stack([move(matrices[which], found.positions), np.ones(len(which))])
+    slots = 4 * (found.rows * len(joints) + figure.carriers[found.bones])[:, None] + np.arange(4)
+    values = local * found.weights[:, None]
+    sums = np.bincount(slots.ravel(), values.ravel(), 4 * count * len(joints))
+    return np.asarray(sums, float).reshape(count, -1)

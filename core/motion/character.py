@@ -1,6 +1,6 @@
 """A character as the methods see it: the joints that matter, and points on its skin."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -41,15 +41,28 @@ class Skin:
     `coordinates` is (points, joints, 4): a point's homogeneous position in each joint's own
     rigid frame, in metres, times its weight there. So `coordinates[..., 3]` holds the weights.
     Points lie about a centimetre apart on the feet, vertices included, and wider elsewhere.
-    `vertices` tells which points are the mesh's own, if that is known.
+    The rest describes each point, on a skin that was read from meshes. `vertices` tells which are
+    a mesh's own. `meshes` indexes the objects' `names`. `carried` marks what is not the body's own
+    flesh, close clothes or shoes, as far as shape and weights tell: a tray, a sword, a pouch, a
+    cape, a hem. `bearers` are the joints that they belong to.
     """
 
     coordinates: Floats
     vertices: Mask | None = None
+    meshes: Indices | None = None
+    names: tuple[str, ...] = ()
+    carried: Mask | None = None
+    bearers: Indices | None = None
 
     def __getitem__(self, points: Indices | Mask) -> "Skin":
-        vertices = None if self.vertices is None else self.vertices[points]
-        return Skin(self.coordinates[points], vertices)
+        each = {name: getattr(self, name) for name in ("vertices", "meshes", "carried", "bearers")}
+        known = {name: values[points] for name, values in each.items() if values is not None}
+        return replace(self, coordinates=self.coordinates[points], **known)
+
+    @property
+    def flesh(self) -> "Skin":
+        """Without what is carried."""
+        return self if self.carried is None else self[~self.carried]
 
     def pose(self, clip: Clip) -> Floats:
         """World positions, (frames, points, 3)."""
@@ -66,8 +79,8 @@ class Skin:
         return self.coordinates[:, self.joints].swapaxes(1, 2).reshape(len(self.coordinates), -1)
 
     def owners(self) -> Indices:
-        """The joint that weighs most on each point."""
-        return self.coordinates[..., 3].argmax(1)
+        """The joint that weighs most on each point. A hem is the shin's, and never the foot's."""
+        return self.coordinates[..., 3].argmax(1) if self.bearers is None else self.bearers
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,11 @@ from numpy.linalg import norm
 
 from ..arrays import Floats, Indices
 from ..motion.character import HIPS, SIDES, Arm, Leg
+from ..motion.rotations import length, unit
 from .roles import ARM, LEG
 from .skeleton import Skeleton
+
+_TWIN = 0.1  # Lengths of a bone, plus radians, by which its copy may lie off it.
 
 
 @dataclass(frozen=True)
@@ -51,10 +54,38 @@ def choose_joints(skeleton: Skeleton, roles: Mapping[str, int]) -> Joints:
     return Joints(tuple(bones), tuple(parents), (left, right), tuple(spine), head, tuple(arms))
 
 
-def carriers(skeleton: Skeleton, joints: Joints) -> Indices:
-    """For each bone, the joint that it moves with."""
+def carriers(skeleton: Skeleton, joints: Joints, known: Mapping[int, int]) -> Indices:
+    """For each bone, the joint that it moves with, which for some is `known`.
+
+    It is -1 for a root on the floor: what is weighted to that is a shadow or a stand.
+    """
     bones = list(joints.bones)
-    return np.array([_carrier(skeleton, bones, bone) for bone in range(len(skeleton.names))])
+    middles = (skeleton.heads + skeleton.tails) / 2
+    nearest = distance_to_bones(middles, skeleton.heads[bones], skeleton.tails[bones]).argmin(1)
+    left, right = joints.legs
+    hip, other, knee = skeleton.heads[[bones[left.thigh], bones[right.thigh], bones[left.shin]]]
+    for root in skeleton.lineage(bones[HIPS]):
+        is_near = norm(skeleton.heads[root] - (hip + other) / 2) < norm(knee - hip)
+        nearest[root] = HIPS if is_near else -1
+    known = {**known, **{bone: joint for joint, bone in enumerate(bones)}}
+    for bone in range(len(nearest)):
+        above = bone
+        while above >= 0 and above not in known:
+            above = skeleton.parents[above]
+        nearest[bone] = known.get(above, nearest[bone])
+    return nearest
+
+
+def twin_of(skeleton: Skeleton, joints: Joints, bone: int) -> int | None:
+    """The joint on which a bone lies at rest, as a copy of it would."""
+    bones = list(joints.bones)
+    along, own = (
+        skeleton.tails[bones] - skeleton.heads[bones],
+        skeleton.tails[bone] - skeleton.heads[bone],
+    )
+    apart = length(skeleton.heads[bones] - skeleton.heads[bone]) / length(along)
+    misfit = apart + length(unit(along) - unit(own))
+    return int(misfit.argmin()) if misfit.min() < _TWIN else None
 
 
 def distance_to_bones(points: Floats, heads: Floats, tails: Floats) -> Floats:

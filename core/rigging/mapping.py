@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+import numpy as np
 from numpy.linalg import norm
 
 from ..motion.character import SIDES
@@ -9,6 +10,8 @@ from .names import match_names
 from .roles import ARM, LEG_ROLES, ROLES
 from .skeleton import Skeleton
 from .structure import find_legs, find_upper_body
+
+_LONGEST = 4.0  # Heights, from the nose to the tip of the tail.
 
 
 def assign_roles(skeleton: Skeleton, chosen: Mapping[str, int]) -> dict[str, int]:
@@ -21,6 +24,16 @@ def assign_roles(skeleton: Skeleton, chosen: Mapping[str, int]) -> dict[str, int
         hips = chosen.get("hips", _hips(skeleton, found))
         found |= {"hips": hips} if hips >= 0 else {}
     return {role: found[role] for role in ROLES if role in found}
+
+
+def is_creature(skeleton: Skeleton) -> bool:
+    """Legs that are named as such, or else legs under a head. Two hanging ropes are not enough."""
+    if len(skeleton.names) <= len(LEG_ROLES):
+        return False
+    if match_names(skeleton):
+        return True
+    *plan, height = np.ptp(skeleton.heads, axis=0)
+    return max(plan) < _LONGEST * height and "head" in assign_roles(skeleton, {})
 
 
 def _with_upper_body(skeleton: Skeleton, found: dict[str, int]) -> dict[str, int]:
@@ -40,5 +53,7 @@ def _hips(skeleton: Skeleton, found: dict[str, int]) -> int:
     if fork < 0:
         return named
     # In a control rig, constraints join the limbs to the hips, and they fork only at the root.
-    hip, knee = skeleton.heads[[found["left_thigh"], found["left_shin"]]]
-    return fork if norm(skeleton.heads[fork] - hip) < norm(knee - hip) else named
+    left, right, knee = skeleton.heads[
+        [found["left_thigh"], found["right_thigh"], found["left_shin"]]
+    ]
+    return fork if norm(skeleton.heads[fork] - (left + right) / 2) < norm(knee - left) else named

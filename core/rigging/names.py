@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from pathlib import Path
 
+from ..arrays import Mask
 from ..motion.character import SIDES
 from .roles import CENTRAL, LEG_ROLES
 from .skeleton import Skeleton
@@ -15,6 +16,8 @@ _TABLES = Path(__file__).parents[2] / "presets" / "rigs"
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[左右]|[^\W\dA-Za-z_左右]+")
 _MARKS = {"left": ("l", "left", "左"), "right": ("r", "right", "右")}
 _SIDE_OF = {mark: side for side, marks in _MARKS.items() for mark in marks}
+# What is dropped from every name, until legs are found. Converters number bones, as "FootL_3".
+_NUMBERINGS = ("^$", r"[\W_]*\d+$", r"^\D{0,5}?\d+[\W_]*", r"[\W_\d]+$")
 
 Table = dict[str, list[str]]
 """The names that each part goes by, best first, with no side and no prefix."""
@@ -39,17 +42,21 @@ def parse(name: str) -> tuple[str, str]:
 
 def match_names(skeleton: Skeleton) -> dict[str, int]:
     """Bones by role, from the table that fits best. Empty unless a table finds both legs."""
-    whole = [found for found in _matches(skeleton) if all(role in found for role in LEG_ROLES)]
+    for numbering in _NUMBERINGS:
+        names = [re.sub(numbering, "", name) for name in skeleton.names]
+        found = _matches(names, skeleton.deforms)
+        if whole := [each for each in found if all(role in each for role in LEG_ROLES)]:
+            break
     # A control rig holds several copies of the skeleton, and the skin follows only one.
     return max(
         whole, key=lambda found: (sum(skeleton.deforms[[*found.values()]]), len(found)), default={}
     )
 
 
-def _matches(skeleton: Skeleton) -> Iterator[dict[str, int]]:
+def _matches(names: list[str], deforms: Mask) -> Iterator[dict[str, int]]:
     bones: dict[tuple[str, str], int] = {}
-    for bone in sorted(range(len(skeleton.names)), key=lambda bone: not skeleton.deforms[bone]):
-        bones.setdefault(parse(skeleton.names[bone]), bone)
+    for bone in sorted(range(len(names)), key=lambda bone: not deforms[bone]):
+        bones.setdefault(parse(names[bone]), bone)
     for (side, stem), bone in list(bones.items()):
         if not side and stem[:1] in _SIDE_OF:  # As in "lfemur".
             bones.setdefault((_SIDE_OF[stem[0]], stem[1:]), bone)

@@ -7,6 +7,7 @@ from numpy.linalg import norm
 
 from ..arrays import Floats
 from ..motion.character import SIDES
+from .joints import distance_to_bones
 from .names import parse, words
 from .roles import ARM, LEG
 from .skeleton import Skeleton
@@ -15,7 +16,9 @@ _LOW = 0.3  # Share of the skeleton's height under which a leg must end.
 _SHORTEST_LEG = 0.12  # Share of the skeleton's height; a chibi's legs are about twice this.
 _ALIKE = 0.75  # Least ratio between the lengths of two limbs that make a pair.
 _IN_LINE = np.cos(np.radians(8))  # Bones that bend less than this are pieces of one.
-_AT_ANKLE = 0.2  # Shin lengths from the ankle within which a loose foot starts.
+_AT_ANKLE = 0.3  # Shin lengths from the ankle within which a loose foot starts.
+_SHIN_GUESS = (0.6, 2.0)  # Shares of its bone's length that a shin may really have.
+_GUESSED = 0.1  # What a miss along the shin counts, beside one across it.
 _MARKERS = {"end", "tip", "nub", "leaf", "top", "site"}
 _TWISTS = {"twist", "roll"}
 
@@ -98,7 +101,11 @@ def _loose_foot(skeleton: Skeleton, leg: Limb, knee: Floats, ankle: Floats) -> L
     """A foot that starts at the ankle but hangs from another bone, with its toe."""
     if len(leg) > 2 and not _continues(skeleton, leg[-1], ankle - knee):
         return []
-    distance = norm(skeleton.heads - ankle, axis=1)
+    # Importers guess the length of a chain's last bone, so the ankle is anywhere along its line.
+    distance = distance_to_bones(
+        skeleton.heads, *(knee + np.outer(_SHIN_GUESS, ankle - knee))[:, None]
+    )[:, 0]
+    distance += _GUESSED * norm(skeleton.heads - ankle, axis=1)
     distance[leg] = np.inf
     distance[~skeleton.deforms & skeleton.deforms.any()] = np.inf
     foot = int(distance.argmin())

@@ -3,13 +3,25 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
 
 from ..arrays import Floats, Indices, Mask
+from ..motion.character import ADULT_LEG, Character
 from ..motion.rotations import basis, cross, dot, length, pick, unit
 from ..terrain.grid import spread
 
+_GRID = np.stack(np.meshgrid(*3 * [np.arange(-1.0, 2)]), -1).reshape(-1, 3)
+DIRECTIONS = unit(_GRID[_GRID.any(1)])
+"""To the faces, edges and corners of a cube."""
+
+_ADULT_SPAN = 1.5  # m from the ankles to the base of the skull
 _FOOT_SPACING = 0.01  # m on an adult
 _BODY_SPACING = 0.03
+_OUTLINE_SPACING = 0.12  # Between the extremes of the limbs, on a body that is only looked over.
+_ONE_EXTREME = 0.025  # m within which two extremes are as good as one.
+_MOST_OUTLINE = 900  # Points.
+_MANY_VERTICES = 12_000  # More than this are thinned before their extremes are looked for.
 _MOST_POINTS = 3000  # On each foot, and on the body.
 _WIDEN = 1.2  # Growth of the spacing each time that a part has too many points.
 _FOOT_TOP = 0.12  # m above an adult's ankle: a nosing can still catch the shin here.
@@ -34,16 +46,53 @@ class Samples:
         """Values at the points, from values (vertices, n) at the vertices."""
         return np.einsum("pc,pcn->pn", self.shares, values.take(self.corners, 0))
 
+    def blend_rows(self, values: Floats) -> Floats:
+        """`blend`, but quicker for long rows."""
+        starts = np.arange(0, self.shares.size + 1, 3)
+        shape = len(self.shares), len(values)
+        return csr_array((self.shares.ravel(), self.corners.ravel(), starts), shape) @ values
+
+    def nearest(self) -> Indices:
+        """The vertex that each point is nearest to."""
+        return self.corners[np.arange(len(self.corners)), self.shares.argmax(1)]
+
+
+def islands(vertices: Floats, triangles: Indices, meshes: Indices) -> Indices:
+    """A number for each vertex, shared by all that faces join to it. Seams are no border."""
+    x, y, z = vertices.T
+    places, welded = np.unique(
+        x + np.e * y + np.pi * z + np.ptp(x) * 97 * meshes, return_inverse=True
+    )
+    # A graph whose first nodes are the triangles, each linked to its three corners.
+    faces, nodes = len(triangles), len(triangles) + len(places)
+    starts = 3 * np.minimum(np.arange(nodes + 1), faces)
+    links = csr_array(
+        (np.ones(3 * faces), faces + welded[triangles.ravel()], starts), (nodes, nodes)
+    )
+    return connected_components(links, directed=False)[1][faces + welded]
+
+
+def stature(character: Character, joints: Floats) -> float:
+    """1 for an adult, by the body's height and not the legs', which may be a chibi's."""
+    ankles, hips = joints[np.array([[leg.foot, leg.thigh] for leg in character.legs]).T].mean(1)
+    span, leg = length(np.array([joints[character.top], hips]) - ankles)
+    return float(max(span / _ADULT_SPAN, leg / ADULT_LEG))
+
 
 def sample_skin(
     vertices: Floats,
     triangles: Indices,
-    knees: Floats,
-    ankles: Floats,
-    size: float,
-    feet_only: bool,
+    meshes: Indices,
+    character: Character,
+    joints: Floats,
+    dense: bool,
 ) -> Samples:
-    """Points on a mesh at rest. `knees` and `ankles` are (2, 3), and `size` is 1 for an adult."""
+    """Points on some meshes at rest, among which the character's `joints` (n, 3) lie.
+
+    `meshes` tells each vertex's. Unless `dense`, all but the feet get only an outline.
+    """
+    hips, knees, ankles = joints[np.array([[g.thigh, g.shin, g.foot] for g in character.legs]).T]
+    size = (length(knees - hips) + length(ankles - knees)).mean() / ADULT_LEG
     # In the body's own frame and at an adult's size, so that the armature's axes make no odds.
     middle = ankles.mean(0)
     frame = basis(ankles[1] - ankles[0], knees.mean(0) - middle) / size
@@ -58,16 +107,78 @@ def sample_skin(
         _cover(vertices, triangles[faces], foot, _FOOT_SPACING)
         for foot, faces in zip(feet, on_foot, strict=True)
     ]
-    if not feet_only:
-        body = triangles[~(on_foot[0] | on_foot[1])]
-        parts.append(_cover(vertices, body, ~(feet[0] | feet[1]), _BODY_SPACING))
-    return _join(parts)
+    body, rest = triangles[~(on_foot[0] | on_foot[1])], ~(feet[0] | feet[1])
+    if dense:
+        return _join([*parts, _cover(vertices, body, rest, _BODY_SPACING)])
+    shrink = size / stature(character, joints)
+    bones = segments(character, (joints - middle) @ frame * shrink)
+    return _join([*parts, _outline(vertices * shrink, body, rest, meshes, bones)])
+
+
+def segments(character: Character, joints: Floats) -> Floats:
+    """(2, joints, 3): each joint, and the next. The last of a chain is a point."""
+    ends = joints.copy()
+    for joint in reversed(range(1, len(joints))):
+        ends[character.parents[joint]] = joints[joint]
+    return np.array([joints, ends])
+
+
+def _outline(
+    vertices: Floats, triangles: Indices, part: Mask, meshes: Indices, bones: Floats
+) -> Samples:
+    """The extremes of each mesh round each bone, and a few points between them."""
+    own = np.flatnonzero(part)
+    if len(own) > _MANY_VERTICES:
+        own = own[_one_per_cell(vertices[own], _FOOT_SPACING)]
+    if not len(own):
+        return _at_vertices(own)
+    points = np.ascontiguousarray(vertices[own].T, np.float32)
+    bone, depth = _nearest_bone(points, bones.astype(np.float32))
+    groups = meshes[own] * bones.shape[1] + bone
+    order = np.lexsort([-depth.round(4), groups])
+    own, points, depth = own[order], points.take(order, 1), depth[order]
+    # A little askew, so that a flat face gives a corner.
+    reach = (DIRECTIONS + np.array([0.011, 0.007, 0.003])).astype(np.float32) @ points
+    starts = np.flatnonzero(np.diff(groups[order], prepend=-1))
+    spans = zip(starts, [*starts[1:], len(own)], strict=True)
+    extremes = np.unique([first + reach[:, first:stop].argmax(1) for first, stop in spans])
+
+    outermost = np.argsort(-depth.round(4), kind="stable")
+    extremes = extremes[np.argsort(-depth[extremes].round(4), kind="stable")]
+    corners = vertices.T.astype(np.float32).take(triangles.T, 1)
+    longest = np.sqrt(np.square(corners - np.roll(corners, 1, 1)).sum(0).max(0))
+    large = longest > _OUTLINE_SPACING
+    on_faces = _lattices(triangles[large], longest[large] / _OUTLINE_SPACING)
+    asking = _join([_at_vertices(own[np.append(extremes, outermost)]), on_faces])
+    places = np.vstack([points.T[extremes], points.T[outermost], on_faces.blend(vertices)])
+    kept, widening = np.arange(len(places)), 1.0
+    while True:
+        # Each cell goes to the first that asks for it.
+        tips = _one_per_cell(places[: len(extremes)], widening * _ONE_EXTREME)
+        kept = np.union1d(tips, kept[_one_per_cell(places[kept], widening * _OUTLINE_SPACING)])
+        if len(kept) <= _MOST_OUTLINE:
+            return asking[kept]
+        widening *= _WIDEN * len(kept) / _MOST_OUTLINE
+
+
+def _nearest_bone(points: Floats, bones: Floats) -> tuple[Indices, Floats]:
+    """For points (3, n), the nearest of some segments (2, m, 3), and the square of its distance."""
+    heads, along = bones[0], bones[1] - bones[0]
+    lengths = length(along)[:, None]
+    ahead = unit(along) @ points - dot(unit(along), heads)[:, None]
+    within = np.minimum(np.maximum(ahead, 0), lengths)
+    squares = dot(heads, heads)[:, None] - 2 * heads @ points + within * (within - 2 * ahead)
+    return squares.argmin(0), squares.min(0) + (points * points).sum(0)
+
+
+def _at_vertices(own: Indices) -> Samples:
+    return Samples(np.repeat(own[:, None], 3, 1), np.tile([1.0, 0, 0], (len(own), 1)))
 
 
 def _cover(vertices: Floats, triangles: Indices, part: Mask, spacing: float) -> Samples:
     """The part's vertices that matter, and points on its faces wherever they leave a gap."""
     own = np.flatnonzero(part)
-    at_vertices = Samples(np.repeat(own[:, None], 3, 1), np.tile([1.0, 0, 0], (len(own), 1)))
+    at_vertices = _at_vertices(own)
     if not len(own):
         return at_vertices
     a, b, c = vertices[triangles.T]
