@@ -12,7 +12,7 @@ from scipy.ndimage import maximum_filter1d, minimum_filter1d
 from ..arrays import Floats, Indices, Mask
 from ..motion.rotations import about_z, length, rotate, unit
 from ..motion.signals import spells, widened
-from .recording import STANDING, Device, level_axes
+from .recording import STANDING, TO_HEAD, Device, level_axes
 
 SHORTEST_GAP = 0.25  # s. A straight line across less than this is as good as the motion.
 _STILL = 0.002  # m. The quietest wearers measured move 3 mm in any second; a desk, under 1.
@@ -76,13 +76,17 @@ def without_desks(headset: Device, off: Mask) -> Device:
     """Less the samples in which it is `off`, but for one that takes the wearer to where it lies."""
     assert headset.rotations is not None
     positions, rotations, kept = headset.positions.copy(), headset.rotations.copy(), ~off
-    still = _resting(headset)
+    still, necks = _resting(headset), (positions + rotations @ TO_HEAD)[kept, 2]
+    standing = np.quantile(necks, STANDING) - TO_HEAD[2] if len(necks) else 0.0
     for first, stop in spells(off):
         resting = first + np.flatnonzero(still[first:stop])
         for worn, lying in ((first - 1, resting[0]), (stop, resting[-1])):
             if 0 <= worn < len(off):
                 way = (headset.positions[lying] - positions[worn]) * [1, 1, 0]
                 positions[lying] = positions[worn] + unit(way) * (length(way) - _SET_DOWN).clip(0)
+                # People stoop to take a headset off, and then straighten.
+                if standing - positions[lying, 2] < _PUT_DOWN:
+                    positions[lying, 2] = standing
                 rotations[lying], kept[lying] = level_axes(rotations[[worn]])[0], True
     return Device(headset.times, positions, rotations)[kept]
 

@@ -17,6 +17,8 @@ AXES = {
     "unreal": np.array([[0.0, 1, 0], [1, 0, 0], [0, 0, 1]]),
     "blender": np.eye(3),
 }
+TO_HEAD = np.array([0.0, -0.12, -0.07])  # m in the headset's frame, back to the top of the neck.
+TO_WRIST = np.array([0.0, -0.09, 0.0])  # m in a controller's frame.
 TRACKERS = ("left_foot", "right_foot", "waist")
 HEADSET_HEIGHTS = (0.5, 2.6)  # m over the floor, from sitting on it to a tall wearer's jump.
 USUAL_HEIGHTS = (0.88, 2.22)  # m. Under 2.54 times apart, which tells inches from centimetres.

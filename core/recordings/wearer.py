@@ -14,14 +14,12 @@ from ..motion.signals import ease, interpolate, smooth, spells
 from ..tracking.sensors import Sensors
 from ..tracking.sketch import Build
 from . import mending
-from .recording import HEADSET_HEIGHTS, STANDING, Device, Recording, level_axes
+from .recording import HEADSET_HEIGHTS, STANDING, TO_HEAD, TO_WRIST, Device, Recording, level_axes
 
-TO_HEAD = np.array([0.0, -0.12, -0.07])  # m in the headset's frame, back to the top of the neck.
-TO_WRIST = np.array([0.0, -0.09, 0.0])  # m in a controller's frame.
 _HEAD_JOINT = 0.89  # Its height, as a share of a person's.
 _NECK = 0.1  # Down to the shoulders, in heights of that joint.
 _ARM = 0.365  # From there to a wrist, likewise.
-_HANGING = np.array([0.15, 0.03, -0.45])  # From that joint to a right wrist at rest, likewise.
+_HANGING = np.array([0.17, 0.02, -0.45])  # From that joint to a right wrist at rest, likewise.
 _SLUMP = 1.01  # How much taller people are than they stand in a headset.
 _USUAL_WEARER = 1.7  # m
 _FINE = 4  # Samples a frame, at which uneven timestamps are evened out.

@@ -155,6 +155,6 @@ def test_a_hand_hangs_if_its_controller_was_never_on():
     take.places[2] = 0
     found = worn(take)
     assert found.hands[:, 1] - found.head == pytest.approx(
-        np.tile([0.24, 0.05, -0.73], (len(found), 1)), abs=0.04
+        np.tile([0.27, 0.03, -0.73], (len(found), 1)), abs=0.04
     )
     assert "right controller was lost or put down throughout" in found.notes[0]
