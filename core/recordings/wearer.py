@@ -23,6 +23,7 @@ _HANGING = np.array([0.17, 0.02, -0.45])  # From that joint to a right wrist at 
 _SLUMP = 1.01  # How much taller people are than they stand in a headset.
 _USUAL_WEARER = 1.7  # m
 _FINE = 4  # Samples a frame, at which uneven timestamps are evened out.
+_DENSE = 1 / 55  # s between samples, at which a few may be overruled with no harm to the motion.
 _SETTLING = 0.25  # s over which motion slows into a gap, and gathers speed out of it.
 _LOWERING = 0.8  # s in which a hand with no controller comes to hang.
 _LONGEST = 3600.0  # s
@@ -102,7 +103,7 @@ def _grounded(recording: Recording, wearer_height: float | None) -> Recording:
 def _worn(recording: Recording, times: Floats) -> tuple[Device, list[Device], list[str]]:
     """The headset and the controllers, with only the samples that show the wearer, and notes."""
     notes, rate = [], 1 / (times[1] - times[0])
-    headset = mending.without_glitches(recording.headset)
+    headset = _steadied(mending.without_glitches(recording.headset))
     missing = mending.gaps(headset, times)
     if missing.any():
         notes.append(f"The headset was lost {_when(missing, rate)}. The gap was bridged.")
@@ -127,14 +128,18 @@ def _worn(recording: Recording, times: Floats) -> tuple[Device, list[Device], li
     standing = mending.standing_height(headset)
     # A seated wearer's arms are no shorter.
     reach = max(standing, _HEAD_JOINT * _USUAL_WEARER)
-    return headset, [mending.held(hand, headset, reach) for hand in hands], notes
+    return headset, [_steadied(mending.held(hand, headset, reach)) for hand in hands], notes
+
+
+def _steadied(device: Device) -> Device:
+    """A device that loses sight of its beacons can leap for a sample or two."""
+    if not device.moves or device.step > _DENSE:
+        return device
+    return replace(device, positions=median_filter(device.positions, (7, 1), mode="mirror"))
 
 
 def _joint(device: Device, offset: Floats, times: Floats) -> Floats:
     positions = device.positions
-    if device.step < 1 / 55:
-        # A device that loses sight of its beacons can leap for a sample or two.
-        positions = median_filter(positions, (7, 1), mode="mirror")
     if device.rotations is not None:
         positions = positions + device.rotations @ offset
     return interpolate(times, device.times, positions)

@@ -125,6 +125,15 @@ def test_the_character_stays_standing_while_the_headset_lies_on_a_desk(times):
     assert len(found.notes) == 1 and "not being worn" in found.notes[0]
 
 
+def test_the_character_goes_along_to_where_the_headset_is_put_down():
+    take = session(12, yaw=0)
+    take.places[..., 1] += np.clip(take.times - 5, 0, 2) / 2
+    take.places[0, :, 2] -= np.clip(take.times - 5, 0, 2) * 0.45
+    take.places[0, take.times > 7] = take.places[0, take.times > 7][0]
+    head = worn(take).head[-1]
+    assert head == pytest.approx((0.2, take.places[0, -1, 1] - 0.47, NECK[2]), abs=0.05)
+
+
 def test_a_headset_that_no_one_wears_is_refused():
     take = session(4)
     take.places[:] = np.array([[0.2, 0.5, 0.9], [0, 0.5, 0.88], [0.4, 0.5, 0.88]])[:, None]
