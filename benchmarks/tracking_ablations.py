@@ -26,7 +26,8 @@ from surefoot.core.tracking.sketch import RATE
 from surefoot.training.curriculum import estimated, lessons_of
 from surefoot.training.lessons import Lesson, make_lesson
 from surefoot.training.ppo import Learner
-from surefoot.training.run import iterate, takes_of
+from surefoot.training.rollouts import Experience, experience_shapes, roll_out
+from surefoot.training.run import schedule, takes_of
 from surefoot.training.takes import Take
 from surefoot.training.task import TrackingTask
 
@@ -60,7 +61,7 @@ VARIANTS = (
 
 class AblatedTask(TrackingTask):
     def __init__(self, lessons: Sequence[Lesson], variant: Variant, seed: int) -> None:
-        super().__init__(lessons, 1, seed)
+        super().__init__(lessons, seed)
         self.shown = ~observed(variant.hidden) if variant.hidden else np.True_
         self.contact_weight *= variant.contact
 
@@ -70,9 +71,13 @@ class AblatedTask(TrackingTask):
 
 def trained(lessons: Sequence[Lesson], variant: Variant, total: float) -> Network:
     torch.manual_seed(variant.seed)
-    learner, samples = Learner(AblatedTask(lessons, variant, variant.seed), "cpu"), 0
-    while samples < total:
-        samples += iterate(learner, samples / total)[0]
+    learner, task = Learner("cpu"), AblatedTask(lessons, variant, variant.seed)
+    experience = Experience(*(np.zeros(shape, np.float32) for shape in experience_shapes()))
+    random = np.random.default_rng(variant.seed)
+    for samples in range(0, int(total), len(experience.returns)):
+        noise, divergence = schedule(samples / total)
+        roll_out(task, learner.actor.export(), learner.critic.export(), noise, random, experience)
+        learner.learn(experience, noise, divergence)
     return learner.actor.export()
 
 

@@ -21,7 +21,7 @@ def main(words: list[str] | None = None) -> NoReturn:
     # Our matrices are small. More threads gain nothing, and spin on cores that others could use.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     arguments = parse(words)
-    uses_blender = arguments.command != "batch"  # Only its workers do.
+    uses_blender = arguments.needs_blender(arguments)
     streams = (sys.stdout, sys.stderr)
     out, err = map(_divert, streams) if uses_blender else streams
     status = 0

@@ -79,6 +79,7 @@ def parse(words: list[str] | None = None) -> Namespace:
 
 def build_parser() -> ArgumentParser:
     parser = _Parser(prog="surefoot", description="Bake a flat walk onto stairs and furniture.")
+    parser.set_defaults(needs_blender=lambda given: given.command != "batch")  # Its workers do.
     commands = parser.add_subparsers(dest="command", required=True)
     _describe_bake(commands.add_parser("bake", help="bake the walk in a file, and save the result"))
     tracking = commands.add_parser("track", help=track.HELP)

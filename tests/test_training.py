@@ -1,6 +1,9 @@
 """Training learns, resumes, and gives weights that numpy runs as torch does."""
 
+import multiprocessing
 import re
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -13,15 +16,18 @@ from surefoot.cli.train import select
 from surefoot.core.motion.rotations import about
 from surefoot.core.tracking import control
 from surefoot.core.tracking.estimator import convolve
+from surefoot.core.tracking.layout import DRIVEN
 from surefoot.core.tracking.policy import Weights, act, evaluate
 
 torch = pytest.importorskip("torch")
 
 from surefoot.training import takes  # noqa: E402
-from surefoot.training.estimator import Estimator  # noqa: E402
+from surefoot.training.captures import pack, unpack  # noqa: E402
+from surefoot.training.estimator import Estimator, train_estimator  # noqa: E402
 from surefoot.training.lessons import make_lesson  # noqa: E402
 from surefoot.training.ppo import Learner  # noqa: E402
-from surefoot.training.run import Plan, train  # noqa: E402
+from surefoot.training.rollouts import Simulators  # noqa: E402
+from surefoot.training.run import Plan, iterate, train  # noqa: E402
 from surefoot.training.scenery import Box  # noqa: E402
 from surefoot.training.task import TrackingTask  # noqa: E402
 from surefoot.training.variations import mirrored  # noqa: E402
@@ -38,19 +44,36 @@ def capture(walker):
 
 @pytest.fixture
 def task(capture):
-    return TrackingTask([make_lesson(takes.take_of(capture), None)], threads=1, seed=0)
+    return TrackingTask([make_lesson(takes.take_of(capture), None)], seed=0)
 
 
-def test_a_few_seconds_of_training_raise_the_reward(task):
-    learner = Learner(task, "cpu")
-    rewards = [learner.iterate(0.3, 0.04)[1] for _ in range(14)]
+@pytest.fixture
+def simulators(capture):
+    with Simulators(2, [takes.take_of(capture)], Weights.load().estimator, 0) as started:
+        yield started
+
+
+def test_a_few_seconds_of_training_raise_the_reward(simulators):
+    learner = Learner("cpu")
+    rewards = [iterate(simulators, learner, 0) for _ in range(12)]
     # The first iterations are flattered by episodes that have all just begun.
     assert np.mean(rewards[-3:]) > np.mean(rewards[2:5]) + 0.01
+    first, second = np.split(simulators.experience.actions - simulators.experience.means, 2)
+    assert (first.std(), second.std()) == pytest.approx((0.3, 0.3), abs=0.01)
+    assert abs(np.corrcoef(first.ravel(), second.ravel())[0, 1]) < 0.05
+
+
+def test_a_worker_that_dies_stops_the_run_with_a_message(simulators):
+    multiprocessing.active_children()[0].kill()
+    with pytest.raises(SurefootError, match="process died"):
+        iterate(simulators, Learner("cpu"), 0)
 
 
 def test_numpy_and_torch_agree(task):
-    learner = Learner(task, "cpu")
-    learner.iterate(0.3, 0.04)
+    learner = Learner("cpu")
+    with torch.no_grad():
+        for parameter in learner.parameters():
+            parameter += 0.01 * torch.randn_like(parameter)
     seen, reflexes = task.observe(), task.reflexes()
     estimator, inputs = Estimator(20).eval(), torch.randn(1, 50, 20)
     weights = {name: value.numpy() for name, value in estimator.state_dict().items()}
@@ -73,9 +96,9 @@ def test_a_mirrored_world_gives_the_mirrored_observation(capture):
     take = replace(takes.take_of(capture), boxes=(box,))
     seen = []
     for each in (take, mirrored(take)):
-        task = TrackingTask([make_lesson(each, None)], threads=1, seed=0)
+        task = TrackingTask([make_lesson(each, None)], seed=0)
         for _ in range(3):
-            task.step(np.zeros((len(task.observe()), len(task.action_mirror.order)), np.float32))
+            task.step(np.zeros((len(task.observe()), len(DRIVEN)), np.float32))
         seen.append(task.observe())
     mirror = control.observation_mirror()
     misses = np.abs(mirror.signs * seen[0][:, mirror.order] - seen[1]).mean(0)
@@ -106,6 +129,42 @@ def test_a_run_writes_usable_weights_and_resumes(capture, tmp_path):
     assert re.match(r"Policy: 8,192 of 8,000 samples, reward 0\.\d+", second[-2])
     assert np.array_equal(before.estimator["last.weight"], after.estimator["last.weight"])
     assert 0 < np.abs(before.policy["0.weight"] - after.policy["0.weight"]).max() < 0.02
+
+
+def test_a_stopped_estimator_resumes_where_it_was(capture, tmp_path, monkeypatch):
+    monkeypatch.setattr("surefoot.training.estimator._STEPS_A_CHECKPOINT", 20)
+    given = [takes.take_of(capture)], 40, "cpu", 2, 0, tmp_path / "checkpoint.npz"
+    stopped = train_estimator(*given)
+    first = next(stopped)
+    stopped.close()
+    resumed, last = train_estimator(*given)
+    assert resumed == "Resuming the estimator from step 20" and "step 40 of 40" in last
+    assert float(last.split()[-1]) < 0.8 * float(first.split()[-1])
+
+
+def test_packed_captures_come_back_the_same(capture, tmp_path):
+    (tmp_path / "a.npz").write_bytes(pack([capture]))
+    (found,) = unpack(tmp_path / "a.npz")
+    assert (found.name, found.character.legs) == (capture.name, capture.character.legs)
+    assert found.clip.rotations == pytest.approx(capture.clip.rotations, abs=2e-4)
+    skins = (each.character.skin.pose(each.clip) for each in (found, capture))
+    np.testing.assert_allclose(*skins, atol=3e-4)
+    (tmp_path / "a.npz").write_bytes(pack([capture])[:-100])
+    with pytest.raises(SurefootError, match="Cannot read captures"):
+        unpack(tmp_path / "a.npz")
+
+
+def test_packed_captures_train_where_there_is_no_blender(capture, tmp_path):
+    (tmp_path / "a.npz").write_bytes(pack([capture, replace(capture, name="07_01")]))
+    (tmp_path / "bpy.py").write_text("raise ImportError('There is no Blender here')")
+    words = (
+        "train a.npz -o run --hold-out 07 --samples 1 --estimator-steps 20 --bakes 0 --threads 2"
+    )
+    line = [sys.executable, "-m", "surefoot.cli", *words.split()]
+    done = subprocess.run(line, cwd=tmp_path, capture_output=True, text=True, timeout=300)
+    assert done.returncode == 0, done.stderr
+    assert "with 1 held out" in done.stdout and "Policy: 8,192 of 1 samples" in done.stdout
+    assert Weights.load(tmp_path / "run/tracking.npz").policy["gains"].shape == (60,)
 
 
 def test_clips_and_subjects_are_held_out_by_name(tmp_path):

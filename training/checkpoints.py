@@ -7,10 +7,11 @@ from zipfile import BadZipFile
 
 import numpy as np
 import torch
+from torch import nn
+from torch.optim import Optimizer
 
 from ..core.arrays import Floats
 from ..core.errors import SurefootError
-from .ppo import Learner
 
 
 def save_arrays(file: Path, arrays: Mapping[str, Floats]) -> None:
@@ -28,23 +29,26 @@ def load_arrays(file: Path) -> dict[str, Floats]:
         raise SurefootError(f'The checkpoint "{file}" cannot be read. Delete it.') from error
 
 
-def save_learner(file: Path, learner: Learner, samples: int) -> None:
-    arrays = {name: value.cpu().numpy() for name, value in learner.state_dict().items()}
-    for number, moments in learner.optimiser.state_dict()["state"].items():
+def save_state(file: Path, network: nn.Module, optimiser: Optimizer, done: int) -> None:
+    """`done` counts the samples or steps that the network has been trained for."""
+    arrays = {name: value.cpu().numpy() for name, value in network.state_dict().items()}
+    for number, moments in optimiser.state_dict()["state"].items():
         arrays |= {f"adam/{number}/{name}": value.cpu().numpy() for name, value in moments.items()}
-    rate = learner.optimiser.param_groups[0]["lr"]
-    save_arrays(file, arrays | {"samples": np.array(samples), "rate": np.array(rate)})
+    rate = optimiser.param_groups[0]["lr"]
+    save_arrays(file, arrays | {"samples": np.array(done), "rate": np.array(rate)})
 
 
-def load_learner(file: Path, learner: Learner) -> int:
-    """Restore the networks and their optimiser. Returns the samples that they have seen."""
+def load_state(file: Path, network: nn.Module, optimiser: Optimizer) -> int:
+    """Restore what `save_state` saved, on any device. Returns `done`: 0 if there is no file."""
+    if not file.exists():
+        return 0
     arrays = {name: torch.from_numpy(value) for name, value in load_arrays(file).items()}
-    learner.load_state_dict({name: arrays[name] for name in learner.state_dict()})
-    optimiser = learner.optimiser.state_dict()
+    network.load_state_dict({name: arrays[name] for name in network.state_dict()})
+    state = optimiser.state_dict()
     for key, value in arrays.items():
         if key.startswith("adam/"):
             _, number, name = key.split("/")
-            optimiser["state"].setdefault(int(number), {})[name] = value
-    optimiser["param_groups"][0]["lr"] = float(arrays["rate"])
-    learner.optimiser.load_state_dict(optimiser)
+            state["state"].setdefault(int(number), {})[name] = value
+    state["param_groups"][0]["lr"] = float(arrays["rate"])
+    optimiser.load_state_dict(state)
     return int(arrays["samples"])

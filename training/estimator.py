@@ -1,24 +1,28 @@
 """Supervised training of the estimator."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ..core.arrays import Floats, Indices
-from ..core.tracking.estimator import DILATIONS, OUTPUTS, View, encode, features
+from ..core.arrays import Floats
+from ..core.tracking.estimator import DILATIONS, OUTPUTS
 from ..core.tracking.sketch import FEET, HANDS, HEAD, PELVIS, POINTS, RATE
-from .furniture import cluttered
-from .scenery import terrain_of
-from .takes import Take, furnish
-from .variations import mirrored, redirected, reproportioned, restless, retimed
+from .checkpoints import load_state, save_state
+from .examples import Examples, example
+from .takes import Take
+from .workers import Workers
 
 _WIDTH = 128
-_CROP, _BATCH = 96, 16
-_HEADSET_ONLY = 0.25  # Share of the examples.
+_BATCH = 16  # Crops
 _DROPOUT = 0.1
+_RATE = 2e-3  # At its peak.
+_WARMING = 0.1  # The share of the steps over which it rises to that.
+_STEPS_A_CHECKPOINT = 250
 
 
 class Estimator(nn.Module):
@@ -41,60 +45,50 @@ class Estimator(nn.Module):
         return self.last(hidden)
 
 
-def example(take: Take, random: np.random.Generator) -> Floats:
-    """A fresh variation of a take: for each frame, input, target and the view's pose."""
-    take = take if take.boxes else redirected(furnish(take, random), random)
-    take = cluttered(retimed(take, np.exp(random.uniform(-0.22, 0.22))), random, 3)
-    take = mirrored(take) if random.random() < 0.5 else take
-    sketch = restless(reproportioned(take.sketch, random), random)
-    sensors = sketch.sensors(hands=random.random() > _HEADSET_ONLY)
-    view = View.of(sensors, sketch.build)
-    inputs = features(sensors, sketch.build, terrain_of(take.boxes), view)
-    pose = [view.origin, view.axes.reshape(-1, 9)]
-    return np.hstack([inputs, encode(sketch, view), *pose], dtype=np.float32)
-
-
 def train_estimator(
-    takes: Sequence[Take], steps: int, device: str, seed: int = 0
+    takes: Sequence[Take], steps: int, device: str, workers: int, seed: int, checkpoint: Path
 ) -> Generator[str, None, dict[str, Floats]]:
-    """Yields lines of progress, and returns the weights."""
-    random = np.random.default_rng(seed)
+    """Yields lines of progress, and returns the weights. It resumes from `checkpoint`."""
     torch.manual_seed(seed)
-    examples = [example(take, random) for take in takes]
-    # By the root of its length, or a few long takes would crowd out the many short walks.
-    chances = np.sqrt([len(take.sketch) for take in takes])
-    chances /= chances.sum()
-    inputs = examples[0].shape[1] - OUTPUTS - 12
+    inputs = example(takes[0], np.random.default_rng(seed)).shape[1] - OUTPUTS - 12
     network = Estimator(inputs).to(device)
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.1, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 2e-3, steps + 1, pct_start=0.1)
-    average = 0.0
-    for step in range(1, steps + 1):
-        picks = random.choice(len(takes), _BATCH, p=chances)
-        examples[picks[0]] = example(takes[picks[0]], random)
-        crops, valid = (torch.from_numpy(a).to(device) for a in _crops(examples, picks, random))
-        loss = _loss(network(crops[..., :inputs], valid), crops[..., inputs:], valid)
-        optimiser.zero_grad()
-        loss.backward()
-        nn.utils.clip_grad_norm_(network.parameters(), 1.0)
-        optimiser.step()
-        schedule.step()
-        average += (loss.item() - average) / min(step, 100)
-        if step % 250 == 0 or step == steps:
-            yield f"Estimator: step {step} of {steps}, loss {average:.3f}"
+    done = load_state(checkpoint, network, optimiser)
+    if done:
+        yield f"Resuming the estimator from step {done}"
+    losses = []
+    with Workers(workers, Examples) as makers:
+        makers.call("prepare", takes, (seed, done))
+        for step, batch in zip(range(done + 1, steps + 1), _batches(makers), strict=False):
+            crops, valid = (torch.from_numpy(part).to(device) for part in batch)
+            loss = _loss(network(crops[..., :inputs], valid), crops[..., inputs:], valid)
+            optimiser.zero_grad()
+            loss.backward()
+            nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+            optimiser.param_groups[0].update(_one_cycle(step / (steps + 1)))
+            optimiser.step()
+            losses.append(loss.detach())
+            if step % _STEPS_A_CHECKPOINT == 0 or step == steps:
+                save_state(checkpoint, network, optimiser, step)
+                yield f"Estimator: step {step} of {steps}, loss {torch.stack(losses).mean():.3f}"
+                losses = []
     return {name: value.cpu().numpy() for name, value in network.state_dict().items()}
 
 
-def _crops(
-    examples: list[Floats], picks: Indices, random: np.random.Generator
-) -> tuple[Floats, Floats]:
-    crops = np.zeros((len(picks), _CROP, examples[0].shape[1]), np.float32)
-    valid = np.zeros((len(picks), _CROP, 1), np.float32)
-    for row, pick in enumerate(picks):
-        first = random.integers(max(len(examples[pick]) - _CROP, 0) + 1)
-        piece = examples[pick][first : first + _CROP]
-        crops[row, : len(piece)], valid[row, : len(piece)] = piece, 1
-    return crops, valid
+def _batches(makers: Workers) -> Iterator[tuple[Floats, Floats]]:
+    """The next are made while these are learned from."""
+    sizes = [(_BATCH,)] * len(makers)
+    makers.ask("batch", sizes)
+    while True:
+        ready = makers.answers()
+        makers.ask("batch", sizes)
+        yield from ready
+
+
+def _one_cycle(share: float) -> dict[str, Any]:
+    """Adam's settings, `share` of the way through. Unlike torch's schedule, it can be resumed."""
+    height = (1 - np.cos(np.pi * np.interp(share, [0, _WARMING, 1], [0, 1, 0]))) / 2
+    return {"lr": float(_RATE * height), "betas": (float(0.95 - 0.1 * height), 0.999)}
 
 
 def _loss(guess: Tensor, target: Tensor, valid: Tensor) -> Tensor:

@@ -63,9 +63,9 @@ class MirroredNetwork(nn.Module):
     def tied(self) -> list[tuple[Tensor, Tensor]]:
         return [layer.tied() for layer in self.layers]  # type: ignore[operator, unused-ignore]
 
-    def forward(self, inputs: Tensor, tied: list[tuple[Tensor, Tensor]] | None = None) -> Tensor:
+    def forward(self, inputs: Tensor) -> Tensor:
         """In single precision: bfloat16 is many times slower where the processor lacks it."""
-        *hidden, last = tied or self.tied()
+        *hidden, last = self.tied()
         for weight, bias in hidden:
             inputs = functional.elu(functional.linear(inputs, weight, bias))
         return functional.linear(inputs, *last)
@@ -86,10 +86,8 @@ class Actor(nn.Module):
         self.network = MirroredNetwork(inputs, outputs, 0.02)
         self.gains = nn.Parameter(torch.tensor(_FIRST_GAINS).ravel())
 
-    def forward(
-        self, inputs: Tensor, reflexes: Tensor, tied: list[tuple[Tensor, Tensor]] | None = None
-    ) -> Tensor:
-        actions = self.network(inputs, tied)
+    def forward(self, inputs: Tensor, reflexes: Tensor) -> Tensor:
+        actions = self.network(inputs)
         return actions + functional.pad(
             reflexes @ self.gains, (0, actions.shape[1] - reflexes.shape[1])
         )

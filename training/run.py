@@ -1,6 +1,5 @@
 """A whole training run: takes, the estimator, lessons, then the policy. Each stage can resume."""
 
-import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,17 +12,19 @@ from ..core.arrays import Floats
 from ..core.errors import SurefootError
 from ..core.tracking.policy import Weights
 from .bakes import BAKED, random_bakes
-from .checkpoints import load_arrays, load_learner, save_arrays, save_learner
-from .curriculum import lessons_of
+from .checkpoints import load_arrays, load_state, save_arrays, save_state
 from .estimator import train_estimator
 from .ppo import Learner
+from .rollouts import Simulators
 from .takes import Capture, Take, is_usable, take_of
-from .task import TrackingTask
+from .workers import usable_cores
 
 # At the start and at the end of the run.
 _NOISE, _DIVERGENCE = (0.3, 0.14), (0.04, 0.01)
 _ITERATIONS_A_CHECKPOINT = 12
+_POLICY = "policy.npz"
 _SHORTEST = 30  # Frames
+_EXAMPLE_MAKERS = 4  # Processes, which keep a GPU fed. One is enough for a CPU.
 
 
 @dataclass(frozen=True)
@@ -46,9 +47,9 @@ class Plan:
 
 def train(captures: Sequence[Capture], folder: Path, plan: Plan) -> Iterator[str]:
     """Yields lines of progress. `captures` are normalised. Keeps `tracking.npz` current."""
-    threads = plan.threads or os.cpu_count() or 1
+    threads = plan.threads or usable_cores()
     device = "cuda" if torch.cuda.is_available() else "cpu"
-    torch.set_num_threads(threads)
+    torch.set_num_threads(threads if device == "cpu" else 1)
     random = np.random.default_rng(plan.seed)
     takes = takes_of(captures, plan.bakes, random)
     baked = sum(take.name.endswith(BAKED) for take in takes)
@@ -58,15 +59,23 @@ def train(captures: Sequence[Capture], folder: Path, plan: Plan) -> Iterator[str
     folder.mkdir(parents=True, exist_ok=True)
     file = folder / "estimator.npz"
     if not file.exists():
-        save_arrays(
-            file, (yield from train_estimator(takes, plan.estimator_steps, device, plan.seed))
+        makers = 1 if device == "cpu" else min(threads, _EXAMPLE_MAKERS)
+        unfinished = folder / "estimator-checkpoint.npz"
+        learning = train_estimator(
+            takes, plan.estimator_steps, device, makers, plan.seed, unfinished
         )
+        save_arrays(file, (yield from learning))
+        unfinished.unlink()
     estimator = load_arrays(file)
-    yield f"Preparing lessons for the policy, which learns on {device} with {threads} threads"
-    lessons = [lesson for take in takes for lesson in lessons_of(take, estimator, random)]
+    yield f"Preparing lessons for the policy, which learns on {device} from {threads} processes"
     torch.manual_seed(plan.seed)
-    task = TrackingTask(lessons, threads, plan.seed)
-    yield from _train_policy(task, Learner(task, device), estimator, folder, plan.samples)
+    learner = Learner(device)
+    samples = load_state(folder / _POLICY, learner, learner.optimiser)
+    if samples:
+        yield f"Resuming from {samples:,} samples"
+    # A resumed run draws new lessons, and does not meet the same episodes again.
+    with Simulators(threads, takes, estimator, plan.seed + samples) as simulators:
+        yield from _train_policy(simulators, learner, estimator, folder, samples, plan.samples)
 
 
 def takes_of(captures: Sequence[Capture], bakes: int, random: np.random.Generator) -> list[Take]:
@@ -78,32 +87,42 @@ def takes_of(captures: Sequence[Capture], bakes: int, random: np.random.Generato
     return [*map(take_of, usable), *random_bakes(usable, bakes, random)]
 
 
-def iterate(learner: Learner, share: float) -> tuple[int, float]:
-    """One iteration, `share` of the way through a run."""
+def schedule(share: float) -> tuple[float, float]:
+    """The noise on actions, and the KL by which to move the policy, `share` of the way through."""
     noise, divergence = (float(np.interp(share, [0, 1], ends)) for ends in (_NOISE, _DIVERGENCE))
-    return learner.iterate(noise, divergence)
+    return noise, divergence
+
+
+def iterate(simulators: Simulators, learner: Learner, share: float) -> float:
+    """Gather experience and learn from it. Returns its mean reward."""
+    noise, divergence = schedule(share)
+    reward = simulators.gather(learner.actor.export(), learner.critic.export(), noise)
+    learner.learn(simulators.experience, noise, divergence)
+    return reward
 
 
 def _train_policy(
-    task: TrackingTask, learner: Learner, estimator: dict[str, Floats], folder: Path, total: float
+    simulators: Simulators,
+    learner: Learner,
+    estimator: dict[str, Floats],
+    folder: Path,
+    samples: int,
+    total: float,
 ) -> Iterator[str]:
-    checkpoint, result = folder / "policy.npz", folder / "tracking.npz"
-    samples = load_learner(checkpoint, learner) if checkpoint.exists() else 0
-    if samples:
-        yield f"Resuming from {samples:,} samples"
-    began, resumed = monotonic(), samples
+    result = folder / "tracking.npz"
     while samples < total:
-        rewards: list[float] = []
+        began, before, rewards = monotonic(), samples, list[float]()
         while samples < total and len(rewards) < _ITERATIONS_A_CHECKPOINT:
-            count, reward = iterate(learner, samples / total)
-            samples += count
-            rewards.append(reward)
-        save_learner(checkpoint, learner, samples)
+            rewards.append(iterate(simulators, learner, samples / total))
+            samples += len(simulators.experience.returns)
         weights = Weights(estimator, learner.actor.export(), learner.critic.export())
         save_arrays(result, weights.arrays())
-        left = max(total - samples, 0) * (monotonic() - began) / (samples - resumed) / 60
+        save_state(folder / _POLICY, learner, learner.optimiser, samples)
+        rate = (samples - before) / (monotonic() - began)
+        falls, head, hands = np.mean(simulators.call("tally"), 0)
         yield (
             f"Policy: {samples:,} of {total:,.0f} samples, reward {np.mean(rewards):.3f}, "
-            f"{task.summary()}; {left:.0f} min left"
+            f"{falls:.1f} falls a minute, head {100 * head:.1f} cm, hands {100 * hands:.1f} cm; "
+            f"{rate:,.0f} a second, {max(total - samples, 0) / rate / 60:.0f} min left"
         )
     yield f"Wrote {result}"

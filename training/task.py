@@ -16,6 +16,7 @@ from ..core.tracking.sketch import RATE
 from .lessons import Lesson
 
 _STAGES, _COPIES = 32, 8  # Lessons in play at a time, and episodes in each.
+EPISODES = _STAGES * _COPIES
 _SUBSTEPS = 2  # Half as many as in tracking: the policy hardly notices, and learns sooner.
 _STAGE_LIFE = 96  # Frames before a stage moves on to another lesson.
 _IMITATION, _SMALL, _SMOOTH = 0.84, 0.02, 0.06
@@ -26,9 +27,7 @@ class TrackingTask:
 
     contact_weight = 0.08
 
-    def __init__(self, lessons: Sequence[Lesson], threads: int, seed: int) -> None:
-        self.observation_mirror = control.observation_mirror()
-        self.action_mirror = control.action_mirror()
+    def __init__(self, lessons: Sequence[Lesson], seed: int) -> None:
         self._lessons = [lesson for lesson in lessons if len(lesson.starts)]
         self.reference = Reference.join([lesson.reference for lesson in self._lessons])
         self._contacts = np.vstack([lesson.contacts for lesson in self._lessons])
@@ -37,12 +36,10 @@ class TrackingTask:
         weights = np.sqrt([len(lesson.starts) for lesson in self._lessons])
         self._chances = weights / weights.sum()
         self._models: dict[int, mujoco.MjModel] = {}
-        self._threads = threads
         self._random, self._steps = np.random.default_rng(seed), 0
 
-        count = _STAGES * _COPIES
-        self.state, self.rows = State.blank(count), np.zeros(count, int)
-        self._actions = np.zeros((count, len(DRIVEN)), np.float32)
+        self.state, self.rows = State.blank(EPISODES), np.zeros(EPISODES, int)
+        self._actions = np.zeros((EPISODES, len(DRIVEN)), np.float32)
         self._views = [self.state[self._span(stage)] for stage in range(_STAGES)]
         self._stages: dict[int, tuple[int, Simulation]] = {}
         for stage in range(_STAGES):
@@ -56,6 +53,7 @@ class TrackingTask:
         return control.reflexes(self.reference, self.rows, self.state)
 
     def step(self, actions: Floats) -> tuple[Floats, Mask, Mask]:
+        """Rewards from 0 to 1, which episodes failed, and which were only cut short."""
         reference, state = self.reference, self.state
         targets = control.servo_targets(reference, self.rows, state, actions)
         for stage, (_, simulation) in self._stages.items():
@@ -76,14 +74,11 @@ class TrackingTask:
                 self._begin(stage, np.flatnonzero(ended))
         return rewards * ~failed, failed, cut
 
-    def summary(self) -> str:
-        """Of the steps since it was last asked for."""
-        steps, falls, head, hands = self._tally
+    def tally(self) -> Floats:
+        """Falls a minute, and the head's and hands' errors, since they were last asked for."""
+        steps, *sums = self._tally
         self._tally = np.zeros(4)
-        return (
-            f"{60 * RATE * falls / steps:.1f} falls a minute, "
-            f"head {100 * head / steps:.1f} cm, hands {100 * hands / steps:.1f} cm"
-        )
+        return np.multiply(sums, [60 * RATE, 1, 1]) / steps
 
     def _rewards(self, actions: Floats) -> Floats:
         touching = length(self.state.forces) > TOUCH
@@ -105,10 +100,7 @@ class TrackingTask:
         if number not in self._models:
             self._models[number] = mujoco.MjModel.from_xml_string(lesson.xml)
             self._models[number].opt.timestep /= _SUBSTEPS
-        self._stages[stage] = (
-            number,
-            Simulation(lesson.body, self._models[number], _COPIES, self._threads),
-        )
+        self._stages[stage] = number, Simulation(lesson.body, self._models[number], _COPIES)
         view = self._views[stage]
         view.angles[:] = view.speeds[:] = view.sag[:] = 0  # The last body may have had toes.
         self._begin(stage, np.arange(_COPIES))

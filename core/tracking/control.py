@@ -26,6 +26,7 @@ _WATCHED = [*_STEERED, PELVIS, HEAD]
 # Frames from now: a second of the sensors either way, and half a second of the reference.
 _WINDOW, _PREVIEW = np.array([-30, -12, 0, 5, 14, 30]), np.array([1, 4, 8, 14])
 ACTION = 0.25  # rad for an action of 1.
+REFLEXES = 60  # Gains: swinging or planted, for five errors, along or about three axes.
 _SCALES = np.where(np.isin(DRIVEN, LEGS), ACTION, ACTION / 2)
 _MIDWAY = 0.7 / RATE  # s into a frame at which its held target should be met.
 _FURTHEST_REACH, _SMALL = 0.2, 0.05  # m
@@ -116,7 +117,7 @@ def reflexes(reference: Reference, rows: Indices, state: State) -> Floats:
         gates[..., None, None] * errors.reshape(len(rows), 2, 1, len(pairs), 6) / np.float32(ACTION)
     )
     actions = reference.stride[rows][:, :, :, None, None] * gated[:, :, None]
-    return actions.reshape(len(rows), LEGS.size, -1)
+    return actions.reshape(len(rows), LEGS.size, REFLEXES)
 
 
 def servo_targets(reference: Reference, rows: Indices, state: State, actions: Floats) -> Floats:
