@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 from ..options import OPTIONS, Kind, Option, Stop
 from ..track_options import TRACK_OPTIONS
-from . import track, train
+from . import replay, track, train
 
 
 class _Parser(ArgumentParser):
@@ -87,6 +87,7 @@ def build_parser() -> ArgumentParser:
     for option in TRACK_OPTIONS.values():
         _add_option(tracking, option)
     track.add_arguments(tracking)
+    replay.add_arguments(commands.add_parser("replay", help=replay.HELP))
     train.add_arguments(commands.add_parser("train", help=train.HELP))
     summary = "run many bakes and tracks from a job file, and resume after a stop"
     _describe_batch(commands.add_parser("batch", help=summary))

@@ -1,26 +1,62 @@
-"""The Live and Record buttons, and the trackers that Live may follow."""
+"""The Live and Record buttons, and the trackers or devices that Live may follow."""
 
 import bpy
-from bpy.props import PointerProperty
+from bpy.props import EnumProperty, IntProperty, PointerProperty, StringProperty
 from bpy.types import Context, Object, Operator, PropertyGroup
 
 from ..bridge.live import switch
+from ..devices import LOOPBACK, PORT
 from .work import reporting
 
 TRACKERS = ("left_foot", "right_foot", "waist", "head")
+_SOURCES = [
+    ("scene", "Scene", "The rig's own motion, or four tracker objects"),
+    ("devices", "VR Devices", "Trackers that a performer's tool sends over the VMC protocol"),
+]
 
 
 class LiveSettings(PropertyGroup):
-    __annotations__ = {
-        role: PointerProperty(
-            type=Object,
-            name=role.replace("_", " ").title(),
-            description=f"The object that tracks the {role.replace('_', ' ')}. "
-            "Leave all four empty to follow the rig itself",
-            poll=lambda me, obj: obj != me.id_data,
-        )
-        for role in TRACKERS
-    }
+    __annotations__ = (
+        {
+            role: PointerProperty(
+                type=Object,
+                name=role.replace("_", " ").title(),
+                description=f"The object that tracks the {role.replace('_', ' ')}. "
+                "Leave all four empty to follow the rig itself",
+                poll=lambda me, obj: obj != me.id_data,
+            )
+            for role in TRACKERS
+        }
+        | {
+            f"{role}_serial": StringProperty(
+                name=role.replace("_", " ").title(),
+                description="This device's serial. Leave it empty to tell it by where it is worn",
+            )
+            for role in TRACKERS
+        }
+        | {
+            "source": EnumProperty(
+                items=_SOURCES, name="Follow", description="What moves the character", options=set()
+            ),
+            "address": StringProperty(
+                name="Address",
+                description=f"Where to listen. Only this computer can send to {LOOPBACK}. "
+                "Anyone on the network can send to 0.0.0.0",
+                default=LOOPBACK,
+            ),
+            "port": IntProperty(
+                name="Port",
+                description="The port that the performer's tool sends to",
+                default=PORT,
+                min=1,
+                max=65535,
+                options=set(),
+            ),
+        }
+    )
+
+    def serials(self) -> dict[str, str]:
+        return {role: getattr(self, f"{role}_serial") for role in TRACKERS}
 
     def trackers(self) -> list[Object]:
         chosen = [getattr(self, role) for role in TRACKERS]
@@ -48,7 +84,11 @@ class SUREFOOT_OT_live(Operator):
             switch.stop()
             return {"FINISHED"}
         armature = context.scene.surefoot.armature
-        switch.start(armature, armature.surefoot_live.trackers(), **armature.surefoot.keywords())
+        live, options = armature.surefoot_live, armature.surefoot.keywords()
+        if live.source == "devices":
+            switch.listen(armature, live.address, live.port, live.serials(), **options)
+        else:
+            switch.start(armature, live.trackers(), **options)
         return {"FINISHED"}
 
 

@@ -1,10 +1,10 @@
-"""Live, Record, and the four trackers."""
+"""Live, Record, and the four trackers or devices."""
 
 from bpy.types import Context
 
 from ..bridge.live import switch
 from ..operators.live import TRACKERS
-from .sidebar import CharacterPanel, form, paragraph
+from .sidebar import CharacterPanel, fields, form, paragraph
 
 
 class SUREFOOT_PT_live(CharacterPanel):
@@ -23,8 +23,16 @@ class SUREFOOT_PT_live(CharacterPanel):
         row.operator("surefoot.live_record", icon="REC", depress=recording)
         row.operator("surefoot.live_restart", icon="REW", text="")
         if preview:
+            for number, line in enumerate(filter(None, preview.status.splitlines())):
+                paragraph(self.layout, context, line, "BLANK1" if number else "INFO")
             return
         settings, column = context.scene.surefoot.armature.surefoot_live, form(self.layout)
+        column.prop(settings, "source")
+        if settings.source == "devices":
+            fields(column, settings, "address", "port")
+            for role in TRACKERS:
+                column.prop(settings, f"{role}_serial", placeholder="Found as you stand")
+            return
         for role in TRACKERS:
             column.prop(settings, role)
         if settings.trackers():

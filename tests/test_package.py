@@ -81,7 +81,11 @@ def test_enabling_the_addon_does_not_load_scipy():
 
 def test_the_extension_builds_and_is_valid(tmp_path):
     tool = runpy.run_path(str(ROOT / "tools" / "build_extension.py"))
-    assert [name[:5] for name in tool["requirements"]("macos-x64", "3.11")] == ["daqp>", "scipy"]
+    assert [name[:5] for name in tool["requirements"]("macos-x64", "3.11")] == [
+        "daqp>",
+        "pytho",
+        "scipy",
+    ]
     staged = tmp_path / "staged"
     staged.mkdir()
     tool["stage"](staged)
@@ -90,10 +94,11 @@ def test_the_extension_builds_and_is_valid(tmp_path):
     names = set(ZipFile(archive).namelist())
     assert {name for name in shipped if not name.startswith(("training/", "batch/farm"))} <= names
     assert not [name for name in names if name.startswith((".", "tests", "tools", "training"))]
-    unsupported = r"threading|_thread|queue|concurrent|multiprocessing|asyncio|socket|distributed"
+    unsupported = r"threading|_thread|queue|concurrent|multiprocessing|asyncio|distributed"
     for name in (name for name in names if name.endswith(".py")):
         text = ZipFile(archive).read(name).decode()
         assert not re.search(rf"(?m)^\s*(import|from) ({unsupported})\b", text), name
+        assert name == "devices/network.py" or "import socket" not in text, name
     manifest = tomllib.loads(ZipFile(archive).read("blender_manifest.toml").decode())
     assert (manifest["blender_version_min"], manifest["blender_version_max"]) == ("4.2.0", "5.1.0")
     assert manifest["version"] == PROJECT["project"]["version"]

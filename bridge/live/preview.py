@@ -4,14 +4,17 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from time import perf_counter
+from typing import NamedTuple
 
 import bpy
 import numpy as np
 from bpy.types import Action, Depsgraph, Object
 
+from ...core.arrays import Floats
 from ...core.errors import SurefootError
 from ...core.live.body import Body, feet_of, samples_of
 from ...core.live.remapper import LiveRemapper, plan_for
+from ...core.live.samples import Remapped
 from ...core.live.trackers import Calibration
 from ...core.motion.character import HIPS
 from ...core.motion.clip import Clip
@@ -24,32 +27,39 @@ from ..animation.origin import is_result
 from ..curves import read_path
 from ..ground import read_ground
 from ..rig import Rig, read_rig
-from ..scene import check_character, frame_rate
+from ..scene import frame_rate
 from .puppet import Puppet, bone_worlds
 from .take import Take
 
 _SOONEST = 0.004  # s. Changes closer together than this are parts of one sample.
 
 
-class Preview:
-    """The timeline is its clock while frames change; when only poses do, the wall's is."""
+class _Source(NamedTuple):
+    """The rig as it is posed now: evaluated, as every bone's matrix, and as the joints' pose."""
 
-    def __init__(self, armature: Object, trackers: Sequence[Object], options: Options) -> None:
-        check_character(armature)
-        _check_input(armature, trackers)
-        self.scene, self.armature, self._trackers = bpy.context.scene, armature, tuple(trackers)
+    armature: Object
+    worlds: Floats
+    pose: Clip
+
+
+class Preview:
+    """A puppet on the route, and perhaps a take. What moves it is up to a subclass.
+
+    If it is `worn`, trackers move it, and the rig only lends the pose of its arms and the like.
+    """
+
+    _puppet: Puppet  # A subclass adds it to the scene last, once nothing can be refused.
+
+    def __init__(self, armature: Object, options: Options, *, worn: bool) -> None:
+        self.scene, self.armature, self._worn = bpy.context.scene, armature, worn
         self._rig = read_rig(armature, options.bones)
         depsgraph = bpy.context.evaluated_depsgraph_get()
         worlds = bone_worlds(self._rig, armature.evaluated_get(depsgraph))
         pose = clip_of(worlds[None, list(self._rig.bones)], frame_rate(self.scene))
         self._body = Body.moving(self._rig.character, _clip(self._rig, options) or pose)
-        walker, self._calibration = self._body.walker, None
-        if trackers:
-            walker = replace(walker, belt=0.0)
-            _, _, waist, head = self._body.trackers(pose).positions[0]
-            self._calibration = Calibration.of(
-                self._tracked(depsgraph), walker, float(length(head - waist))
-            )
+        self._walker = walker = replace(self._body.walker, belt=0.0) if worn else self._body.walker
+        _, _, waist, head = self._body.trackers(pose).positions[0]
+        self._trunk = float(length(head - waist))
 
         scenery = read_ground(options.ground, options.path, armature).with_bystanders(
             self._rig.leg_length, pose.positions[0, HIPS]
@@ -62,10 +72,7 @@ class Preview:
         )
         footholds = plan_for(walker, scenery.terrain, request)
         self._remapper = LiveRemapper(scenery.terrain, footholds, walker)
-        self._puppet = Puppet(self._rig)
         self._take: Take | None = None
-        self._time, self._frame, self._wall = 0.0, self.scene.frame_current_final, perf_counter()
-        self.restart()
 
     @property
     def puppet(self) -> Object:
@@ -76,15 +83,18 @@ class Preview:
     def recording(self) -> bool:
         return self._take is not None
 
+    @property
+    def status(self) -> str:
+        """What the performer should know, a line at a time."""
+        return ""
+
     def restart(self) -> None:
         """Go back to the start of the route."""
         self._remapper.restart()
-        self._show(bpy.context.evaluated_depsgraph_get(), 0.0)
 
     def record(self) -> None:
         """Keep what is shown from now on. It is keyed from this frame, when Live is turned off."""
         self._take = Take(self._rig, self._body, self.scene.frame_current)
-        self._show(bpy.context.evaluated_depsgraph_get(), 0.0)
 
     def keep_take(self) -> Action | None:
         return self._take.write() if self._take else None
@@ -92,11 +102,63 @@ class Preview:
     def is_intact(self) -> bool:
         """False once the user has deleted, rebuilt or baked something that it needs."""
         try:
-            present = all(obj.users_scene for obj in (self.armature, self.puppet, *self._trackers))
+            present = all(obj.users_scene for obj in self._needed())
             same = len(self.armature.pose.bones) == len(self._rig.rest)
-            return present and same and bool(self._trackers or not _plays_result(self.armature))
+            return present and same and (self._worn or not _plays_result(self.armature))
         except ReferenceError:
             return False
+
+    def on_frame(self, depsgraph: Depsgraph) -> None:
+        """The timeline has moved."""
+
+    def on_change(self, depsgraph: Depsgraph) -> None:
+        """Something in the scene has changed."""
+
+    def close(self) -> None:
+        """Live is being turned off."""
+
+    def _needed(self) -> tuple[Object, ...]:
+        return self.armature, self.puppet
+
+    def _remap(self, joints: Clip, time: float) -> Remapped | None:
+        return self._remapper.update(samples_of(joints, np.array([time]))[0])
+
+    def _source(self, depsgraph: Depsgraph) -> _Source:
+        posed = self.armature.evaluated_get(depsgraph)
+        worlds = bone_worlds(self._rig, posed)
+        return _Source(posed, worlds, clip_of(worlds[None, list(self._rig.bones)], 1.0))
+
+    def _present(self, source: _Source, time: float, shown: Remapped) -> None:
+        result = self._body.with_legs(self._body.carry(source.pose, [shown]), feet_of([shown]))
+        self._puppet.show(source.worlds, source.pose, result)
+        if self._take:
+            self._take.add(time, source.armature, source.pose, result, shown)
+
+
+class ScenePreview(Preview):
+    """Moved by the rig itself, or by four objects.
+
+    The timeline is its clock while frames change; when only poses do, the wall's is.
+    """
+
+    def __init__(self, armature: Object, trackers: Sequence[Object], options: Options) -> None:
+        _check_input(armature, trackers)
+        super().__init__(armature, options, worn=bool(trackers))
+        self._trackers, self._calibration = tuple(trackers), None
+        if trackers:
+            standing = self._tracked(bpy.context.evaluated_depsgraph_get())
+            self._calibration = Calibration.of(standing, self._walker, self._trunk)
+        self._puppet = Puppet(self._rig)
+        self._time, self._frame, self._wall = 0.0, self.scene.frame_current_final, perf_counter()
+        self.restart()
+
+    def restart(self) -> None:
+        super().restart()
+        self._show(bpy.context.evaluated_depsgraph_get(), 0.0)
+
+    def record(self) -> None:
+        super().record()
+        self._show(bpy.context.evaluated_depsgraph_get(), 0.0)
 
     def on_frame(self, depsgraph: Depsgraph) -> None:
         scene, frame = self.scene, self.scene.frame_current_final
@@ -128,20 +190,18 @@ class Preview:
 
     def _show(self, depsgraph: Depsgraph, elapsed: float) -> None:
         self._wall, self._time = perf_counter(), self._time + elapsed
-        body, posed = self._body, self.armature.evaluated_get(depsgraph)
-        worlds = bone_worlds(self._rig, posed)
-        source = clip_of(worlds[None, list(self._rig.bones)], 1.0)
+        source = self._source(depsgraph)
         if self._calibration:
             joints = self._calibration.joints(self._tracked(depsgraph))
         else:
-            joints = body.trackers(source)
-        shown = self._remapper.update(samples_of(joints, np.array([self._time]))[0])
+            joints = self._body.trackers(source.pose)
+        shown = self._remap(joints, self._time)
         self._arrived = bool(shown and shown.arrived)
         if shown:
-            result = body.with_legs(body.carry(source, [shown]), feet_of([shown]))
-            self._puppet.show(worlds, source, result)
-            if self._take:
-                self._take.add(self._time, posed, source, result, shown)
+            self._present(source, self._time, shown)
+
+    def _needed(self) -> tuple[Object, ...]:
+        return *super()._needed(), *self._trackers
 
     def _tracked(self, depsgraph: Depsgraph) -> Clip:
         matrices = [each.evaluated_get(depsgraph).matrix_world for each in self._trackers]

@@ -1,6 +1,6 @@
 """Turn Live on and off. There is one preview at most, and nothing outlasts it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import bpy
@@ -8,11 +8,15 @@ from bpy.app import handlers
 from bpy.types import Action, Depsgraph, Object, Scene
 
 from ...core.errors import SurefootError
+from ...devices import LOOPBACK, PORT
 from ...options import Options
+from ..scene import check_character
 from ..tags import LIVE_HELPER
 
 if TYPE_CHECKING:
     from .preview import Preview
+
+_POLLING = 1 / 120  # s. Faster than any screen that Blender is likely to be drawn on.
 
 _preview: "Preview | None" = None
 
@@ -26,15 +30,47 @@ def start(armature: Object, trackers: Sequence[Object] = (), **options: Any) -> 
 
     `options` are those of `bake`. Bad input raises `SurefootError` and changes nothing.
     """
-    from .preview import Preview
+    from .preview import ScenePreview
 
-    global _preview
-    if _preview:
-        raise SurefootError("Live is already on. Turn it off first.")
-    _preview = Preview(armature, trackers, Options(**options))
-    for events, handler in _while_live():
-        events.append(handler)
-    return _preview
+    return _turn_on(armature, lambda: ScenePreview(armature, trackers, Options(**options)))
+
+
+def listen(
+    armature: Object,
+    address: str = LOOPBACK,
+    port: int = PORT,
+    serials: Mapping[str, str] | None = None,
+    **options: Any,
+) -> "Preview":
+    """As `start`, but moved by VR devices that are sent over the VMC protocol.
+
+    `serials` names the device on any of the left_foot, right_foot, waist and head.
+    """
+    from .listening import DevicePreview
+
+    given = armature, address, port, serials or {}, Options(**options)
+    preview = _turn_on(armature, lambda: DevicePreview(*given))
+    bpy.app.timers.register(poll)
+    return preview
+
+
+def poll() -> float | None:
+    """The timer that fetches packets. Returns the seconds until it is due again."""
+    from .listening import DevicePreview, is_allowed
+
+    preview = _preview
+    if not isinstance(preview, DevicePreview):
+        return None
+    if not (preview.is_intact() and is_allowed()):
+        bpy.app.timers.register(_give_up)  # A timer must not unregister itself while it runs.
+        return None
+    status = preview.status
+    preview.poll()
+    if preview.status != status:
+        for window in bpy.context.window_manager.windows:
+            for area in window.screen.areas:
+                area.tag_redraw()
+    return _POLLING
 
 
 def stop() -> Action | None:
@@ -54,6 +90,17 @@ def unregister() -> None:
     for events, handler in _always():
         if handler in events:
             events.remove(handler)
+
+
+def _turn_on(armature: Object, make: Callable[[], "Preview"]) -> "Preview":
+    global _preview
+    if _preview:
+        raise SurefootError("Live is already on. Turn it off first.")
+    check_character(armature)
+    _preview = make()
+    for events, handler in _while_live():
+        events.append(handler)
+    return _preview
 
 
 def _while_live() -> list[tuple[list[Any], Any]]:
@@ -92,13 +139,24 @@ def _is_watched(preview: "Preview", scene: Scene, depsgraph: Depsgraph) -> bool:
     return bool(scene == preview.scene)
 
 
+def _give_up() -> None:
+    """A take is kept if it still can be."""
+    if _preview and _preview.is_intact():
+        stop()
+    _discard()
+
+
 def _on_save(*_: Any) -> None:
     stop()
 
 
 def _forget() -> None:
     global _preview
+    if _preview:
+        _preview.close()
     _preview = None
+    if bpy.app.timers.is_registered(poll):
+        bpy.app.timers.unregister(poll)
     for events, handler in _while_live():
         if handler in events:
             events.remove(handler)

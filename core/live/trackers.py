@@ -10,7 +10,7 @@ from ..motion.clip import Clip
 from ..motion.rotations import UP, about_z, heading_of, inverse, length, rotate
 from .walker import Walker
 
-_STANDING = 0.985  # Share of the legs' length that a relaxed stand uses.
+STANDING = 0.985  # Share of the legs' length that a relaxed stand uses.
 _LEAST_APART = 0.05  # Of the waist's height, between the feet.
 
 
@@ -34,9 +34,9 @@ class Calibration:
         if not (0 < _LEAST_APART * height < length(across[:2]) and places[3, 2] > places[2, 2]):
             raise SurefootError(
                 "The trackers do not show someone standing. Stand upright with the feet side by "
-                "side, check which tracker is which, and turn Live on again."
+                "side, and check which tracker is which."
             )
-        scale = _STANDING * walker.size / height
+        scale = STANDING * walker.size / height
         waist = scale * (ankles + height * UP)
         joints = np.array([*scale * places[:2], waist, waist + trunk * UP])
         undo = inverse(rotations)
