@@ -11,7 +11,7 @@ import secrets
 import shutil
 import stat
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
@@ -51,7 +51,6 @@ def drafting(file: Path) -> Iterator[Path]:
 def install(draft: Path, file: Path) -> list[str]:
     """Move a draft into place. Returns a note if something had to make way."""
     require_whole(draft)
-    _seal(draft, file.name)
     notes = []
     if _holds_work(file) and not filecmp.cmp(draft, file, shallow=False):
         names = (file.with_stem(f"{file.stem}.kept-{number}") for number in count(1))
@@ -60,7 +59,7 @@ def install(draft: Path, file: Path) -> list[str]:
             f'"{file}" was edited since Surefoot wrote it, or came from elsewhere. '
             f'{KEPT_AS} "{kept.name}".'
         )
-    os.replace(draft, file)
+    replace_own(draft, file)
     return notes
 
 
@@ -83,6 +82,42 @@ def filling(folder: Path, notes: list[str]) -> Iterator[Path]:
             yield drafts
             for draft in sorted(drafts.iterdir()):
                 notes += install(draft, folder / draft.name)
+
+
+def numbered(path: Path) -> Iterator[Path]:
+    """The path, and then names to fall back on: wood.png, wood-2.png, wood-3.png."""
+    yield path
+    yield from (path.with_stem(f"{path.stem}-{number}") for number in count(2))
+
+
+def share(places: Mapping[Path, Path]) -> bool:
+    """Move drafts of textures or buffers to their places, unless other files are there.
+
+    A file with the same content serves in its stead. None is ever replaced, since it may be read
+    by an output in another folder, or by the user's own work.
+    """
+    taken = {draft for draft, place in places.items() if os.path.lexists(place)}
+    if not all(places[each].is_file() and filecmp.cmp(each, places[each], False) for each in taken):
+        return False
+    claimed = []
+    try:
+        for draft in places.keys() - taken:
+            places[draft].parent.mkdir(parents=True, exist_ok=True)
+            places[draft].touch(exist_ok=False)
+            claimed.append(draft)
+    except FileExistsError:  # Another job of a batch got there in this instant.
+        for draft in claimed:
+            places[draft].unlink()
+        return False
+    for draft in claimed:
+        replace_own(draft, places[draft])
+    return True
+
+
+def replace_own(draft: Path, file: Path) -> None:
+    """Move a draft over a file that is known to be of no more use."""
+    _seal(draft, file.name)
+    os.replace(draft, file)
 
 
 def is_kept(file: Path) -> bool:

@@ -8,6 +8,7 @@ from mathutils import Matrix
 from ..core.arrays import Floats
 from ..core.errors import SurefootError
 from ..core.limits import check_samples
+from .libraries import check_libraries
 
 
 def frame_rate(scene: Scene) -> float:
@@ -45,6 +46,7 @@ def check_character(armature: Object | None) -> None:
 
 
 def check_scene(scene: Scene) -> None:
+    check_libraries(scene)
     old, new = scene.render.frame_map_old, scene.render.frame_map_new
     if old != new:
         raise SurefootError(

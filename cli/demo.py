@@ -5,10 +5,10 @@ from argparse import Namespace
 import bpy
 
 from .. import api
-from ..bridge.files import check_destination
+from ..bridge.files import check_destination, save_file
 from ..bridge.preview import render_poses
 from ..demo import add_demo
-from .session import describe, save_result
+from .session import describe
 
 
 def run(arguments: Namespace) -> list[str]:
@@ -18,6 +18,7 @@ def run(arguments: Namespace) -> list[str]:
     bpy.context.scene.render.fps = 30
     armature, path, chair = add_demo()
     report = api.bake(armature, path=path, sit=chair)
-    save_result(blend, armature, report)
-    render_poses(picture, armature)
-    return [*describe(report), f"Wrote {blend} and {picture}"]
+    scene = bpy.context.scene
+    scene.frame_start, scene.frame_end = report.frame_start, report.frame_end
+    notes = save_file(blend, armature).notes + render_poses(picture, armature)
+    return [*notes, *describe(report), f"Wrote {blend} and {picture}"]

@@ -9,72 +9,101 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.types import ID, Object
+from bpy.types import ID
 
 from ..bridge import files
+from ..bridge.files.clock import span_of
+from ..bridge.files.ledger import listed
+from ..bridge.files.reading import RANGED_FORMATS
 from ..bridge.preview import PREVIEW_FORMATS, preview
 from ..bridge.rig import read_rig
 from ..bridge.scene import check_character, only_character
 from ..bridge.sizing import fit_to_scene
+from ..bridge.styles import find_preset
 from ..core.errors import SurefootError
 from ..core.report import Report
 from ..options import Kind
-from .references import referenced_files
+from ..outputs import is_kept, write_whole
 
-_MOST_CHOICES = 6
+_READ = ("input", "scene", "recording", "weights")
 
 
 class Session:
     """The files that `describe_files` names, opened. `armature` is the character."""
 
     def __init__(self, arguments: Namespace) -> None:
-        self.arguments = arguments
-        inputs = [file for file in (arguments.input, arguments.scene) if file]
-        files.check_destination(arguments.output, inputs)
-        for file, formats in ((arguments.report, [".json"]), (arguments.preview, PREVIEW_FORMATS)):
-            if file:
-                files.check_destination(file, inputs, formats)
+        self.arguments, self._read, self._written = arguments, files.Ledger(), files.Ledger()
+        named = [getattr(arguments, name, None) for name in _READ]
+        self._read.files += filter(None, named)
+        if preset := getattr(arguments, "preset", None):
+            self._read.files.append(find_preset(preset))
+        self._check_destinations()
 
-        files.open_file(arguments.input)
+        self._read.add(files.open_file(arguments.input))
         name = arguments.armature
         self.armature = look_up("object", name) if name else only_character()
         check_character(self.armature)
         if arguments.scene:
-            files.add_scene(arguments.scene)
-        character = read_rig(self.armature, dict(arguments.bone)).character
+            self._read.add(files.add_scene(arguments.scene))
+        self._check_destinations()  # Now against the inputs' libraries and textures too.
+        character, height = (
+            read_rig(self.armature, dict(arguments.bone)).character,
+            arguments.height,
+        )
         is_guest = bool(arguments.scene)
-        self._notes = fit_to_scene(self.armature, character, arguments.height, is_guest=is_guest)
+        self._read.notes += fit_to_scene(self.armature, character, height, is_guest=is_guest)
 
     def save(self, report: Report) -> Report:
         """Write each file that was asked for. Returns the report, with notes on them."""
-        arguments = self.arguments
-        report = replace(report, notes=self._notes + report.notes)
-        save_result(arguments.output, self.armature, report)
-        if arguments.report:
-            with files.staged(arguments.report) as draft:
-                draft.write_text(json.dumps(asdict(report), indent=2) + "\n")
+        arguments, written = self.arguments, self._written
+        frames = range(report.frame_start, report.frame_end + 1)
+        self._settle_range(frames)
+        written.add(files.save_file(arguments.output, self.armature, frames, self._read.files))
+
+        def noted() -> Report:
+            return replace(report, notes=(*self._read.notes, *report.notes, *written.notes))
+
         if arguments.preview:
-            self.preview(arguments.preview, report)
-        return report
+            written.notes += self.preview(arguments.preview, report)
+        if arguments.report:
+            text = json.dumps(asdict(noted()), indent=2) + "\n"
+            written.notes += write_whole(arguments.report, text.encode())
+        return noted()
 
-    def preview(self, file: Path, report: Report, **options: Any) -> None:
-        preview(self.armature, file, dict(self.arguments.bone), **options)
+    def preview(self, file: Path, report: Report, **options: Any) -> list[str]:
+        """Of the result's frames alone."""
+        scene = bpy.context.scene
+        whole = scene.frame_start, scene.frame_end
+        scene.frame_start, scene.frame_end = report.frame_start, report.frame_end
+        notes = preview(self.armature, file, dict(self.arguments.bone), **options)
+        scene.frame_start, scene.frame_end = whole
+        return notes
 
-    def files(self) -> list[str]:
-        return referenced_files(self.arguments)
+    def files(self) -> list[Path]:
+        """All that were read or written."""
+        folder = self.arguments.export_sim
+        simulation = [file for file in folder.iterdir() if not is_kept(file)] if folder else []
+        return [*self._read.files, *self._written.files, *filter(Path.is_file, simulation)]
 
     def close(self, report: Report) -> list[str]:
         """Save, and return the lines to print."""
         written = [str(file) for file in (self.arguments.output, self.arguments.preview) if file]
         return [*describe(self.save(report)), f"Wrote {' and '.join(written)}"]
 
+    def _check_destinations(self) -> None:
+        arguments = self.arguments
+        files.check_destination(arguments.output, self._read.files)
+        for file, formats in ((arguments.report, [".json"]), (arguments.preview, PREVIEW_FORMATS)):
+            if file:
+                files.check_destination(file, self._read.files, formats)
 
-def save_result(file: Path, armature: Object, report: Report) -> None:
-    """Save the scene, with the result's frames as its range."""
-    scene = bpy.context.scene
-    scene.frame_start, scene.frame_end = report.frame_start, report.frame_end
-    scene.frame_set(report.frame_start)
-    files.save_file(file, armature)
+    def _settle_range(self, frames: range) -> None:
+        """The input's range stays, as the bake lengthened it. Without one, it is all that plays."""
+        scene = bpy.context.scene
+        if self.arguments.input.suffix.lower() not in RANGED_FORMATS and not bpy.data.cache_files:
+            first, last = span_of(scene.objects) or (frames[0], frames[-1])
+            scene.frame_start, scene.frame_end = min(max(first, 1), frames[0]), last
+        scene.frame_set(frames[0])
 
 
 def describe(report: Report) -> list[str]:
@@ -106,6 +135,4 @@ def nearest(name: str, blocks: Iterable[ID]) -> str:
         wanted, found = name.lower(), other.lower()
         return wanted not in found, -SequenceMatcher(None, wanted, found).ratio()
 
-    names = [f'"{each}"' for each in sorted((block.name for block in blocks), key=unlikeness)]
-    more = [f"and {len(names) - _MOST_CHOICES} more"] * (len(names) > _MOST_CHOICES)
-    return ", ".join(names[:_MOST_CHOICES] + more) or "none"
+    return listed(sorted((block.name for block in blocks), key=unlikeness)) or "none"

@@ -1,7 +1,6 @@
 """Build the extension's zips, each with the wheels that Blender lacks on its platform."""
 
 import json
-import re
 import shutil
 import subprocess
 import sys
@@ -11,30 +10,14 @@ from importlib.util import find_spec
 from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
 
 from packaging.requirements import Requirement
 
 ROOT = Path(__file__).parents[1]
 IN_BLENDER = {"bpy", "numpy"}
-
-
-class Series(NamedTuple):
-    """The Blenders from `first` until just before `beyond`, with their Python and oldest numpy.
-
-    Each has its own zip, since Blender 4.2.0 would install the newest wheel of any Python.
-    """
-
-    python: str
-    numpy: str
-    first: str | None
-    beyond: str | None
-
-
-SERIES = {
-    "4.2-5.0": Series("3.11", "1.24.3", None, "5.1.0"),
-    "5.1": Series("3.13", "2.2.4", "5.1.0", None),
-}
+# The oldest numpy that Blender ships with each Python. The wheels must work with it. Each Python
+# has its own zip, since Blender 4.2.0 would install the newest wheel, whichever Python that is for.
+NUMPY = {"3.11": "1.24.3", "3.13": "2.2.4"}
 # Blender's name for a platform: its `sys_platform`, its `platform_machine`, and pip's tags.
 PLATFORMS = {
     "linux-x64": ("linux", "x86_64", [f"manylinux{v}_x86_64" for v in ("_2_28", "_2_27", "2014")]),
@@ -47,15 +30,15 @@ PLATFORMS = {
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--platform", choices=PLATFORMS, action="append", help="default: all")
-    parser.add_argument("--blender", choices=SERIES, action="append", help="default: all")
+    parser.add_argument("--python", choices=NUMPY, action="append", help="default: all")
     parser.add_argument("-o", "--output", type=Path, default=ROOT / "dist", metavar="FOLDER")
     arguments = parser.parse_args()
     arguments.output.mkdir(parents=True, exist_ok=True)
-    for platform, blender in product(arguments.platform or PLATFORMS, arguments.blender or SERIES):
+    for platform, python in product(arguments.platform or PLATFORMS, arguments.python or NUMPY):
         with TemporaryDirectory() as scratch:
             stage(Path(scratch))
-            download_wheels(platform, SERIES[blender], Path(scratch, "wheels"))
-            archive = build(Path(scratch), platform, blender, arguments.output)
+            download_wheels(platform, python, Path(scratch, "wheels"))
+            archive = build(Path(scratch), platform, python, arguments.output)
         print(f"{archive}: {archive.stat().st_size / 1e6:.0f} MB, valid")
 
 
@@ -79,28 +62,22 @@ def requirements(platform: str, python: str) -> list[str]:
     ]
 
 
-def download_wheels(platform: str, series: Series, folder: Path) -> None:
+def download_wheels(platform: str, python: str, folder: Path) -> None:
     pip = [sys.executable, "-m", "pip", "download", "--quiet", "--only-binary=:all:"]
     pip += [f"--dest={folder}", *(f"--platform={tag}" for tag in PLATFORMS[platform][2])]
-    wanted = [*requirements(platform, series.python), f"numpy=={series.numpy}"]
-    subprocess.run([*pip, f"--python-version={series.python}", *wanted], check=True)
+    wanted = [*requirements(platform, python), f"numpy=={NUMPY[python]}"]
+    subprocess.run([*pip, f"--python-version={python}", *wanted], check=True)
     for wheel in folder.glob("numpy-*"):
         wheel.unlink()
 
 
-def build(folder: Path, platform: str, blender: str, output: Path) -> Path:
+def build(folder: Path, platform: str, python: str, output: Path) -> Path:
     """Zip a staged folder with the wheels that are in it, and have Blender validate the zip."""
     manifest = folder / "blender_manifest.toml"
-    text, series = manifest.read_text(), SERIES[blender]
-    if series.first:
-        text = re.sub(
-            r"(?m)^blender_version_min.*", f'blender_version_min = "{series.first}"', text
-        )
-    if series.beyond:
-        text = f'blender_version_max = "{series.beyond}"\n{text}'
+    text = manifest.read_text()
     wheels = [f"./wheels/{wheel.name}" for wheel in sorted(folder.glob("wheels/*.whl"))]
     manifest.write_text(f'platforms = ["{platform}"]\nwheels = {json.dumps(wheels)}\n{text}')
-    archive = output / f"surefoot-{tomllib.loads(text)['version']}-blender{blender}-{platform}.zip"
+    archive = output / f"surefoot-{tomllib.loads(text)['version']}-python{python}-{platform}.zip"
     _extension_tool("build", "--source-dir", folder, "--output-filepath", archive)
     _extension_tool("validate", archive)
     return archive

@@ -4,12 +4,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import bpy
-
 from ...core.errors import SurefootError
-
-# Some builds of Blender, such as Debian's, have no USD.
-USD_FORMATS = (".usd", ".usda", ".usdc", ".usdz") if bpy.app.build_options.usd else ()
 
 
 def format_of(file: Path, known: Collection[str]) -> str:
@@ -27,8 +22,11 @@ def explained(verb: str, file: Path) -> Iterator[None]:
     except (RuntimeError, OSError) as error:
         lines = [line for line in str(error).splitlines() if line and "Location:" not in line]
         cause = getattr(error, "strerror", None) or "".join(lines[-1:]).removeprefix("Error: ")
-        if verb == "read" and "Traceback" in str(error):
-            cause = f"it is damaged, or of another format ({cause.strip(' .')}). Export it again"
+        if verb == "read" and not getattr(error, "errno", None) and "Missing resource" not in cause:
+            cause = (
+                f"it is cut off, damaged, or of another format ({cause.strip(' .')}). "
+                "Export or copy it again"
+            )
         raise SurefootError(f'Cannot {verb} "{file}": {cause.strip(" .")}.') from error
 
 

@@ -1,66 +1,32 @@
-"""Save the result. A file appears whole, or not at all."""
+"""Save the result. A file appears whole or not at all, and harms no other."""
 
 import os
 import shutil
-import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
 
 import bpy
 from bpy.types import Object
 
 from ...core.errors import SurefootError
-from ..animation.origin import polish_tracks
-from ..editing.footprints import is_footprint
-from ..scene import metres_per_unit
+from ...outputs import check_writable, drafting, install, require_whole
+from ..scene import metres_per_unit, scene_frames
 from ..sizing import scale_objects
+from ..tags import LAST_RESULT
 from .bvh import export_bvh
-from .failures import USD_FORMATS, explained, finished, format_of
+from .clips import spare_clips
+from .contents import Contents, gather
+from .failures import explained, finished, format_of
 from .fbx import export_fbx
+from .gltf import export_gltf, install_parts
+from .ledger import Ledger, listed
+from .losses import BVH, FBX, GLTF, USD, loss, losses
+from .shapes import apply_under_shape_keys, has_moving_modifier
+from .usd import USD_FORMATS, export_usd, install_textures
 
-
-def _convert_to_metres() -> None:
-    """The glTF and USD exporters take a scene's unit for a metre, whatever its unit scale."""
-    scene = bpy.context.scene
-    scale_objects(list(scene.objects), metres_per_unit(), scene.name)
-    scene.unit_settings.scale_length = 1.0
-
-
-def _export_gltf(filepath: str, armature: Object) -> set[str]:
-    _convert_to_metres()
-    active = armature.animation_data.action
-    # A result in the NLA is no active action, and may have polish over it.
-    is_layered = bool(polish_tracks(armature))
-    return bpy.ops.export_scene.gltf(
-        filepath=filepath,
-        export_format="GLB" if filepath.lower().endswith(".glb") else "GLTF_SEPARATE",
-        export_apply=True,
-        export_gn_mesh=True,
-        export_animation_mode="SCENE" if is_layered else "ACTIVE_ACTIONS",
-        export_anim_single_armature=False,  # Or Blender 4.2 merges the source into the result.
-        export_anim_scene_split_object=False,
-        export_nla_strips_merged_animation_name=active.name if active else armature.name,
-        export_frame_range=True,
-        export_optimize_animation_size=False,
-    )
-
-
-def _export_usd(filepath: str, _armature: Object) -> set[str]:
-    _convert_to_metres()
-    return bpy.ops.wm.usd_export(filepath=filepath, export_animation=True)
-
-
-_EXPORTERS: dict[str, Callable[[str, Object], set[str]]] = {
-    ".fbx": export_fbx,
-    ".glb": _export_gltf,
-    ".gltf": _export_gltf,
-    ".bvh": export_bvh,
-    **dict.fromkeys(USD_FORMATS, _export_usd),
-}
-RESULT_FORMATS = (".blend", *_EXPORTERS)
-_SPARE = 2**17  # Bytes: no less than a block of any common file system.
+_KINDS = {".fbx": FBX, ".glb": GLTF, ".gltf": GLTF, ".bvh": BVH, **dict.fromkeys(USD_FORMATS, USD)}
+RESULT_FORMATS = (".blend", *_KINDS)
 
 
 def check_destination(
@@ -73,9 +39,11 @@ def check_destination(
             raise SurefootError(f'"{file}" is a folder. Give the name of a file.')
         if not file.parent.is_dir():
             raise SurefootError(f'There is no folder "{file.parent}" to write in. Make it first.')
-        if file.exists() and any(other.exists() and file.samefile(other) for other in inputs):
+        if file.exists() and any(os.path.exists(each) and file.samefile(each) for each in inputs):
             raise SurefootError(f'"{file}" is also an input. Write the result to another file.')
-        TemporaryFile(dir=file.parent).close()
+        if file.exists() and not file.stat().st_mode & 0o222:
+            raise SurefootError(f'"{file}" is read-only. Unlock it, or write to another file.')
+        check_writable(file.parent)
 
 
 def check_folder(folder: Path) -> None:
@@ -85,48 +53,103 @@ def check_folder(folder: Path) -> None:
         raise SurefootError(f'"{nearest}" is not a folder that can be written in. Give another.')
 
 
-def save_file(file: Path, armature: Object) -> None:
-    """Write the scene, or for BVH the armature alone, over the scene's frame range."""
-    suffix = format_of(file, RESULT_FORMATS)
-    if suffix == ".blend":
-        # Blender stages this one itself, and must know its real folder to mend relative paths.
-        bpy.context.preferences.filepaths.save_version = 0
-        try:
-            finished(bpy.ops.wm.save_as_mainfile(filepath=str(file.absolute()), copy=True))
-        except RuntimeError as error:  # Its own account of a full disk is "No such file".
-            raise SurefootError(f'Cannot write "{file}". Check that its disk has room.') from error
-    else:
-        bpy.data.batch_remove([obj for obj in bpy.context.scene.objects if is_footprint(obj)])
-        with staged(file) as draft:
-            finished(_EXPORTERS[suffix](str(draft), armature))
+def save_file(
+    file: Path, armature: Object, frames: range | None = None, inputs: Collection[Path] = ()
+) -> Ledger:
+    """Write the scene over its frame range, or for BVH the armature alone over `frames`.
+
+    After an export the scene plays as before, but is changed in ways that should not be saved.
+    """
+    suffix, ledger = format_of(file, RESULT_FORMATS), Ledger(files=[file])
+    with staged(file, ledger.notes) as draft:
+        if suffix == ".blend":
+            _save_blend(draft, file)
+            return ledger
+        kind, frames = _KINDS[suffix], frames or scene_frames(bpy.context.scene)
+        ledger.notes += _export(draft, kind, armature, frames)
+        for part in (part for part in draft.parent.rglob("*") if part.is_file()):
+            require_whole(part)
+        if kind in (GLTF, USD):
+            ledger.files += (install_parts if kind == GLTF else install_textures)(
+                draft, file, inputs
+            )
+    return ledger
 
 
 @contextmanager
-def staged(file: Path) -> Iterator[Path]:
-    """A place to draft `file`. On success it moves into place, after any files that it needs."""
-    folder = file.absolute().parent
-    prefix = f".surefoot-{zlib.crc32(os.fsencode(file.name)):08x}-"
-    for stale in folder.glob(f"{prefix}*"):  # Left by a process that was killed.
-        shutil.rmtree(stale, ignore_errors=True)
-    with explained("write", file), TemporaryDirectory(prefix=prefix, dir=folder) as scratch:
-        draft = Path(scratch, file.name)
+def staged(file: Path, notes: list[str]) -> Iterator[Path]:
+    """A place to draft `file`. On success it moves into place, and may add to `notes`."""
+    with explained("write", file), drafting(file) as draft:
         yield draft
-        companions = [part for part in draft.parent.rglob("*") if part.is_file() and part != draft]
-        _require_whole(draft)
-        for part in [*companions, draft]:
-            target = folder / part.relative_to(scratch)
-            target.parent.mkdir(parents=True, exist_ok=True)
-            os.replace(part, target)
+        notes += install(draft, file)
 
 
-def _require_whole(draft: Path) -> None:
-    """On a full disk, the USD, PNG and film writers stop short and report success.
+def _save_blend(draft: Path, file: Path) -> None:
+    beside = draft.parent.with_suffix(".blend")  # Blender needs the real folder to mend its paths.
+    try:
+        finished(bpy.ops.wm.save_as_mainfile(filepath=str(beside), copy=True))
+    except RuntimeError as error:  # Its own account of a full disk is "No such file".
+        raise SurefootError(f'Cannot write "{file}". Check that its disk has room.') from error
+    beside.rename(draft)
 
-    A file that was cut off like that cannot grow any further, so try to lengthen it.
-    """
-    size = draft.stat().st_size
-    with draft.open("ab") as file:
-        file.write(bytes(_SPARE))
-        file.truncate(size)
-    if not size:
-        raise RuntimeError("Blender wrote nothing. Check that the disk has room")
+
+def _export(draft: Path, kind: str, armature: Object, frames: range) -> list[str]:
+    """Returns notes on what was left out."""
+    scene = bpy.context.scene
+    if kind in (GLTF, USD):  # Their exporters take a scene's unit for a metre, whatever its scale.
+        scale_objects(list(scene.objects), metres_per_unit(), scene.name)
+        scene.unit_settings.scale_length = 1.0
+    contents = gather(armature)
+    shot = scene.name if kind == FBX else (armature.get(LAST_RESULT) or armature).name
+    clips, unused = spare_clips(contents, shot)
+    notes = losses(kind, contents)
+    if kind in (USD, BVH) and (others := [*(clip.name for clip in clips), *unused]):
+        notes.append(loss(kind, "other actions", others))
+    elif unused:
+        notes.append(loss(kind, "actions that fit none of its objects", unused))
+    if kind == BVH:
+        export_bvh(draft, armature, frames)
+        return notes
+    if contents.hidden:
+        notes.append(f"These are hidden, so they were left out: {listed(contents.hidden)}.")
+    notes += _keep_shape_keys(kind, contents)
+    _tell_images_apart(kind)
+    if kind == FBX:
+        export_fbx(draft, contents, clips)
+    elif kind == GLTF:
+        export_gltf(draft, contents, shot, clips)
+    else:
+        export_usd(draft, contents)
+    return notes
+
+
+def _keep_shape_keys(kind: str, contents: Contents) -> list[str]:
+    # USD stores a mesh that a modifier moves frame by frame, with its shapes in it.
+    cached = [o for o in contents.objects if kind == USD and has_moving_modifier(o)]
+    bare = [o.name for o in contents.objects if o not in cached and not apply_under_shape_keys(o)]
+    keyed = [obj.name for obj in cached if getattr(obj.data, "shape_keys", None)]
+    found = {
+        "modifiers that give each shape key other vertices": bare,
+        "shape keys under a moving modifier, only their effect": keyed,
+    }
+    return [loss(kind, what, names) for what, names in found.items() if names]
+
+
+def _tell_images_apart(kind: str) -> None:
+    """The FBX and USD exporters know an image by its file's name, whatever its folder."""
+    seen: dict[str, object] = {}
+    for number, image in enumerate(each for each in bpy.data.images if each.source == "FILE"):
+        if not image.filepath:  # As those from a .glb file have none.
+            if kind != FBX:
+                continue
+            name = bpy.path.clean_name(image.name)
+            image.filepath_raw = f"//{name}.{image.file_format.lower() or 'png'}"
+        file = Path(bpy.path.abspath(image.filepath, library=image.library))
+        source = image if image.packed_file else file
+        if seen.setdefault(file.name.casefold(), source) == source:
+            continue
+        copy = Path(bpy.app.tempdir, f"{file.stem}-{number}{file.suffix}")
+        if image.packed_file:
+            image.filepath_raw = str(copy)
+        elif file.is_file():
+            image.filepath = str(shutil.copyfile(file, copy))

@@ -12,6 +12,7 @@ from mathutils import Vector
 from ...core.errors import SurefootError
 from ..files import check_destination, staged
 from ..files.failures import finished
+from ..files.reading import external_files
 from ..rig import Rig, read_rig
 from ..scene import check_character, frame_rate, scene_frames
 from . import framing
@@ -34,29 +35,28 @@ def preview(
     bones: Mapping[str, str] | None = None,
     *,
     width: int = _WIDTH,
-) -> None:
+) -> list[str]:
     """Render the scene's frame range in clay: an .mp4 that follows the body, or a .png of poses.
 
-    `width` is the .png's, in pixels.
+    `width` is the .png's, in pixels. Returns a note if another file had to make way.
     """
     check_character(armature)
     if width not in range(_NARROWEST, _WIDEST + 1):
         raise SurefootError(f"The width is {width!r}. Give {_NARROWEST} to {_WIDEST} pixels.")
     file = Path(file)
-    check_destination(file, [], PREVIEW_FORMATS)
+    check_destination(file, external_files(), PREVIEW_FORMATS)
     rig = read_rig(armature, bones)
     if file.suffix.lower() == ".png":
-        _strip(file, rig, int(width), clay=True)
-    else:
-        _film(file, rig)
+        return _strip(file, rig, int(width), clay=True)
+    return _film(file, rig)
 
 
-def render_poses(file: Path, armature: Object) -> None:
+def render_poses(file: Path, armature: Object) -> list[str]:
     """A strip of poses in the scene's own materials."""
-    _strip(file, read_rig(armature), _WIDTH, clay=False)
+    return _strip(file, read_rig(armature), _WIDTH, clay=False)
 
 
-def _strip(file: Path, rig: Rig, width: int, clay: bool) -> None:
+def _strip(file: Path, rig: Rig, width: int, clay: bool) -> list[str]:
     every = scene_frames(rig.scene)
     frames = np.linspace(every[0], every[-1], min(len(every), _MOST_LOOKS), dtype=int).tolist()
     limbs, skins = play_limbs(rig, frames), skins_of(rig.armature)
@@ -73,10 +73,10 @@ def _strip(file: Path, rig: Rig, width: int, clay: bool) -> None:
         aim(stage, middle, size, view)
         if clay:
             use_clay(stage)
-        _render(stage, file, scenery, poses)
+        return _render(stage, file, scenery, poses)
 
 
-def _film(file: Path, rig: Rig) -> None:
+def _film(file: Path, rig: Rig) -> list[str]:
     limbs, skins = play_limbs(rig, scene_frames(rig.scene)), skins_of(rig.armature)
     view, scenery = framing.side_view(limbs), _scenery(skins)
     with studio(view) as stage:
@@ -93,7 +93,7 @@ def _film(file: Path, rig: Rig) -> None:
             stage.camera.keyframe_insert("location", frame=frame)
         use_clay(stage)
         figure = [skin.copy() for skin in skins] or [stick_figure(limbs, stage.frame_start)]
-        _render(stage, file, scenery, figure)
+        return _render(stage, file, scenery, figure)
 
 
 def _scenery(skins: list[Object]) -> list[Object]:
@@ -101,15 +101,17 @@ def _scenery(skins: list[Object]) -> list[Object]:
     return [obj for obj in shown if obj.type not in ("LIGHT", "CAMERA") and obj not in skins]
 
 
-def _render(stage: Scene, file: Path, scenery: Iterable[Object], figure: list[Object]) -> None:
+def _render(stage: Scene, file: Path, scenery: Iterable[Object], figure: list[Object]) -> list[str]:
     for obj in figure:
         obj.color, obj.hide_render = _FIGURE, False
     for obj in (*scenery, *figure):
         stage.collection.objects.link(obj)
     is_film = stage.render.is_movie_format
-    with staged(file) as draft:
+    notes: list[str] = []
+    with staged(file, notes) as draft:
         stage.render.filepath = str(draft).replace("#", "_")  # Blender would put a frame there.
         finished(
             bpy.ops.render.render(animation=is_film, write_still=not is_film, scene=stage.name)
         )
         Path(stage.render.filepath).replace(draft)
+    return notes

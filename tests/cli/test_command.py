@@ -28,8 +28,9 @@ def test_bake_saves_the_result_and_its_report(scene, walker, stairs, path, save,
     bpy.ops.wm.open_mainfile(filepath=str(folder / "out.blend"))
     walker, scene = bpy.data.objects["Walker"], bpy.context.scene
     report = json.loads((folder / "report.json").read_text())
-    assert (report["frame_start"], report["frame_end"]) == (scene.frame_start, scene.frame_end)
-    assert tuple(walker.animation_data.action.frame_range) == (scene.frame_start, scene.frame_end)
+    assert (scene.frame_start, scene.frame_end) == (1, 900)
+    frames = scene.frame_start, scene.frame_end = report["frame_start"], report["frame_end"]
+    assert tuple(walker.animation_data.action.frame_range) == frames
     assert_clean_climb(walker, stairs)
 
 

@@ -6,6 +6,7 @@ import bpy
 import numpy as np
 import pytest
 from support.checks import assert_clean_climb
+from support.files import formats
 from support.playback import joint_tracks, play, skin_tracks
 
 import surefoot
@@ -25,7 +26,7 @@ def joints_by_time(seconds):
 
 
 @pytest.mark.parametrize("unit", [1, 0.01])
-@pytest.mark.parametrize("suffix", [".fbx", ".glb", ".gltf", ".bvh", ".usd"])
+@pytest.mark.parametrize("suffix", formats(".fbx", ".glb", ".gltf", ".bvh", ".usd"))
 def test_an_export_plays_within_a_millimetre(walker, stairs, save, bake, folder, suffix, unit):
     bpy.context.scene.unit_settings.scale_length = unit
     turned = demo.add_goal((3, 1, 0))
@@ -72,7 +73,7 @@ def test_an_fbx_file_animates_only_what_moves(walker, stairs, save, bake, folder
     assert {obj.name for obj in bpy.data.objects if obj.animation_data} == {"Door", "Walker"}
 
 
-@pytest.mark.parametrize("suffix", [".fbx", ".glb", ".usd"])
+@pytest.mark.parametrize("suffix", formats(".fbx", ".glb", ".usd"))
 def test_a_whole_shot_is_read_from_another_format(walker, stairs, bake, folder, suffix):
     save_file(folder / f"in{suffix}", walker)
     bake(f"in{suffix} -o out.blend")
@@ -81,7 +82,9 @@ def test_a_whole_shot_is_read_from_another_format(walker, stairs, bake, folder, 
     assert lowest[[0, -1]] == pytest.approx(stairs.route[[0, -1], 2], abs=0.002)
 
 
-@pytest.mark.parametrize("suffix", [".blend", ".obj", ".ply", ".stl", ".fbx", ".glb", ".usd"])
+@pytest.mark.parametrize(
+    "suffix", formats(".blend", ".obj", ".ply", ".stl", ".fbx", ".glb", ".usd")
+)
 def test_the_ground_comes_from_another_file(scene, stairs, save, bake, suffix):
     scene.render.fps = 60
     {
@@ -157,7 +160,7 @@ def test_a_giant_on_a_giants_stairs_stays_a_giant(walker, stairs, save, bake):
     assert play(only_character()).end[2] == pytest.approx(3 * stairs.route[-1, 2], abs=0.01)
 
 
-@pytest.mark.parametrize("suffix", [".blend", ".fbx", ".glb", ".gltf", ".bvh", ".usd"])
+@pytest.mark.parametrize("suffix", formats(".blend", ".fbx", ".glb", ".gltf", ".bvh", ".usd"))
 def test_a_broken_file_is_explained_in_one_line(bake, folder, suffix):
     (folder / f"in{suffix}").write_text("not what the name says")
     with pytest.raises(SurefootError, match=rf'^Cannot read "in{suffix}": .+\.$'):
