@@ -121,7 +121,7 @@ def _visible_shapes(
             return False
         if cast.is_widget(obj) or (cast.walker and cast.wearer(obj) == cast.walker):
             return False
-        return obj in chosen if chosen is not None else not _is_cutter(obj)
+        return obj in chosen if chosen is not None else not is_cutter(obj)
 
     shapes: dict[int, _Shape] = {}
     owners: dict[Object, int] = {}
@@ -162,6 +162,6 @@ def _is_hidden(obj: Object) -> bool:
     return not obj.visible_get() and obj.name in bpy.context.scene.objects
 
 
-def _is_cutter(obj: Object) -> bool:
+def is_cutter(obj: Object) -> bool:
     """Boolean cutters and the like: drawn as an outline, and never rendered."""
     return obj.display_type in {"WIRE", "BOUNDS"} and obj.hide_render

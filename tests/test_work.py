@@ -13,6 +13,7 @@ from surefoot import SurefootError, api, demo, tracking
 from surefoot.job import Job
 from surefoot.operators.work import Work
 from surefoot.options import Options
+from surefoot.track_options import TrackOptions
 
 pytestmark = pytest.mark.usefixtures("addon")
 PATIENCE = 120  # s
@@ -50,7 +51,7 @@ def test_tracking_runs_there_too(scene):
     demo.add_floor()
     wearer, headset = demo.add_character(), demo.add_goal((0, 0, 0))
     headset.location, scene.frame_end = wearer.data.bones["head"].head_local, 15
-    report = finished(lambda: tracking.prepare_track(wearer, head=headset, tries=2))
+    report = finished(lambda: tracking.prepare_track(wearer, TrackOptions(head=headset, tries=2)))
     assert tuple(bpy.data.actions[report.action].frame_range) == (1, 15)
 
 

@@ -30,7 +30,7 @@ class SpareClip:
     """
 
     name: str
-    resting: set[str | None]
+    resting: set[str]
     parts: dict[ID, tuple[Action, Any]] = field(default_factory=dict)
 
     @property

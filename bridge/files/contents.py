@@ -9,6 +9,7 @@ from bpy.types import ID, FCurve, Object
 
 from ..animation.actions import all_curves
 from ..editing.footprints import is_footprint
+from ..ground import is_cutter
 from .clock import playing_strips
 
 _OURS = "surefoot"  # Starts the name of each property that only a .blend file has a use for.
@@ -29,7 +30,7 @@ def gather(armature: Object) -> Contents:
     present = [obj for obj in scene.objects if not is_footprint(obj)]
     backdrop = scene.background_set.objects if scene.background_set else ()
     shown = [obj for obj in present if _is_shown(obj)]
-    shown += [obj for obj in backdrop if not (obj.hide_viewport or _is_cutter(obj))]
+    shown += [obj for obj in backdrop if not (obj.hide_viewport or is_cutter(obj))]
     objects = with_supports([armature, *shown])
     widgets = {bone.custom_shape for obj in present if obj.pose for bone in obj.pose.bones}
     hidden = [obj.name for obj in set(present) - set(objects) - widgets if obj.data]
@@ -91,11 +92,7 @@ def _is_shown(obj: Object) -> bool:
     if obj.type in ("LIGHT", "CAMERA") and obj.name in bpy.context.view_layer.objects:
         return obj.visible_get() or not obj.hide_render or obj == bpy.context.scene.camera
     appears = obj.hide_viewport and any(c.data_path == "hide_viewport" for c in curves_of(obj))
-    return (obj.visible_get() or appears) and not _is_cutter(obj)
-
-
-def _is_cutter(obj: Object) -> bool:
-    return obj.type != "ARMATURE" and obj.display_type in {"WIRE", "BOUNDS"} and obj.hide_render
+    return (obj.visible_get() or appears) and not is_cutter(obj)
 
 
 def _reveal(obj: Object) -> None:
@@ -112,5 +109,5 @@ def _reveal(obj: Object) -> None:
 
 def _clear_of_hidden(collection: bpy.types.Collection) -> None:
     for branch in (collection, *collection.children_recursive):
-        for obj in [obj for obj in branch.objects if obj.hide_viewport or _is_cutter(obj)]:
+        for obj in [obj for obj in branch.objects if obj.hide_viewport or is_cutter(obj)]:
             branch.objects.unlink(obj)

@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
 
 from ..arrays import Floats, Indices, Mask
 from ..motion.character import ADULT_LEG, Character
@@ -50,6 +48,8 @@ class Samples:
         """`blend`, but quicker for long rows."""
         starts = np.arange(0, self.shares.size + 1, 3)
         shape = len(self.shares), len(values)
+        from scipy.sparse import csr_array  # Late, or enabling the add-on would wait for it.
+
         return csr_array((self.shares.ravel(), self.corners.ravel(), starts), shape) @ values
 
     def nearest(self) -> Indices:
@@ -66,6 +66,9 @@ def islands(vertices: Floats, triangles: Indices, meshes: Indices) -> Indices:
     # A graph whose first nodes are the triangles, each linked to its three corners.
     faces, nodes = len(triangles), len(triangles) + len(places)
     starts = 3 * np.minimum(np.arange(nodes + 1), faces)
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import connected_components
+
     links = csr_array(
         (np.ones(3 * faces), faces + welded[triangles.ravel()], starts), (nodes, nodes)
     )
