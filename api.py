@@ -10,11 +10,12 @@ from bpy.types import Action, Object
 from .bridge.animation import write_result
 from .bridge.animation.channels import Channels
 from .bridge.animation.keys import write_keys
+from .bridge.animation.proof import proofed
 from .bridge.animation.stack import push_result
 from .bridge.editing.footprints import footprints
 from .bridge.editing.laying import lay_footprints
 from .bridge.editing.markers import mark_footfalls
-from .bridge.editing.splicing import spliced
+from .bridge.editing.splicing import blended_frames, spliced
 from .bridge.editing.trails import store_trails
 from .bridge.files.writing import check_folder
 from .bridge.scene import include_frames
@@ -68,10 +69,11 @@ def _write(shot: Shot, options: Options, take: Take) -> Report:
     if take.simulation and options.export_sim:
         with filling(Path(options.export_sim), notes) as folder:
             take.simulation.export(folder)
+    key = partial(_key, shot, options.thin)
+    result = write_result(rig, shot.source, take.performance, first_frame, key, notes)
     report = replace(take.report, notes=tuple(notes))
-    result = write_result(
-        rig, shot.source, take.performance, first_frame, partial(_key, shot, options.thin)
-    )
+    margin = blended_frames() if shot.around else 0
+    report = proofed(report, rig, shot.source, take.performance.clip, options.thin, margin)
     result[KEPT_TIMING], redone = options.keep_timing, None
     if shot.around:
         redone, whole = range(report.frame_start, report.frame_end + 1), shot.around.frames
@@ -83,7 +85,7 @@ def _write(shot: Shot, options: Options, take: Take) -> Report:
         push_result(rig.armature)
     include_frames(rig.scene, report.frame_start, report.frame_end)
     footfalls = take.performance.footsteps if options.markers else ()
-    mark_footfalls(rig.armature, footfalls, first_frame, redone)
+    mark_footfalls(rig.armature, shot.marks, footfalls, first_frame, redone)
     if footprints(rig.armature):
         _show_plan(shot, take)
     return replace(report, action=result.name)

@@ -10,6 +10,7 @@ import bpy
 from bpy.types import Object
 
 from .bridge.animation import write_result
+from .bridge.animation.proof import proofed
 from .bridge.files.writing import check_folder
 from .bridge.ground import read_ground
 from .bridge.rig import Rig, read_rig
@@ -69,7 +70,8 @@ def prepare_track(armature: Object, options: TrackOptions) -> Job:
         if export_sim:
             with filling(Path(export_sim), notes) as folder:
                 tracked.recording.export(folder)
-        result = write_result(rig, source, tracked.performance, first_frame)
+        result = write_result(rig, source, tracked.performance, first_frame, notes=notes)
+        report = proofed(report, rig, source, tracked.performance.clip)
         with on_first_frame():
             for chair, motion in zip(chairs, tracked.chairs, strict=True):
                 write_chair(chair, motion, first_frame)

@@ -35,17 +35,18 @@ class Scenery:
     objects: tuple[Object, ...]
     bystanders: tuple[tuple[Object, Floats], ...] = ()
 
-    def with_bystanders(self, size: float, start: Floats) -> "Scenery":
-        """As obstacles to one whose legs are `size` long, and who sets off from a point.
+    def with_bystanders(self, size: float, starts: Floats) -> "Scenery":
+        """As obstacles to one whose legs are `size` long, and who may set off from `starts` (n, 3).
 
-        Whoever stands on that very point is a spare copy of the character, and is left out.
+        Whoever stands right there is a spare copy, or takes the same path in turn, and is left out.
         """
         objects, ground = list(self.objects), self.terrain
         vertices, triangles, owners = [ground.vertices], [ground.triangles], [ground.owners]
         count = len(ground.vertices)
         for obj, points in self.bystanders:
             corners, faces = shell(points, _LEAST_HEIGHT * size)
-            if ((corners.min(0) < start) & (start < corners.max(0))).all():
+            low, high = corners.min(0) - [0, 0, size], corners.max(0)
+            if ((low < starts) & (starts < high)).all(1).any():
                 continue
             vertices.append(corners)
             triangles.append(faces + count)
@@ -132,8 +133,7 @@ def _visible_shapes(
         if shown.type != "MESH" or not instance.show_self:
             continue
         owner = (instance.parent if instance.is_instance else shown).original
-        mesh = shown.data
-        if not mesh.polygons or not counts(owner):
+        if not counts(owner) or not (mesh := shown.data).polygons:
             continue
         if wearer := cast.wearer(owner):
             people.setdefault((wearer, wearer, ()), []).append(_skin_points(instance))

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, replace
 
 import bpy
-from bpy.types import Action, Collection, Object
+import numpy as np
+from bpy.types import ID, Action, Collection, Object
 
 from ..core.errors import SurefootError
 from ..core.motion.character import HIPS
@@ -13,8 +14,10 @@ from ..core.terrain.terrain import Terrain
 from ..options import Options
 from .animation import Source, read_source
 from .animation.habits import posture_of
+from .animation.renames import renamed_bones
 from .curves import read_path
 from .editing.footprints import Edits, read_edits
+from .editing.markers import Marks, read_marks
 from .editing.splicing import Surroundings, at_level_of, read_surroundings
 from .ground import read_ground
 from .rig import Rig, dressed, read_bones
@@ -35,16 +38,18 @@ class Shot:
     terrain: Terrain
     request: Request
     edits: Edits
+    marks: Marks
     around: Surroundings | None
     notes: tuple[str, ...]
 
 
 def read_shot(armature: Object, options: Options) -> Shot:
     check_character(armature)
-    _check_blocks(armature, options)
+    check_blocks(armature, options)
     scene, kept = bpy.context.scene, options.keep_timing
     is_felt = options.physics or any(stop.sit for stop in options.itinerary)
-    rig = read_bones(armature, options.bones)
+    renames, chosen = renamed_bones(armature), options.bones or {}
+    rig = read_bones(armature, {role: renames.get(bone, bone) for role, bone in chosen.items()})
     frames, around = options.frames, None
     if kept and frames:
         around = read_surroundings(read_source(rig, action=options.action, keep_timing=True))
@@ -52,9 +57,9 @@ def read_shot(armature: Object, options: Options) -> Shot:
     source = read_source(rig, action=options.action, frames=frames, keep_timing=kept)
     rig = dressed(rig, posture_of(source), dense=is_felt)
     path = read_path(options.path) if options.path and not kept else None
-    scenery = read_ground(options.ground, options.path, armature).with_bystanders(
-        rig.leg_length, source.clip.positions[0, HIPS]
-    )
+    starts = np.array([source.clip.positions[0, HIPS], *([] if path is None else path.points[:1])])
+    scenery = read_ground(options.ground, options.path, armature)
+    scenery = scenery.with_bystanders(rig.leg_length, starts)
     edits = read_edits(armature)
     start = scene.frame_start if options.start is None else int(options.start)
     first_frame = source.first_frame if kept else start
@@ -91,10 +96,13 @@ def read_shot(armature: Object, options: Options) -> Shot:
         style=read_style(options),
     )
     clip = at_level_of(around, rig, source) if around else source.clip
-    return Shot(rig, source, clip, scenery.terrain, request, edits, around, _unused(options, edits))
+    notes = (*_unused(options, edits), *_lost(source))
+    return Shot(
+        rig, source, clip, scenery.terrain, request, edits, read_marks(armature), around, notes
+    )
 
 
-def _check_blocks(armature: Object, options: Options) -> None:
+def check_blocks(armature: Object, options: Options) -> None:
     targets = [stop.target for stop in options.itinerary]
     blocks = [("stop", target, Object) for target in targets] + [
         (name, value, kind)
@@ -111,8 +119,40 @@ def _check_blocks(armature: Object, options: Options) -> None:
             raise SurefootError(
                 f"The {name} is {value!r}. Give the {kind.__name__.lower()} itself, from bpy.data."
             )
+        if not _is_there(value):
+            raise SurefootError(
+                f"The {name}{_quoted(value)} has been deleted, or is not in this scene. "
+                "Pick another, or clear it."
+            )
     if armature in targets:
         raise SurefootError(f'"{armature.name}" cannot walk to itself. Pick another stop.')
+
+
+def _is_there(block: ID) -> bool:
+    """Deleting an object in the viewport only unlinks it, while a setting still points to it."""
+    if not _quoted(block):
+        return False
+    scene = bpy.context.scene
+    while isinstance(block, Object) and scene and block not in scene.objects.values():
+        scene = scene.background_set
+    return scene is not None
+
+
+def _quoted(block: ID) -> str:
+    try:
+        return f' "{block.name}"'
+    except ReferenceError:
+        return ""
+
+
+def _lost(source: Source) -> list[str]:
+    if not source.lost:
+        return []
+    more = f" and {len(source.lost) - 1} more" if len(source.lost) > 1 else ""
+    return [
+        f'The walk moves bones that "{source.channels.obj.name}" lacks: "{source.lost[0]}"{more}. '
+        "If they have been renamed, its keys still have their old names."
+    ]
 
 
 def _unused(options: Options, edits: Edits) -> tuple[str, ...]:

@@ -1,14 +1,18 @@
 """The custom properties that Surefoot leaves in .blend files. Saved files rely on these names."""
 
+PREFIX = "surefoot_"
+
 # On an armature.
 LAST_RESULT = "surefoot_result"  # The action that its last bake made.
 ASIDE = "surefoot_aside"  # While it shows its source: what played before.
 PLAN = "surefoot_plan"  # Its footprints as they were `laid`, and those `deleted`.
 TRAILS = "surefoot_trails"  # What the overlay draws.
+MARKERS = "surefoot_markers"  # Its footfall markers as they were `laid`, and those `gone`.
 
 # On a result.
 ORIGIN = "surefoot_origin"  # What it was baked from.
 FINGERPRINT, NAME = "surefoot_fingerprint", "surefoot_name"  # How the bake left it.
+BONES = "surefoot_bones"  # The bones that it `keyed`, by their names then, and `former` names.
 KEPT_TIMING = "surefoot_kept_timing"  # Whether its frames are its source's.
 
 # On a footprint. The owner is also on their collection.

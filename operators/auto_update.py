@@ -8,7 +8,8 @@ from bpy.types import Context, Depsgraph, Object, Operator, Scene
 
 from ..bridge.editing.footprints import is_footprint
 from ..bridge.live import switch
-from ..bridge.rig import belongs_to_character
+from ..bridge.rig import Cast
+from ..bridge.rig.attachments import Hold, holds_above
 from ..bridge.scene import frame_rate
 from ..bridge.tags import NUDGE, OWNER, PINNED
 from ..core.errors import SurefootError
@@ -50,28 +51,30 @@ def _watched() -> list[Object]:
     return [obj for obj in objects if obj.type == "ARMATURE" and obj.surefoot.auto_update]
 
 
-def _can_matter(obj: Object) -> bool:
-    return obj.type not in ("ARMATURE", "CAMERA", "LIGHT") and not belongs_to_character(obj)
+def _can_matter(obj: Object, cast: Cast) -> bool:
+    """Another character matters by where its armature is."""
+    is_worn = cast.wearer(obj) not in (None, obj) or cast.is_widget(obj)
+    return obj.type not in ("CAMERA", "LIGHT") and not is_worn
 
 
 def _inputs(armature: Object) -> Any:
     """Equal for as long as nothing that a bake reads has been moved, set, hidden or deleted."""
-    scene, settings = bpy.context.scene, armature.surefoot
+    scene, settings, cast = bpy.context.scene, armature.surefoot, Cast(armature)
     things = [
         (obj.session_uid, _place(obj), obj.visible_get(), obj.get(PINNED), obj.get(NUDGE))
         for obj in scene.objects
-        if _can_matter(obj) and (not is_footprint(obj) or obj.get(OWNER) == armature)
+        if obj != armature
+        and _can_matter(obj, cast)
+        and (not is_footprint(obj) or obj.get(OWNER) == armature)
     ]
     return repr(settings.keywords()), scene.frame_start, frame_rate(scene), _place(armature), things
 
 
 def _place(obj: Object) -> Any:
     """None for what is animated, or each change of frame would count as an edit."""
-    link = obj
-    while link:
-        if link.animation_data and _is_keyed_to_move(link):
+    for link, bone in holds_above(Hold(obj)):
+        if link.animation_data and (bone or _is_keyed_to_move(link)):
             return None
-        link = link.parent
     return obj.matrix_world.copy()
 
 
@@ -82,7 +85,7 @@ def _is_keyed_to_move(obj: Object) -> bool:
     strips = (strip for track in animation.nla_tracks for strip in track.strips)
     actions = filter(None, (animation.action, *(strip.action for strip in strips)))
     paths = (curve.data_path for action in actions for curve in all_curves(action))
-    return any(path.startswith(("location", "rotation")) for path in paths)
+    return any(path.startswith(("location", "rotation", "scale", "delta_")) for path in paths)
 
 
 @handlers.persistent
@@ -101,10 +104,11 @@ def _on_change(scene: Scene, depsgraph: Depsgraph) -> None:
     if switch.running() or not _watched():
         _seen.clear()
         return
+    cast = Cast()
     for update in depsgraph.updates:
         obj = update.id.original
         is_reshaped = update.is_updated_geometry and isinstance(obj, Object)
-        if is_reshaped and _can_matter(obj) and not is_footprint(obj):
+        if is_reshaped and not obj.pose and _can_matter(obj, cast) and not is_footprint(obj):
             _seen.clear()
     if not timers.is_registered(_when_idle):
         timers.register(_when_idle, first_interval=_SOON)

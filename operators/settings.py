@@ -119,7 +119,8 @@ class SceneSettings(PropertyGroup):
         active = bpy.context.view_layer.objects.active
         related = (active, active.find_armature(), active.get(OWNER)) if active else ()
         for choice in (self.character, *related):
-            if isinstance(choice, Object) and choice.type == "ARMATURE":
+            # A setting keeps an object in the file after it has been deleted in the viewport.
+            if isinstance(choice, Object) and choice.type == "ARMATURE" and choice.users_scene:
                 return choice
         try:
             return only_character()

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import bpy
 import numpy as np
 import pytest
+from support import outfits
 from support.checks import assert_clean_climb, file_state
 from support.playback import joint_tracks, play
 
@@ -220,6 +221,31 @@ def test_auto_update_bakes_after_an_edit_and_only_then(scene, walker, stairs, pa
     stairs.mesh.location.x = 30
     assert updates()
     assert "no ground" in walker.surefoot.report.error
+
+
+def test_auto_update_follows_another_character_and_not_a_carried_prop(scene, walker):
+    def updates():
+        bpy.context.view_layer.update()
+        return bpy.ops.surefoot.update() == {"FINISHED"}
+
+    demo.add_floor()
+    other = demo.add_character("Other")
+    other.location.x = 3
+    outfits.wear(walker, outfits.by_child_of, "chest", (-0.1, -0.3, 1.1), (0.1, -0.1, 1.4))
+    walker.surefoot.stops.add().target = demo.add_goal((0, 3, 0))
+    walker.surefoot.auto_update = True
+    assert updates()
+    scene.frame_set(30)
+    assert not updates()
+    other.location = (0, 1.5, 0)
+    assert updates()
+
+
+def test_a_character_that_was_deleted_is_not_the_chosen_one(scene, walker):
+    scene.surefoot.character = demo.add_character("Other")
+    scene.collection.objects.unlink(scene.surefoot.character)
+    bpy.context.view_layer.update()
+    assert scene.surefoot.armature == walker
 
 
 def test_a_style_from_the_menu_is_the_commands_too(walker, stairs, tmp_path, monkeypatch):

@@ -4,8 +4,9 @@ import bpy
 import numpy as np
 import pytest
 from mathutils import Euler, Matrix
+from support import outfits
 from support.checks import assert_clean_climb, file_state
-from support.playback import play
+from support.playback import play, skin_tracks
 
 import surefoot
 from surefoot import SurefootError, demo
@@ -237,3 +238,17 @@ def test_bad_input_is_refused_and_changes_nothing(walker, path):
     surefoot.bake(walker, path=path)
     with pytest.raises(SurefootError, match="baked result"):
         switch.start(walker, path=path)
+
+
+@pytest.mark.parametrize("attach", outfits.ATTACHMENTS[:8])
+def test_the_puppet_wears_what_the_character_wears(scene, walker, stairs, path, attach):
+    outfits.wear(walker, attach, "head", (-0.1, -0.1, 1.75), (0.1, 0.1, 1.9), "Hat")
+    before = file_state()[0]
+    puppet = switch.start(walker, path=path).puppet
+    for _ in loop(scene, 100):
+        pass
+    ((*corners,),) = skin_tracks(bpy.data.objects["Hat Live"], [scene.frame_current])
+    assert np.linalg.norm(np.mean(corners, 0) - joints(puppet)[5]) == pytest.approx(0.255, abs=0.01)
+    assert highest(puppet) > highest(walker) + 0.2
+    switch.stop()
+    assert file_state()[0] == before

@@ -33,14 +33,19 @@ FAMILIES = {
 }
 
 
+@pytest.mark.parametrize("numbering", ["{}", "{}_{}", "{}.{:03}", "{1:02}_{0}"])
 @pytest.mark.parametrize("family", FAMILIES)
-def test_each_family_is_found_by_its_names_alone(family):
+def test_each_family_is_found_by_its_names_alone(family, numbering):
     hips, head, left, right, *limbs = FAMILIES[family].split()
     expected = {"hips": hips, "head": head} | {
         f"{side}_{part}": name.replace("*", mark)
         for side, mark in (("left", left), ("right", right))
         for part, name in zip(PARTS, limbs, strict=True)
     }
+    expected = {
+        role: numbering.format(name, at) for at, (role, name) in enumerate(expected.items())
+    }
+    hips = expected["hips"]
     # Nothing about this skeleton's shape says which bone is which.
     rows = [
         (name, None if name == hips else hips, (at, 0, 0), (at, 1, 0))
@@ -89,6 +94,18 @@ def test_unknown_names_are_found_by_structure(mess, toes):
     bones = {role: walker.data.bones[name] for role, name in known.items()}
     rig_messes.nameless(walker)
     bpy.context.view_layer.update()
+    assert find_mapping(walker) == {role: bone.name for role, bone in bones.items()}
+
+
+@pytest.mark.parametrize("guess", [0.6, 1.4])
+def test_loose_feet_are_found_though_an_importer_guessed_the_shins_length(walker, guess):
+    known = find_mapping(walker)
+    rig_messes.loose_feet(walker)
+    with editing(walker) as bones:
+        for side in "LR":
+            bones[f"shin.{side}"].length *= guess
+    bones = {role: walker.data.bones[name] for role, name in known.items()}
+    rig_messes.nameless(walker)
     assert find_mapping(walker) == {role: bone.name for role, bone in bones.items()}
 
 

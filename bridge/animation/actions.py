@@ -38,14 +38,17 @@ def all_curves(action: bpy.types.Action) -> list[bpy.types.FCurve]:
     return [curve for bag in _bags(action) for curve in bag.fcurves]
 
 
+def slot_curves(action: bpy.types.Action, slot: Any) -> list[bpy.types.FCurve]:
+    return [curve for bag in _bags_of(action, slot) for curve in bag.fcurves]
+
+
 def playing_curves(
     obj: bpy.types.Object, action: bpy.types.Action, slot: Any
 ) -> dict[Channel, bpy.types.FCurve]:
     """The curves of one slot that move something on the object."""
-    bags = [bag for bag in _bags(action) if bag.slot == slot] if HAS_SLOTS else [action]
     curves = {
         (curve.data_path, curve.array_index): _quick_to_read(bag, curve)
-        for bag in bags
+        for bag in _bags_of(action, slot)
         for curve in bag.fcurves
         if not (curve.mute or curve.is_empty or (curve.group and curve.group.mute))
     }
@@ -99,6 +102,10 @@ def _quick_to_read(bag: Any, curve: bpy.types.FCurve) -> bpy.types.FCurve:
     """A curve that is looked up forgets its owners, which Blender would copy for every key read."""
     is_long = len(curve.keyframe_points) > _MANY_KEYS
     return bag.fcurves.find(curve.data_path, index=curve.array_index) if is_long else curve
+
+
+def _bags_of(action: bpy.types.Action, slot: Any) -> list[Any]:
+    return [bag for bag in _bags(action) if bag.slot == slot] if HAS_SLOTS else [action]
 
 
 def _bags(action: bpy.types.Action) -> list[Any]:

@@ -9,7 +9,10 @@ from ...core.arrays import Floats, Indices
 from .actions import all_curves, curve_maker
 from .channels import Channels, is_stepped
 from .dependencies import bone_in, is_transform
-from .sampling import CONSTANT, LINEAR, interpolations, key_field
+from .sampling import BEZIER, CONSTANT, LINEAR, interpolations, key_field
+
+ALIGNED = 3
+"""Blender's code for a pair of handles that stay in line."""
 
 
 def write_keys(action: bpy.types.Action, channels: Channels, first_frame: int) -> str:
@@ -26,7 +29,7 @@ def write_keys(action: bpy.types.Action, channels: Channels, first_frame: int) -
         path, count = channel[0], len(track)
         stepped = not is_transform(path) and is_stepped(channels.obj, channel)
         points[:count, 1] = np.rint(track) if stepped else track
-        curve = make(channel, bone_in(path) or "Object Transforms" * is_transform(path))
+        curve = make(channel, group_of(path))
         curve.auto_smoothing = "NONE"  # It shapes no straight key, and doubles the handles' cost.
         keys = curve.keyframe_points
         keys.add(count)
@@ -38,13 +41,21 @@ def write_keys(action: bpy.types.Action, channels: Channels, first_frame: int) -
     return f"{total:x}"
 
 
+def group_of(path: str) -> str:
+    return bone_in(path) or "Object Transforms" * is_transform(path)
+
+
 def fingerprint(action: bpy.types.Action) -> str:
-    """Changes when a key is changed, added or deleted, or a curve's settings are changed."""
-    total = sum(
-        _checksum(curve, key_field(curve, "co", 2), interpolations(curve))
-        for curve in all_curves(action)
-    )
-    return f"{total:x}"
+    """Changes when a key or its handle is changed, added or deleted, or a curve's settings are."""
+    keys, handles = 0, 0
+    for curve in all_curves(action):
+        kinds = interpolations(curve)
+        keys += _checksum(curve, key_field(curve, "co", 2), kinds)
+        if BEZIER in kinds:
+            for side in ("handle_left", "handle_right"):
+                types = key_field(curve, f"{side}_type", 1, np.uint8)
+                handles += zlib.crc32(key_field(curve, side, 2).data, zlib.crc32(types.data))
+    return f"{keys:x}:{handles:x}" if handles else f"{keys:x}"
 
 
 def _checksum(curve: bpy.types.FCurve, points: Floats, kinds: Indices) -> int:

@@ -1,5 +1,6 @@
 """The artist's own animation set-up, which a result covers up and so has to remember."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import dropwhile
 from typing import Any, TypeGuard
@@ -8,10 +9,17 @@ import bpy
 
 from ...core.errors import SurefootError
 from ..tags import LAST_RESULT, ORIGIN
-from .actions import Channel, all_curves, assign, slot_for, slot_of, value_of
+from .actions import Channel, all_curves, assign, playing_curves, slot_for, slot_of, value_of
+from .dependencies import is_transform
+from .renames import renamed_bones, renamed_path
 from .sampling import key_field
 
 _SAME = 1e-4
+_ONES = {
+    ("rotation_quaternion", 0),
+    ("rotation_axis_angle", 2),
+    *(("scale", axis) for axis in range(3)),
+}
 
 
 @dataclass(frozen=True)
@@ -42,10 +50,13 @@ class Origin:
             if track.is_solo != (track.name == self.solo):
                 track.is_solo = not track.is_solo
 
-    def record_on(self, result: bpy.types.Action) -> None:
+    def record_on(self, result: bpy.types.Action, armature: bpy.types.Object) -> None:
         # Paths are values here, since the name of a custom property holds only 63 bytes.
         unkeyed = [{"path": p, "index": i, "value": v} for (p, i), v in self.unkeyed.items()]
-        settings = vars(self) | {"unkeyed": unkeyed}
+        # A track can only be noted by name. If that changes, it is known by what it plays.
+        track = self.solo and armature.animation_data.nla_tracks.get(self.solo)
+        starred = track.strips[0].action if track and track.strips else None
+        settings = vars(self) | {"unkeyed": unkeyed, "starred": starred}
         result[ORIGIN] = {name: value for name, value in settings.items() if value is not None}
 
 
@@ -63,7 +74,7 @@ def find_origin(armature: bpy.types.Object, action: bpy.types.Action | None) -> 
     ):
         active = last
     if is_result(active):
-        origin = recalled(active)
+        origin = recalled(active, armature)
         if action is None and origin.action is None and "action" in active[ORIGIN]:
             raise SurefootError(
                 f'"{active.name}" was baked from an action that has since been deleted. '
@@ -72,8 +83,9 @@ def find_origin(armature: bpy.types.Object, action: bpy.types.Action | None) -> 
     else:
         origin = present(animation) if animation else Origin(None)
         origin = replace(origin, unkeyed=_left_behind(armature, last) if is_result(last) else {})
+    origin = replace(origin, unkeyed=_beneath_polish(armature) | origin.unkeyed)
     if is_result(action):
-        return replace(recalled(action), unkeyed=origin.unkeyed)
+        return replace(recalled(action, armature), unkeyed=origin.unkeyed)
     if action is not None:
         return Origin(action, origin.slot * (action == origin.action), unkeyed=origin.unkeyed)
     return origin
@@ -93,7 +105,9 @@ def polished_strip(armature: bpy.types.Object) -> bpy.types.NlaStrip | None:
     if not (animation and animation.use_nla and is_result(last)):
         return None
     tracks = (track for track in reversed(animation.nla_tracks) if not track.mute)
-    strip = next((s for track in tracks for s in track.strips if s.action == last), None)
+    strip = next(
+        (s for track in tracks for s in strips_within(track.strips) if s.action == last), None
+    )
     is_opaque = animation.action_blend_type == "REPLACE" and animation.action_influence == 1
     if strip and animation.action and is_opaque:
         # Polish may replace an arm. What replaces most of the body is another walk.
@@ -107,7 +121,28 @@ def polish_tracks(armature: bpy.types.Object) -> list[bpy.types.NlaTrack]:
     if (strip := polished_strip(armature)) is None:
         return []
     tracks = armature.animation_data.nla_tracks
-    return list(dropwhile(lambda track: strip not in track.strips.values(), tracks))
+    return list(dropwhile(lambda track: strip not in strips_within(track.strips), tracks))
+
+
+def strips_within(strips: Iterable[bpy.types.NlaStrip]) -> Iterator[bpy.types.NlaStrip]:
+    """With those inside meta strips."""
+    for strip in strips:
+        yield strip
+        yield from strips_within(strip.strips)
+
+
+def _beneath_polish(armature: bpy.types.Object) -> dict[Channel, float]:
+    """The pose shows the polish, which the NLA lays over each channel's default."""
+    if not (tracks := polish_tracks(armature)):
+        return {}
+    users = [armature.animation_data, *(s for track in tracks for s in strips_within(track.strips))]
+    return {
+        (path, index): float((path.rpartition(".")[2].removeprefix("delta_"), index) in _ONES)
+        for user in users
+        if user.action and not is_result(user.action)
+        for path, index in playing_curves(armature, user.action, slot_of(user))
+        if is_transform(path)
+    }
 
 
 def _moved_by(action: bpy.types.Action) -> set[str]:
@@ -126,15 +161,25 @@ def present(animation: bpy.types.AnimData) -> Origin:
     )
 
 
-def recalled(result: bpy.types.Action) -> Origin:
+def recalled(result: bpy.types.Action, armature: bpy.types.Object) -> Origin:
+    """What a result was baked from, under the names that things have now."""
     saved: dict[str, Any] = {"action": None} | result[ORIGIN].to_dict()
-    saved["unkeyed"] = {(each["path"], each["index"]): each["value"] for each in saved["unkeyed"]}
+    renames = renamed_bones(armature)
+    saved["unkeyed"] = {
+        (renamed_path(each["path"], renames), each["index"]): each["value"]
+        for each in saved["unkeyed"]
+    }
+    tracks = armature.animation_data.nla_tracks if armature.animation_data else {}
+    starred = saved.pop("starred", None)
+    if starred and saved["solo"] not in tracks:
+        playing = (t.name for t in tracks if starred in [strip.action for strip in t.strips])
+        saved["solo"] = next(playing, saved["solo"])
     return Origin(**saved)
 
 
 def _left_behind(armature: bpy.types.Object, result: bpy.types.Action) -> dict[Channel, float]:
     """True values for the channels that still hold a pose from a result no longer assigned."""
-    unkeyed, stale = recalled(result).unkeyed, {}
+    unkeyed, stale = recalled(result, armature).unkeyed, {}
     for curve in all_curves(result):
         channel = (curve.data_path, curve.array_index)
         if channel in unkeyed and len(curve.keyframe_points):
@@ -146,4 +191,4 @@ def _left_behind(armature: bpy.types.Object, result: bpy.types.Action) -> dict[C
 
 def _strip_actions(armature: bpy.types.Object) -> list[bpy.types.Action]:
     tracks = armature.animation_data.nla_tracks if armature.animation_data else []
-    return [strip.action for track in tracks for strip in track.strips]
+    return [strip.action for track in tracks for strip in strips_within(track.strips)]

@@ -8,7 +8,8 @@ import bpy
 import numpy as np
 
 from ...core.arrays import Floats
-from ..rig import Rig
+from ..rig import Cast, Rig
+from ..rig.attachments import pointers, repoint
 from ..rig.bones import read_matrices
 from ..rig.sandbox import Sandbox, sandbox
 from .actions import Channel, number_of, value_of
@@ -24,7 +25,7 @@ from .dependencies import (
 )
 from .keys import write_keys
 from .kinematics import Kinematics
-from .origin import Origin, is_result, polish_tracks
+from .origin import Origin, is_result, polish_tracks, strips_within
 
 _POSE_VECTORS = {
     "location": 3,
@@ -117,6 +118,7 @@ def player(rig: Rig) -> Iterator[Player]:
             data.pose_position = "POSE"
             box.copy.data = data
             _strip(box.copy, upstream_bones(rig))
+            _bring_helpers(box, rig.armature)
             yield Player(rig, box)
     finally:
         bpy.data.armatures.remove(data)
@@ -133,6 +135,20 @@ def joint_player(rig: Rig, keyed: Keyed) -> Iterator[Callable[[Channels, int], F
             yield lambda channels, first: played.perform(channels, first, bones).worlds
 
 
+def _bring_helpers(box: Sandbox, armature: bpy.types.Object) -> None:
+    """A pole or a target that hangs from the rig must go with the copy, and not the original."""
+    cast, waiting = Cast(armature), [box.copy]
+    while waiting:
+        obj = waiting.pop()
+        for other in {obj.parent, *(getattr(user, name) for user, name in pointers(obj))}:
+            is_new = other and other not in (*box.copies, *box.copies.values())
+            if is_new and cast.wearer(other) == armature:
+                waiting.append(box.add(other))
+    if len(box.copies) > 1:
+        for copy in box.copies.values():
+            repoint(copy, box.copies)
+
+
 def _strip(copy: bpy.types.Object, needed: set[str]) -> None:
     animation = copy.animation_data or copy.animation_data_create()
     for curve in list(animation.drivers):
@@ -140,7 +156,7 @@ def _strip(copy: bpy.types.Object, needed: set[str]) -> None:
             animation.drivers.remove(curve)
     for track in polish_tracks(copy):
         track.mute = True
-    for strip in (strip for track in animation.nla_tracks for strip in track.strips):
+    for strip in (strip for track in animation.nla_tracks for strip in strips_within(track.strips)):
         strip.mute |= is_result(strip.action)
     for bone in copy.pose.bones:
         bone.custom_shape = None

@@ -14,12 +14,14 @@ from .actions import number_of
 from .channels import Channels
 from .controls import pose_controls
 from .dependencies import bone_in, bones_are_plain, object_is_plain
+from .edits import is_untouched
 from .followers import place_followers
-from .keys import fingerprint, write_keys
+from .keys import write_keys
 from .kinematics import Kinematics
-from .origin import Origin, is_result
+from .origin import Origin, is_result, present
 from .playback import player
 from .posing import pose_bones
+from .renames import record_bones, renamed_bones
 from .source import Source
 from .stack import replacing_result
 
@@ -28,9 +30,17 @@ Keyer = Callable[[bpy.types.Action, Channels, int], str]
 
 
 def write_result(
-    rig: Rig, source: Source, performance: Performance, first_frame: int, key: Keyer = write_keys
+    rig: Rig,
+    source: Source,
+    performance: Performance,
+    first_frame: int,
+    key: Keyer = write_keys,
+    notes: list[str] | None = None,
 ) -> bpy.types.Action:
-    """Key the rig so that its joints follow the performance from `first_frame` on."""
+    """Key the rig so that its joints follow the performance from `first_frame` on.
+
+    If the last result has to be kept, that is added to `notes`.
+    """
     channels = _retimed(rig, source, performance)
     _pose(rig, source, performance, channels, first_frame)
     added = channels.tracks.keys() - source.channels.tracks.keys()
@@ -38,12 +48,15 @@ def write_result(
     action = bpy.data.actions.new("Surefoot")
     try:
         action[FINGERPRINT] = key(action, channels, first_frame)
-        replace(source.origin, unkeyed=unkeyed).record_on(action)
+        replace(source.origin, unkeyed=unkeyed).record_on(action, rig.armature)
+        record_bones(action, renamed_bones(rig.armature))
     except BaseException:
         bpy.data.actions.remove(action)
         raise
     with replacing_result(rig.armature):
-        _install(rig.armature, action, source.origin)
+        edited = _install(rig.armature, action, source.origin)
+    if edited and notes is not None:
+        notes.append(f'The last result has your edits, so it is kept, as "{edited.name}".')
     return action
 
 
@@ -84,23 +97,26 @@ def _pose(
     place_followers(kinematics, followers, performance.clip)
 
 
-def _install(armature: bpy.types.Object, action: bpy.types.Action, origin: Origin) -> None:
-    """Make the result play, and let go of the last one."""
+def _install(
+    armature: bpy.types.Object, action: bpy.types.Action, origin: Origin
+) -> bpy.types.Action | None:
+    """Make the result play, and let go of the last one. Returns that, if it has been edited."""
     animation = armature.animation_data or armature.animation_data_create()
-    last, displaced = armature.get(LAST_RESULT), animation.action
+    last, displaced, edited = armature.get(LAST_RESULT), animation.action, None
     # The result keys every channel that a strip beneath it does, so the NLA can stay on.
-    Origin(action, use_nla=animation.use_nla).apply(armature)
+    setup = present(animation) if is_result(displaced) else Origin(None, use_nla=animation.use_nla)
+    replace(setup, action=action, slot="", solo="").apply(armature)
     armature[LAST_RESULT] = action
     if not armature.data.library:
         armature.data.pose_position = "POSE"
     for earlier in filter(None, {last, displaced, origin.action}):
-        if is_result(earlier) and not earlier.users and _is_untouched(earlier):
+        is_spare = is_result(earlier) and is_untouched(earlier)
+        if earlier == last and not is_spare:
+            edited = earlier
+        if is_spare and not earlier.users:
             bpy.data.actions.remove(earlier)
         elif not earlier.library:
             earlier.use_fake_user = True
     action.name = f"{origin.action.name if origin.action else armature.name} Surefoot"
     action[NAME] = action.name
-
-
-def _is_untouched(result: bpy.types.Action) -> bool:
-    return bool(result.get(NAME) == result.name and result.get(FINGERPRINT) == fingerprint(result))
+    return edited

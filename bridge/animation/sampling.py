@@ -76,14 +76,16 @@ def _read_keys(curve: bpy.types.FCurve) -> _Keys:
 def _sample(keys: _Keys, frames: Floats) -> Floats:
     curve, times, values = keys.curve, keys.frames, keys.values
     if len(times) and not len(curve.modifiers) and curve.extrapolation == "CONSTANT":
-        kinds = interpolations(curve)[:-1].tobytes()
-        straight = kinds.count(LINEAR)
-        if straight + kinds.count(CONSTANT) == len(kinds) and len(settled(values)) == 1:
-            return values[:1]
+        if len(times) == 1:
+            return values
         first = int(times.searchsorted(frames[0] - _ON_KEY))
         own = slice(first, first + len(frames))
         if len(times[own]) == len(frames) and np.abs(times[own] - frames).max() <= _ON_KEY:
             return values[own]
+        kinds = interpolations(curve)[:-1].tobytes()
+        straight = kinds.count(LINEAR)
+        if straight + kinds.count(CONSTANT) == len(kinds) and len(settled(values)) == 1:
+            return values[:1]
         if straight == len(kinds):
             return np.interp(frames, times, values)
         if kinds.count(BEZIER) == len(kinds) and len(frames) > _FEW:

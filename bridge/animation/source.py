@@ -16,15 +16,16 @@ from ...core.request import WORK_RATE
 from ...core.rigging.matrices import clip_of
 from ...core.rigging.rotation_modes import jumps, mended
 from ..rig import Rig
-from .actions import Channel, number_of, value_of
-from .channels import Channels, rotation_name
-from .dependencies import bones_are_plain, object_is_plain
+from .actions import Channel, number_of, slot_curves, slot_for, value_of
+from .channels import Channels, rotation_name, settled
+from .dependencies import bone_in, bones_are_plain, object_is_plain, upstream_bones
 from .followers import Follower, find_followers
 from .kinematics import OBJECT, Kinematics
 from .layers import Layer, find_layers, strip_layers
 from .origin import Origin, find_origin
 from .playback import player
-from .sampling import rotation_groups, sample_curves
+from .renames import as_renamed, renamed_bones
+from .sampling import key_field, rotation_groups, sample_curves
 
 _NEARLY_WHOLE = 1e-3  # Frames. Importers leave keys this far off the frames that they mean.
 _MOVING = 1e-5  # Leg lengths a frame.
@@ -35,6 +36,7 @@ class Source:
     """`clip` holds the character's joints, and `channels` all that was animated, sample for sample.
 
     `frames` gives each sample's place in the scene, and `stage` the object's world matrix there.
+    `lost` names the bones that the action moves and the rig lacks.
     """
 
     clip: Clip
@@ -44,6 +46,7 @@ class Source:
     stage: Floats
     origin: Origin
     followers: dict[int, Follower] = field(default_factory=dict)
+    lost: tuple[str, ...] = ()
 
     @property
     def first_frame(self) -> int:
@@ -59,6 +62,17 @@ def read_source(
 ) -> Source:
     """Sample `action`, or whatever played before any bake, over its own range or `frames`."""
     origin = find_origin(rig.armature, action)
+    with as_renamed(origin.action, renamed_bones(rig.armature)) as played:
+        source = _read(rig, replace(origin, action=played), frames, keep_timing)
+        lost = _lost_bones(rig, played, origin.slot) if played else ()
+    followers = find_followers(rig, source.channels, source.stage, source.clip)
+    origin = replace(source.origin, action=origin.action)
+    return replace(source, origin=origin, followers=followers, lost=lost)
+
+
+def _read(
+    rig: Rig, origin: Origin, frames: tuple[float, float] | None, keep_timing: bool
+) -> Source:
     layers = find_layers(rig.armature, origin)
     first, last = frames or _span(rig, origin, layers)
     if not layers:
@@ -68,8 +82,7 @@ def read_source(
         steps = round((last - first) / fps * WORK_RATE)
         _require_samples(rig, first, last, steps + 1)
         rate = steps * fps / (last - first)
-        source = _sample(rig, origin, layers, np.linspace(first, last, steps + 1), rate)
-        return _with_followers(rig, source)
+        return _sample(rig, origin, layers, np.linspace(first, last, steps + 1), rate)
 
     own = ceil(first - _NEARLY_WHOLE), floor(last + _NEARLY_WHOLE)
     start, end = own
@@ -77,12 +90,17 @@ def read_source(
         start, end = min(start, rig.scene.frame_start), max(end, rig.scene.frame_end)
     _require_samples(rig, first, last, end - start + 1)
     source = _sample(rig, origin, layers, np.arange(start, end + 1.0), fps)
-    return _with_followers(rig, replace(_without_idle_ends(rig, source, own), keep_timing=True))
+    return replace(_without_idle_ends(rig, source, own), keep_timing=True)
 
 
-def _with_followers(rig: Rig, source: Source) -> Source:
-    found = find_followers(rig, source.channels, source.stage, source.clip)
-    return replace(source, followers=found)
+def _lost_bones(rig: Rig, action: bpy.types.Action, slot: str) -> tuple[str, ...]:
+    lost = (
+        bone
+        for curve in slot_curves(action, slot_for(rig.armature, action, slot))
+        if (bone := bone_in(curve.data_path)) and bone not in rig.skeleton.index
+        if len(curve.keyframe_points) and len(settled(key_field(curve, "co", 2)[:, 1])) > 1
+    )
+    return tuple(dict.fromkeys(lost))
 
 
 def _sample(rig: Rig, origin: Origin, layers: list[Layer], frames: Floats, fps: float) -> Source:
@@ -101,6 +119,7 @@ def _sample(rig: Rig, origin: Origin, layers: list[Layer], frames: Floats, fps: 
         if steered:
             recording = played.record(frames, [] if plain else bones)
     origin = _with_unkeyed(rig, origin, channels)
+    _require_one_mode(rig, channels)
     _mend_rotations(channels)
     kinematics = Kinematics(rig, channels, recording.stage if recording else None)
     worlds = recording.worlds if recording and not plain else kinematics.worlds(bones)
@@ -183,6 +202,21 @@ def _require_samples(rig: Rig, first: float, last: float, count: int) -> None:
     if count < 2:
         raise SurefootError(f"{clip} hold no motion. Choose a longer range, first frame first.")
     check_samples(clip, count, "Choose a shorter range of frames")
+
+
+def _require_one_mode(rig: Rig, channels: Channels) -> None:
+    for channel, track in channels.tracks.items():
+        if (
+            channel[0].endswith("rotation_mode")
+            and (track != number_of(rig.armature, channel)).any()
+        ):
+            bone = bone_in(channel[0])
+            if not bone or bone in upstream_bones(rig):
+                owner = bone or rig.armature.name
+                raise SurefootError(
+                    f'The walk has keys that change the rotation mode of "{owner}". '
+                    "Set the mode that it was animated in, and delete those keys."
+                )
 
 
 def _require_sound(rig: Rig, worlds: Floats, frames: Floats) -> None:

@@ -60,13 +60,13 @@ def clear_plan(armature: Object) -> None:
         armature.pop(key, None)
 
 
-def step_name(armature: Object) -> str:
+def step_name(character: str) -> str:
     """How the names of a character's footprints and markers begin. One holds only 63 bytes."""
-    return f"{armature.name.encode()[:48].decode(errors='ignore')} Step"
+    return f"{character.encode()[:48].decode(errors='ignore')} Step"
 
 
 def _number(armature: Object, laid: list[Object]) -> None:
-    stem = step_name(armature)
+    stem = step_name(armature.name)
     names = [f"{stem} {at:02}.{obj[SIDE][0].upper()}" for at, obj in enumerate(laid, 1)]
     renamed = [(obj, name) for obj, name in zip(laid, names, strict=True) if obj.name != name]
     for at, (obj, _) in enumerate(renamed):  # First free the names that others are about to take.

@@ -13,12 +13,12 @@ from ...core.motion.signals import ease
 from ..animation import Source
 from ..animation.actions import Channel, number_of, playing_curves, slot_for
 from ..animation.channels import Channels, rotation_name, settled
-from ..animation.origin import is_result, recalled
+from ..animation.origin import is_result
 from ..animation.playback import joint_player
 from ..animation.sampling import rotation_groups, sample_curves
 from ..rig import Rig
 from ..scene import frame_rate
-from ..tags import KEPT_TIMING, LAST_RESULT
+from ..tags import KEPT_TIMING, LAST_RESULT, ORIGIN
 
 _BLEND = 0.25  # s, inside each end of the range.
 
@@ -51,7 +51,11 @@ def read_surroundings(whole: Source) -> Surroundings:
     """The last result, with any edits, if it kept this source's timing. Otherwise the source."""
     armature, channels = whole.channels.obj, whole.channels
     last = armature.get(LAST_RESULT)
-    if is_result(last) and last.get(KEPT_TIMING) and recalled(last).action == whole.origin.action:
+    if (
+        is_result(last)
+        and last.get(KEPT_TIMING)
+        and last[ORIGIN].get("action") == whole.origin.action
+    ):
         curves = playing_curves(armature, last, slot_for(armature, last))
         tracks = sample_curves(armature, curves, whole.frames).tracks
         channels = Channels(armature, channels.length, channels.tracks | tracks)
@@ -86,6 +90,11 @@ def spliced(around: Surroundings, patch: Channels, first_frame: int) -> Channels
     for channel, values in whole.items():
         values[inside] += weights * (new.tracks[channel] - values[inside])
     return Channels(patch.obj, total, {key: settled(values) for key, values in whole.items()})
+
+
+def blended_frames() -> int:
+    """At each end of a range, at most."""
+    return int(np.ceil(_BLEND * frame_rate(bpy.context.scene)))
 
 
 def _weights(count: int, blends_in: bool, blends_out: bool) -> Floats:

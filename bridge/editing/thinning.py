@@ -15,7 +15,7 @@ from ...core.rigging.matrices import clip_of
 from ..animation.actions import Channel, all_curves
 from ..animation.channels import Channels, channels_of, rotation_name
 from ..animation.dependencies import bones_are_plain
-from ..animation.keys import fingerprint, write_keys
+from ..animation.keys import ALIGNED, fingerprint, write_keys
 from ..animation.kinematics import OBJECT
 from ..animation.playback import joint_player
 from ..animation.sampling import BEZIER
@@ -26,7 +26,6 @@ from ..scene import frame_rate
 _PLANTED, _SWINGING = 0.0007 / ADULT_LEG, 0.003 / ADULT_LEG
 _STILL = 0.4  # Leg lengths a second, under which some part of a foot counts as planted.
 _ROUNDS, _TIGHTER = 10, 0.6
-_ALIGNED = 3  # Blender's code for a pair of handles that stay in line.
 
 
 @dataclass
@@ -141,8 +140,8 @@ def _rekey(curve: bpy.types.FCurve, track: Floats, keys: Indices, first_frame: i
     written.add(len(keys))
     for name, code in (
         ("interpolation", BEZIER),
-        ("handle_left_type", _ALIGNED),
-        ("handle_right_type", _ALIGNED),
+        ("handle_left_type", ALIGNED),
+        ("handle_right_type", ALIGNED),
     ):
         written.foreach_set(name, np.full(len(keys), code, np.uint8))
     for name, values in (

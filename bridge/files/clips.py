@@ -97,7 +97,7 @@ def shot_aside(armature: Object, result: Action | None) -> Iterator[None]:
     playing = [(each, each.action, slot_of(each), each.use_nla) for each in holders if each]
     for animation, *_ in playing:
         animation.use_tweak_mode, animation.action, animation.use_nla = False, None, False
-    for (path, index), value in recalled(result).unkeyed.items() if result else ():
+    for (path, index), value in recalled(result, armature).unkeyed.items() if result else ():
         set_value(armature, path, index, value)
     try:
         yield

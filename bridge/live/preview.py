@@ -28,6 +28,7 @@ from ..curves import read_path
 from ..ground import read_ground
 from ..rig import Rig, read_rig
 from ..scene import frame_rate
+from ..shot import check_blocks
 from .puppet import Puppet, bone_worlds
 from .take import Take
 
@@ -52,6 +53,7 @@ class Preview:
 
     def __init__(self, armature: Object, options: Options, *, worn: bool) -> None:
         self.scene, self.armature, self._worn = bpy.context.scene, armature, worn
+        check_blocks(armature, options)
         self._rig = read_rig(armature, options.bones)
         depsgraph = bpy.context.evaluated_depsgraph_get()
         worlds = bone_worlds(self._rig, armature.evaluated_get(depsgraph))
@@ -62,7 +64,7 @@ class Preview:
         self._trunk = float(length(head - waist))
 
         scenery = read_ground(options.ground, options.path, armature).with_bystanders(
-            self._rig.leg_length, pose.positions[0, HIPS]
+            self._rig.leg_length, pose.positions[:, HIPS]
         )
         request = Request(
             fps=pose.fps,

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
+from itertools import takewhile
 from typing import NamedTuple
 
 import bpy
@@ -48,17 +49,23 @@ class Piece:
     """One mesh, with `vertices` in the armature's space.
 
     Weights can only be read one vertex at a time, so `weigh` reads those that are asked for.
+    It is `steady` unless keys, bones or a cage of its own may move it too. If it is carried whole,
+    `rigid` holds the vertices in its object's space.
     """
 
     obj: Object
     vertices: Floats
     triangles: Indices
     weigh: Callable[[Indices], Influences]
+    steady: bool = False
+    rigid: Floats | None = None
 
 
 @contextmanager
-def skin_pieces(armature: Object, scene: Scene, leg: float) -> Iterator[list[Piece]]:
-    """The visible pieces, or all of them if the whole skin is hidden.
+def skin_pieces(
+    armature: Object, scene: Scene, leg: float
+) -> Iterator[tuple[list[Piece], list[Object]]]:
+    """The visible pieces, or all if the whole skin is hidden; and what shows but no bone moves.
 
     `leg` is the length of one, in the armature's space.
     """
@@ -69,7 +76,20 @@ def skin_pieces(armature: Object, scene: Scene, leg: float) -> Iterator[list[Pie
         pieces = [piece for obj in sorted(shown, key=_name) for piece in tailor.pieces(obj)]
         if not pieces:
             pieces = [piece for obj in sorted(worn, key=_name) for piece in tailor.pieces(obj)]
-        yield [piece for piece in pieces if len(piece.vertices)]
+        moved = {piece.obj for piece in pieces}
+        loose = [obj for obj in shown if obj not in moved and _is_loose(obj, armature)]
+        yield [piece for piece in pieces if len(piece.vertices)], loose
+
+
+def _is_loose(obj: Object, armature: Object) -> bool:
+    """Not a curve with no surface, an unweighted skin or a retargeted character."""
+    rigs = armatures_of(obj)
+    return (
+        obj.type == "MESH"
+        and not obj.hide_render
+        and armature not in rigs
+        and not any(bone.constraints for rig in rigs for bone in rig.pose.bones)
+    )
 
 
 def has_shape(obj: Object) -> bool:
@@ -118,9 +138,13 @@ class _Tailor:
             shown = obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
             if mesh := shown.data if obj.type == "MESH" else shown.to_mesh():
                 vertices, triangles = _placed(owner, mesh, self._unposing(bone) @ world)
-                yield Piece(
-                    owner, vertices, triangles, partial(_whole, self._index[bone], vertices)
-                )
+                weigh = partial(_whole, self._index[bone], vertices)
+                inward = (self._unposing(bone) @ owner.matrix_world).inverted_safe()
+                links = (hold.holder for hold in holds_above(Hold(owner)))
+                own = takewhile(lambda link: link != self._armature, links)
+                is_steady = not any(link.animation_data for link in own)
+                rigid = move(np.array(inward), vertices)
+                yield Piece(owner, vertices, triangles, weigh, is_steady, rigid)
             shown.to_mesh_clear()
 
     def _skinned(self, obj: Object, rig: Object) -> Piece | None:
@@ -150,7 +174,7 @@ class _Tailor:
                 positions = move(fixes[groups], positions)
             return Influences(rows, bones[groups], weights, positions)
 
-        return Piece(obj, vertices, triangles, weigh)
+        return Piece(obj, vertices, triangles, weigh, rig == self._armature and not is_enveloped)
 
     def _caged(self, obj: Object, cage: Object) -> Piece | None:
         """Each vertex moves as the nearest one of the cage does."""

@@ -34,7 +34,8 @@ class Posture:
 class Figure:
     """A rig in its posture. Artists resize characters by posing them, so joints keep their scale.
 
-    `carriers` gives the joint that each bone moves with, or -1.
+    `carriers` gives the joint that each bone moves with, or -1. A bone `is_modelled` if it is
+    a joint, or a constraint keeps it on one.
     """
 
     def __init__(self, armature: Object, skeleton: Skeleton, joints: Joints, posture: Posture):
@@ -45,6 +46,7 @@ class Figure:
         self._leaders = self._constrained(joints)
         known = {bone: joint for bone, (joint, _) in {**self._leaders, **posture.followers}.items()}
         self.carriers: Indices = carriers(skeleton, joints, known)
+        self.is_modelled = np.isin(range(len(self._bones)), [*joints.bones, *self._leaders])
 
     def worlds(self, bones: list[int]) -> Floats:
         """(bones, 4, 4), in metres."""

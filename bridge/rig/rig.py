@@ -27,7 +27,8 @@ _NO_LENGTH = 0.01  # Share of the whole leg under which a thigh or a shin is no 
 class Rig:
     """`rest` is (bones, 4, 4) in the armature's space, and `offsets` the same in each parent's.
 
-    `to_metres` applies the scene's unit. `sources` are those of the character's skin.
+    `to_metres` applies the scene's unit. `sources` are those of the character's skin. `loose`
+    meshes are attached to the armature, but no bone moves them.
     """
 
     armature: bpy.types.Object
@@ -40,6 +41,7 @@ class Rig:
     offsets: Floats
     to_metres: Floats
     sources: Sources | None = None
+    loose: tuple[bpy.types.Object, ...] = ()
 
     @property
     def bones(self) -> tuple[int, ...]:
@@ -104,9 +106,9 @@ def dressed(rig: Rig, posture: Posture, *, dense: bool) -> Rig:
     pose, tails = _standing(armature, rig.joints, figure.worlds(bones))
     bare = replace(rig.character, rest=pose, tails=tails, skin=None)
     hip, ankle = rig.rest[[bones[leg.thigh], bones[leg.foot]], :3, 3]
-    with skin_pieces(armature, rig.scene, float(np.linalg.norm(hip - ankle))) as pieces:
+    with skin_pieces(armature, rig.scene, float(np.linalg.norm(hip - ankle))) as (pieces, loose):
         skin, sources = read_skin(pieces, bare, figure, bones, rig.rest, dense) or (None, None)
-    return replace(rig, character=replace(bare, skin=skin), sources=sources)
+    return replace(rig, character=replace(bare, skin=skin), sources=sources, loose=tuple(loose))
 
 
 def _standing(armature: bpy.types.Object, joints: Joints, worlds: Floats) -> tuple[Clip, Floats]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from bpy.types import Object
 
-from ...core.arrays import Floats, Indices
+from ...core.arrays import Floats, Indices, Mask
 from ...core.motion.character import Character, Skin
 from ...core.rigging.garments import with_garments
 from ...core.rigging.matrices import invert, move, rigid
@@ -14,20 +14,23 @@ from .meshes import Influences, Piece
 from .posture import Figure
 
 _LEAST_WEIGHT = 1e-4  # Blender leaves a vertex with less than this where it is.
+_NEARLY_ALL = 0.9  # Of a vertex's weight.
 _FEW = 8  # Vertices that tell whether a mesh is all on one bone.
 
 
 @dataclass(frozen=True)
 class Sources:
-    """Where a skin's points came from. `objects` go with the skin's `names`.
+    """Where a skin's points came from.
 
-    For each point: the `vertices` of its mesh that it is nearest to, and the one of the rig's
-    `bones` that weighs most on that.
+    For each of its meshes: the object, its count of vertices, and a piece's `rigid`. For each
+    point: the nearest of the mesh's `vertices`, and whether nothing but the joints moves it.
     """
 
     objects: tuple[Object, ...]
+    counts: tuple[int, ...]
+    rigid: tuple[Floats | None, ...]
     vertices: Indices
-    bones: Indices
+    is_modelled: Mask
 
 
 def read_skin(
@@ -67,10 +70,16 @@ def read_skin(
         names=tuple(piece.obj.name for piece in pieces),
     )
     parts = islands(vertices, triangles, meshes)[own]
+    modelled = np.bincount(found.rows, found.weights * figure.is_modelled[found.bones])[nearest]
     sources = Sources(
-        tuple(piece.obj for piece in pieces), own - firsts[meshes[own]], heaviest[nearest]
+        objects=tuple(piece.obj for piece in pieces),
+        counts=tuple(len(piece.vertices) for piece in pieces),
+        rigid=tuple(piece.rigid for piece in pieces),
+        vertices=own - firsts[meshes[own]],
+        is_modelled=(modelled > _NEARLY_ALL)
+        & np.array([each.steady for each in pieces])[meshes[own]],
     )
-    return with_garments(bare, skin, parts, sources.bones), sources
+    return with_garments(bare, skin, parts, heaviest[nearest]), sources
 
 
 def _in_place(piece: Piece, figure: Figure, joints: list[int], rest: Floats) -> Floats:

@@ -40,8 +40,8 @@ def with_garments(character: Character, skin: Skin, parts: Indices, bones: Indic
     # From here on, the character is an adult who stands along +Y with its ankles at the origin.
     points, at, tips = ((each - middle) @ frame for each in (points, at, tips))
 
-    owners, parts = weights.argmax(1), np.unique(parts, return_inverse=True)[1]
-    hems = _hems(character, at, tips, points, weights, parts)
+    owners = weights.argmax(1)
+    hems = _hems(character, at, tips, points, weights, owners, parts)
     assert skin.meshes is not None
     is_rigid = ~_any_in(skin.meshes, bones != _one_of(skin.meshes, bones))
     carried = hems | _things(character, at, tips, points, owners, parts, is_rigid)
@@ -51,10 +51,16 @@ def with_garments(character: Character, skin: Skin, parts: Indices, bones: Indic
 
 
 def _hems(
-    character: Character, at: Floats, tips: Floats, points: Floats, weights: Floats, parts: Indices
+    character: Character,
+    at: Floats,
+    tips: Floats,
+    points: Floats,
+    weights: Floats,
+    owners: Indices,
+    parts: Indices,
 ) -> Mask:
     """Skirts and capes, which no one leg moves, and cuffs, which hang round a shoe."""
-    legs, owners, height = character.legs, weights.argmax(1), points[:, 1]
+    legs, height = character.legs, points[:, 1]
     hip, knee = (np.mean([at[getattr(leg, j), 1] for leg in legs]) for j in ("thigh", "shin"))
     one_leg = np.max([weights[:, character.subtree(leg.thigh)].sum(1) for leg in legs], 0)
     between = (one_leg < _ONE_LEG) & (height < 0.8 * knee)

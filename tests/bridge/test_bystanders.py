@@ -88,6 +88,12 @@ def test_a_spare_copy_on_the_same_spot_is_not_in_the_way(walker):
     assert read_shot(walker, Options()).terrain.names == ("Floor",)
 
 
+def test_one_who_takes_the_same_path_in_turn_is_not_in_the_way(walker):
+    standing((3, 0, 0))
+    path = demo.add_path([(3, 0, 0), (3, 3, 0)])
+    assert not surefoot.bake(walker, path=path, start=60).problems
+
+
 def test_a_rigged_platform_is_ground_as_it_is_posed(walker):
     rig = add_skeleton([("lift", None, (0, 2, 0), (0, 2, 1))])
     outfits.weigh(demo.add_box((-1, 1, 0), (1, 3, 0.1), "Platform"), rig, {"lift": 1})
