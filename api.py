@@ -21,7 +21,7 @@ from .bridge.files.writing import check_folder
 from .bridge.scene import include_frames
 from .bridge.shot import Shot, read_shot
 from .bridge.tags import KEPT_TIMING
-from .computing import Take, simulate, solve
+from .computing import Take, simulate, solve, stream
 from .core.report import Report
 from .job import Job, Progress
 from .options import Options
@@ -50,7 +50,7 @@ def prepare_plan(armature: Object, options: Options) -> Job:
         _show_plan(shot, take)
         return replace(take.report, notes=(*take.report.notes, *shot.notes))
 
-    return Job(partial(solve, shot.rig.character, shot.clip, shot.terrain, shot.request), finish)
+    return Job(partial(stream if options.live else solve, shot.brief), finish)
 
 
 def prepare_bake(armature: Object, options: Options) -> Job:
@@ -58,8 +58,9 @@ def prepare_bake(armature: Object, options: Options) -> Job:
     shot = read_shot(armature, options)
     if options.export_sim:
         check_folder(Path(options.export_sim))
-    given = shot.rig.character, shot.clip, shot.terrain, shot.request
-    compute = partial(simulate if options.physics else solve, *given)
+    compute = partial(
+        simulate if options.physics else stream if options.live else solve, shot.brief
+    )
     return Job(compute, partial(_write, shot, options))
 
 

@@ -11,12 +11,13 @@ import numpy as np
 from .core.check import check
 from .core.errors import SurefootError
 from .core.motion.character import Character
-from .core.motion.clip import Clip
 from .core.motion.signals import spells
 from .core.performance import Performance
-from .core.pipeline import perform
+from .core.pipeline import Source, make_plan, perform
+from .core.plan import MotionPlan
 from .core.report import Problem, Report
-from .core.request import Request
+from .core.request import Clips, Request
+from .core.terrain.scene import Scene
 from .core.terrain.terrain import Terrain
 from .job import Progress
 
@@ -32,31 +33,60 @@ _ASTRAY = 0.2  # m, for an adult. A head this far from the headset is reported.
 
 
 @dataclass(frozen=True)
+class Brief:
+    """All that a bake is made from."""
+
+    character: Character
+    clips: Clips
+    scene: Scene
+    request: Request
+    source: Source
+
+    def plan(self) -> MotionPlan:
+        return make_plan(self.character, self.clips, self.scene.terrain, self.request, self.source)
+
+    def check(self, performance: Performance) -> Report:
+        return check(
+            self.character,
+            performance,
+            self.scene,
+            self.request.first_frame,
+            source=self.clips.source.clip,
+        )
+
+
+@dataclass(frozen=True)
 class Take:
     performance: Performance
     report: Report
     simulation: "Simulation | None" = None
 
 
-def solve(
-    character: Character, clip: Clip, terrain: Terrain, request: Request, _progress: Progress | None
-) -> Take:
-    performance = perform(character, clip, terrain, request)
-    return Take(performance, check(character, performance, terrain, request.first_frame))
-
-
-def simulate(
-    character: Character, clip: Clip, terrain: Terrain, request: Request, progress: Progress | None
-) -> Take:
-    require_mujoco("Physics")
-    from .core.physics.simulate import careful_plans, simulate
-
-    plans = careful_plans(character, clip, terrain, request)
-    simulation = simulate(
-        character, plans, terrain, request.fps, progress, first_frame=request.first_frame
+def solve(brief: Brief, _progress: Progress | None) -> Take:
+    performance = perform(
+        brief.character, brief.clips, brief.scene.terrain, brief.request, brief.source
     )
-    report = check(character, simulation.performance, terrain, request.first_frame)
-    figures = simulation.figures
+    return Take(performance, brief.check(performance))
+
+
+def stream(brief: Brief, _progress: Progress | None) -> Take:
+    from .core.live.stream import perform_live
+
+    performance = perform_live(
+        brief.character, brief.clips.source.clip, brief.scene.terrain, brief.request
+    )
+    return Take(performance, brief.check(performance))
+
+
+def simulate(brief: Brief, progress: Progress | None) -> Take:
+    require_mujoco("Physics")
+    from .core.physics.simulate import simulate
+
+    request = brief.request
+    simulation = simulate(
+        brief.plan(), brief.scene.terrain, request.fps, progress, request.first_frame
+    )
+    report, figures = brief.check(simulation.performance), simulation.figures
     report = replace(report, physics=figures, notes=(*report.notes, *figures.notes()))
     return Take(simulation.performance, report, simulation)
 
@@ -87,7 +117,7 @@ def follow(
         first_frame=first_frame,
         progress=progress,
     )
-    report = check(character, tracked.performance, terrain, first_frame, _LENIENCE)
+    report = check(character, tracked.performance, Scene(terrain), first_frame, _LENIENCE)
     return tracked, _with_errors(report, tracked, measure(upright)[1].size, first_frame)
 
 

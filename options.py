@@ -27,18 +27,26 @@ Kind = Literal[
     "file",
     "choice",
 ]
+_GAITS = {"walk": ("Walk", "Go at a walk"), "run": ("Run", "Go at a run")}
 
 
 class Stop(NamedTuple):
     """An object to walk to, and perhaps to `sit` on.
 
-    `wait` is in seconds, in place of the bake's own. `arrive` is the frame on which to get there.
+    `wait` is in seconds, in place of the bake's own. `arrive` is the frame on which to get there,
+    and `gait` and `speed` are for the way there. The character then turns to `face` an object, or
+    to `align` with the target's own +Y, and may `play` an action.
     """
 
     target: "Object"
     sit: bool = False
     wait: float | None = None
     arrive: int | None = None
+    gait: str | None = None
+    speed: float | None = None
+    face: "Object | None" = None
+    align: bool = False
+    play: "Action | None" = None
 
 
 class Option(NamedTuple):
@@ -109,6 +117,12 @@ class Options:
     goal: "Object | None" = None
     sit: "Object | None" = None
     stops: Sequence[Stop] = ()
+    look_at: "Object | None" = described(
+        "object", "Look At", "Watch this object while it is in sight"
+    )
+    gait: str | None = described(
+        "choice", "Gait", "How to go, if not as the source does", choices=_GAITS
+    )
     treads_per_step: int = described(
         "count", "Treads per Step", "Treads that each step climbs: 2 skips one", 1, 1, inf
     )
@@ -118,6 +132,10 @@ class Options:
     )
     frames: tuple[int, int] | None = described(
         "frames", "Frames", "Use only these frames of the walk. With kept timing, redo only these"
+    )
+    idle: "Action | None" = described("action", "Idle", "Play this wherever the character stands")
+    run: "Action | None" = described(
+        "action", "Run", "Take a run from this action, beside the walk"
     )
     sit_action: "Action | None" = described(
         "action", "Sitting", "Fit this action of sitting down to each seat"
@@ -141,6 +159,15 @@ class Options:
     )
     roll: float | None = _factor("Toe-Heel Roll", "How far the toes lead on stairs", 0, 2)
 
+    gaze: float | None = _factor("Gaze", "How far the head looks to steps, turns and seats", 0, 2)
+    arm_swing: float | None = _factor("Arm Swing", "How far the arms swing", 0, 2)
+    variation: float | None = _factor(
+        "Variation", "How much one stride differs from the next", 0, 3
+    )
+    seed: int = described(
+        "count", "Seed", "Picks the small differences between strides", 0, 0, 2**31 - 1
+    )
+
     live: bool = _switch("Bake as Live", "Remap each moment with no sight of the next, as if live")
     physics: bool = _switch("Physics", "Perform it with a body moved only by its joints' torques")
     export_sim: str | PathLike[str] | None = None
@@ -157,8 +184,8 @@ class Options:
         for stop in self.itinerary:
             if not isinstance(stop, Stop):
                 raise SurefootError("Each of the stops must be a surefoot.Stop(object).")
-            OPTIONS["wait"].check(stop.wait)
-            OPTIONS["arrive"].check(stop.arrive)
+            for name, option in STOP_OPTIONS.items():
+                option.check(getattr(stop, name))
         for clash, message in self._contradictions():
             if clash:
                 raise SurefootError(message)
@@ -186,8 +213,12 @@ class Options:
                 "Kept timing cannot start or arrive on other frames. Turn one of them off.",
             ),
             (
-                self.keep_timing and self.physics,
-                "Physics needs to choose its own timing. Turn off physics or kept timing.",
+                any(stop.sit and (stop.play or stop.face or stop.align) for stop in stops),
+                "A seat decides how its sitter faces and moves. Face or play at another stop.",
+            ),
+            (
+                self.live and (self.idle or self.run or self.look_at or any(s.play for s in stops)),
+                "A live bake follows one walk, and nothing else. Turn it off to use the others.",
             ),
             (
                 self.live and (self.physics or self.keep_timing),
@@ -210,5 +241,19 @@ class Options:
 
 OPTIONS = options_of(Options)
 """Those that are one plain value or data-block, by name."""
+
+STOP_OPTIONS = {
+    option.name: option
+    for option in (
+        OPTIONS["arrive"]._replace(description="Get there on this frame"),
+        OPTIONS["wait"]._replace(description="How long it lasts. At 0 it is passed through"),
+        OPTIONS["gait"]._replace(description="How to go there"),
+        OPTIONS["speed"]._replace(description="Go there faster or slower"),
+        Option("face", "object", "End facing this object", "Face"),
+        Option("align", "switch", "End facing along the stop's own +Y", "Use Its Rotation"),
+        Option("play", "action", "Perform this action there", "Play"),
+    )
+}
+"""The fields of a `Stop`, beside its target and whether that is sat on."""
 
 STYLE = tuple(name for name, option in OPTIONS.items() if option.kind == "factor")

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from ..core.errors import SurefootError
+from ..options import OPTIONS, STOP_OPTIONS
 
-_STOP_KEYS = ("goal", "sit", "arrive", "wait")
+_STOP_KEYS = ("goal", "sit", *STOP_OPTIONS)
 
 
 class Command:
@@ -32,9 +33,11 @@ class Command:
             raise SurefootError(
                 "The order of goal, sit and stops is unclear. List them all in stops."
             )
-        plain = sorted(options.keys() - {"input", "stops", "arrive"})
-        pairs = [*((key, options[key]) for key in plain), *_stops(options.get("stops", []))]
-        pairs += [("arrive", options["arrive"])] if "arrive" in options else []
+        # These belong to the last stop, so they follow it. A stop's other keys serve them all.
+        last = [key for key in ("arrive", *STOP_OPTIONS.keys() - OPTIONS.keys()) if key in options]
+        first = sorted(options.keys() - {"input", "stops", "goal", "sit", *last})
+        pairs = [(key, options[key]) for key in (*first, "goal", "sit") if key in options]
+        pairs += [*_stops(options.get("stops", [])), *((key, options[key]) for key in sorted(last))]
         flags = [word for key, value in pairs for word in _words(key, self._actions[key], value)]
         words = [*flags, "--", options["input"]]
         try:

@@ -23,7 +23,7 @@ from surefoot.bridge.sizing import scale_objects, standing_height
 from surefoot.cli import leave
 from surefoot.core.motion.rotations import forward_of
 from surefoot.core.physics.rollout import Shove
-from surefoot.core.physics.simulate import Simulation, careful_plans, simulate
+from surefoot.core.physics.simulate import Simulation, simulate
 from surefoot.options import Options
 
 IMPULSE = 20.0  # N s
@@ -80,9 +80,7 @@ SCENES: tuple[Callable[[Random], Options], ...] = (flight, spiral, seat, flight,
 
 
 def simulated(shot: Shot, shoves: Sequence[Shove] = ()) -> Simulation:
-    character = shot.rig.character
-    plans = careful_plans(character, shot.clip, shot.terrain, shot.request)
-    return simulate(character, plans, shot.terrain, shot.request.fps, shoves=shoves)
+    return simulate(shot.brief.plan(), shot.brief.scene.terrain, shot.request.fps, shoves=shoves)
 
 
 def count_falls(seeds: range, captures: Sequence[Path]) -> None:

@@ -17,6 +17,7 @@ from surefoot import SurefootError
 from surefoot.cli import leave
 from surefoot.cli.train import find_captures, select
 from surefoot.core.check import check
+from surefoot.core.terrain.scene import Scene
 from surefoot.core.tracking.policy import Weights
 from surefoot.core.tracking.sketch import RATE
 from surefoot.core.tracking.tracker import follow
@@ -49,7 +50,7 @@ def run(take: Take, weights: Weights, tries: int) -> Figures | None:
     return Figures(
         100 * errors[:, 0].mean(),
         100 * errors[:, 1:].mean(),
-        1000 * check(take.character, tracked.performance, terrain, 0).slide,
+        1000 * check(take.character, tracked.performance, Scene(terrain), 0).slide,
         np.degrees(np.arccos(min([1, *cosines]))),
         len(errors) / RATE / seconds,
     )

@@ -38,10 +38,15 @@ def by_controller(shot: Shot) -> Outcome:
 def by_policy(shot: Shot) -> Outcome:
     character = shot.rig.character
     request = replace(shot.request, fps=measure(character)[1].rate)
-    plan = perform(character, shot.clip, shot.terrain, request)
+    plan = perform(character, shot.brief.clips, shot.brief.scene.terrain, request)
     sketch = sketch_of(character, plan.soles, plan.clip)
     tracked = follow(
-        character, sketch.sensors(), shot.terrain, Weights.load(), TrackOptions.tries, known=sketch
+        character,
+        sketch.sensors(),
+        shot.brief.scene.terrain,
+        Weights.load(),
+        TrackOptions.tries,
+        known=sketch,
     )
     result = tracked.performance
     return result, float(length(result.clip.positions - plan.clip.positions).mean())
@@ -65,7 +70,7 @@ def main() -> None:
             except SurefootError:
                 continue
             pace = len(result.clip) / result.clip.fps / (process_time() - began)
-            report = check(shot.rig.character, result, shot.terrain, 0)
+            report = check(shot.rig.character, result, shot.brief.scene, 0)
             figures.append([100 * distance, 1000 * report.slide, 1000 * report.sink, pace])
         means = "{:.1f} cm from the plan, slide {:.0f} mm, sink {:.0f} mm, {:.1f}x real time"
         summary = means.format(*np.mean(figures, 0)) if figures else ""

@@ -6,12 +6,15 @@ import bpy
 import numpy as np
 from bpy.types import ID, Action, Collection, Object
 
+from ..computing import Brief
+from ..core.arrays import Floats
 from ..core.errors import SurefootError
+from ..core.goals.look_at import LookAt
 from ..core.motion.character import HIPS
-from ..core.motion.clip import Clip
-from ..core.request import Request
-from ..core.terrain.terrain import Terrain
-from ..options import Options
+from ..core.request import Clips, Request, Take
+from ..core.sources.kept_timing import keep_timing
+from ..core.sources.route import follow_route
+from ..options import Options, Stop
 from .animation import Source, read_source
 from .animation.habits import posture_of
 from .animation.renames import renamed_bones
@@ -19,28 +22,34 @@ from .curves import read_path
 from .editing.footprints import Edits, read_edits
 from .editing.markers import Marks, read_marks
 from .editing.splicing import Surroundings, at_level_of, read_surroundings
-from .ground import read_ground
+from .ground import Scenery, read_ground
+from .movers import read_scene, read_track
 from .rig import Rig, dressed, read_bones
 from .scene import check_character, frame_rate
 from .styles import read_style
 
+_LONGEST_WAIT = 60.0  # s before Start for which the character is keyed, standing.
+_FAR_AHEAD = 1000.0  # m. A point so far off is in the same direction from anywhere near.
+
 
 @dataclass(frozen=True)
 class Shot:
-    """`clip` is the source's, as it is to be performed.
+    """`brief` is what the bake is computed from.
 
     `around` is the whole animation, if a range of it is redone. `notes` say what is unused.
     """
 
     rig: Rig
     source: Source
-    clip: Clip
-    terrain: Terrain
-    request: Request
+    brief: Brief
     edits: Edits
     marks: Marks
     around: Surroundings | None
     notes: tuple[str, ...]
+
+    @property
+    def request(self) -> Request:
+        return self.brief.request
 
 
 def read_shot(armature: Object, options: Options) -> Shot:
@@ -62,13 +71,17 @@ def read_shot(armature: Object, options: Options) -> Shot:
     scenery = scenery.with_bystanders(rig.leg_length, starts)
     edits = read_edits(armature)
     start = scene.frame_start if options.start is None else int(options.start)
-    first_frame = source.first_frame if kept else start
+    # Until it sets off, the character stands.
+    earliest = max(scene.frame_start, start - round(_LONGEST_WAIT * frame_rate(scene)))
+    first_frame = source.first_frame if kept else start if options.live else min(start, earliest)
+    others = read_clips(rig, options)
+    takes = {action: Take(action.name, each.clip) for action, each in others.items()}
 
     def seconds(frame: int | None) -> float | None:
-        if frame is not None and frame <= first_frame:
+        if frame is not None and frame <= start:
             raise SurefootError(
                 f'"{armature.name}" cannot arrive on frame {frame}, since it starts on frame '
-                f"{first_frame}. Start earlier, or arrive later."
+                f"{start}. Start earlier, or arrive later."
             )
         return None if frame is None else (frame - first_frame) / frame_rate(scene)
 
@@ -77,7 +90,14 @@ def read_shot(armature: Object, options: Options) -> Shot:
         itinerary[-1] = itinerary[-1]._replace(arrive=options.arrive)
     stops = [
         replace(
-            scenery.stop_at(stop.target), sit=stop.sit, wait=stop.wait, arrive=seconds(stop.arrive)
+            scenery.stop_at(stop.target),
+            sit=stop.sit,
+            wait=stop.wait,
+            arrive=seconds(stop.arrive),
+            runs=_runs(stop.gait),
+            speed=stop.speed,
+            face=_point_to_face(stop, scenery),
+            play=takes.get(stop.play),
         )
         for stop in itinerary
     ]
@@ -85,21 +105,44 @@ def read_shot(armature: Object, options: Options) -> Shot:
         fps=frame_rate(scene),
         path=path,
         stops=tuple(stops),
-        keep_timing=kept,
+        start=(start - first_frame) / frame_rate(scene) * (not kept),
+        runs=_runs(options.gait),
+        seed=int(options.seed),
+        goals=(LookAt(*read_track(options.look_at, first_frame)),) if options.look_at else (),
         treads_per_step=int(options.treads_per_step),
         wait=options.wait,
-        sitting=read_source(rig, action=options.sit_action).clip if options.sit_action else None,
         footprints=(*edits.pinned, *edits.deleted),
         arrive=None if stops else seconds(options.arrive),
         first_frame=first_frame,
-        live=options.live,
         style=read_style(options),
     )
     clip = at_level_of(around, rig, source) if around else source.clip
+    named = {"idle": options.idle, "run": options.run, "sitting": options.sit_action}
+    roles = {role: takes.get(action) for role, action in named.items()}
+    clips = Clips(Take("", clip), tuple(takes.values()), **roles)
+    moving = read_scene(scenery, first_frame)
+    brief = Brief(rig.character, clips, moving, request, keep_timing if kept else follow_route)
+    source = replace(source, others=tuple(each.channels for each in others.values()))
     notes = (*_unused(options, edits), *_lost(source))
-    return Shot(
-        rig, source, clip, scenery.terrain, request, edits, read_marks(armature), around, notes
-    )
+    return Shot(rig, source, brief, edits, read_marks(armature), around, notes)
+
+
+def read_clips(rig: Rig, options: Options) -> dict[Action, Source]:
+    """The actions that play beside the source, each read once."""
+    plays = (stop.play for stop in options.itinerary)
+    actions = () if options.keep_timing else (options.idle, options.run, options.sit_action, *plays)
+    return {action: read_source(rig, action=action) for action in dict.fromkeys(actions) if action}
+
+
+def _runs(gait: str | None) -> bool | None:
+    return None if gait is None else gait == "run"
+
+
+def _point_to_face(stop: Stop, scenery: Scenery) -> Floats | None:
+    if stop.align or (stop.face == stop.target and not scenery.stop_at(stop.target).parts):
+        ahead = stop.target.matrix_world.col[1].xyz.normalized()
+        return scenery.stop_at(stop.target).position + _FAR_AHEAD * np.array(ahead)
+    return scenery.stop_at(stop.face).position if stop.face else None
 
 
 def check_blocks(armature: Object, options: Options) -> None:
@@ -111,6 +154,11 @@ def check_blocks(armature: Object, options: Options) -> None:
             ("ground", options.ground, Collection),
             ("action", options.action, Action),
             ("sitting action", options.sit_action, Action),
+            ("idle", options.idle, Action),
+            ("run", options.run, Action),
+            ("object to look at", options.look_at, Object),
+            *(("object to face", stop.face, Object) for stop in options.itinerary),
+            *(("action to play", stop.play, Action) for stop in options.itinerary),
         )
         if value is not None
     ]

@@ -5,7 +5,7 @@ from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import Any, NoReturn
 
-from ..options import OPTIONS, Kind, Option, Stop
+from ..options import OPTIONS, STOP_OPTIONS, Kind, Option, Stop
 from ..track_options import TRACK_OPTIONS
 from . import replay, track, train
 
@@ -22,23 +22,23 @@ class _AddStop(Action):
         given.stops = [*given.stops, Stop(name, sit=self.const)]
 
 
-class _Arrive(Action):
-    """The frame belongs to the stop before it on the line, if there is one."""
+class _OfStop(Action):
+    """The value belongs to the stop before it on the line. `const` says what else it may be for.
 
-    def __call__(self, _: ArgumentParser, given: Namespace, frame: Any, flag: Any = None) -> None:
+    A "shared" one also serves every stop that has none, if it is the first. An "end" one that
+    follows no stop is for the route's end.
+    """
+
+    def __call__(
+        self, parser: ArgumentParser, given: Namespace, value: Any, flag: Any = None
+    ) -> None:
+        value = True if self.nargs == 0 else value
         if given.stops:
-            given.stops[-1] = given.stops[-1]._replace(arrive=frame)
-        else:
-            given.arrive = frame
-
-
-class _Wait(Action):
-    """The seconds belong to the stop before them on the line, and to any that has none."""
-
-    def __call__(self, _: ArgumentParser, given: Namespace, wait: Any, flag: Any = None) -> None:
-        if given.stops:
-            given.stops[-1] = given.stops[-1]._replace(wait=wait)
-        given.wait = wait if given.wait is None else given.wait
+            given.stops[-1] = given.stops[-1]._replace(**{self.dest: value})
+        elif not self.const:
+            parser.error(f"{flag} belongs to a stop, so put it after a --goal")
+        if (self.const == "shared" or not given.stops) and getattr(given, self.dest) is None:
+            setattr(given, self.dest, value)
 
 
 def _frame_range(text: str) -> tuple[int, int]:
@@ -146,22 +146,17 @@ def _describe_bake(parser: ArgumentParser) -> None:
     stop: dict[str, Any] = {"dest": "stops", "action": _AddStop, "default": [], "metavar": "OBJECT"}
     add("--goal", const=False, help="Find a way to this object, and stand there", **stop)
     add("--sit", const=True, help="Find a way to this object, and sit on it", **stop)
-    add(
-        "--arrive",
-        action=_Arrive,
-        help="Reach the stop named before this, or else the end, on this frame",
-        **_SPELLINGS["frame"],
-    )
-    add(
-        "--wait",
-        action=_Wait,
-        help="How long the stop named before this lasts. The first serves any that has none",
-        **_SPELLINGS["seconds"],
-    )
+    for name, option in STOP_OPTIONS.items():
+        spelling = {"nargs": 0} if option.kind == "switch" else _SPELLINGS[option.kind]
+        scope = "end" if name == "arrive" else "shared" if name in OPTIONS else ""
+        help_ = f"For the stop before this: {option.description[0].lower()}{option.description[1:]}"
+        help_ += f": {', '.join(option.choices)}" if option.choices else ""
+        help_ += ". The first serves any that has none" * (scope == "shared")
+        add(f"--{name}", action=_OfStop, const=scope, help=help_, **spelling)
     style = parser.add_argument_group("style, as factors on the walk's own")
     style.add_argument("--preset", metavar="NAME", help="A style preset's name, or its file")
     for option in OPTIONS.values():
-        if option.name not in ("arrive", "wait"):
+        if option.name not in STOP_OPTIONS:
             _add_option(style if option.kind == "factor" else parser, option)
 
 

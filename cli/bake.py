@@ -7,7 +7,7 @@ import bpy
 from .. import api
 from ..core.errors import NoWalkError, SurefootError
 from ..core.report import Report
-from ..options import OPTIONS
+from ..options import OPTIONS, STOP_OPTIONS, Stop
 from .session import Session, look_up, nearest
 
 
@@ -23,9 +23,7 @@ def perform(session: Session) -> Report:
     try:
         return api.bake(
             armature,
-            stops=[
-                stop._replace(target=look_up("object", stop.target)) for stop in arguments.stops
-            ],
+            stops=[_looked_up(stop) for stop in arguments.stops],
             bones=dict(arguments.bone),
             preset=arguments.preset,
             export_sim=arguments.export_sim,
@@ -36,3 +34,9 @@ def perform(session: Session) -> Report:
             raise
         choices = nearest("walk", bpy.data.actions)
         raise SurefootError(f"{error} For --action, the file has {choices}.") from error
+
+
+def _looked_up(stop: Stop) -> Stop:
+    given = [(o, value) for name, o in STOP_OPTIONS.items() if (value := getattr(stop, name))]
+    blocks = {option.name: look_up(option.kind, value) for option, value in given}
+    return stop._replace(target=look_up("object", stop.target), **blocks)

@@ -1,22 +1,13 @@
-"""What every producer of motion returns."""
+"""What every performer returns."""
 
 from dataclasses import dataclass
 
 from scipy.sparse import csr_array
 
 from .arrays import Floats
-from .contacts.contact import Contact
+from .contacts.contact import Contact, Effector
 from .kinematics.sole import Sole
 from .motion.clip import Clip
-
-
-@dataclass(frozen=True)
-class Sitting:
-    """From when until when a seat bears the body, in seconds, and where the two meet."""
-
-    lands: float
-    lifts: float
-    position: Floats
 
 
 @dataclass(frozen=True)
@@ -34,7 +25,14 @@ class Performance:
     mix: csr_array
     root: Floats
     heading: Floats
-    footsteps: tuple[Contact, ...]
+    contacts: tuple[Contact, ...]
     soles: tuple[Sole, Sole]
-    sittings: tuple[Sitting, ...] = ()
     notes: tuple[str, ...] = ()
+
+    @property
+    def footsteps(self) -> tuple[Contact, ...]:
+        return tuple(contact for contact in self.contacts if contact.is_sole)
+
+    @property
+    def sittings(self) -> tuple[Contact, ...]:
+        return tuple(contact for contact in self.contacts if contact.effector == Effector.SEAT)

@@ -1,48 +1,40 @@
-"""A clip and a scene go in; a performance comes out."""
+"""A source makes a plan, and a performer performs it."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
-from .gait.toe_heel import Anchors, default_anchors
-from .gait.walk import analyse_walk
-from .motion.character import HIPS, Character
-from .motion.clip import Clip
-from .motion.pose import leg_length
+from .motion.character import Character
 from .performance import Performance
-from .planning.journey import plan_journey
-from .request import Request
-from .solve.solver import remap
-from .sources.kept_timing import keep_timing
-from .sources.locomotion import pace
-from .sources.sitting.sit import sit
+from .plan import MotionPlan
+from .request import Clips, Request
+from .solve.solver import solve
+from .sources.route import follow_route
 from .terrain.terrain import Terrain
+
+Source = Callable[[Character, Clips, Terrain, Request], MotionPlan]
+Performer = Callable[[MotionPlan, Terrain, float], Performance]
+"""Its last argument is the result's frame rate."""
 
 
 def perform(
     character: Character,
-    source: Clip,
+    clips: Clips,
     terrain: Terrain,
     request: Request,
-    anchors: Anchors | None = None,
+    source: Source = follow_route,
+    performer: Performer = solve,
 ) -> Performance:
-    anchors, reach = anchors or default_anchors(), 2 * leg_length(character, source)
-    if request.live:
-        from .live.stream import perform_live
+    plan = make_plan(character, clips, terrain, request, source)
+    return performer(plan, terrain.near(plan.root, 2 * plan.size), request.fps)
 
-        return perform_live(character, source, terrain, request, anchors)
-    if request.keep_timing:
-        terrain = terrain.near(source.positions[:, HIPS], reach)
-        draft = keep_timing(character, source, terrain, request)
-        return remap(draft, terrain, anchors, request.fps)
 
-    walk = replace(analyse_walk(character, source), style=request.style)
-    journey = plan_journey(walk, terrain, request)
-    draft = pace(walk, journey.footholds)
-    terrain = terrain.near(draft.root, reach)
-    performance = remap(draft, terrain, anchors, request.fps)
-    for visit in journey.visits:
-        if visit.seat:
-            start, rises = draft.footsteps[visit.arrives].lands, visit is not journey.visits[-1]
-            performance = sit(
-                walk, performance, visit.seat, start, visit.wait, rises, request.sitting
-            )
-    return replace(performance, notes=tuple(journey.notes))
+def make_plan(
+    character: Character,
+    clips: Clips,
+    terrain: Terrain,
+    request: Request,
+    source: Source = follow_route,
+) -> MotionPlan:
+    """The source's plan, with the artist's own goals after its."""
+    plan = source(character, clips, terrain, request)
+    return replace(plan, goals=(*plan.goals, *request.goals))

@@ -1,71 +1,73 @@
-"""What the remapping starts from: the artist's motion, roughly carried over the footsteps."""
+"""The one thing that every source makes, and every performer takes."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from .arrays import Floats
-from .contacts.contact import Contact
+from .arrays import Floats, Mask
+from .contacts.contact import Contact, Effector
+from .contacts.stances import Stances
 from .kinematics.foot import FootTrack
 from .kinematics.sole import Sole
 from .motion.character import Character
 from .motion.clip import Clip
-from .motion.signals import interpolate, smooth
-from .style import Style
+from .terrain.terrain import Terrain
 
-WAIST_LAG = 0.14  # s over which the waist rounds off each change in the supports.
-_TRANSFER = 0.3  # s. The weight settles between the feet this long after landing, at the latest.
+
+class Goal(Protocol):
+    """A soft wish. Goals are granted in order, and then the contacts are made to hold."""
+
+    def bend(self, plan: "MotionPlan", body: Clip, terrain: Terrain) -> None:
+        """Change `body`, which began as the plan's guide, in place."""
 
 
 @dataclass(frozen=True)
 class MotionPlan:
-    """The body is in place, but its legs are still the flat clip's.
+    """The `contacts` that must hold, in order of landing, and how the body moves in between.
 
-    `feet` give each foot's roll and the shape of its swings, and `footsteps` where it must rest, in
-    order of landing and with headings that never jump. `twists` (2, frames) turn a planted foot on
-    its footstep. `root` and `heading` are the track that carries the body. `incline` is the
-    ground's, and `likeness` falls from 1 to 0 as the steps differ from the clip's own. `carried`
-    is how far the body has been moved from the clip. Planted feet move at the velocity `belt`:
-    zero, but for a cycle that stays on the spot. A draft `is_timed` if its frames are the clip's.
+    `guide` is the pose that is wanted on each frame, about in its place. `feet` give each foot's
+    roll from the ground and the shape of its swings, and `twists` (2, frames) turn a planted foot
+    on its contact. `fidelity` falls from 1 to 0 where the guide's knees are not to be trusted.
+    `acting` rises to 1 where the body is at something other than getting about, such as sitting.
+    `foot_lift` scales the clearance in a swing, and `size` is the leg's length.
+
+    `mix`, `root`, `heading` and `notes` are as in a `Performance`.
     """
 
     character: Character
     soles: tuple[Sole, Sole]
     size: float
-    clip: Clip
+    guide: Clip
     mix: csr_array
-    feet: tuple[FootTrack, FootTrack]
-    footsteps: tuple[Contact, ...]
-    twists: Floats
     root: Floats
     heading: Floats
-    incline: Floats
-    likeness: Floats
-    carried: Floats
-    belt: Floats
-    style: Style
-    is_timed: bool = False
+    contacts: tuple[Contact, ...]
+    feet: tuple[FootTrack, ...]
+    twists: Floats
+    fidelity: Floats
+    acting: Floats
+    goals: tuple[Goal, ...] = ()
+    foot_lift: float = 1.0
     notes: tuple[str, ...] = ()
 
+    @property
+    def footsteps(self) -> list[Contact]:
+        return [contact for contact in self.contacts if contact.is_sole]
 
-def over_steps(footsteps: Sequence[Contact], values: Floats, frames: int, fps: float) -> Floats:
-    """A smooth track through one value for each step: reached as the weight changes feet.
+    @cached_property
+    def flying(self) -> Mask:
+        """The frames on which nothing bears the body."""
+        return ~self.resting_on(Effector.LEFT_SOLE, Effector.RIGHT_SOLE, Effector.SEAT)
 
-    Step k runs from footstep k to k + 1.
-    """
-    knots = []
-    for behind, ahead in pairwise(footsteps):
-        middle = (ahead.lands + min(behind.lifts, ahead.lifts)) / 2
-        spare = max(middle - ahead.lands - _TRANSFER, 0)
-        knots += [middle - spare, middle + spare]
-    times = np.maximum.accumulate(knots)
-    track = interpolate(np.arange(frames) / fps, times, np.repeat(values, 2, axis=0))
-    return smooth(track, WAIST_LAG * fps)
+    def resting_on(self, *effectors: int) -> Mask:
+        """The frames on which any of these is in contact."""
+        spans = [(c.lands, c.lifts) for c in self.contacts if c.effector in effectors]
+        lands, lifts = np.sort(np.reshape(spans, (-1, 2)), 0).T * self.guide.fps
+        frames = np.arange(len(self.guide))
+        return lands.searchsorted(frames + 1e-6) > lifts.searchsorted(frames - 1e-6)
 
-
-def midway(values: Floats) -> Floats:
-    """For each step, the mean of a value that each footstep has."""
-    return (values[:-1] + values[1:]) / 2
+    def stances(self, effector: int) -> Stances:
+        return Stances.of(self.contacts, effector, len(self.guide), self.guide.fps)

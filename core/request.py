@@ -1,21 +1,54 @@
 """What the artist asks for."""
 
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from .arrays import Floats
 from .motion.clip import Clip
 from .style import Style
 
+if TYPE_CHECKING:  # It loads scipy, and enabling the add-on must not.
+    from .plan import Goal
+
 WORK_RATE = 60.0
 """Samples a second at which a walk is read and remapped, so that frame rates agree."""
+
+
+@dataclass(frozen=True, eq=False)
+class Take:
+    """One of the rig's actions, or what it plays, as a clip."""
+
+    name: str
+    clip: Clip
+
+
+@dataclass(frozen=True)
+class Clips:
+    """The `source` is the walk, the run or the finished shot. Some of the `others` have a role."""
+
+    source: Take
+    others: tuple[Take, ...] = ()
+    idle: Take | None = None
+    run: Take | None = None
+    sitting: Take | None = None
+
+    @classmethod
+    def of(cls, source: Clip) -> "Clips":
+        return cls(Take("", source))
+
+    @property
+    def all(self) -> list[Take]:
+        """In the order in which a mix counts their frames."""
+        return [self.source, *self.others]
 
 
 @dataclass(frozen=True)
 class Stop:
     """An object to walk to, and perhaps to `sit` on.
 
-    `parts` are the terrain's objects that belong to it, by index. `wait` overrides the request's.
-    `arrive` is the second, from the start of the shot, at which to get there.
+    `parts` are the terrain's objects that belong to it, by index. `arrive` is the second, from the
+    start of the shot, at which to get there. `wait`, and `runs` and `speed` for the way there,
+    override the request's. There the character turns to `face` a point, and may `play` a clip.
     """
 
     name: str
@@ -24,6 +57,10 @@ class Stop:
     sit: bool = False
     wait: float | None = None
     arrive: float | None = None
+    runs: bool | None = None
+    speed: float | None = None
+    face: Floats | None = None
+    play: Take | None = None
 
 
 @dataclass(frozen=True)
@@ -53,20 +90,21 @@ class Path:
 class Request:
     """The path comes first, then the stops in order; with neither, the character goes straight on.
 
-    `fps` is the result's rate. Each stop lasts `wait` seconds. `sitting` is the artist's own clip
-    of that, if they have one. `arrive` is the second at which a walk with no stop ends.
-    `first_frame` is only for messages.
+    `fps` is the result's rate. The character stands until the second `start`, and each stop lasts
+    `wait` seconds. `arrive` is the second at which a walk with no stop ends. Unless `runs` says, it
+    goes as its source does. `seed` picks its small variations. `first_frame` is only for messages.
     """
 
     fps: float
     path: Path | None = None
     stops: tuple[Stop, ...] = ()
-    keep_timing: bool = False
     treads_per_step: int = 1
+    start: float = 0.0
     wait: float = 1.5
-    sitting: Clip | None = None
+    runs: bool | None = None
     footprints: tuple[Footprint, ...] = ()
     arrive: float | None = None
     first_frame: int = 1
-    live: bool = False
     style: Style = field(default_factory=Style)
+    seed: int = 0
+    goals: "tuple[Goal, ...]" = ()

@@ -9,7 +9,9 @@ class Style:
 
     `speed` is shared evenly between stride and cadence. `foot_lift` scales the clearance in a
     swing, `lean` the lean into a climb, `stance_width` the distance between the feet,
-    `head_steadiness` how far the head may resist the waist, and `roll` the anchors' toe weights.
+    `head_steadiness` how far the head may resist the waist, and `roll` how far the toes lead on
+    stairs. `gaze` scales the head's looks, `arm_swing` the arms' and `variation` how strides
+    differ.
     """
 
     speed: float = 1.0
@@ -18,3 +20,6 @@ class Style:
     stance_width: float = 1.0
     head_steadiness: float = 1.0
     roll: float = 1.0
+    gaze: float = 1.0
+    arm_swing: float = 1.0
+    variation: float = 1.0

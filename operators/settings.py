@@ -10,8 +10,8 @@ from ..bridge.rig import ROLES
 from ..bridge.scene import metres_per_unit, only_character
 from ..bridge.tags import OWNER
 from ..core.errors import SurefootError
-from ..options import OPTIONS, Option, Stop
-from .properties import is_optional, option_property, tag_changed, with_switch
+from ..options import OPTIONS, STOP_OPTIONS, Option, Stop
+from .properties import is_optional, option_property, tag_changed, value_of, with_switch
 from .report import ReportSettings
 
 
@@ -32,8 +32,15 @@ def _option_properties() -> dict[str, Any]:
     return found
 
 
+def _of_stop(option: Option) -> dict[str, Any]:
+    """What the character has a setting for too is a stop's own only once it is ticked."""
+    has_switch = option.name in OPTIONS and not option.choices
+    return with_switch(option) if has_switch else {option.name: option_property(option)}
+
+
 def _given(settings: PropertyGroup, name: str) -> Any:
-    return getattr(settings, name) if getattr(settings, f"use_{name}", True) else None
+    is_given = getattr(settings, f"use_{name}", True)
+    return value_of(settings, (STOP_OPTIONS | OPTIONS)[name]) if is_given else None
 
 
 class BoneSettings(PropertyGroup):
@@ -44,12 +51,15 @@ class StopSettings(PropertyGroup):
     __annotations__ = {
         "target": option_property(Option("target", "object", "Find a way to this", "Object")),
         "sit": option_property(Option("sit", "switch", "Sit on it, instead of standing", "Sit")),
-        **with_switch(OPTIONS["wait"]._replace(description="How long this stop lasts")),
-        **with_switch(OPTIONS["arrive"]._replace(description="Get here on this frame")),
+        **{key: made for option in STOP_OPTIONS.values() for key, made in _of_stop(option).items()},
     }
 
     def as_stop(self) -> Stop:
-        return Stop(self.target, self.sit, _given(self, "wait"), _given(self, "arrive"))
+        given = {name: _given(self, name) for name in STOP_OPTIONS if self.applies(name)}
+        return Stop(self.target, self.sit, **given)
+
+    def applies(self, name: str) -> bool:
+        return not (self.sit and name in ("face", "align", "play"))
 
 
 class CharacterSettings(PropertyGroup):
@@ -86,7 +96,7 @@ class CharacterSettings(PropertyGroup):
         """Whether a setting has any bearing, given the others."""
         stops = [stop for stop in self.stops if stop.target and not self.keep_timing]
         match name:
-            case "path" | "stops" | "treads_per_step" | "start" | "speed":
+            case "path" | "stops" | "treads_per_step" | "start" | "speed" | "gait" | "idle" | "run":
                 return not self.keep_timing
             case "arrive":
                 return not (self.keep_timing or stops)

@@ -5,6 +5,7 @@ from typing import Any
 from bpy.types import Context, UILayout, UIList
 
 from ..operators.settings import CharacterSettings, StopSettings
+from ..options import STOP_OPTIONS
 from .sidebar import CharacterPanel, fields, form
 
 
@@ -29,7 +30,7 @@ class SUREFOOT_PT_route(CharacterPanel):
 
     def draw(self, context: Context) -> None:
         settings = context.scene.surefoot.armature.surefoot
-        fields(form(self.layout), settings, "ground", "path")
+        fields(form(self.layout), settings, "ground", "path", "look_at")
         stops = self.layout.column()
         stops.active = settings.applies("stops")
         _draw_stops(stops, settings)
@@ -55,7 +56,7 @@ def _draw_stops(layout: UILayout, settings: CharacterSettings) -> None:
     for way in ("UP", "DOWN") if several else ():
         buttons.operator("surefoot.stop_move", text="", icon=f"TRIA_{way}").direction = way
     if settings.active_stop in range(len(settings.stops)):
-        fields(layout, settings.stops[settings.active_stop], "target", "sit", "wait", "arrive")
+        fields(layout, settings.stops[settings.active_stop], "target", "sit", *STOP_OPTIONS)
 
 
 class SUREFOOT_PT_timing(CharacterPanel):
@@ -64,7 +65,7 @@ class SUREFOOT_PT_timing(CharacterPanel):
     bl_order = 3
 
     def draw(self, context: Context) -> None:
-        names = ("keep_timing", "start", "arrive", "wait", "treads_per_step", "live")
+        names = ("keep_timing", "start", "arrive", "wait", "gait", "treads_per_step", "live")
         fields(form(self.layout), context.scene.surefoot.armature.surefoot, *names)
 
 

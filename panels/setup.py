@@ -18,7 +18,7 @@ class _FieldsPanel(CharacterPanel):
 class SUREFOOT_PT_style(_FieldsPanel):
     bl_label = "Style"
     bl_order = 4
-    names = STYLE
+    names = (*STYLE, "seed")
 
     def draw_header_preset(self, _context: Context) -> None:
         SUREFOOT_PT_style_presets.draw_panel_header(self.layout)
@@ -27,7 +27,7 @@ class SUREFOOT_PT_style(_FieldsPanel):
 class SUREFOOT_PT_source(_FieldsPanel):
     bl_label = "Source"
     bl_order = 5
-    names = ("action", "frames", "sit_action")
+    names = ("action", "frames", "idle", "run", "sit_action")
 
 
 class SUREFOOT_PT_keys(_FieldsPanel):

@@ -15,8 +15,10 @@ from surefoot import SurefootError, demo
 from surefoot.bridge.rig import read_rig
 from surefoot.bridge.shot import read_shot
 from surefoot.core.physics import rollout
+from surefoot.core.physics import simulate as simulating
 from surefoot.core.physics.rollout import Shove
-from surefoot.core.physics.simulate import careful_plans, simulate
+from surefoot.core.physics.simulate import simulate
+from surefoot.core.solve.solver import solve
 from surefoot.options import Options
 
 SINK, SLIDE = 0.005, 0.015  # m
@@ -29,8 +31,7 @@ def flat(walker):
     path = demo.add_path(np.array([(0, 0, 0), (0, 4.5, 0)]))
     bpy.context.view_layer.update()
     shot = read_shot(walker, Options(path=path))
-    plans = careful_plans(shot.rig.character, shot.clip, shot.terrain, shot.request)
-    return shot.rig.character, plans, shot.terrain, 30.0
+    return shot.brief.plan(), shot.brief.scene.terrain, 30.0
 
 
 def replay(folder, links):
@@ -109,46 +110,49 @@ def test_the_same_input_gives_the_same_bits(flat):
 @pytest.mark.parametrize("way", [(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0)])
 def test_a_shove_is_felt_and_recovered_from(flat, way):
     simulation = simulate(*flat, shoves=[Shove(0.6, 20.0 * np.array(way))])
-    planned = flat[1](0.0).clip.positions[::2, 0]
+    planned = solve(*flat).clip.positions[:, 0]
     astray = np.linalg.norm(simulation.performance.clip.positions[:, 0] - planned, axis=1)
     assert simulation.figures.retries == 0
     assert astray.max() > 0.015
     assert astray[-1] < 0.05
 
 
-def test_a_fall_is_retried_with_more_care(flat):
-    character, plans, terrain, fps = flat
+def spoil_first_try(monkeypatch, spoil):
+    careful = simulating.careful
 
-    def plan(care):
-        """At the artist's pace, the ground is not where the plan has it."""
-        planned = plans(care)
+    def spoiled(plan, terrain, care):
+        performance = careful(plan, terrain, care)
         if care == 0:
-            planned.clip.positions[..., 2] += 0.5
-        return planned
+            spoil(performance.clip)
+        return performance
 
-    figures = simulate(character, plan, terrain, fps).figures
+    monkeypatch.setattr(simulating, "careful", spoiled)
+
+
+def test_a_fall_is_retried_with_more_care(flat, monkeypatch):
+    def float_in_the_air(clip):
+        clip.positions[..., 2] += 0.5
+
+    spoil_first_try(monkeypatch, float_in_the_air)
+    figures = simulate(*flat).figures
     assert figures.retries == 1
     assert figures.care > 0
     assert "on flat feet" in figures.notes()[-1]
 
 
-def test_a_late_fall_is_taken_up_from_an_earlier_state(walker, tmp_path):
+def test_a_late_fall_is_taken_up_from_an_earlier_state(walker, tmp_path, monkeypatch):
     demo.add_floor()
     path = demo.add_path(np.array([(0, 0, 0), (0, 10, 0)]))
     bpy.context.view_layer.update()
     shot = read_shot(walker, Options(path=path))
     character, shares = shot.rig.character, []
-    plans = careful_plans(character, shot.clip, shot.terrain, shot.request)
 
-    def plan(care):
-        """After six seconds, the artist's plan climbs into the air."""
-        planned = plans(care)
-        if care == 0:
-            climb = planned.clip.positions[round(6 * planned.clip.fps) :]
-            climb[..., 2] += np.arange(len(climb))[:, None] / planned.clip.fps
-        return planned
+    def climb_into_the_air(clip):
+        late = clip.positions[round(6 * clip.fps) :]
+        late[..., 2] += np.arange(len(late))[:, None] / clip.fps
 
-    simulation = simulate(character, plan, shot.terrain, 30.0, shares.append)
+    spoil_first_try(monkeypatch, climb_into_the_air)
+    simulation = simulate(shot.brief.plan(), shot.brief.scene.terrain, 30.0, shares.append)
     assert simulation.figures.retries == 1
     assert simulation.figures.mean_distance < 0.03
     assert min(shares[np.diff(shares).argmin() :]) > 0.1

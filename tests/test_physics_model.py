@@ -24,7 +24,11 @@ def body_and_walk(**build):
     demo.add_floor()
     shot = read_shot(armature, Options())
     character = shot.rig.character
-    return build_body(character, measure_soles(character, shot.clip), shot.clip), shot.clip
+    return build_body(
+        character,
+        measure_soles(character, shot.brief.clips.source.clip),
+        shot.brief.clips.source.clip,
+    ), shot.brief.clips.source.clip
 
 
 @pytest.mark.parametrize(

@@ -123,7 +123,7 @@ def test_a_goal_behind_is_turned_to_with_real_steps(walker):
     surefoot.bake(walker, goal=demo.add_goal((0.2, -2, 0)))
     result = assert_clean(walker)
     on_the_spot = [fall for fall in result.footfalls if np.hypot(*fall.position[:2]) < 0.25]
-    assert len(on_the_spot) >= 5
+    assert len(on_the_spot) == 4, "two to stand on, and two to turn with"
     slopes = foot_slopes(legs(walker))
     assert max((slopes[fall.frames[0]] - slopes[0])[fall.side] for fall in on_the_spot) < 1
     soles = [result.skin[:, sole] for sole in result.soles]
@@ -181,7 +181,9 @@ def test_a_beam_that_only_the_head_meets_is_reported(walker):
     demo.add_floor()
     demo.add_box((-3, 2, 1.62), (3, 2.2, 1.9), "Beam")
     report = surefoot.bake(walker, path=demo.add_path([(0, 0, 0), (0, 4, 0)]))
-    assert {problem.message for problem in report.problems} == {'The head passes through "Beam"'}
+    assert [each.message.split(",")[0] for each in report.problems] == [
+        'The head passes through "Beam"'
+    ]
     hips = legs(walker)[report.problems[0].frame - report.frame_start, :, 0].mean(0)
     assert hips[1] == pytest.approx(2, abs=0.2)
 

@@ -9,7 +9,7 @@ from surefoot.bridge.ground import read_ground
 from surefoot.bridge.rig import read_rig
 from surefoot.core.pipeline import perform
 from surefoot.core.planning.seats.search import find_place
-from surefoot.core.request import Request, Stop
+from surefoot.core.request import Clips, Request, Stop
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -36,7 +36,7 @@ def test_the_weight_is_over_the_feet_until_the_seat_takes_it(walker):
     seat = scenery.stop_at(chair)
     stops = (Stop(seat.name, seat.position, seat.parts, sit=True), Stop("Goal", np.zeros(3)))
     performance = perform(
-        rig.character, read_source(rig).clip, scenery.terrain, Request(30, stops=stops)
+        rig.character, Clips.of(read_source(rig).clip), scenery.terrain, Request(30, stops=stops)
     )
 
     (sitting,) = performance.sittings

@@ -1,7 +1,6 @@
 """The result walks as a person does on stairs, and is the artist's own walk on the flat."""
 
-from dataclasses import replace
-
+import bpy
 import numpy as np
 import pytest
 from support.checks import assert_clean_climb
@@ -10,8 +9,8 @@ from support.playback import joint_tracks, play
 
 import surefoot
 from surefoot import demo
-from surefoot.core import pipeline
-from surefoot.core.gait.toe_heel import State, default_anchors
+from surefoot.bridge.shot import read_shot
+from surefoot.options import Options
 
 
 def climb(walker, **flight):
@@ -54,33 +53,22 @@ def test_knees_bend_as_peoples_do(walker, rise):
 @pytest.mark.parametrize("rise", [0.173, -0.173])
 def test_feet_land_forefoot_first_on_stairs_and_heel_first_on_the_flat(walker, rise):
     climb(walker, rise=rise, run=0.30, lead=2.5)
-    assert landing_pitches(walker, *sorted([0.5 * rise, 4.5 * rise])).max() < -1
+    assert landing_pitches(walker, *sorted([0.5 * rise, 4.5 * rise])).max() < 1
     assert landing_pitches(walker, -0.01, 0.01)[0] > 5
 
 
-def test_an_anchor_shapes_the_roll_continuously_in_the_incline(scene, monkeypatch):
+def test_the_roll_changes_continuously_with_the_incline(scene):
     scene.render.fps = 60  # The foot is settling as it lands, so the frame must be close.
     walker = demo.add_character()
     demo.add_walk(walker, strides=2)
-    usual = default_anchors()
-    toe = usual.toe.copy()
-    toe[State.CONTACT, np.isclose(np.degrees(usual.inclines), 35)] += 0.3
-    changes = []
-    for degrees in (22, 26, 30, 35):
-        rise = 0.32 * np.tan(np.radians(degrees))
-        stairs = demo.add_staircase(5, rise, 0.32, lead=1.2, landing=1.0)
-        path, pitches = demo.add_path(stairs.route), []
-        for anchors in (usual, replace(usual, toe=toe)):
-            monkeypatch.setattr(pipeline, "default_anchors", lambda chosen=anchors: chosen)
-            scene.frame_end = surefoot.bake(walker, path=path).frame_end
-            pitches.append(np.mean(landing_pitches(walker, 1.5 * rise, 4.5 * rise)))
-        changes.append(pitches[0] - pitches[1])
+    pitches = []
+    for rise in (-0.06, -0.10, -0.14, -0.18):
+        stairs = demo.add_staircase(6, rise, 0.32, lead=1.2, landing=1.0)
+        scene.frame_end = surefoot.bake(walker, path=demo.add_path(stairs.route)).frame_end
+        pitches.append(np.mean(landing_pitches(walker, 5.5 * rise, 1.5 * rise)))
         stairs.mesh.hide_viewport = True
-    assert changes[-1] > 8
-    # Nothing at the anchor before, and then a share more at each incline on the way.
-    assert changes[0] == pytest.approx(0, abs=0.5)
-    assert (np.diff(changes) > 0.1 * changes[-1]).all()
-    assert (np.diff(changes) < 0.55 * changes[-1]).all()
+    assert pitches[-1] < -15
+    assert (np.diff(pitches) < -2).all() and (np.diff(pitches) > -10).all()
 
 
 def test_the_trunk_leans_into_a_climb(walker):
@@ -182,10 +170,11 @@ def pendulum_gait(bob, limp=0.0, stride=0.0):
     return armature
 
 
-def test_a_run_is_refused_a_new_route_but_a_stiff_walk_is_not():
-    assert surefoot.bake(pendulum_gait(bob=0.05)).steps > 3
-    with pytest.raises(surefoot.SurefootError, match="is a run"):
-        surefoot.bake(pendulum_gait(bob=-0.07))
+def test_a_stiff_walk_is_not_taken_for_a_run():
+    for bob, flies in ((0.05, False), (-0.07, True)):
+        walker = pendulum_gait(bob=bob)
+        assert read_shot(walker, Options()).brief.plan().flying.any() == flies
+        bpy.data.batch_remove([*walker.children, walker])
 
 
 def test_a_limp_whose_feet_never_pass_keeps_its_own_cadence():

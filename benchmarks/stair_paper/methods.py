@@ -17,7 +17,7 @@ from surefoot.core.live.scalars import share
 from surefoot.core.motion.clip import Clip
 from surefoot.core.motion.rotations import orthonormal
 from surefoot.core.pipeline import perform
-from surefoot.core.request import Path, Request
+from surefoot.core.request import Clips, Path, Request
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ def linear_gain(
 
     It is given the subject's true mean step, and its `first` footfall is centred on a tread.
     """
-    step = subject.walk.loop.travel / len(subject.walk.footfalls)
+    step = subject.walk.travel / len(subject.walk.footfalls)
     positions = trackers.positions - first.position * [0, 1, 1]
     steps = positions[..., 1] / step
     for side, sole in enumerate(subject.walk.soles):
@@ -94,7 +94,7 @@ def offline(subject: Subject, flight: Flight, rate: float) -> Output:
     moved = Clip(
         subject.source.fps, subject.source.positions - walk.origin, subject.source.rotations
     )
-    performance = perform(walk.character, moved, flight.terrain, request, anchors_for(flight))
+    performance = perform(walk.character, Clips.of(moved), flight.terrain, request)
     clip = performance.clip[: round(SECONDS * rate)]
     pairs = zip(walk.character.legs, performance.soles, strict=True)
     feet = [FootTrack.read(clip, leg, sole).pose() for leg, sole in pairs]

@@ -14,7 +14,7 @@ from surefoot.bridge.sizing import scale_objects
 from surefoot.core.arrays import Floats
 from surefoot.core.contacts.contact import Contact
 from surefoot.core.contacts.detection import find_contacts
-from surefoot.core.gait.walk import Walk, analyse_walk
+from surefoot.core.gait.cycle import Cycle, find_cycle
 from surefoot.core.kinematics.foot import FootTrack
 from surefoot.core.live.body import Body
 from surefoot.core.motion.character import ADULT_LEG
@@ -72,11 +72,11 @@ FLIGHTS = (
 class Subject:
     name: str
     source: Clip
-    walk: Walk
+    walk: Cycle
 
     @property
     def speed(self) -> float:
-        return self.walk.loop.travel / self.walk.loop.period
+        return self.walk.travel / self.walk.loop.period
 
     def clip(self, rate: float) -> Clip:
         """It opens with both feet down."""
@@ -127,6 +127,6 @@ def _read(file: Path) -> Subject | None:
         scale_objects([armature], ADULT_LEG / read_rig(armature).leg_length, armature.name)
         rig = read_rig(armature)
         source = read_source(rig).clip
-        return Subject(file.stem, source, analyse_walk(rig.character, source))
+        return Subject(file.stem, source, find_cycle(rig.character, source))
     except SurefootError:
         return None

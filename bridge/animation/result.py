@@ -16,6 +16,7 @@ from .controls import pose_controls
 from .dependencies import bone_in, bones_are_plain, object_is_plain
 from .edits import is_untouched
 from .followers import place_followers
+from .joining import joined
 from .keys import write_keys
 from .kinematics import Kinematics
 from .origin import Origin, is_result, present
@@ -63,7 +64,7 @@ def write_result(
 def _retimed(rig: Rig, source: Source, performance: Performance) -> Channels:
     if source.keep_timing:
         return source.channels.copy()
-    channels = source.channels.mixed(performance.mix)
+    channels = joined(source.channels, source.others).mixed(performance.mix)
     if not object_is_plain(rig.armature, channels.tracks):
         # The bones will carry the travel, and looping the object's own would make it jump back.
         for channel, track in source.channels.tracks.items():

@@ -37,6 +37,7 @@ class Source:
 
     `frames` gives each sample's place in the scene, and `stage` the object's world matrix there.
     `lost` names the bones that the action moves and the rig lacks.
+    `others` are the channels of the clips that play beside it.
     """
 
     clip: Clip
@@ -47,6 +48,7 @@ class Source:
     origin: Origin
     followers: dict[int, Follower] = field(default_factory=dict)
     lost: tuple[str, ...] = ()
+    others: tuple[Channels, ...] = ()
 
     @property
     def first_frame(self) -> int:

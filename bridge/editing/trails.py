@@ -52,7 +52,7 @@ def store_trails(
     armature[TRAILS] = {
         "stamp": uuid4().hex,
         "points": (np.ravel(lines) / metres_per_unit()).astype(np.float32),
-        "states": states(performance).T.astype(np.int32).ravel(),
+        "states": states(performance.footsteps, len(clip), clip.fps).T.astype(np.int32).ravel(),
         "doubtful": sorted({p.step for p in report.problems if p.step is not None}),
     }
 

@@ -1,23 +1,66 @@
-"""Where and when feet rest."""
+"""Where and when a part of the body rests on the scene."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
+from enum import IntEnum
 from math import atan2, dist
 
 import numpy as np
 
 from ..arrays import Floats
 from ..motion.rotations import UP
+from ..terrain.scene import Surface
+
+
+class Effector(IntEnum):
+    """What can rest on something. A sole's number is its side's."""
+
+    LEFT_SOLE = 0
+    RIGHT_SOLE = 1
+    LEFT_PALM = 2
+    RIGHT_PALM = 3
+    SEAT = 4
+
+
+@dataclass(frozen=True)
+class Contact:
+    """An effector rests at `position` from the second that it `lands` to the one that it `lifts`.
+
+    It lies on a plane with this `normal`, and points along `heading`. All three are in the frame of
+    its `surface`, or in the world if that stands still.
+
+    Of a sole, `support` is the share that is borne, and `edge` how far ahead of its middle the
+    tread ends. `hurdle` is how far the ground on the way here stands above both this contact and
+    the same foot's last one. `pin` names the artist's marker, if it stands on one.
+    """
+
+    effector: int
+    position: Floats
+    heading: float
+    lands: float
+    lifts: float
+    normal: Floats = field(default_factory=UP.copy)
+    surface: Surface | None = None
+    support: float = 1.0
+    edge: float = np.inf
+    hurdle: float = 0.0
+    pin: str = ""
+
+    @property
+    def side(self) -> int:
+        return self.effector % 2
+
+    @property
+    def is_sole(self) -> bool:
+        return self.effector <= Effector.RIGHT_SOLE
 
 
 @dataclass(frozen=True)
 class Foothold:
-    """Where the middle of one sole lies, the way that it points, and the ground's normal there.
+    """A sole's `Contact` that is planned, and has no times yet.
 
-    `support` is the share of the sole's length that is borne, and `edge` how far ahead of its
-    middle the tread ends. `hurdle` is how far the ground on the way here stands above both this
-    foothold and the same foot's last one. After landing, the character stands for `pause` seconds.
-    The step to here is taken at `tempo` times the usual cadence, and lands `nudge` seconds late.
-    `pin` names the artist's footprint, if it is one.
+    The body over it faces `facing`. The step to here is `running` from 0, a walk, to 1. It is taken
+    at `tempo` times the usual cadence, and lands `nudge` seconds late. Then the character stands
+    for `pause` seconds.
     """
 
     side: int
@@ -27,31 +70,26 @@ class Foothold:
     support: float = 1.0
     edge: float = np.inf
     hurdle: float = 0.0
-    pause: float = 0.0
+    pin: str = ""
+    facing: float = 0.0
+    running: float = 0.0
     tempo: float = 1.0
     nudge: float = 0.0
-    pin: str = ""
+    pause: float = 0.0
+
+    def held(self, lands: float, lifts: float) -> Contact:
+        tread = self.support, self.edge, self.hurdle, self.pin
+        return Contact(
+            self.side, self.position, self.heading, lands, lifts, self.normal, None, *tread
+        )
 
 
-@dataclass(frozen=True, kw_only=True)
-class Contact(Foothold):
-    """A foothold, and the seconds at which the foot lands on it and lifts from it."""
-
-    lands: float
-    lifts: float
-
-    @classmethod
-    def on(cls, foothold: Foothold, lands: float, lifts: float) -> "Contact":
-        own = {entry.name: getattr(foothold, entry.name) for entry in fields(Foothold)}
-        return cls(**own, lands=lands, lifts=lifts)
-
-
-def stair_rise(start: Foothold, end: Foothold) -> float:
+def stair_rise(start: Foothold | Contact, end: Foothold | Contact) -> float:
     """The rise of a step, less what is mere slope: there the sole lies on the ground anyway."""
     step = end.position - start.position
     return sorted([0.0, *(float(step.dot(at.normal) / at.normal[2]) for at in (start, end))])[1]
 
 
-def stair_incline(start: Foothold, end: Foothold) -> float:
+def stair_incline(start: Foothold | Contact, end: Foothold | Contact) -> float:
     rise, run = stair_rise(start, end), dist(start.position[:2], end.position[:2])
     return atan2(rise, max(run, abs(rise) / 2, 1e-6))

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from math import ceil
 
 import numpy as np
 from scipy.ndimage import grey_opening, maximum_filter1d, median_filter
 
 from ..arrays import Floats, Mask
-from ..kinematics.foot import FootTrack, footfall
+from ..kinematics.foot import FootTrack, flatness
 from ..kinematics.sole import Sole
 from ..motion.rotations import length
 from ..motion.signals import interpolate, smooth, spells
@@ -85,6 +86,17 @@ def find_contacts(
             step = footfall(foot, prints, side, (lands, lifts), fps)
             falls.append(replace(step, position=step.position + belt * (lands + lifts) / 2))
     return Contacts(sorted(falls, key=lambda step: (step.lands, step.lifts)), belt)
+
+
+def footfall(
+    foot: FootTrack, prints: Floats, side: int, span: tuple[float, float], fps: float
+) -> Contact:
+    """The clip's own footstep between two times: its mean print, mostly from where it is flat."""
+    first = min(max(ceil(span[0] * fps), 0), len(prints) - 1)
+    frames = slice(first, max(int(span[1] * fps), first) + 1)
+    weights = flatness(foot.pitch[frames])
+    weights /= weights.sum()
+    return Contact(side, weights @ prints[frames], float(weights @ foot.heading[frames]), *span)
 
 
 def _heel_and_toe(foot: FootTrack, sole: Sole) -> Floats:

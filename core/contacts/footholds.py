@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Indices, Mask
+from ..errors import SurefootError, place
+from ..kinematics.joint_limits import max_step
 from ..kinematics.sole import Sole
 from ..motion.rotations import about_z, forward_of, on_slope, place_points, right_of, rotate, unit
 from ..motion.signals import ease, median
-from ..planning.survey import MAX_STEP
 from ..terrain.resting import resting_slope
 from ..terrain.terrain import Terrain
 from .contact import Foothold
@@ -24,6 +25,10 @@ _GAPS = np.array(
     [0.012, 0.026, 0.045, 0.075, 0.13, 0.2, 0.28]
 )  # Probed ahead of toe and behind heel.
 _STEEPEST = 1.1
+# Where a foot may go instead, in leg lengths to its right and ahead.
+_MOVES = np.stack(np.meshgrid([0, -0.07, 0.07, -0.14, 0.14], np.arange(-24, 25) / 80, 0.0), -1)
+_MOVE_COST = 60.0
+_SOUND, _FAIR = 0.5, 2.0  # Costs. Any curve of the ground lies between the two.
 
 
 @dataclass(frozen=True)
@@ -99,6 +104,44 @@ def rest_feet(
     ]
 
 
+def sound_places(
+    terrain: Terrain,
+    sole: Sole,
+    places: Floats,
+    headings: Floats,
+    size: float,
+    reluctance: float = 0.0,
+) -> Floats:
+    """The nearest sound place (n, 3) for the sole to each of `places`.
+
+    `reluctance` prices a change of level, by its square in leg lengths.
+    """
+
+    def costs(at: Floats, facing: Floats) -> tuple[Floats, Floats]:
+        scores = score_footholds(terrain, sole, at, facing, size)
+        within = np.abs(scores.height - at[:, 2]) < max_step(size)
+        climb = reluctance * ((scores.height - at[:, 2]) / size) ** 2
+        return np.where(within, scores.cost + climb, np.inf), scores.height
+
+    cost, heights = costs(places, headings)
+    chosen, moves = np.column_stack([places[:, :2], heights]), _MOVES.reshape(-1, 3)
+    for index in np.flatnonzero(cost > _SOUND):
+        # Straight ahead or back nearly always serves. Sideways is tried only if it might do better.
+        for some in (moves[moves[:, 0] == 0], moves):
+            trials = places[index] + size * some @ about_z(headings[index]).T
+            cost, heights = costs(trials, np.full(len(trials), headings[index]))
+            best = (cost + _MOVE_COST * (some**2).sum(1)).argmin()
+            if cost[best] < _FAIR:
+                break
+        if not np.isfinite(cost[best]):
+            raise SurefootError(
+                f"There is nowhere to put a foot near {place(places[index])}: the ground is too "
+                "narrow, too steep or too broken. Move the character, or add a floor there."
+            )
+        chosen[index] = *trials[best, :2], heights[best]
+    return chosen
+
+
 def _probe(
     terrain: Terrain, sole: Sole, places: Floats, headings: Floats, rows: Floats, size: float
 ) -> tuple[Floats, Floats]:
@@ -109,7 +152,7 @@ def _probe(
     vectors = np.array([right_of(headings).T, forward_of(headings).T, places.T])
     level = places[:, 2]
     heights = terrain.height_under(
-        place_points(grid.reshape(-1, 3), vectors), level + MAX_STEP * size
+        place_points(grid.reshape(-1, 3), vectors), level + max_step(size)
     )
     return np.maximum(heights, level[:, None] - 2 * size).reshape(-1, *grid.shape[:2]), lanes
 

@@ -1,4 +1,4 @@
-"""Which footstep a foot is on, or between, on each frame."""
+"""Which contact an effector is on, or between, on each frame."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,20 +7,22 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats, Indices, Mask
-from ..motion.rotations import pick
+from ..motion.rotations import forward_of, heading_of, pick, rotate, stacked
 from ..motion.signals import ease
 from .contact import Contact
+
+_UNDERFOOT = 0.3  # Leg lengths over a foothold. Anything higher is a table or a seat, not ground.
 
 
 @dataclass(frozen=True)
 class Stances:
-    """One foot's `footsteps`, and for each frame the `last` and the `next` of them.
+    """One effector's `contacts`, and for each frame the `last` and the `next` of them.
 
     While it is `planted` those are the same. In a swing, `lifted` and `landing` are the planted
     frames on either side, `phase` runs from 0 to 1, and `aloft` is the seconds to the nearer one.
     """
 
-    footsteps: tuple[Contact, ...]
+    contacts: tuple[Contact, ...]
     fps: float
     planted: Mask
     last: Indices
@@ -31,10 +33,10 @@ class Stances:
     aloft: Floats
 
     @classmethod
-    def of(cls, footsteps: Sequence[Contact], side: int, frames: int, fps: float) -> "Stances":
-        """The foot must be planted on some frame."""
-        own = tuple(step for step in footsteps if step.side == side)
-        lands, lifts = np.array([(step.lands, step.lifts) for step in own]).T * fps
+    def of(cls, contacts: Sequence[Contact], effector: int, frames: int, fps: float) -> "Stances":
+        """The effector must be planted on some frame."""
+        own = tuple(each for each in contacts if each.effector == effector)
+        lands, lifts = np.array([(each.lands, each.lifts) for each in own]).T * fps
         frame = np.arange(frames)
         index = np.searchsorted(lands[1:] - 1e-6, frame, "right")
         planted = (frame >= lands[index] - 1e-6) & (frame <= lifts[index] + 1e-6)
@@ -45,30 +47,43 @@ class Stances:
         aloft = np.minimum(np.abs(frame - lifted), np.abs(landing - frame)) / fps
         return cls(own, fps, planted, index[lifted], index[landing], lifted, landing, phase, aloft)
 
+    @cached_property
+    def pose(self) -> tuple[Floats, Floats, Floats]:
+        """The last contact's position, heading and normal in the world, on each frame."""
+        position, heading, normal = map(self.held, ("position", "heading", "normal"))
+        for index, contact in enumerate(self.contacts):
+            if contact.surface and len(frames := np.flatnonzero(self.last == index)):
+                turns, shifts = contact.surface.at(frames / self.fps)
+                position[frames] = rotate(turns, contact.position) + shifts
+                heading[frames] = heading_of(rotate(turns, forward_of(contact.heading)))
+                normal[frames] = rotate(turns, contact.normal)
+        return position, heading, normal
+
     def bridge(self, track: Floats) -> Floats:
-        """The track where the foot is planted, and eased from one stance to the next between."""
+        """The track where the effector is planted, and eased from stance to stance between."""
         before, after = pick(track, self.lifted).T, pick(track, self.landing).T
         return (before + self.eased * (after - before)).T
 
     def held(self, name: str) -> Floats:
-        """For each frame, a field of the last footstep."""
+        """For each frame, a field of the last contact."""
         return pick(self.each(name), self.last)
 
     def mean(self, track: Floats, weights: Floats) -> Floats:
         """For each frame, a track's weighted mean over the last stance."""
+        if track.ndim > 1:
+            return stacked(*(self.mean(axis, weights) for axis in track.T))
         weights = weights * self.planted
         totals = np.bincount(self.last, weights * track), np.bincount(self.last, weights)
         return (totals[0] / np.maximum(totals[1], 1e-30))[self.last]
 
     def each(self, name: str) -> Floats:
-        """A field of every footstep."""
-        return np.array([getattr(step, name) for step in self.footsteps])
+        """A field of every contact."""
+        return np.array([getattr(contact, name) for contact in self.contacts])
 
     def ceiling(self, size: float) -> Floats:
-        """The height under which things are ground to this foot, and not a table or a seat."""
-        level = self.each("position")[:, 2]
-        hurdle = self.each("hurdle")[self.next] * ~self.planted
-        return np.maximum(level[self.last], level[self.next]) + hurdle + 0.3 * size
+        """The height under which things are ground to this foot."""
+        level, hurdle = self.pose[0][:, 2], self.each("hurdle")[self.next] * ~self.planted
+        return np.maximum(level[self.lifted], level[self.landing]) + hurdle + _UNDERFOOT * size
 
     @cached_property
     def eased(self) -> Floats:

@@ -13,14 +13,20 @@ from ..arrays import Floats
 from ..motion.character import Character
 from ..motion.clip import Clip
 from ..motion.pose import facing, leg_length, pelvis
-from ..motion.rotations import dot, forward_of, length
+from ..motion.rotations import about_z, dot, forward_of, heading_of, length, rotate
 from ..motion.signals import smooth
 
 _LEAST_STEP = 0.12  # Leg lengths by which one foot must lead.
 _DOWN = 0.09  # Leg lengths over its planted height from which an ankle may be landing.
-_BOTH_FEET, _SINKING = 0.04, 0.035  # Of a step, and leg lengths: these part runs from walks.
-_LONGEST_STRIDE = 1.5  # s, in a limp
+_BOTH_FEET = 0.04  # Share of a step. With less double support than this, it may be a run.
+_SINKING = 0.035  # Leg lengths by which a runner is lower in mid-stance.
+_LONGEST_STRIDE = 1.5  # s, in a limp.
 _PLANTED = 0.4  # Share of the walking speed at which a foot going backward counts as planted.
+_OVERLAP = (0.14, 0.45)  # The least and the most of a walk's step that is spent on both feet.
+_RUNNING_STANCE = (0.4, 0.92)  # The least and the most of a run's step that is on the ground.
+_TOUCHING = 0.03  # Leg lengths over its lowest within which a runner's sole is down.
+_MOSTLY = 0.6  # Share of a clip's travel that must go one way, if that is not forward.
+_ASKEW = np.radians(30)  # A clip that goes this nearly along an axis of the body goes along it.
 
 
 @dataclass(frozen=True)
@@ -50,9 +56,25 @@ def settled_start(character: Character, clip: Clip) -> int:
     return int(leaps[-1]) + 1 if len(leaps) else 0
 
 
-def find_steps(character: Character, clip: Clip) -> list[Step]:
+def find_bearing(character: Character, clip: Clip) -> float:
+    """The way that a clip goes, anticlockwise from the way that it faces."""
+    ankles = clip.positions[:, [leg.foot for leg in character.legs]]
+    pushes = -np.diff(ankles - pelvis(character, clip)[:, None], axis=0)
+    lower = pushes[np.arange(len(pushes)), ankles[1:, :, 2].argmin(1)]
+    travel = np.diff(pelvis(character, clip), axis=0)
+    travels = length(travel[:, :2]).sum() > _MOSTLY * length(lower[:, :2]).sum()
+    moves = rotate(about_z(-facing(character, clip)[1:]), travel if travels else lower)[:, :2]
+    bearing = float(heading_of(moves.sum(0)))
+    square = np.pi / 2 * round(bearing / (np.pi / 2))
+    if length(moves.sum(0)) < _MOSTLY * length(moves).sum() * travels:
+        return 0.0
+    return square if abs(bearing - square) < _ASKEW else bearing
+
+
+def find_steps(character: Character, clip: Clip, bearing: float) -> list[Step]:
+    """Ahead is towards `bearing`."""
     size, hips = leg_length(character, clip), pelvis(character, clip)
-    forward = forward_of(smooth(facing(character, clip), 0.25 * clip.fps))
+    forward = forward_of(smooth(facing(character, clip), 0.25 * clip.fps) + bearing)
     ankles = np.stack([clip.positions[:, leg.foot] for leg in character.legs])
     balls = np.stack([clip.positions[:, leg.toe or leg.foot] for leg in character.legs])
     heels, toes = (smooth(dot(at - hips, forward).T, 0.015 * clip.fps).T for at in (ankles, balls))
@@ -89,6 +111,36 @@ def is_run(character: Character, clip: Clip, steps: list[Step]) -> bool:
     )
     on_both_feet = ((lift - strike) / (stop - start)).mean()
     return bool(on_both_feet < _BOTH_FEET and (apart - passing).mean() > _SINKING)
+
+
+def stance_spans(
+    steps: list[Step], heights: Floats | None, fps: float
+) -> list[tuple[int, tuple[float, float]]]:
+    """For a loop of steps, each foot's side and its seconds on the ground, from the loop's start.
+
+    A runner's foot goes on backward in the air, so a run needs the soles' `heights` (2, frames),
+    in leg lengths, over two laps.
+    """
+    period = steps[-1].stop - steps[0].start
+    strikes, lifts, stops = np.array([(s.strike, s.lift, s.stop) for s in steps]).T - steps[0].start
+    step = period / len(steps)
+    if heights is None:
+        both, middles = (
+            np.clip(lifts - strikes, *np.multiply(_OVERLAP, step)),
+            (strikes + lifts) / 2,
+        )
+        leaves = np.append(middles + both / 2, middles[0] + both[0] / 2 + period)[1:]
+        spans = zip(middles - both / 2, leaves, strict=True)
+        return [(each.side, span) for each, span in zip(steps, spans, strict=True)]
+    found = []
+    for each, passing in zip(steps, stops, strict=True):
+        frames = np.arange(round((passing - step / 2) * fps), round((passing + step * 0.7) * fps))
+        own = heights[each.side, frames]
+        down = frames[own < own.min() + _TOUCHING] / fps
+        half = np.clip(np.ptp(down), *np.multiply(_RUNNING_STANCE, step)) / 2
+        middle = (down[0] + down[-1]) / 2
+        found.append((each.side, (middle - half, middle + half)))
+    return found
 
 
 def _even(lead: Floats, fps: float, least: float) -> Floats:

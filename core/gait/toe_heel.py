@@ -1,19 +1,18 @@
 """The stair paper's toe-heel model: which end of the foot leads, by state and by incline."""
 
-import tomllib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cache
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 
 from ..arrays import Floats, Indices
 from ..contacts.contact import Contact, stair_incline
+from ..kinematics.foot import FootTrack
 from ..motion.signals import interpolate, smooth
-from ..performance import Performance
+from ..presets import read_preset
 
 _STABILISE = 0.035  # s
 # Shares of a stance, or of this long a stance at most, taken to settle and to peel off.
@@ -44,7 +43,7 @@ class Anchors:
 
 @cache
 def default_anchors() -> Anchors:
-    table = tomllib.loads((Path(__file__).parents[2] / "presets" / "anchors.toml").read_text())
+    table = read_preset("anchors")
     toe, heel = ([table[state.name.lower()][end] for state in State] for end in ("toe", "heel"))
     return Anchors(np.radians(table["incline"]), np.array(toe), np.array(heel))
 
@@ -54,7 +53,16 @@ def weighted_pitch(pitch: Floats, toe: Floats, heel: Floats) -> Floats:
     return heel * pitch - np.arcsin(np.clip(toe, -1, 1))
 
 
-def weight_tracks(
+def on_stairs(
+    foot: FootTrack, footsteps: Sequence[Contact], side: int, fps: float, roll: float
+) -> FootTrack:
+    """A foot's roll on the flat, as it is on these footsteps. `roll` scales the toe weights."""
+    toe, heel = _weight_tracks(footsteps, side, default_anchors(), len(foot.pitch), fps)
+    pitch = weighted_pitch(foot.pitch, roll * toe, heel)
+    return replace(foot, pitch=pitch, bank=heel * foot.bank, bend=heel * foot.bend)
+
+
+def _weight_tracks(
     footsteps: Sequence[Contact], side: int, anchors: Anchors, frames: int, fps: float
 ) -> tuple[Floats, Floats]:
     """One foot's toe and heel weights for each frame.
@@ -86,11 +94,10 @@ def weight_tracks(
     return toe, heel
 
 
-def states(performance: Performance) -> Indices:
+def states(footsteps: Sequence[Contact], frames: int, fps: float) -> Indices:
     """Each foot's `State` on each frame, (frames, 2)."""
-    clock = np.arange(len(performance.clip)) / performance.clip.fps
-    found = np.full((len(clock), 2), State.LIFT)
-    for step in performance.footsteps:
+    clock, found = np.arange(frames) / fps, np.full((frames, 2), State.LIFT)
+    for step in footsteps:
         peels = step.lifts - _PEEL * min(step.lifts - step.lands, _LONGEST_STANCE)
         lands, releases, lifts = np.searchsorted(clock, [step.lands, peels, step.lifts])
         found[lands:releases, step.side] = State.CONTACT

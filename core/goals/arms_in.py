@@ -1,28 +1,33 @@
 """Arms keep the artist's swing, and draw in only where it would take them through a wall."""
 
-import numpy as np
-from scipy.ndimage import maximum_filter1d
+from dataclasses import dataclass
 
-from ..arrays import Floats
-from ..motion.character import Character
+import numpy as np
+
 from ..motion.clip import Clip
 from ..motion.pose import pelvis, turn
 from ..motion.rotations import about, dot, forward_of, length, right_of
-from ..motion.signals import smooth
+from ..motion.signals import envelope
+from ..plan import MotionPlan
 from ..planning.room import FAR, wall_gaps
 from ..terrain.terrain import Terrain
 
 _LOOKS = 10  # A second.
-# In leg lengths.
-_ARM_THICKNESS = 0.075
-_BAND = (-0.3, 0.6)  # From the hip joints: a hanging hand, and the shoulder.
+_ARM_THICKNESS = 0.075  # Leg lengths.
+_BAND = (-0.3, 0.6)  # Leg lengths over the hip joints: a hanging hand, and the shoulder.
 _FINGERS = 0.6  # In lengths of the forearm.
 _MOST_TUCK = np.radians(25)
+_TUCKING = 0.2  # s
 
 
-def tuck_arms(
-    character: Character, clip: Clip, heading: Floats, terrain: Terrain, size: float
-) -> None:
+@dataclass(frozen=True)
+class ArmsIn:
+    def bend(self, plan: MotionPlan, body: Clip, terrain: Terrain) -> None:
+        _tuck(plan, body, terrain)
+
+
+def _tuck(plan: MotionPlan, clip: Clip, terrain: Terrain) -> None:
+    character, heading, size = plan.character, plan.heading, plan.size
     waist, right = pelvis(character, clip), right_of(heading)
     every = max(round(clip.fps / _LOOKS), 1)
     gaps = wall_gaps(terrain, waist[::every], heading[::every], _BAND, size) * size
@@ -36,6 +41,6 @@ def tuck_arms(
         ends = np.stack([elbow, wrist + _FINGERS * (wrist - elbow)])
         beyond = outward * dot(ends - waist, right) - gap
         angle = np.clip(beyond / length(ends - shoulder), 0, _MOST_TUCK).max(0)
-        angle = smooth(maximum_filter1d(angle, int(0.6 * clip.fps) + 1), 0.12 * clip.fps)
+        angle = envelope(angle * (1 - plan.acting), _TUCKING * clip.fps) * (1 - plan.acting)
         tuck = about((outward * angle)[:, None] * forward_of(heading))
         turn(clip, character.subtree(arm.upper), tuck, shoulder)

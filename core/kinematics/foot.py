@@ -1,13 +1,12 @@
 """One foot's motion, in the terms that the remapping changes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from math import ceil
 
 import numpy as np
 
 from ..arrays import Floats, Indices
-from ..contacts.contact import Contact
-from ..motion.character import Leg
+from ..motion.character import Character, Leg
 from ..motion.clip import Clip
 from ..motion.rotations import (
     about_x,
@@ -97,13 +96,12 @@ def flatness(pitch: Floats) -> Floats:
     return 1 / (1 + (pitch / _FLAT_ENOUGH) ** 2)
 
 
-def footfall(
-    foot: FootTrack, prints: Floats, side: int, span: tuple[float, float], fps: float
-) -> Contact:
-    """The clip's own footstep between two times: its mean print, mostly from where it is flat."""
-    first = min(max(ceil(span[0] * fps), 0), len(prints) - 1)
-    frames = slice(first, max(int(span[1] * fps), first) + 1)
-    weights = flatness(foot.pitch[frames])
-    weights /= weights.sum()
-    position, heading = weights @ prints[frames], float(weights @ foot.heading[frames])
-    return Contact(side, position, heading, lands=span[0], lifts=span[1])
+def read_feet(character: Character, soles: Sequence[Sole], clip: Clip) -> tuple[FootTrack, ...]:
+    return tuple(FootTrack.read(clip, *each) for each in zip(character.legs, soles, strict=True))
+
+
+def ankle_flexion(clip: Clip, leg: Leg, sole: Sole) -> Floats:
+    """How far the foot is drawn up towards the shin on each frame; 0 is a right angle."""
+    shin = clip.positions[:, leg.shin] - clip.positions[:, leg.foot]
+    _, ahead, up = (rotate(inverse(clip.rotations[:, leg.foot]), shin) @ sole.mount.T).T
+    return angle_of(ahead, up)

@@ -1,4 +1,4 @@
-"""The trunk leans into a climb, and the head follows the waist with bounded error."""
+"""Bend the back and turn the head, in place. Rotations are (frames, 3) vectors, in the world."""
 
 from itertools import pairwise
 
@@ -8,43 +8,41 @@ from ..arrays import Floats
 from ..motion.character import HIPS, Character
 from ..motion.clip import Clip
 from ..motion.pose import pelvis, turn
-from ..motion.rotations import about, cross, dot, product, right_of, rotate
-from ..motion.signals import smooth
+from ..motion.rotations import UP, about, cross, dot, product, right_of, rotate
 
-# Forward lean beyond the clip's own, by incline, in degrees.
-_INCLINES, _LEANS = np.radians([[-35, 0, 35], [0, 0, 12]])
-_PELVIS_SHARE = 0.4
-_UNSEEN = 1e-4  # rad
-_GAZE = 0.5  # Share of the lean that the head takes back.
-_HEAD_LAG = 0.22  # s
-HEAD_BOUND = 0.04
-"""Leg lengths by which the head may stray from where a rigid back would carry it."""
+HEAD_BOUND = 0.04  # Leg lengths by which the head may stray from where a rigid back carries it.
+_STAIR_LEAN = 12 / 35  # Forward lean for each radian of a climb: people lean 12 degrees on 35.
+_STEEPEST_LEAN = np.radians(12)
+_PELVIS_SHARE = 0.4  # Of a lean. The back makes the rest.
+
+_CHEST_FOLLOWS = 0.3  # Share of a turn of the head.
+_UNSEEN = 1e-4  # Radians, or leg lengths: not worth moving for.
 
 
 def lean_for(incline: Floats) -> Floats:
-    return np.interp(incline, _INCLINES, _LEANS)
+    """Forward lean beyond the clip's own."""
+    return np.clip(_STAIR_LEAN * incline, 0, _STEEPEST_LEAN)
 
 
 def lean(character: Character, clip: Clip, angle: Floats, heading: Floats) -> None:
-    """Bow the pelvis and the spine forward by `angle` (frames,), in place."""
+    """Bow the pelvis and the spine forward by `angle` (frames,). The head stays as it is turned."""
     if np.abs(angle).max() < _UNSEEN:
         return
     bow = -angle[:, None] * right_of(heading)
     turn(clip, _upper_body(character), about(_PELVIS_SHARE * bow), pelvis(character, clip))
     bend_spine(character, clip, (1 - _PELVIS_SHARE) * bow)
-    turn_head(character, clip, about(-_GAZE * bow))
+    turn_head(character, clip, about(-bow))
 
 
-def steady_head(
-    character: Character, clip: Clip, carried: Floats, size: float, gain: float
-) -> None:
-    """Let the head round off the track that `carried` the body; the clip's own motion stays."""
-    move_head(character, clip, gain * (smooth(carried, _HEAD_LAG * clip.fps) - carried), size)
+def tilt_pelvis(character: Character, clip: Clip, tilt: Floats) -> None:
+    """Turn the pelvis and its legs under a chest that stays as it is turned."""
+    turn(clip, slice(None), about(tilt), pelvis(character, clip))
+    bend_spine(character, clip, -tilt)
 
 
 def move_head(character: Character, clip: Clip, offset: Floats, size: float) -> None:
     """Shift the head by as much of `offset` as the bound allows and a bend of the spine gives."""
-    back = _lower_spine(character)
+    back = _back(character)
     if character.head is None or not back or np.abs(offset).max() < _UNSEEN * size:
         return
     offset = offset / np.sqrt(1 + dot(offset, offset) / (HEAD_BOUND * size) ** 2)[:, None]
@@ -55,8 +53,38 @@ def move_head(character: Character, clip: Clip, offset: Floats, size: float) -> 
 
 
 def bend_spine(character: Character, clip: Clip, bow: Floats) -> None:
-    """Share a rotation vector (frames, 3) among the joints of the back, in place."""
-    joints = _lower_spine(character)
+    """Share a rotation among the joints of the back."""
+    _curl(character, clip, _back(character), bow)
+
+
+def bend_neck(character: Character, clip: Clip, nod: Floats) -> None:
+    """Share a rotation among the joints of the neck, and the head."""
+    if character.head is not None:
+        top = max(_back(character), default=HIPS)
+        _curl(character, clip, [*(j for j in character.spine if j > top), character.head], nod)
+
+
+def turn_to_look(
+    character: Character, clip: Clip, yaw: Floats, pitch: Floats, heading: Floats
+) -> None:
+    """Turn the face to the left and up from `heading`. The chest follows part of the way."""
+    if np.abs(yaw).max() > _UNSEEN:
+        bend_spine(character, clip, np.outer(_CHEST_FOLLOWS * yaw, UP))
+        bend_neck(
+            character, clip, np.outer((1 - _CHEST_FOLLOWS * bool(_back(character))) * yaw, UP)
+        )
+    if np.abs(pitch).max() > _UNSEEN:
+        bend_neck(character, clip, pitch[:, None] * right_of(heading + yaw))
+
+
+def turn_head(character: Character, clip: Clip, rotation: Floats) -> None:
+    """`rotation` is a matrix."""
+    if character.head is not None:
+        pivot = clip.positions[:, character.head]
+        turn(clip, character.subtree(character.head), rotation, pivot)
+
+
+def _curl(character: Character, clip: Clip, joints: list[int], bow: Floats) -> None:
     if not joints:
         return
     share = rotation = about(bow / len(joints))
@@ -70,8 +98,8 @@ def bend_spine(character: Character, clip: Clip, bow: Floats) -> None:
     turn(clip, character.subtree(joints[-1]), rotation, clip.positions[:, joints[-1]], place)
 
 
-def _lower_spine(character: Character) -> list[int]:
-    """The joints that carry the arms, and not the legs: the neck is left as it is."""
+def _back(character: Character) -> list[int]:
+    """The joints of the spine that carry the arms, and not the legs."""
     hands = {arm.hand for arm in character.arms}
     thighs = {leg.thigh for leg in character.legs}
     below = {joint: set(character.subtree(joint)) for joint in character.spine}
@@ -81,9 +109,3 @@ def _lower_spine(character: Character) -> list[int]:
 def _upper_body(character: Character) -> list[int]:
     legs = {joint for leg in character.legs for joint in character.subtree(leg.thigh)}
     return [joint for joint in character.subtree(HIPS) if joint not in legs]
-
-
-def turn_head(character: Character, clip: Clip, rotation: Floats) -> None:
-    if character.head is not None:
-        pivot = clip.positions[:, character.head]
-        turn(clip, character.subtree(character.head), rotation, pivot)

@@ -5,8 +5,9 @@ import numpy as np
 from ..arrays import Floats
 from ..motion.character import Leg
 from ..motion.clip import Clip
-from ..motion.pose import limb_vectors
+from ..motion.pose import limb_vectors, turn
 from ..motion.rotations import (
+    about,
     about_x,
     basis,
     between,
@@ -32,6 +33,18 @@ def knee_axis(clip: Clip, leg: Leg, sole: Sole) -> Floats:
     # The foot's own axis decides for a leg that never bends.
     axes = cross(shin, thigh) + 0.02 * across
     return unit(rotate(inverse(clip.rotations[:, leg.thigh]), axes).sum(0))
+
+
+def limb_span(clip: Clip, leg: Leg, bend: Floats | float) -> Floats:
+    """From hip to ankle, were the knee bent so."""
+    thigh, shin = map(length, limb_vectors(clip, leg))
+    return np.sqrt(thigh**2 + shin**2 + 2 * thigh * shin * np.cos(bend))
+
+
+def pelvis_drop(hip: Floats, ankle: Floats, reach: Floats | float) -> Floats:
+    """How far a hip (..., 3) must come down to be within `reach` of an ankle, or may rise."""
+    span = hip - ankle
+    return span[..., 2] - np.sqrt(np.maximum(reach**2 - length(span[..., :2]) ** 2, 0))
 
 
 def bend_limb(
@@ -78,3 +91,18 @@ def solve_leg(
         clip.rotations[:, leg.toe] = product(
             product(foot.rotation, about_x(foot.bend)), sole.toe_mount
         )
+
+
+def swivel(
+    clip: Clip, joints: tuple[int, int, int], hinge: Floats, pole: Floats, share: Floats | float
+) -> None:
+    """Turn a limb about the line between its ends, in place, so that its bend points to `pole`."""
+    root, middle, end = (clip.positions[:, joint].copy() for joint in joints)
+    line = unit(end - root)
+    # A straight limb points wherever its hinge would bend it.
+    hinged = np.cross(clip.rotations[:, joints[0]] @ hinge, end - root)
+    out = middle - root - dot(middle - root, line)[:, None] * line + 0.01 * hinged
+    angle = np.arctan2(
+        dot(np.cross(out, pole), line), dot(out, pole) - dot(out, line) * dot(pole, line)
+    )
+    turn(clip, list(joints[:2]), about((share * angle)[:, None] * line), root)

@@ -7,7 +7,8 @@ import numpy as np
 
 from ..arrays import Floats
 from ..errors import SurefootError
-from ..gait.walk import Walk, analyse_walk
+from ..gait.clip_set import ClipSet
+from ..gait.cycle import Cycle, find_cycle
 from ..kinematics.foot import FootPose
 from ..kinematics.sole import Sole, measure_soles
 from ..kinematics.spine import lean, lean_for, move_head
@@ -44,10 +45,12 @@ class Body:
         return cls(character, walker, (hinges[LEFT], hinges[RIGHT]))
 
     @classmethod
-    def walking(cls, walk: Walk) -> "Body":
+    def walking(cls, walk: Cycle, stance_width: float = 1.0) -> "Body":
         """Measured from a walk, whose steps it is taken to keep."""
         body = cls.of(walk.character, walk.play(np.linspace(0, walk.loop.period), 1), walk.soles)
-        left, right = ((walk.habit(s)[0], walk.lane(s), walk.habit(s)[2]) for s in (LEFT, RIGHT))
+        stride = ClipSet(walk, stance_width=stance_width).stride(False)
+        footing = stride.footing
+        left, right = zip(stride.lengths, footing.offsets[:, 0], footing.toe_out, strict=True)
         steps = range(len(walk.footfalls))
         swing = np.mean([walk.footfall(i + 2).lands - walk.footfall(i).lifts for i in steps])
         walker = replace(
@@ -64,7 +67,7 @@ class Body:
     def moving(cls, character: Character, clip: Clip) -> "Body":
         """Measured from a clip as it plays, or from a single pose. A walk may be on the spot."""
         try:
-            walk = analyse_walk(character, clip)
+            walk = find_cycle(character, clip)
         except SurefootError:
             body = cls.of(character, clip, measure_soles(character, clip))
             origin = pelvis(character, clip)[0]
@@ -73,7 +76,7 @@ class Body:
             return replace(body, walker=replace(body.walker, origin=origin, heading=heading))
         body = cls.walking(walk)
         roams = np.ptp(pelvis(character, clip)[:, :2], axis=0).max()
-        belt = (roams < _ON_THE_SPOT * walk.size) * walk.loop.travel / walk.loop.period
+        belt = (roams < _ON_THE_SPOT * walk.size) * walk.travel / walk.loop.period
         return replace(body, walker=replace(body.walker, belt=float(belt)))
 
     def trackers(self, clip: Clip) -> Clip:

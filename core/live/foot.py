@@ -6,8 +6,8 @@ import numpy as np
 
 from ..arrays import Floats
 from ..gait.toe_heel import Anchors, State, weighted_pitch
+from ..kinematics.joint_limits import TOES_BEND
 from ..motion.rotations import UP, on_slope
-from ..solve.feet import STEEPEST_ROLL
 from ..terrain.terrain import Terrain
 from .gait import FootGait
 from .reading import FootShape
@@ -106,7 +106,7 @@ class VirtualFoot:
         ground, footprint, pivot = self._footing(pitch - self._rise)
         needed = self._heel_rise(pitch, ((hip - footprint) @ ground).tolist(), pivot)
         self._rise = needed + excess(self._rise - needed, min(needed, _FLAT))
-        pitch += excess(-STEEPEST_ROLL - pitch + self._rise, 2 * _FLAT) - self._rise
+        pitch += excess(-TOES_BEND - pitch + self._rise, 2 * _FLAT) - self._rise
         down = max(-pitch, 0.0)
         bend = down * pivot[3] * (1 - _TOES_RELAX * free)
         if self.aloft:
@@ -153,4 +153,4 @@ class VirtualFoot:
         span = dist(hip, rolled_ankle(self._sole, pitch, pivot))
         short = excess(span - _REACH * self._size, _GIVE * self._size)
         lever = dist(self._sole.ankle.tolist(), pivot[:3])
-        return ramp(hip[1] / (_TRAILING * self._size)) * min(short / lever, STEEPEST_ROLL)
+        return ramp(hip[1] / (_TRAILING * self._size)) * min(short / lever, TOES_BEND)

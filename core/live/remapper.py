@@ -12,7 +12,6 @@ from ..errors import SurefootError
 from ..gait.toe_heel import Anchors, default_anchors
 from ..motion.character import LEFT, RIGHT
 from ..planning.journey import plan_journey
-from ..planning.stepper import Stepper
 from ..request import Path, Request
 from ..terrain.terrain import Terrain
 from .followers import HeadFollower, WaistFollower
@@ -130,12 +129,12 @@ class LiveRemapper:
         return Remapped(feet, waist, head, root, track.heading, track.incline, arrived)
 
 
-def plan_for(walker: Stepper, terrain: Terrain, request: Request) -> list[Foothold]:
+def plan_for(walker: Walker, terrain: Terrain, request: Request) -> list[Foothold]:
     """The bake's own footholds. The walker decides when to wait, so no stop holds them up."""
     for stop in request.stops:
         if stop.sit:
             raise SurefootError(f'Live only walks, and cannot sit on "{stop.name}". Turn off Live.')
-    return plan_journey(walker, terrain, request).footholds
+    return plan_journey(walker.stepper, terrain, request).footholds
 
 
 def _footholds(

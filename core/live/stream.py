@@ -9,9 +9,9 @@ from scipy.sparse import csr_array
 
 from ..contacts.contact import Contact, Foothold
 from ..contacts.stances import Stances
-from ..errors import SurefootError
+from ..errors import NoWalkError, SurefootError
+from ..gait.cycle import Cycle, find_cycle
 from ..gait.toe_heel import Anchors, State
-from ..gait.walk import Walk, analyse_walk
 from ..limits import check_samples
 from ..motion.character import LEFT, RIGHT, Character
 from ..motion.clip import Clip
@@ -19,6 +19,7 @@ from ..motion.signals import ease, spells
 from ..performance import Performance
 from ..request import Request
 from ..solve.settling import settling
+from ..style import Style
 from ..terrain.terrain import Terrain
 from .body import Body, feet_of, samples_of
 from .remapper import RATE, LiveRemapper, plan_for
@@ -37,8 +38,14 @@ def perform_live(
 ) -> Performance:
     """As `perform`, but at the clip's own cadence and with no look ahead in time."""
     # The remapper sets the stride, so all of a change of speed is in the cadence.
-    walk = replace(analyse_walk(character, source), style=replace(request.style, speed=1.0))
-    body, footholds = Body.walking(walk), plan_for(walk, terrain, request)
+    walk = find_cycle(character, source)
+    if walk.runs or walk.bearing:
+        raise NoWalkError(
+            f'The animation of "{character.name}" is not a forward walk, and Live follows nothing '
+            "else. Pick one, or turn off Live."
+        )
+    body = Body.walking(walk, request.style.stance_width)
+    footholds = plan_for(body.walker, terrain, replace(request, style=Style()))
 
     # Samples fall on the frames, and between them too if the frame rate is under the paper's.
     every = ceil(RATE / request.fps - 1e-6)
@@ -66,9 +73,9 @@ def perform_live(
     terrain = terrain.near(carried.positions[:, 0], 2 * walk.size)
     for side, sole in enumerate(walk.soles):
         stances = Stances.of(footsteps, side, len(shown), request.fps)
-        offset = settling(sole.skin.pose(rough), sole, stances, terrain, walk.size, np.zeros(3))
+        offset = settling(sole.skin.pose(rough), sole, stances, terrain, walk.size)
         feet[side] = replace(feet[side], ankle=feet[side].ankle + offset)
-    mix = walk.loop.mix(times, vigour) @ walk.loop.prepared
+    mix = walk.mix(times, vigour)
     return performance_of(body.with_legs(carried, feet), csr_array(mix), shown, body)
 
 
@@ -84,7 +91,7 @@ def footsteps_of(shown: Sequence[Remapped], fps: float) -> tuple[Contact, ...]:
     for side in (LEFT, RIGHT):
         feet = [each.feet[side] for each in shown]
         for first, stop in spells(np.array([foot.state != State.LIFT for foot in feet])):
-            footsteps.append(Contact.on(feet[first].foothold, first / fps, (stop - 1) / fps))
+            footsteps.append(feet[first].foothold.held(first / fps, (stop - 1) / fps))
     return tuple(sorted(footsteps, key=lambda step: (step.lands, step.lifts)))
 
 
@@ -94,7 +101,7 @@ def _stream(remapper: LiveRemapper, body: Body, clip: Clip) -> list[Remapped]:
     return [each for each in shown if each is not None]
 
 
-def _frames_needed(walk: Walk, shown: list[Remapped], last: Foothold, rate: float) -> int:
+def _frames_needed(walk: Cycle, shown: list[Remapped], last: Foothold, rate: float) -> int:
     """To a stand at a goal; else to the end of the double support on the last foothold."""
     arrival = next((frame for frame, each in enumerate(shown) if each.arrived), None)
     if arrival is None:

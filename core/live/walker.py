@@ -6,8 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats
+from ..gait.stride import Footing, Stride
 from ..kinematics.sole import Sole
 from ..motion.character import ADULT_LEG, RIGHT, Skin
+from ..planning.stepper import Stepper
 
 # An adult's, in metres. The toe and the heel lie either side of the foot's middle, as in the paper.
 _TOE_AND_HEEL, _HALF_WIDTH, _ANKLE = 0.11, 0.045, (0.0, -0.06, 0.07)
@@ -50,6 +52,17 @@ class Walker:
         """How far right of the line of travel one foot goes. A stand is as wide as the hips."""
         outward = 1 if side == RIGHT else -1
         return outward * max(outward * self.habits[side][1], standing * self.hip_width / 2)
+
+    @cached_property
+    def stepper(self) -> Stepper:
+        lengths, _, toe_out = np.transpose(self.habits)
+        walking, standing = (
+            Footing(np.outer([self.lane(side, stands) for side in range(2)], [1, 0, 0]), toe_out)
+            for stands in (False, True)
+        )
+        stride = Stride(walking, lengths, np.full(2, self.swing * self.tempo))
+        setting_out = self.origin, self.heading, self.distance
+        return Stepper(self.soles, self.size, standing, stride, None, False, *setting_out)
 
     @cached_property
     def size(self) -> float:

@@ -15,6 +15,11 @@ HIPS = 0
 ADULT_LEG = 0.85  # m, hip joint to ankle
 
 
+def tempo_of(size: float) -> float:
+    """The seconds that a character with legs of this length takes for one of an adult's."""
+    return (size / ADULT_LEG) ** 0.5
+
+
 @dataclass(frozen=True)
 class Leg:
     """Joint indices. Each joint stands at the head of its bone: hip, knee, ankle and ball."""

@@ -1,6 +1,9 @@
 """Motion as world-space joint poses."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+
+import numpy as np
 
 from ..arrays import Floats, Indices
 from .rotations import pick
@@ -24,6 +27,11 @@ class Clip:
         if isinstance(frames, slice):
             return Clip(self.fps, self.positions[frames], self.rotations[frames])
         return Clip(self.fps, pick(self.positions, frames), pick(self.rotations, frames))
+
+    @classmethod
+    def joined(cls, clips: Sequence["Clip"]) -> "Clip":
+        positions = np.concatenate([clip.positions for clip in clips])
+        return cls(clips[0].fps, positions, np.concatenate([clip.rotations for clip in clips]))
 
     def copy(self) -> "Clip":
         return Clip(self.fps, self.positions.copy("F"), self.rotations.copy("F"))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Floats
-from .character import Character, Leg
+from .character import HIPS, Character, Leg
 from .clip import Clip
 from .rotations import cross, dot, heading_of, length, product, rotate, unwound
 
@@ -12,6 +12,12 @@ def pelvis(character: Character, clip: Clip) -> Floats:
     """The point between the hip joints, (frames, 3). Rigs put the hips bone anywhere near it."""
     left, right = (clip.positions[:, leg.thigh] for leg in character.legs)
     return (left + right) / 2
+
+
+def shoulders(character: Character, clip: Clip) -> Floats:
+    """The top of the trunk, (frames, 3)."""
+    joints = [arm.upper for arm in character.arms] or [(HIPS, *character.spine)[-1]]
+    return clip.positions[:, joints].mean(1)
 
 
 def facing(character: Character, clip: Clip) -> Floats:

@@ -8,10 +8,13 @@ from .clip import Clip
 from .rotations import inverse, orthonormal, product, rotate
 
 
-def sampling(frames: Floats, count: int) -> csr_array:
-    """The mix that reads a track of `count` frames at fractional `frames`, by Catmull-Rom."""
-    frames = np.clip(frames, 0, count - 1)
-    before = np.minimum(frames.astype(int), max(count - 2, 0))
+def sampling(frames: Floats, count: int, loops: bool = False) -> csr_array:
+    """The mix that reads a track of `count` frames at fractional `frames`, by Catmull-Rom.
+
+    In a track that `loops`, the first frame follows the last.
+    """
+    frames = frames % count if loops else np.clip(frames, 0, count - 1)
+    before = np.minimum(frames.astype(int), count if loops else max(count - 2, 0))
     t = frames - before
     weights = np.stack(
         [
@@ -22,11 +25,12 @@ def sampling(frames: Floats, count: int) -> csr_array:
         ],
         1,
     )
-    # Past either end the track goes on in a straight line.
-    for rows, outer, inner in ((before == 0, 0, [1, 2]), (before >= count - 2, 3, [2, 1])):
-        weights[np.flatnonzero(rows)[:, None], inner] += weights[rows, outer, None] * [2, -1]
-        weights[rows, outer] = 0
-    columns = np.clip(before[:, None] + np.arange(-1, 3), 0, count - 1)
+    columns = before[:, None] + np.arange(-1, 3)
+    if not loops:  # Past either end the track goes on in a straight line.
+        for rows, outer, inner in ((before == 0, 0, [1, 2]), (before >= count - 2, 3, [2, 1])):
+            weights[np.flatnonzero(rows)[:, None], inner] += weights[rows, outer, None] * [2, -1]
+            weights[rows, outer] = 0
+    columns = columns % count if loops else np.clip(columns, 0, count - 1)
     starts = 4 * np.arange(len(frames) + 1)
     return csr_array((weights.ravel() / 2, columns.ravel(), starts), shape=(len(frames), count))
 
@@ -35,6 +39,12 @@ def selecting(frames: Indices, count: int) -> csr_array:
     """The mix that reads whole `frames` of a track of `count`."""
     starts = np.arange(len(frames) + 1)
     return csr_array((np.ones(len(frames)), frames, starts), shape=(len(frames), count))
+
+
+def weighted(mix: csr_array, weights: Floats) -> csr_array:
+    """A mix with each row scaled."""
+    values = mix.data * np.repeat(weights, np.diff(mix.indptr))
+    return csr_array((values, mix.indices, mix.indptr), shape=mix.shape)
 
 
 def mixed(mix: csr_array, track: Floats) -> Floats:
@@ -50,6 +60,14 @@ def blend(mix: csr_array, clip: Clip, fps: float) -> Clip:
 def remix(mix: csr_array, clip: Clip, parents: tuple[int, ...], fps: float) -> Clip:
     """Mix each joint's pose within its parent, so that limbs swing and keep their length."""
     return to_world(blend(mix, to_local(clip, parents), fps), parents)
+
+
+def cross_fade(start: Clip, end: Clip, share: Floats, parents: tuple[int, ...]) -> Clip:
+    """Each frame of `start`, taken `share` of the way to the same frame of `end`."""
+    a, b = to_local(start, parents), to_local(end, parents)
+    positions = a.positions + share[:, None, None] * (b.positions - a.positions)
+    rotations = a.rotations + share[:, None, None, None] * (b.rotations - a.rotations)
+    return to_world(Clip(start.fps, positions, orthonormal(rotations)), parents)
 
 
 def to_local(clip: Clip, parents: tuple[int, ...]) -> Clip:

@@ -139,7 +139,7 @@ def right_of(heading: Floats | float) -> Floats:
     return forward_of(heading - np.pi / 2)
 
 
-def wrapped(angle: Floats) -> Floats:
+def wrapped(angle: Floats | float) -> Floats:
     """The same angle, within half a turn of zero."""
     return angle - 2 * np.pi * np.rint(angle / (2 * np.pi))
 

@@ -20,6 +20,18 @@ def smooth(track: Floats, sigma: float) -> Floats:
     return np.array(blurred, float).T.reshape(track.shape, order="F")
 
 
+def envelope(need: Floats, sigma: float) -> Floats:
+    """A smooth track that is about as high as `need` wherever that peaks. `sigma` is in frames."""
+    from scipy.ndimage import maximum_filter1d  # Enabling the add-on must not load scipy.
+
+    return smooth(maximum_filter1d(need, 2 * round(1.5 * sigma) + 1, axis=0), sigma).clip(0)
+
+
+def window(clock: Floats, start: float, end: float, fade: float) -> Floats:
+    """1 from `start` to `end`, and eased to 0 over `fade` outside them."""
+    return ease(1 + np.subtract(clock, start) / fade) * ease(1 + np.subtract(end, clock) / fade)
+
+
 def interpolate(times: Floats | Indices, knots: Floats | Indices, values: Floats) -> Floats:
     """Straight lines between `values` (knots, ...), held level beyond the ends."""
     columns = np.reshape(values, (len(knots), -1), order="F").T

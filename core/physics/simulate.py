@@ -2,21 +2,20 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from ..errors import SurefootError, place
-from ..gait.toe_heel import State, default_anchors
-from ..kinematics.sole import measure_soles
-from ..motion.character import Character
-from ..motion.clip import Clip
 from ..motion.retime import blend, sampling
 from ..motion.rotations import length
+from ..motion.signals import ease
 from ..performance import Performance
-from ..pipeline import perform
-from ..request import WORK_RATE, Request
+from ..plan import MotionPlan
+from ..request import WORK_RATE
+from ..solve.solver import solve
 from ..terrain.terrain import Terrain
 from .export import Recording, frame_steps
 from .figures import Figures
@@ -25,6 +24,7 @@ from .rollout import STEP_RATE, Rollout, Shove, begin, rewind, roll_on
 from .splice import spliced
 
 _FLAT = 0.5  # The care at which planted feet are flat, and the walk is not yet slowed.
+_LEVELLING = 0.15  # s before a landing, and after a lift, in which a careful foot is levelled.
 _SLOWING = 0.3  # The share of its speed that the most careful plan gives up.
 # s before the first stumble. The waist prepares for a change of plan about a second ahead, so the
 # run is taken up earlier still.
@@ -41,52 +41,48 @@ class Simulation:
         self.recording.export(folder)
 
 
-def careful_plans(
-    character: Character, source: Clip, terrain: Terrain, request: Request
-) -> Callable[[float], Performance]:
-    """Plans for `simulate`.
+def careful(plan: MotionPlan, terrain: Terrain, care: float) -> Performance:
+    """The motion to follow: the plan's own at no `care`, and more careful towards 1.
 
     A foot that rocks on its heel or its tip cannot steer the body, so the first half of the care
-    lays planted feet flat, on the same footsteps. The second half slows the walk.
+    lays planted feet flat, on the same footsteps. The second half slows the motion.
     """
-    firm = _heel_firmness(character, source)
+    rolling, slowing = max(1 - care / _FLAT, 0), max(care - _FLAT, 0) / (1 - _FLAT)
+    # A heel that partly follows the shin creeps over the ground as the ankle flexes.
+    firm, feet = _heel_firmness(plan) ** 2, []
+    for side, foot in enumerate(plan.feet):
+        kept = np.where(foot.pitch > 0, firm * rolling, rolling)
+        kept += (1 - kept) * ease(plan.stances(side).aloft / _LEVELLING)
+        feet.append(replace(foot, pitch=kept * foot.pitch))
+    speed = 1 - _SLOWING * slowing
+    contacts = tuple(
+        replace(c, lands=c.lands / speed, lifts=c.lifts / speed) for c in plan.contacts
+    )
+    guide = replace(plan.guide, fps=plan.guide.fps * speed)
+    return solve(
+        replace(plan, guide=guide, feet=tuple(feet), contacts=contacts), terrain, WORK_RATE
+    )
 
-    def plan(care: float) -> Performance:
-        rolling, slowing = max(1 - care / _FLAT, 0), max(care - _FLAT, 0) / (1 - _FLAT)
-        style, anchors = request.style, default_anchors()
-        speed, roll = style.speed * (1 - _SLOWING * slowing), style.roll * rolling
-        careful = replace(request, fps=WORK_RATE, style=replace(style, speed=speed, roll=roll))
-        heel = anchors.heel.copy()
-        heel[[State.CONTACT, State.RELEASE]] *= rolling
-        # A heel that partly follows the shin creeps over the ground as the ankle flexes.
-        heel[State.CONTACT] *= firm**2
-        return perform(character, source, terrain, careful, replace(anchors, heel=heel))
 
-    return plan
-
-
-def _heel_firmness(character: Character, source: Clip) -> float:
+def _heel_firmness(plan: MotionPlan) -> float:
     """The least share of the skin under either heel that follows the foot's own bone."""
-    shares = []
-    for leg, sole in zip(character.legs, measure_soles(character, source), strict=True):
+    character, shares = plan.character, []
+    for leg, sole in zip(character.legs, plan.soles, strict=True):
         heel = length(sole.outline - [0, sole.heel, 0]).argmin()
         shares.append(sole.skin.coordinates[heel, character.subtree(leg.foot), 3].sum())
     return float(min(shares))
 
 
 def simulate(
-    character: Character,
-    plan: Callable[[float], Performance],
+    motion: MotionPlan,
     terrain: Terrain,
     fps: float,
     progress: Callable[[float], None] | None = None,
     first_frame: int = 1,
     shoves: Sequence[Shove] = (),
 ) -> Simulation:
-    """`plan(care)` is the motion to perform: the artist's own at 0, and more careful towards 1.
-
-    `progress(share)` may raise to cancel. `first_frame` numbers the frames in messages.
-    """
+    """`progress(share)` may raise to cancel. `first_frame` numbers the frames in messages."""
+    character, plan = motion.character, partial(careful, motion, terrain)
     rollout = begin(character, plan(0.0), terrain)
     for retries, care in enumerate((0.0, _FLAT, 1.0)):
         if (fall := rollout.fall) and fall.stumbled > _RESUME and care == _FLAT:

@@ -4,13 +4,14 @@ import numpy as np
 
 from ..arrays import Floats
 from ..errors import SurefootError
+from ..kinematics.joint_limits import max_step
 from ..limits import check_route
 from ..motion.rotations import forward_of, length
 from ..motion.signals import arc_length, spells
 from ..request import Path
 from ..terrain.terrain import Terrain
 from .stepper import Stepper
-from .survey import MAX_STEP, SPACING, Survey, stations, survey
+from .survey import SPACING, Survey, stations, survey
 
 # In leg lengths.
 SHORTEST_WALK = 0.5
@@ -20,40 +21,41 @@ _SEAT_HIGH, _FURNISHED = 0.4, 3.2
 _EDGE = 8  # Stations over which a rounded edge rises.
 
 
-def drawn_line(walk: Stepper, path: Path, terrain: Terrain) -> tuple[Floats, float, list[str]]:
+def drawn_line(stepper: Stepper, path: Path, terrain: Terrain) -> tuple[Floats, float, list[str]]:
     """The path from the end that the character stands at, the level to start from, and notes."""
-    if arc_length(path.points)[-1] < SHORTEST_WALK * walk.size:
+    if arc_length(path.points)[-1] < SHORTEST_WALK * stepper.size:
         raise SurefootError(
             f'"{path.name}" is shorter than one step, seen from above. Draw a longer path.'
         )
-    check_route(path.name, arc_length(path.points)[-1], walk.size)
+    check_route(path.name, arc_length(path.points)[-1], stepper.size)
     # Height counts for little: a path may be drawn flat, or high over a roof.
-    to_start, to_end = length((path.points[[0, -1]] - walk.origin) * np.array([1, 1, 0.25]))
-    near, line, notes = _AT_THE_START * walk.size, path.points, []
-    if to_end < near and to_end + SHORTEST_WALK * walk.size < to_start:
+    to_start, to_end = length((path.points[[0, -1]] - stepper.origin) * np.array([1, 1, 0.25]))
+    near, line, notes = _AT_THE_START * stepper.size, path.points, []
+    if to_end < near and to_end + SHORTEST_WALK * stepper.size < to_start:
         line = line[::-1]
         notes.append(
             f'"{path.name}" is walked backward, from the end that the character stands at.'
         )
-    away = float(length((line[0] - walk.origin)[:2]))
+    away = float(length((line[0] - stepper.origin)[:2]))
     if away >= near:
         notes.append(
             f'The walk begins at the start of "{path.name}", {away:.1f} m from the character.'
         )
-    floors = terrain.near(line[:1], walk.size).surfaces(line[:1, :2])[1]
-    guesses = [walk.origin[2]] * (away < near) + [line[0, 2], floors.max(initial=-np.inf)]
-    grounded = (level for level in guesses if (floors <= level + MAX_STEP * walk.size).any())
+    floors = terrain.near(line[:1], stepper.size).surfaces(line[:1, :2])[1]
+    guesses = [stepper.origin[2]] * (away < near) + [line[0, 2], floors.max(initial=-np.inf)]
+    grounded = (level for level in guesses if (floors <= level + max_step(stepper.size)).any())
     return line, float(next(grounded, guesses[0])), notes
 
 
-def line_ahead(walk: Stepper, terrain: Terrain) -> Floats:
+def line_ahead(stepper: Stepper, terrain: Terrain) -> Floats:
     """Straight on, to a little past the last change of level or as far as the clip goes."""
-    ends = walk.origin + np.outer([0, _LOOK_AHEAD * walk.size], forward_of(walk.heading))
-    plan = stations(ends, SPACING * walk.size)
-    found = survey(terrain.near(plan, walk.size), plan, walk.origin[2], walk.size)
-    levels = _before_furniture(found, walk.size)
-    changes = np.flatnonzero(np.abs(np.diff(levels)) > 0.03 * SPACING * walk.size)
-    wanted = max(walk.distance / walk.size, _LEAST_WALK) / SPACING
+    way = stepper.heading + stepper.walk.bearing
+    ends = stepper.origin + np.outer([0, _LOOK_AHEAD * stepper.size], forward_of(way))
+    plan = stations(ends, SPACING * stepper.size)
+    found = survey(terrain.near(plan, stepper.size), plan, stepper.origin[2], stepper.size)
+    levels = _before_furniture(found, stepper.size)
+    changes = np.flatnonzero(np.abs(np.diff(levels)) > 0.03 * SPACING * stepper.size)
+    wanted = max(stepper.distance / stepper.size, _LEAST_WALK) / SPACING
     room = len(levels) - round(_STOP_SHORT / SPACING)
     if len(changes):
         wanted = max(wanted, changes[-1] + _WALK_ON / SPACING)

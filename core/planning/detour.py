@@ -6,10 +6,11 @@ import numpy as np
 
 from ..arrays import Floats
 from ..errors import SurefootError
+from ..kinematics.joint_limits import max_step
 from ..request import Stop
 from ..terrain.terrain import Terrain
 from .navigation import find_way
-from .survey import HEADROOM, MAX_STEP, SPACING, Survey, stations, survey
+from .survey import HEADROOM, SPACING, Survey, stations, survey
 
 # In leg lengths.
 _SWERVE = 1.5  # How early the way leaves the line, and how late it comes back.
@@ -43,7 +44,7 @@ def _detour(
     leaves, level = max(blocked - swerve, 0), found.levels[-1]
     beyond = np.arange(blocked + 2, min(blocked + round(_LONGEST_THING / SPACING), len(plan)))
     heights = terrain.height(plan[beyond], level + HEADROOM * size)
-    floor = np.abs(heights - level) < MAX_STEP * size
+    floor = np.abs(heights - level) < max_step(size)
     # The line must come out on the same floor. One that ends on top of the thing means to climb it.
     for first in beyond[floor][::swerve]:
         rejoins = min(first + swerve, len(plan) - 1)

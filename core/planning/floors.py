@@ -7,10 +7,11 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
 from ..arrays import Floats, Indices, Mask
+from ..kinematics.joint_limits import max_step
 from ..motion.rotations import length, unit
 from ..terrain.terrain import Terrain
 from ..terrain.walls import steep, wall_points
-from .survey import HEADROOM, MAX_STEP
+from .survey import HEADROOM
 
 # In leg lengths.
 CELL = 0.07
@@ -46,11 +47,11 @@ def map_floors(terrain: Terrain, ends: Floats, margin: float, size: float) -> Fl
     keys = grid.keys(column, height)
     above = np.diff(keys, append=np.inf)
     # A surface with another close over it is an underside, or lies inside a solid.
-    top = above > MAX_STEP * size
+    top = above > max_step(size)
     column, height, triangle, keys = column[top], height[top], triangle[top], keys[top]
     above = above[top]
     walls = _wall_keys(terrain, grid)
-    overhead = walls[np.searchsorted(walls, keys + MAX_STEP * size)] - keys
+    overhead = walls[np.searchsorted(walls, keys + max_step(size))] - keys
     blocked = np.minimum(overhead, above) < HEADROOM * size
 
     points = np.column_stack([grid.centres(column), height])
@@ -58,10 +59,10 @@ def map_floors(terrain: Terrain, ends: Floats, margin: float, size: float) -> Fl
     edges, sides = [], np.zeros(len(keys), int)
     for way in _WAYS:
         wanted = grid.keys(column + way[0] * grid.shape[1] + way[1], height)
-        found = np.maximum(np.searchsorted(keys, wanted + MAX_STEP * size) - 1, 0)
-        near = np.abs(keys[found] - wanted) <= MAX_STEP * size
+        found = np.maximum(np.searchsorted(keys, wanted + max_step(size)) - 1, 0)
+        near = np.abs(keys[found] - wanted) <= max_step(size)
         # From each end, the other must be the highest surface within a step.
-        near &= wanted + above > keys[found] + MAX_STEP * size
+        near &= wanted + above > keys[found] + max_step(size)
         pair = np.stack([np.arange(len(keys)), found])[:, near & ~(cliff & cliff[found])]
         edges.append(pair)
         sides += np.bincount(pair.ravel(), minlength=len(keys))

@@ -5,32 +5,36 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Indices
 from ..contacts.contact import Foothold
 from ..contacts.footholds import rest_feet
 from ..errors import SurefootError, place
+from ..kinematics.joint_limits import HIGH_STEP, max_step
 from ..motion.character import LEFT, RIGHT
 from ..request import Footprint
 from ..terrain.terrain import Terrain
 from .lanes import Lane, lay_lanes
 from .route import Route
-from .stepper import Stepper
-from .survey import MAX_STEP, SPACING
-from .treads import EASING, Treads, find_treads, step_lengths
+from .stepper import Pace, Stepper, Strides
+from .survey import SPACING
+from .treads import Treads, find_treads, step_lengths
 
-# In leg lengths.
-_SHORTEST_STEP, _LONGEST_STEP = 0.1, 1.2
-_FURTHEST_MISS = 0.65
-_FIRST_STEP = 0.4  # From or to a stand.
-_SLACK = 0.975  # Walks land on a straight leg, which has not a millimetre to spare.
-_TIE = 0.01  # Of two mirrored plans, the one that starts on the left foot is taken.
-_STRIDE_COST, _SKIP_COST, _END_COST = 12.0, 200.0, 10.0
+_SHORTEST_STEP = 0.1  # Leg lengths.
+_LONGEST_STEP = 1.2  # Leg lengths: of a walk, which has a foot on the ground throughout.
+_FURTHEST_MISS = 0.65  # Leg lengths by which a first or a last foothold may miss its mark.
+_SLACK = 0.975  # Of the clip's step. Walks land on a straight leg, with no millimetre to spare.
+_TIE = 0.01  # A cost, so that of two mirrored plans the one that starts on the left foot is taken.
+_STRIDE_COST = 12.0  # By the squared logarithm of a step's length over the one wanted.
+_SKIP_COST = 200.0  # For each tread missed.
+_JOINING = 0.05  # How much the lengths of steps still count, with both feet to a tread.
+_END_COST = 10.0  # By the squared leg lengths of a miss.
 
 
 def plan_footholds(
-    walk: Stepper,
+    stepper: Stepper,
     route: Route,
     terrain: Terrain,
+    pace: Pace,
     treads_per_step: int = 1,
     *,
     sets_off: int | None = None,
@@ -42,70 +46,90 @@ def plan_footholds(
     The walk begins and ends in mid-stride. But if it `sets_off` from a stand, the first foothold
     is the standing foot's, on that side; and if it `stops`, the last two are side by side.
     """
-    treads = find_treads(route, 2 * walk.soles[LEFT].half_length, walk.size)
-    station = np.arange(len(route.points))
-    stands = [route.start] * (sets_off is not None) + [route.end] * stops
-    away = np.abs(station[:, None] - stands).min(1, initial=10**6) * route.spacing / walk.size
-    lanes = lay_lanes(walk, route, terrain, treads, away, footprints)
-    wanted = []
-    for side in (LEFT, RIGHT):
-        natural = walk.size * np.clip(
-            _SLACK * walk.habit(side)[0] / walk.size, 2 * _SHORTEST_STEP, _LONGEST_STEP
-        )
-        lengths = step_lengths(route, treads, natural, treads_per_step, walk.size)
-        slowest = (_FIRST_STEP + EASING * away) * walk.size
-        wanted.append(np.minimum(lengths, slowest) / route.spacing)
+    size, stands = stepper.size, [route.start] * (sets_off is not None) + [route.end] * stops
+    treads = find_treads(route, 2 * stepper.soles[LEFT].half_length, size)
+    strides = Strides.along(route, stepper, pace, stands)
+    lanes = lay_lanes(stepper, route, terrain, treads, strides, footprints)
+    # A runner bounds up two treads at a time, and comes down one by one.
+    climbs = np.append(treads.levels[treads.risers] > treads.levels[treads.risers - 1], False)
+    bounds = (climbs[treads.index] | climbs[treads.index - 1]) & (strides.running > 0.5)
+    skips = np.maximum(treads_per_step, 1 + bounds)
+    longest = _LONGEST_STEP * size * (1 + 3 * strides.running)
+    wanted = [
+        step_lengths(route, treads, strides, natural, skips, size) / route.spacing
+        for natural in np.clip(_SLACK * strides.lengths, 2 * _SHORTEST_STEP * size, longest)
+    ]
 
     # A stand is at the end itself; a stride straddles it.
     first = route.start - (sets_off is None) * wanted[LEFT][route.start] / 2
     last = route.end + (not stops) * wanted[LEFT][route.end] / 2
     starts = 4 * _end_costs(
-        walk, route, lanes, first, route.start if sets_off is not None else None
+        stepper, route, lanes, first, route.start if sets_off is not None else None
     )
     starts[RIGHT] += _TIE
     if sets_off is not None:
         starts[1 - sets_off] = np.inf
-    closing = _end_costs(walk, route, lanes, last, route.end if stops else None)
+    closing = _end_costs(stepper, route, lanes, last, route.end if stops else None)
     costs = [
-        _step_costs(walk, route, lanes[1 - side], lanes[side], wanted[side], treads_per_step)
+        _step_costs(
+            stepper, route, lanes[1 - side], lanes[side], wanted[side], skips, side == RIGHT
+        )
         for side in (LEFT, RIGHT)
     ]
     own = np.array([lane.cost for lane in lanes])
     sequence = _cheapest(route, starts + own, costs, closing + (own[::-1].clip(0) if stops else 0))
     if stops:
         sequence.append((1 - sequence[-1][0], sequence[-1][1]))
-    return _rested(walk, terrain, treads, lanes, sequence)
+    return _rested(stepper, terrain, treads, strides, lanes, sequence)
 
 
 def _end_costs(
-    walk: Stepper, route: Route, lanes: list[Lane], mark: float, stand: int | None
+    stepper: Stepper, route: Route, lanes: list[Lane], mark: float, stand: int | None
 ) -> Floats:
     """The cost (2, stations) of a first or last foothold, by how far it misses station `mark`."""
     miss = (np.arange(len(route.points)) - np.clip(mark, 0, len(route.points) - 1)) * SPACING
-    cost = np.where(np.abs(miss) < _FURTHEST_MISS, _END_COST * miss**2, np.inf)
+    cost = np.where(
+        np.abs(miss) < _FURTHEST_MISS * (1 + bool(stepper.run and stand is None)),
+        _END_COST * miss**2,
+        np.inf,
+    )
     if stand is None:
         return np.array([cost, cost])
     # A stand is on its own level, not on the floor below it.
     rises = np.array([lane.places[:, 2] for lane in lanes]) - route.points[stand, 2]
     return np.where(
-        np.abs(rises) < 0.1 * walk.size + np.abs(miss) * walk.size / 2, 50 * cost, np.inf
+        np.abs(rises) < 0.1 * stepper.size + np.abs(miss) * stepper.size / 2, 50 * cost, np.inf
     )
 
 
 def _step_costs(
-    walk: Stepper, route: Route, behind: Lane, ahead: Lane, wanted: Floats, treads_per_step: int
+    stepper: Stepper,
+    route: Route,
+    behind: Lane,
+    ahead: Lane,
+    wanted: Floats,
+    skips: Indices,
+    follows: bool,
 ) -> Floats:
     """The cost (stations, lengths) of a step to each station, from each number of stations back."""
-    longest = max(_LONGEST_STEP * walk.size / route.spacing, 1.25 * wanted.max())
+    longest = max(_LONGEST_STEP * stepper.size / route.spacing, 1.25 * wanted.max())
     lengths, to = np.arange(int(longest) + 1), np.arange(len(wanted))[:, None]
     start = np.maximum(to - lengths, 0)
     stretch = np.log(np.maximum(lengths, 1) / wanted[(start + to) // 2])
     # A longer step than the walk's own pulls the hips down; a shorter one is hardly seen.
     cost = _STRIDE_COST * np.where(stretch > 0, 2.5, 1) * stretch**2
-    cost += _SKIP_COST * np.maximum(ahead.tread[to] - behind.tread[start] - treads_per_step, 0)
-    rise = np.abs(ahead.places[to, 2] - behind.places[start, 2]) / walk.size
-    too_short = lengths * route.spacing < _SHORTEST_STEP * walk.size
-    cost[(lengths > to) | too_short | (rise > 1.02 * MAX_STEP)] = np.inf
+    cost += _SKIP_COST * np.maximum(ahead.tread[to] - behind.tread[start] - skips[to], 0)
+    rise = np.abs(ahead.places[to, 2] - behind.places[start, 2])
+    if (is_high := rise > 1.02 * HIGH_STEP * stepper.size).any() and max_step(
+        stepper.size
+    ) > HIGH_STEP * stepper.size:
+        # Such risers are taken as a child takes them: one foot leads, and the other joins it.
+        own = np.abs(ahead.places[to, 2] - ahead.places[start, 2]) > HIGH_STEP * stepper.size
+        cost = (
+            np.where(own.any(1, keepdims=True), _JOINING, 1) * cost + _SKIP_COST * is_high * follows
+        )
+    too_short = lengths * route.spacing < _SHORTEST_STEP * stepper.size
+    cost[(lengths > to) | too_short | (rise > 1.02 * max_step(stepper.size))] = np.inf
     return cost + ahead.cost[to]
 
 
@@ -141,9 +165,10 @@ def _cheapest(
 
 
 def _rested(
-    walk: Stepper,
+    stepper: Stepper,
     terrain: Terrain,
     treads: Treads,
+    strides: Strides,
     lanes: list[Lane],
     sequence: list[tuple[int, int]],
 ) -> list[Foothold]:
@@ -151,10 +176,14 @@ def _rested(
     for side, lane in enumerate(lanes):
         own = [station for foot, station in sequence if foot == side]
         at = lane.places[own], lane.headings[own]
-        footholds.append(iter(rest_feet(terrain, walk.soles[side], side, *at, walk.size)))
+        footholds.append(iter(rest_feet(terrain, stepper.soles[side], side, *at, stepper.size)))
     chosen = [station for _, station in sequence]
     planned = [next(footholds[side]) for side, _ in sequence]
     for index, (side, station) in enumerate(sequence):
+        facing, running, tempo = (
+            track[station] for track in (strides.facing, strides.running, strides.tempo)
+        )
+        planned[index] = replace(planned[index], facing=facing, running=running, tempo=tempo)
         if pin := lanes[side].pins.get(station):
             planned[index] = replace(planned[index], nudge=pin.nudge, pin=pin.name)
     for index in range(1, len(planned)):

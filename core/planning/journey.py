@@ -1,16 +1,20 @@
 """Every foothold of a shot: along the path, then to each stop in turn."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import pairwise
+from typing import Protocol
 
 import numpy as np
 
 from ..arrays import Floats
 from ..contacts.contact import Foothold
-from ..motion.rotations import forward_of, heading_of, right_of, wrapped
+from ..errors import SurefootError
+from ..motion.character import LEFT, RIGHT
+from ..motion.rotations import heading_of, length, wrapped
 from ..motion.signals import arc_length
 from ..request import Request, Stop
-from ..sources.sitting.sit import sit_seconds
 from ..terrain.terrain import Terrain
 from .ahead import SHORTEST_WALK, drawn_line, line_ahead
 from .detour import around_obstacles
@@ -18,21 +22,42 @@ from .footsteps import plan_footholds
 from .marks import on_time, pinned
 from .navigation import find_way
 from .route import lay_route
-from .seats.seat import Seat, find_seat
-from .stepper import Stepper
-from .turning import body_over, stand_at, step_onto, turn_to_leave
+from .stepper import Pace, Stepper
+from .turning import stand_at, step_onto, turn_to_leave
 
-_FIRST_STAND, _LEAST_STAND, _LEAST_SIT = 0.25, 0.5, 1.25  # s
-_TURNING_ROOM, _BODY_ROOM = 0.45, 0.32  # Leg lengths in front of a seat's stance, and round a body.
+_LEAST_STAND = 0.5  # s in which the weight settles, or gathers to set off.
+_DOUBLING_BACK = np.radians(110)  # Nobody passes through so sharp a turn without stopping.
+
+
+class Act(Protocol):
+    """Something that is done at a stop, such as sitting down.
+
+    The way there ends at `approach`. The act starts with the left foot and the right on `stance`,
+    lasts `seconds`, and leaves them on `exit`. From there the route goes on by `leaving`, (n, 3).
+    """
+
+    @property
+    def approach(self) -> Floats: ...
+    @property
+    def stance(self) -> tuple[Foothold, Foothold]: ...
+    @property
+    def exit(self) -> tuple[Foothold, Foothold]: ...
+    @property
+    def seconds(self) -> float: ...
+    @property
+    def leaving(self) -> Floats: ...
+
+
+Acts = Callable[[Stop, Floats, bool], Act | None]
+"""The act at a stop, if any, given the place that one comes from and whether the shot goes on."""
 
 
 @dataclass(frozen=True)
 class Visit:
-    """A stop, reached on the foothold at index `arrives`. It lasts `wait` seconds."""
+    """A stop, reached on the foothold at index `arrives`."""
 
     arrives: int
-    wait: float
-    seat: Seat | None
+    act: Act | None
 
 
 @dataclass(frozen=True)
@@ -42,120 +67,173 @@ class Journey:
     notes: list[str]
 
 
-def plan_journey(walk: Stepper, terrain: Terrain, request: Request) -> Journey:
-    line: Floats = np.empty((0, 3))
+@dataclass(frozen=True)
+class _Way:
+    """A `line` (n, 3), and the `stop` at its end."""
+
+    line: Floats
+    stop: Stop
+    act: Act | None = None
+
+
+def plan_journey(
+    stepper: Stepper,
+    terrain: Terrain,
+    request: Request,
+    acts: Acts = lambda *_: None,
+    stands: bool = False,
+) -> Journey:
+    """One who `stands` begins and ends so, even on a path. Others do only at a stop."""
+    ways, notes = _ways(stepper, terrain, request, acts)
     footholds: list[Foothold] = []
     visits: list[Visit] = []
-    notes: list[str] = []
+    if stands or request.start or (request.stops and not request.path):
+        pause = max(request.start, _LEAST_STAND * (1 + stands))
+        footholds = _first_stand(stepper, terrain, request, ways[0].line, pause)
+    for stretch in _stretches(ways, request):
+        line, last = np.concatenate([way.line for way in stretch]), stretch[-1]
+        wait = max(request.wait if last.stop.wait is None else last.stop.wait, _LEAST_STAND)
+        pause = last.act.seconds if last.act else wait * bool(request.stops or stands)
+        plan = partial(_to_stop, stepper, terrain, request, line, footholds, last, pause)
+        paces = _paces(stretch, stepper, request)
+        footholds = footholds + on_time(plan, paces, stepper, footholds, last.stop, request)
+        visits.append(Visit(len(footholds) - 1, last.act))
+        if last.act and last.act.exit is not last.act.stance:
+            footholds = _through(footholds, last.act)
+    return Journey(pinned(stepper, terrain, footholds, request.footprints), visits, notes)
+
+
+def _ways(
+    stepper: Stepper, terrain: Terrain, request: Request, acts: Acts
+) -> tuple[list[_Way], list[str]]:
+    ways, notes, leaving = [], list[str](), stepper.origin[None]
     if request.path or not request.stops:
-        line, notes = _free_line(walk, terrain, request)
-    if not request.stops:
-        plan = partial(_along, terrain, request, line, [], False)
-        footholds = on_time(plan, walk, [], request.arrive, "The end of the route", request)
-
-    here = line[-1] if len(line) else walk.origin
-    for index, stop in enumerate(request.stops, 1):
-        seat = find_seat(walk, terrain, stop, here) if stop.sit else None
-        goal = Stop(stop.name, _before(walk, terrain, seat)) if seat else stop
-        line = np.concatenate([line, find_way(terrain, here, goal, walk.size)])
-        if not footholds and not request.path:
-            footholds = _first_stand(walk, terrain, line)
-
-        wait = request.wait if stop.wait is None else stop.wait
-        rises, pause = index < len(request.stops), max(wait, _LEAST_STAND)
-        if seat:
-            wait = wait if rises else max(wait, _LEAST_SIT)
-            pause = sit_seconds(seat, wait, rises, request.sitting)
-        plan = partial(_to_stop, terrain, request, line, footholds, seat, pause)
-        footholds = footholds + on_time(
-            plan, walk, footholds, stop.arrive, f'"{stop.name}"', request
-        )
-        visits.append(Visit(len(footholds) - 1, wait, seat))
-        # From a seat, the first step is straight out.
-        here = _before(walk, terrain, seat) if seat else body_over(walk, footholds[-1])[0]
-        line = _middle(seat)[None] if seat else np.empty((0, 3))
-    return Journey(pinned(walk, terrain, footholds, request.footprints), visits, notes)
+        line, notes = _free_line(stepper, terrain, request)
+        end = Stop("", line[-1], wait=0 if request.stops else None, arrive=request.arrive)
+        ways, leaving = [_Way(line, end)], line[-1:]
+    for stop in request.stops:
+        act = acts(stop, leaving[-1], stop is not request.stops[-1])
+        goal = Stop(stop.name, act.approach) if act else stop
+        line = np.concatenate([leaving[:-1], find_way(terrain, leaving[-1], goal, stepper.size)])
+        ways.append(_Way(line, stop, act))
+        leaving = act.leaving if act else line[-1:]
+    return ways, notes
 
 
-def _free_line(walk: Stepper, terrain: Terrain, request: Request) -> tuple[Floats, list[str]]:
+def _free_line(stepper: Stepper, terrain: Terrain, request: Request) -> tuple[Floats, list[str]]:
     """The path or the way ahead, (n, 3), with each of its ends on its level; and notes."""
+    size = stepper.size
     if request.path:
-        drawn, level, notes = drawn_line(walk, request.path, terrain)
+        drawn, level, notes = drawn_line(stepper, request.path, terrain)
     else:
-        drawn, level, notes = line_ahead(walk, terrain), walk.origin[2], []
-    plan, detours = around_obstacles(terrain.near(drawn, 8 * walk.size), drawn, level, walk.size)
+        drawn, level, notes = line_ahead(stepper, terrain), stepper.origin[2], []
+    plan, detours = around_obstacles(terrain.near(drawn, 8 * size), drawn, level, size)
     line = np.column_stack([plan, np.full(len(plan), level)])
     if request.stops:
-        route = lay_route(terrain.near(line, 2 * walk.size), line, level, walk.size)
+        route = lay_route(terrain.near(line, 2 * size), line, level, size)
         line[-1] = route.points[route.end]
     return line, notes + detours
 
 
+def _stretches(ways: list[_Way], request: Request) -> Iterator[list[_Way]]:
+    """Ways that are covered without a stand. A stop with no wait, and no business, is passed."""
+    first = 0
+    for index, (way, onward) in enumerate(pairwise(ways)):
+        stop, wait = way.stop, request.wait if way.stop.wait is None else way.stop.wait
+        turn = wrapped(_setting_out(onward.line) - _setting_out(way.line[::-1]) - np.pi)
+        is_busy = wait or way.act or stop.arrive is not None or stop.face is not None
+        if is_busy or (stop.name and abs(turn) > _DOUBLING_BACK):
+            yield ways[first : index + 1]
+            first = index + 1
+    yield ways[first:]
+
+
+def _paces(stretch: list[_Way], stepper: Stepper, request: Request) -> list[Pace]:
+    """The pace that was asked for; and then a run, if that may make up for lost time."""
+    asked = [request.runs if way.stop.runs is None else way.stop.runs for way in stretch]
+    if any(asked) and not stepper.run:
+        raise SurefootError("The gait is a run, but there is no run to use. Pick one under Run.")
+    lengths = np.cumsum([arc_length(way.line)[-1] for way in stretch])
+    speeds = np.array([way.stop.speed or request.style.speed for way in stretch])
+    gaits = (
+        [stepper.runs, True]
+        if stepper.run and not stepper.runs and None in asked
+        else [stepper.runs]
+    )
+    return [
+        Pace(
+            lengths / max(lengths[-1], 1e-9),
+            np.array([runs if a is None else a for a in asked]),
+            speeds,
+        )
+        for runs in gaits
+    ]
+
+
 def _to_stop(
+    stepper: Stepper,
     terrain: Terrain,
     request: Request,
     line: Floats,
     before: list[Foothold],
-    seat: Seat | None,
+    way: _Way,
     pause: float,
-    walk: Stepper,
+    pace: Pace,
 ) -> list[Foothold]:
-    """The footholds that follow `before` along a line, and come to a stand for `pause` seconds."""
+    """The footholds that follow `before` along a line, and then stand for `pause` seconds."""
     steps: list[Foothold] = []
-    if not before or arc_length(line)[-1] > SHORTEST_WALK * walk.size:
-        steps = _along(terrain, request, line, before, True, walk)
-    if seat:
-        # One who is about to sit turns out of the last stride, without first standing still.
-        steps = steps[:-1] + step_onto(walk, terrain, (before + steps[:-1])[-1], seat.stance)
-    elif not steps:
-        heading = body_over(walk, before[-1])[1]
-        steps = step_onto(walk, terrain, before[-1], stand_at(walk, terrain, line[-1], heading))
+    if not before or arc_length(line)[-1] > SHORTEST_WALK * stepper.size:
+        near = terrain.near(line, 2 * stepper.size)
+        route = lay_route(near, line, line[0, 2], stepper.size, bool(pace.runs.any()))
+        if before:
+            facing = route.headings[route.start] - stepper.walk.bearing
+            steps = turn_to_leave(stepper, near, before[-1], facing)
+        taken = {hold.pin for hold in before}
+        onward = plan_footholds(
+            stepper,
+            route,
+            near,
+            pace,
+            request.treads_per_step,
+            sets_off=(before + steps)[-1].side if before else None,
+            stops=bool(pause),
+            footprints=[mark for mark in request.footprints if mark.name not in taken],
+        )
+        steps += onward[bool(before) :]
+    if way.act or way.stop.face is not None or not steps:
+        # One turns out of the last stride, without first standing still.
+        last = (before + steps[:-1])[-1]
+        centre = stepper.body_over(steps[-1]) if steps else line[-1]
+        facing = last.facing if way.stop.face is None else heading_of(way.stop.face - centre)
+        stance = way.act.stance if way.act else stand_at(stepper, terrain, centre, float(facing))
+        steps = steps[:-1] + step_onto(stepper, terrain, last, stance)
     return [*steps[:-1], replace(steps[-1], pause=pause)]
 
 
-def _along(
-    terrain: Terrain,
-    request: Request,
-    line: Floats,
-    before: list[Foothold],
-    stops: bool,
-    walk: Stepper,
+def _through(footholds: list[Foothold], act: Act) -> list[Foothold]:
+    """With the feet moved to an act's exit half-way through it, where the act hides the move."""
+    *earlier, last = footholds
+    first, second = (replace(act.exit[side], tempo=np.inf) for side in (1 - last.side, last.side))
+    return [
+        *earlier,
+        replace(last, pause=last.pause / 2),
+        first,
+        replace(second, pause=last.pause / 2),
+    ]
+
+
+def _first_stand(
+    stepper: Stepper, terrain: Terrain, request: Request, line: Floats, pause: float
 ) -> list[Foothold]:
-    """The footholds that follow `before` along a line."""
-    terrain = terrain.near(line, 2 * walk.size)
-    route = lay_route(terrain, line, line[0, 2], walk.size)
-    turn = turn_to_leave(walk, terrain, before[-1], route.headings[route.start]) if before else []
-    taken = {hold.pin for hold in before}
-    onward = plan_footholds(
-        walk,
-        route,
-        terrain,
-        request.treads_per_step,
-        sets_off=(before + turn)[-1].side if before else None,
-        stops=stops,
-        footprints=[mark for mark in request.footprints if mark.name not in taken],
-    )
-    return turn + onward[bool(before) :]
-
-
-def _first_stand(walk: Stepper, terrain: Terrain, line: Floats) -> list[Foothold]:
     """Where the character is, as it faces, with the foot on the side of the first turn to lead."""
-    left, right = stand_at(walk, terrain, line[0], walk.heading)
-    to_left = wrapped(heading_of(line[1] - line[0]) - walk.heading) > 0
-    leads, follows = (left, right) if to_left else (right, left)
-    return [leads, replace(follows, pause=_FIRST_STAND)]
+    onward = _setting_out(line) - stepper.walk.bearing
+    facing = onward if request.path else stepper.heading
+    start = lay_route(terrain, line[:3], line[0, 2], stepper.size) if request.path else None
+    feet = stand_at(stepper, terrain, start.points[start.start] if start else line[0], facing)
+    leads = LEFT if wrapped(onward - facing) >= 0 else RIGHT
+    return [feet[leads], replace(feet[1 - leads], pause=pause)]
 
 
-def _middle(seat: Seat) -> Floats:
-    return (seat.stance[0].position + seat.stance[1].position) / 2
-
-
-def _before(walk: Stepper, terrain: Terrain, seat: Seat) -> Floats:
-    """Where to turn for a seat: a little in front of it, if a table there leaves the room."""
-    ahead, middle = forward_of(seat.heading) * walk.size, _middle(seat)
-    reaches = np.arange(0, _TURNING_ROOM + _BODY_ROOM, 0.02)
-    across = np.linspace(-_BODY_ROOM, _BODY_ROOM, 7)[:, None] * right_of(seat.heading) * walk.size
-    probes = middle + reaches[:, None, None] * ahead + across
-    tops = terrain.near(middle[None], 2 * walk.size).height(probes, middle[2] + walk.size).max(1)
-    taken = reaches[(tops > middle[2] + 0.1 * walk.size) & (reaches > _BODY_ROOM / 2)]
-    return middle + np.clip(taken.min(initial=np.inf) - _BODY_ROOM, 0, _TURNING_ROOM) * ahead
+def _setting_out(line: Floats) -> float:
+    away = length((line - line[0])[:, :2])
+    return float(heading_of(line[(away > min(0.2, away.max() / 2)).argmax()] - line[0]))

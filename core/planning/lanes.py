@@ -8,14 +8,14 @@ from scipy.ndimage import maximum_filter1d, minimum_filter1d
 
 from ..arrays import Floats, Indices
 from ..contacts.footholds import UNSOUND, score_footholds
+from ..kinematics.joint_limits import max_step
 from ..motion.character import LEFT, RIGHT
 from ..motion.rotations import dot, length, right_of, wrapped
 from ..motion.signals import ease, spells
 from ..request import Footprint
 from ..terrain.terrain import Terrain
 from .route import Route
-from .stepper import Stepper
-from .survey import MAX_STEP
+from .stepper import Stepper, Strides
 from .treads import Treads
 
 # Other ways to place a foot where none near is good: degrees turned out, and leg lengths outward.
@@ -43,43 +43,38 @@ class Lane:
 
 
 def lay_lanes(
-    walk: Stepper,
+    stepper: Stepper,
     route: Route,
     terrain: Terrain,
     treads: Treads,
-    from_stand: Floats,
+    strides: Strides,
     footprints: Sequence[Footprint],
 ) -> list[Lane]:
-    """The left lane and the right. `from_stand` is each station's leg lengths from a stand."""
-    right, near = right_of(route.headings), round(_NEAR * walk.size / route.spacing)
+    """The left lane and the right."""
+    right, near = right_of(route.headings), round(_NEAR * stepper.size / route.spacing)
     centre = np.column_stack([route.points[:, :2], treads.levels])
-    # The feet draw apart over the last stride before a stand, and together after it.
-    widths = [
-        np.interp(ease(from_stand), [0, 1], [walk.lane(side, True), walk.lane(side)])
-        for side in (LEFT, RIGHT)
-    ]
-    pins = _stations_of(footprints, centre, route, from_stand, walk.size)
-    swerve = _swerve(pins, centre, right, widths, _SWERVE * walk.size / route.spacing)
-
+    pins = _stations_of(footprints, centre, strides, stepper.size)
+    span = _SWERVE * stepper.size / route.spacing
+    swerve = _swerve(pins, centre + strides.offsets, right, span)[:, None] * right
     lanes = []
     for side in (LEFT, RIGHT):
-        usual = centre + np.add(widths[side], swerve)[:, None] * right
-        places, headings, cost = _best_places(walk, terrain, side, usual, route.headings, near)
-        cost[np.abs(places[:, 2] - treads.levels) > MAX_STEP * walk.size] = np.inf
+        usual = centre + strides.offsets[side] + swerve
+        places, headings, cost = _best_places(stepper, terrain, side, usual, strides, near)
+        cost[np.abs(places[:, 2] - treads.levels) > max_step(stepper.size)] = np.inf
         # A foot keeps to the route's own ground, and off a low table or a kerb beside it.
         cost += UNSOUND * (
-            places[:, 2] > maximum_filter1d(treads.levels, 2 * near) + _BESIDE * walk.size
+            places[:, 2] > maximum_filter1d(treads.levels, 2 * near) + _BESIDE * stepper.size
         )
         cost += UNSOUND * maximum_filter1d(treads.ridge, near // 2)
-        cost += _shin_room(treads, walk.soles[side].half_length, route.spacing, walk.size)
+        cost += _shin_room(treads, stepper.soles[side].half_length, route.spacing, stepper.size)
         for mark in footprints:
             if mark.deleted and mark.side == side:
-                cost[length(places - mark.position) < _DELETED * walk.size] += 20 * UNSOUND
+                cost[length(places - mark.position) < _DELETED * stepper.size] += 20 * UNSOUND
         own = {station: pin for station, pin in pins if pin.side == side}
         for station, pin in own.items():
             at = np.append(pin.position[:2], treads.levels[station])
             found = score_footholds(
-                terrain, walk.soles[side], at[None], np.array([pin.heading]), walk.size
+                terrain, stepper.soles[side], at[None], np.array([pin.heading]), stepper.size
             )
             places[station], headings[station] = (*at[:2], found.height[0]), pin.heading
             cost[station] = _PINNED
@@ -100,22 +95,22 @@ def _shin_room(treads: Treads, half_length: float, spacing: float, size: float) 
 
 
 def _best_places(
-    walk: Stepper, terrain: Terrain, side: int, usual: Floats, along: Floats, near: int
+    stepper: Stepper, terrain: Terrain, side: int, usual: Floats, strides: Strides, near: int
 ) -> tuple[Floats, Floats, Floats]:
-    sole, outward = walk.soles[side], 1 if side == RIGHT else -1
-    facing = along + walk.habit(side)[2]
+    sole, outward = stepper.soles[side], 1 if side == RIGHT else -1
+    along, facing = strides.facing, strides.facing + strides.toe_out[side]
     places, headings = usual.copy(), facing.copy()
-    scores = score_footholds(terrain, sole, places, headings, walk.size)
+    scores = score_footholds(terrain, sole, places, headings, stepper.size)
     cost, places[:, 2] = scores.cost, scores.height
 
     for degrees, shift in _SHIFTS:
-        effort = (degrees / 20) ** 2 + (shift / 0.07) ** 2
+        effort = (degrees / 11) ** 2 + (shift / 0.07) ** 2
         poor = np.flatnonzero(minimum_filter1d(cost, near) > max(_GOOD, effort))
         if not len(poor):
             continue
-        moved = usual[poor] + outward * shift * walk.size * right_of(along[poor])
+        moved = usual[poor] + outward * shift * stepper.size * right_of(along[poor])
         turned = facing[poor] - outward * np.radians(degrees)
-        other = score_footholds(terrain, sole, moved, turned, walk.size)
+        other = score_footholds(terrain, sole, moved, turned, stepper.size)
         total, moved[:, 2] = other.cost + effort, other.height
         better = total < cost[poor]
         at = poor[better]
@@ -124,30 +119,24 @@ def _best_places(
 
 
 def _stations_of(
-    footprints: Sequence[Footprint], centre: Floats, route: Route, from_stand: Floats, size: float
+    footprints: Sequence[Footprint], centre: Floats, strides: Strides, size: float
 ) -> list[tuple[int, Footprint]]:
     """The pins that belong to this route's strides, and not to a stand or to the way back."""
     found = []
     for pin in (mark for mark in footprints if not mark.deleted):
         away = length(centre - pin.position) / size
-        away[np.abs(wrapped(route.headings - pin.heading)) > np.radians(100)] = np.inf
+        away[np.abs(wrapped(strides.facing - pin.heading)) > np.radians(100)] = np.inf
         station = int(away.argmin())
-        if away[station] < _OF_THIS_ROUTE and from_stand[station] > _DELETED:
+        if away[station] < _OF_THIS_ROUTE and strides.from_stand[station] > _DELETED:
             found.append((station, pin))
     return found
 
 
-def _swerve(
-    pins: list[tuple[int, Footprint]],
-    centre: Floats,
-    right: Floats,
-    widths: list[Floats],
-    span: float,
-) -> Floats:
+def _swerve(pins: list[tuple[int, Footprint]], usual: Floats, right: Floats, span: float) -> Floats:
     """How far both lanes move to the right, so that the steps round a pin go with it."""
-    pull, weight = np.zeros(len(centre)), np.zeros(len(centre))
+    pull, weight = np.zeros(len(right)), np.zeros(len(right))
     for station, pin in pins:
-        aside = dot(pin.position - centre[station], right[station]) - widths[pin.side][station]
-        share = 1 - ease(np.abs(np.arange(len(centre)) - station) / span)
+        aside = dot(pin.position - usual[pin.side, station], right[station])
+        share = 1 - ease(np.abs(np.arange(len(right)) - station) / span)
         pull, weight = pull + share * aside, weight + share
     return pull / np.maximum(weight, 1)

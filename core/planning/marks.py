@@ -9,60 +9,62 @@ import numpy as np
 from ..contacts.contact import Foothold
 from ..contacts.footholds import rest_feet
 from ..errors import SurefootError, place
-from ..gait.walk import Walk
 from ..motion.rotations import length
-from ..request import WORK_RATE, Footprint, Request
+from ..request import WORK_RATE, Footprint, Request, Stop
 from ..terrain.terrain import Terrain
 from .schedule import schedule
-from .stepper import Stepper
+from .stepper import Pace, Stepper
 
-# The least and the most, beside the walk's own, that still look like that walk.
-_STRIDES, _TEMPOS = (0.75, 1.2), (0.7, 1.35)
+_STRIDES = (0.75, 1.2)  # The least and the most, beside the clip's own, that still look like it.
+_TEMPOS = (0.7, 1.35)  # The same for its cadence.
 _IN_PLACE_OF = 0.7  # Leg lengths within which a pin stands in for a step of a turn or a stand.
 
 
 def on_time(
-    plan: Callable[[Stepper], list[Foothold]],
-    walk: Stepper,
+    plan: Callable[[Pace], list[Foothold]],
+    paces: Sequence[Pace],
+    stepper: Stepper,
     before: list[Foothold],
-    arrive: float | None,
-    name: str,
+    stop: Stop,
     request: Request,
 ) -> list[Foothold]:
-    """The footholds that `plan` gives to follow `before`, paced to end at `arrive` seconds."""
-    steps = plan(walk)
-    if arrive is None:
-        return steps
-    assert isinstance(walk, Walk), "Only a clip has a cadence to change."
-    departs = schedule(walk, before).end if before else 0.0
+    """The footholds that `plan` gives to follow `before`, at the first pace that is on time."""
+    if stop.arrive is None:
+        return plan(paces[0])
+    departs = schedule(stepper, before).end if before else 0.0
+    allowed = max(stop.arrive - departs, 1e-3)
+
+    def paced(steps: list[Foothold], tempo: float) -> list[Foothold]:
+        return [replace(step, tempo=step.tempo * tempo) for step in steps]
 
     def taken(steps: list[Foothold], tempo: float) -> float:
-        timed = schedule(walk, before + [replace(step, tempo=tempo) for step in steps])
+        timed = schedule(stepper, before + paced(steps, tempo))
         # A shot that ends in mid-stride must reach its last frame, whatever the rounding.
-        return (timed.when[-2] if steps[-1].pause else timed.end - 1 / WORK_RATE) - departs
+        return (timed.lands[-1] if steps[-1].pause else timed.end - 1 / WORK_RATE) - departs
 
-    allowed = max(arrive - departs, 1e-3)
-    for stride in (np.sqrt(taken(steps, 1.0) / allowed), None):
+    possible = []
+    for pace in paces:
         # Stride and cadence share the change. If that is not enough, stride gives all that it has.
-        stride = stride or _STRIDES[int(taken(steps, 1.0) > allowed)]
-        speed = walk.style.speed * float(np.clip(stride, *_STRIDES)) ** 2
-        steps = plan(replace(walk, style=replace(walk.style, speed=speed)))
-        slowest, fastest = (taken(steps, tempo) for tempo in _TEMPOS)
-        if fastest <= allowed <= slowest:
-            tempo = 1 / np.interp(allowed, [fastest, slowest], 1 / np.array(_TEMPOS[::-1]))
-            return [replace(step, tempo=float(tempo)) for step in steps]
-
-    early = allowed < fastest
-    frame = request.first_frame + (departs + (fastest if early else slowest)) * request.fps
+        late = taken(plan(pace), 1.0) / allowed
+        for stretch in (np.clip(np.sqrt(late), *_STRIDES), _STRIDES[int(late > 1)]):
+            steps = plan(replace(pace, stretch=float(stretch)))
+            slowest, fastest = (taken(steps, tempo) for tempo in _TEMPOS)
+            if fastest <= allowed <= slowest:
+                slowness = np.interp(allowed, [fastest, slowest], 1 / np.array(_TEMPOS[::-1]))
+                return paced(steps, float(1 / slowness))
+        possible.append(float(np.clip(allowed, fastest, slowest)))
+    nearest = min(possible, key=lambda seconds: abs(seconds - allowed))
+    frame = request.first_frame + (departs + nearest) * request.fps
+    name = f'"{stop.name}"' if stop.name else "The end of the route"
     raise SurefootError(
-        f"{name} cannot be reached at a natural walk on frame "
-        f"{request.first_frame + round(arrive * request.fps)}. The nearest that can is frame "
-        f"{ceil(frame) if early else floor(frame)}. Use that, or change the distance."
+        f"{name} cannot be reached at a natural pace on frame "
+        f"{request.first_frame + round(stop.arrive * request.fps)}. The nearest that can is frame "
+        f"{ceil(frame) if allowed < nearest else floor(frame)}. Use that, or change the distance."
     )
 
 
 def pinned(
-    walk: Stepper, terrain: Terrain, footholds: list[Foothold], footprints: Sequence[Footprint]
+    stepper: Stepper, terrain: Terrain, footholds: list[Foothold], footprints: Sequence[Footprint]
 ) -> list[Foothold]:
     """Put each pin that no stride took in the place of the nearest free step of its foot."""
     footholds, taken = list(footholds), {hold.pin for hold in footholds}
@@ -74,14 +76,19 @@ def pinned(
             for hold in footholds
         ]
         index = int(np.argmin(away))
-        if away[index] > _IN_PLACE_OF * walk.size:
+        if away[index] > _IN_PLACE_OF * stepper.size:
             raise SurefootError(
                 f'The footprint "{pin.name}" at {place(pin.position)} is out of this foot\'s reach '
                 "from the route and the other pinned footprints. Move it, or unpin it."
             )
         old = footholds[index]
         at, heading = np.append(pin.position[:2], old.position[2]), np.array([pin.heading])
-        rested = rest_feet(terrain, walk.soles[pin.side], pin.side, at[None], heading, walk.size)[0]
-        rested = replace(rested, hurdle=old.hurdle, pause=old.pause, tempo=old.tempo)
-        footholds[index] = replace(rested, nudge=pin.nudge, pin=pin.name)
+        rested = rest_feet(
+            terrain, stepper.soles[pin.side], pin.side, at[None], heading, stepper.size
+        )[0]
+        place_ = {
+            name: getattr(rested, name)
+            for name in ("position", "heading", "normal", "support", "edge")
+        }
+        footholds[index] = replace(old, **place_, nudge=pin.nudge, pin=pin.name)
     return footholds

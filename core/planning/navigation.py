@@ -6,13 +6,14 @@ from scipy.sparse.csgraph import dijkstra
 
 from ..arrays import Floats, Indices, Mask
 from ..errors import SurefootError, place
+from ..kinematics.joint_limits import max_step
 from ..limits import check_distance
 from ..motion.rotations import length, rotate, unit
 from ..motion.signals import arc_length, interpolate, smooth
 from ..request import Stop
 from ..terrain.terrain import Terrain
 from .floors import CELL, Floors, map_floors
-from .survey import MAX_STEP, SPACING, stations, survey
+from .survey import SPACING, stations, survey
 
 # In leg lengths.
 _MARGINS = (4.0, 12.0, 30.0, 70.0)  # How far from the straight line to look, until a way is found.
@@ -53,7 +54,7 @@ def find_way(terrain: Terrain, start: Floats, goal: Stop, size: float, far: bool
 def _node_under(floors: Floors, point: Floats, size: float) -> int | None:
     """The highest floor under a point, which may hang in the air or be sunk by up to a step."""
     away, rise = length(floors.points[:, :2] - point[:2]), floors.points[:, 2] - point[2]
-    under = (away < 2 * CELL * size) & (rise < MAX_STEP * size)
+    under = (away < 2 * CELL * size) & (rise < max_step(size))
     misfit = np.where(under, np.where(rise > 0, 2 * rise, -rise) + away, np.inf)
     return int(misfit.argmin()) if under.any() else None
 
@@ -105,7 +106,7 @@ def _beside(terrain: Terrain, floors: Floors, own: Mask, size: float) -> Mask:
     """The nodes within arm's reach of a solid thing's bounds."""
     corners = terrain.vertices[terrain.triangles[own].ravel()]
     outside = np.maximum(corners.min(0) - floors.points, floors.points - corners.max(0)).clip(0)
-    under = floors.points[:, 2] < corners[:, 2].min() + MAX_STEP * size
+    under = floors.points[:, 2] < corners[:, 2].min() + max_step(size)
     return (length(outside[:, :2]) < _BESIDE * size) & (outside[:, 2] < 2 * size) & under
 
 
@@ -142,7 +143,7 @@ def _blocked(terrain: Terrain, floors: Floors, reached: Mask, goal: Stop, size: 
     rise = goal.position[2] - nearest[2]
     cause = (found.obstacle and found.obstacle.cause) or (
         f"It is {abs(rise):.2f} m {'higher' if rise > 0 else 'lower'}, and no steps lead there"
-        if abs(rise) > MAX_STEP * size
+        if abs(rise) > max_step(size)
         else "There is too little room for the body there"
     )
     return (

@@ -4,11 +4,12 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ..arrays import Floats
+from ..kinematics.joint_limits import max_step
 from ..motion.rotations import dot, forward_of, heading_of, right_of
 from ..motion.signals import smooth
 from ..terrain.terrain import Terrain
 from ..terrain.walls import wall_points
-from .survey import HEADROOM, MAX_STEP, SPACING
+from .survey import HEADROOM, SPACING
 
 # In leg lengths.
 ELBOW_ROOM, FAR = 0.5, 0.65
@@ -23,7 +24,9 @@ def sidestep(terrain: Terrain, points: Floats, size: float) -> Floats:
     """The shift in plan (n, 2) that keeps both feet on the line's level and the body off walls."""
     headings = heading_of(np.gradient(points, axis=0))
     looks = np.arange(0, len(points), _EVERY)
-    left, right = wall_gaps(terrain, points[looks], headings[looks], (MAX_STEP, HEADROOM), size)
+    left, right = wall_gaps(
+        terrain, points[looks], headings[looks], (max_step(size) / size, HEADROOM), size
+    )
     wanted = np.clip(
         (right - left) / 2, -np.maximum(ELBOW_ROOM - right, 0), np.maximum(ELBOW_ROOM - left, 0)
     )
@@ -67,7 +70,7 @@ def _footing(
 ) -> np.ndarray:
     """For each look and each shift, whether the ground under both feet is the line's own."""
     probes = points[looks, None] + _LANES[:, None] * size * right[:, None]
-    heights = terrain.height(probes, probes[..., 2] + MAX_STEP * size)
+    heights = terrain.height(probes, probes[..., 2] + max_step(size))
     # Stairs met at an angle reach the same level a little earlier or later in each lane.
     nearby = points[np.clip(looks[:, None] + np.arange(-28, 29, _EVERY), 0, len(points) - 1), 2]
     misfit = np.abs(heights[..., None] - nearby[:, None]).min(-1) / size

@@ -11,9 +11,9 @@ from ..terrain.terrain import Terrain
 from .room import sidestep
 from .survey import SPACING, stations, survey
 
-# In leg lengths.
-_CORNER = 0.2
-_OVERRUN = 0.8
+_CORNER = 0.2  # Leg lengths over which a corner is rounded.
+_RUNNERS_CORNER = 0.6  # The same in a run, where there is room.
+_OVERRUN = 0.8  # Leg lengths: half of a long step.
 
 
 @dataclass(frozen=True)
@@ -31,12 +31,15 @@ class Route:
     end: int
 
 
-def lay_route(terrain: Terrain, line: Floats, level: float, size: float) -> Route:
+def lay_route(
+    terrain: Terrain, line: Floats, level: float, size: float, runs: bool = False
+) -> Route:
     """Follow `line` (n, 2 or 3) in plan, from ground no more than a step above `level`."""
     spacing = SPACING * size
-    plan = smooth(stations(line, spacing), _CORNER / SPACING)
-    plan = stations(plan, spacing)
-    found = survey(terrain, plan, level, size)
+    for corner in (_RUNNERS_CORNER, _CORNER)[not runs :]:
+        plan = stations(smooth(stations(line, spacing), corner / SPACING), spacing)
+        if not (found := survey(terrain, plan, level, size)).obstacle:
+            break
     if found.obstacle:
         raise found.obstacle.refusal()
     points = np.column_stack([plan, found.levels])

@@ -1,4 +1,4 @@
-"""When each planned step falls."""
+"""When each planned step lands."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,75 +6,86 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..arrays import Floats
-from ..contacts.contact import Contact, Foothold, stair_rise
-from ..gait.walk import Walk
-from ..motion.character import ADULT_LEG
-from ..motion.rotations import length
+from ..arrays import Floats, Indices
+from ..contacts.contact import Foothold, stair_rise
+from ..motion.character import tempo_of
+from ..motion.rotations import about_z, forward_of, rotate
 from ..motion.signals import ease
+from ..presets import read_preset
+from .stepper import Stepper
 
-# An adult's seconds for a step on a 17 cm riser, and the least slowing of the clip: up, then down.
-_STAIR_STEP, _STAIR_SLOWING = (0.68, 0.58), (1.12, 1.0)
-_SHORT_STEP = 0.44  # s
-_USUAL_RISER = 0.2  # leg lengths
-_MOST_NUDGE = 0.4  # Share of a swing.
-_LONG_BEFORE = 10.0  # s. A stand at either end of the shot goes on beyond it.
+_USUAL_RISER = 0.2  # Leg lengths, for which the times below were measured.
+_STAIR_STEP = np.array([0.68, 0.58])  # s for an adult, up and down (Riener et al.).
+_STAIR_SLOWING = np.array([1.12, 1.0])  # The least by which a slow clip slows further, up and down.
+_RUNNING_STAIR_STEP = np.array([1.0, 0.92])  # In steps of a run on the level, up and down.
+_ON_THE_SPOT = (0.25, 0.65)  # Leg lengths covered in a stride: from marking time to walking.
+_MOST_NUDGE = 0.3  # Share of a step.
+_OPENS = 0.07  # Share of a step after a landing at which a shot starts, or ends, in mid-stride.
 
 
 @dataclass(frozen=True)
 class Schedule:
-    """The shot runs from 0 to `end` seconds. `own` is the walk's footfall for each footstep.
+    """For each foothold: when it `lands`, and the `seconds` of the step to it, less any pause.
 
-    Each landing and lift, in turn, comes at `when` in the shot and at `events` in the walk.
+    That step goes `advance` along the way and `rise` up, of which `stairs` is by risers. All three
+    are in leg lengths. The shot runs from 0 to `end`.
     """
 
-    footsteps: list[Contact]
-    own: list[Contact]
-    when: Floats
-    events: Floats
+    lands: Floats
+    seconds: Floats
+    advance: Floats
+    rise: Floats
+    stairs: Floats
     end: float
 
 
-def schedule(walk: Walk, footholds: Sequence[Foothold]) -> Schedule:
-    """The shot opens in the middle of a double support, or standing, and ends likewise."""
-    first = int(walk.footfalls[0].side != footholds[0].side)
-    own = [walk.footfall(first + index) for index in range(len(footholds))]
-    lands, lifts = np.array([(step.lands, step.lifts) for step in own]).T
-    pauses, tempos, nudges = np.array([(h.pause, h.tempo, h.nudge) for h in footholds[1:]]).T
+def schedule(stepper: Stepper, footholds: Sequence[Foothold]) -> Schedule:
+    """The shot opens just after the second foothold has landed, or standing, and ends likewise."""
+    fields = [(h.side, h.facing, h.running, h.hurdle, h.tempo, h.nudge, h.pause) for h in footholds]
+    side, facing, running, hurdle, tempo, nudge, pause = np.array(fields).T
+    side, walk, run = side.astype(int), stepper.stride(False), stepper.stride(True)
+    offsets = walk.footing.offsets[side]
+    offsets = offsets + running[:, None] * (run.footing.offsets[side] - offsets)
+    centres = np.array([hold.position for hold in footholds]) - rotate(about_z(facing), offsets)
+    moves = np.diff(centres, axis=0) / stepper.size
+    ways = forward_of(facing + walk.bearing + running * (run.bearing - walk.bearing))
+    advance = np.maximum((moves * (ways[1:] + ways[:-1])).sum(1) / 2, 0)
+    stairs = np.array([stair_rise(*pair) for pair in pairwise(footholds)]) / stepper.size
+    advance, rise, stairs = (np.append(each[:1], each) for each in (advance, moves[:, 2], stairs))
+    advance[pause > 0] = 0
 
-    events = np.column_stack([lands[1:], lifts[:-1]]).ravel()
-    gaps = np.diff(events) * np.repeat(_slowing(walk, footholds) / tempos, 2)[1:]
-    gaps[::2] += pauses
-    when = np.append(0, np.cumsum(gaps))
-    when -= 0 if pauses[0] else when[1] / 2
-    most = _MOST_NUDGE * gaps[1::2].min(initial=np.inf)
-    when[2:] += np.repeat(np.clip(nudges[1:], -most, most), 2)
+    moves = read_preset("moves")
+    efforts, down = _efforts(stairs / _USUAL_RISER, hurdle / stepper.size / _USUAL_RISER)
+    adult, own = tempo_of(stepper.size), walk.seconds[side]
+    slowest = np.maximum(_STAIR_STEP[down] * adult, _STAIR_SLOWING[down] * own)
+    walking = (own + (slowest - own) * np.minimum(efforts / 0.7, 1)) * np.maximum(efforts, 1) ** 0.3
+    walking = np.maximum(
+        walking, np.convolve(np.pad(walking, 1, "edge"), [0.25, 0.5, 0.25], "valid")
+    )
+    # A body that hardly travels, as in a turn on the spot, puts each foot down again at once.
+    going = np.hypot(advance + np.append(advance[:1], advance[:-1]), 2 * rise)
+    brisk = np.minimum(walking, moves["turn"]["step"] * adult)
+    walking = brisk + (walking - brisk) * ease((going - _ON_THE_SPOT[0]) / np.ptp(_ON_THE_SPOT))
+    # A runner's short steps are as quick as people's, however long the clip hangs in the air.
+    short = ease(2 - 2 * advance * stepper.size / run.lengths[side])
+    quick = moves["run"]["step"] * adult * np.maximum(efforts, 1) ** 0.3
+    quick *= np.where(efforts > 0.3, _RUNNING_STAIR_STEP[down], 1)
+    seconds = walking + running * (
+        run.seconds[side] + short * (quick - run.seconds[side]) - walking
+    )
+    seconds /= tempo
 
-    # The feet that stand at either end do so for as long as they would in the clip.
-    landing = np.append(when[0] - (lands[1] - lands[0]), when[::2])
-    lifting = np.append(when[1::2], when[-1] + (lifts[-1] - lifts[-2]))
-    landing[:2] -= _LONG_BEFORE * bool(pauses[0])
-    lifting[-2:] += _LONG_BEFORE * bool(pauses[-1])
-    footsteps = [Contact.on(*each) for each in zip(footholds, landing, lifting, strict=True)]
-    return Schedule(footsteps, own, when, events, when[-1] if pauses[-1] else when[-2:].mean())
+    seconds += np.diff(np.clip(nudge, -_MOST_NUDGE * seconds, _MOST_NUDGE * seconds), prepend=0)
+    lands = np.cumsum(seconds + np.append(0, pause[:-1]))
+    lands -= lands[1] + _OPENS * seconds[min(2, len(lands) - 1)] * (not pause[1])
+    return Schedule(
+        lands, seconds, advance, rise, stairs, lands[-1] + (pause[-1] or _OPENS * seconds[-1])
+    )
 
 
-def _slowing(walk: Walk, footholds: Sequence[Foothold]) -> Floats:
-    """Each step's time over the clip's own. Stairs and hurdles take longer."""
-    riser, usual = _USUAL_RISER * walk.size, walk.loop.period / len(walk.footfalls)
-    rises = np.array([stair_rise(*pair) for pair in pairwise(footholds)]) / riser
-    hurdles = np.array([hold.hurdle for hold in footholds[1:]]) / riser
+def _efforts(risers: Floats, hurdles: Floats) -> tuple[Floats, Indices]:
+    """How hard each step is, in usual risers, and whether it goes down."""
     # The foot that lands has swung past the other one, so it has climbed two steps' worth.
-    climbs = (rises + np.append(rises[:1], rises[:-1])) / 2
-    efforts = np.max([np.abs(climbs), 0.75 * np.abs(rises), 1.5 * hurdles], 0)
-    down = ((climbs < 0) & (hurdles < 0.25)).astype(int)
-    on_stairs = np.take(_STAIR_STEP, down) * np.sqrt(walk.size / ADULT_LEG) / usual
-    most = np.maximum(on_stairs, np.take(_STAIR_SLOWING, down))
-    slowing = (1 + (most - 1) * np.minimum(efforts / 0.7, 1)) * np.maximum(efforts, 1) ** 0.3
-    padded = np.pad(slowing, 1, "edge")
-    eased = np.maximum(slowing, (padded[:-2] + 2 * slowing + padded[2:]) / 4)
-    # A foot that hardly travels, as in a turn on the spot, is put down again at once.
-    places = np.array([hold.position for hold in footholds])
-    swings = np.append(np.inf, length(places[2:] - places[:-2])) / walk.size
-    brisk = np.minimum(eased, _SHORT_STEP * np.sqrt(walk.size / ADULT_LEG) / usual)
-    return (brisk + (eased - brisk) * ease(swings / 0.4 - 0.6)) / np.sqrt(walk.style.speed)
+    climbs = (risers + np.append(risers[:1], risers[:-1])) / 2
+    efforts = np.max([np.abs(climbs), 0.75 * np.abs(risers), 1.5 * hurdles], 0)
+    return efforts, ((climbs < 0) & (hurdles < 0.25)).astype(int)

@@ -1,23 +1,97 @@
-"""All that laying footholds needs to know of who will take them."""
+"""All that planning needs to know of who will take the steps, and how they are asked to."""
 
-from typing import Protocol
+from dataclasses import dataclass
+
+import numpy as np
 
 from ..arrays import Floats
+from ..contacts.contact import Foothold
+from ..gait.stride import Footing, Stride
 from ..kinematics.sole import Sole
+from ..motion.rotations import about_z, rotate
+from ..motion.signals import ease, smooth
+from .route import Route
+
+_GAIT_CHANGE = 0.9  # Leg lengths: a blur so wide spreads a change of gait over a stride or two.
+_INTO_A_RUN = 1.4  # Leg lengths from a stand at which a runner has left the ground.
 
 
-class Stepper(Protocol):
-    """A `Walk`, which says what these mean; or someone live, whose walk is not known yet."""
+@dataclass(frozen=True)
+class Stepper:
+    """With no path, the route sets out from `origin`, facing `heading`, for at least `distance`.
 
-    @property
-    def soles(self) -> tuple[Sole, Sole]: ...
-    @property
-    def size(self) -> float: ...
-    @property
-    def origin(self) -> Floats: ...
-    @property
-    def heading(self) -> float: ...
-    @property
-    def distance(self) -> float: ...
-    def habit(self, side: int) -> tuple[float, float, float]: ...
-    def lane(self, side: int, standing: bool = False) -> float: ...
+    `size` is the leg's length. One who `runs` does so unless asked not to.
+    """
+
+    soles: tuple[Sole, Sole]
+    size: float
+    stance: Footing
+    walk: Stride
+    run: Stride | None
+    runs: bool
+    origin: Floats
+    heading: float
+    distance: float
+
+    def stride(self, runs: bool) -> Stride:
+        return self.run if runs and self.run else self.walk
+
+    def body_over(self, foot: Foothold) -> Floats:
+        """Where the body would stand, were the other foot brought beside this one."""
+        return foot.position - about_z(foot.facing) @ self.stance.offsets[foot.side]
+
+
+@dataclass(frozen=True)
+class Pace:
+    """How a line is to be covered, in stretches that end at the shares `ends` of its length.
+
+    A stretch's speed is shared evenly between stride and cadence. `stretch` scales strides alone.
+    """
+
+    ends: Floats
+    runs: Floats
+    speeds: Floats
+    stretch: float = 1.0
+
+
+@dataclass(frozen=True)
+class Strides:
+    """A `Stride` at each station of a route: what is by side is (2, stations, ...).
+
+    `offsets` are in the world. `from_stand` is the leg lengths to the nearest stand.
+    """
+
+    lengths: Floats
+    seconds: Floats
+    offsets: Floats
+    toe_out: Floats
+    facing: Floats
+    running: Floats
+    tempo: Floats
+    from_stand: Floats
+
+    @classmethod
+    def along(cls, route: Route, stepper: Stepper, pace: Pace, stands: list[int]) -> "Strides":
+        station, per_leg = np.arange(len(route.points)), stepper.size / route.spacing
+        from_stand = np.abs(station[:, None] - stands).min(1, initial=10**9) / per_leg
+        shares = (station - route.start) / max(route.end - route.start, 1)
+        asked = np.column_stack([pace.runs, pace.speeds])[np.searchsorted(pace.ends[:-1], shares)]
+        running, speed = (smooth(asked, _GAIT_CHANGE * per_leg) if len(pace.ends) > 1 else asked).T
+        running = running.clip(0, 1) * ease(from_stand / _INTO_A_RUN)
+        walk, run, moving = stepper.stride(False), stepper.stride(True), ease(from_stand)
+        # The feet draw apart over the last stride before a stand, and together after it.
+        weights = np.array([1 - moving, moving * (1 - running), moving * running])
+        footings = stepper.stance, walk.footing, run.footing
+        offsets = np.einsum("gn,gsx->snx", weights, [each.offsets for each in footings])
+        facing = route.headings - (walk.bearing + running * (run.bearing - walk.bearing))
+        lengths = walk.lengths[:, None] + np.outer(run.lengths - walk.lengths, running)
+        return cls(
+            lengths=lengths * np.sqrt(speed) * pace.stretch,
+            seconds=walk.seconds.mean() + running * (run.seconds - walk.seconds).mean(),
+            offsets=rotate(about_z(facing), offsets),
+            toe_out=np.transpose([each.toe_out for each in footings]) @ weights,
+            facing=facing,
+            running=running,
+            tempo=np.sqrt(speed),
+            from_stand=from_stand,
+        )

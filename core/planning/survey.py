@@ -6,6 +6,7 @@ import numpy as np
 
 from ..arrays import Floats, Indices
 from ..errors import SurefootError, place
+from ..kinematics.joint_limits import max_step
 from ..motion.rotations import UP
 from ..motion.signals import arc_length, interpolate
 from ..terrain.terrain import Terrain
@@ -13,10 +14,10 @@ from ..terrain.walls import STEEPEST
 
 # In leg lengths.
 SPACING = 0.0125
-MAX_STEP = 0.53
+
 _WIDEST_GAP = 0.45
 HEADROOM = 1.75
-_BODY_HEIGHTS = (MAX_STEP, 0.85, 1.15, 1.45, 1.7)
+_BODY_HEIGHTS = (0.85, 1.15, 1.45, 1.7)
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ def survey(
     `level` is where the walker starts. Given for each station, it may also lift them.
     One who need not stay `upright` is stopped only by what is in the way of the feet.
     """
-    step, widest = MAX_STEP * size, round(_WIDEST_GAP / SPACING)
+    step, widest = max_step(size), round(_WIDEST_GAP / SPACING)
     station, height, faces = terrain.surfaces(plan)
     order = np.lexsort((-height, station))
     bounds = np.searchsorted(station[order], np.arange(len(plan) + 1)).tolist()
@@ -85,7 +86,7 @@ def survey(
     reached = len(levels) - gap if len(levels) < len(plan) or gap > 2 else len(levels)
     points = np.column_stack([plan[: len(levels)], levels])
 
-    heights_kept_clear = np.multiply(_BODY_HEIGHTS[: None if upright else 1], size)
+    heights_kept_clear = np.append(step, np.multiply(_BODY_HEIGHTS, size) if upright else [])
     wall, triangle = _first_wall(terrain, points, heights_kept_clear)
     found = []
     if wall < len(points):
@@ -130,13 +131,13 @@ def _first_steep_slope(levels: Floats, size: float) -> int:
 def _too_high(terrain: Terrain, beyond: Floats, at: Floats, triangle: int, size: float) -> Obstacle:
     _, heights, triangles = terrain.surfaces(beyond[None])
     own = heights[terrain.owners[triangles] == terrain.owners[triangle]]
-    tops = own[own > at[2] + MAX_STEP * size]
+    tops = own[own > at[2] + max_step(size)]
     name, bottom = terrain.name_of(triangle), terrain.vertices[terrain.triangles[triangle], 2].min()
-    if not len(tops) or bottom > at[2] + MAX_STEP * size or tops.min() > at[2] + HEADROOM * size:
+    if not len(tops) or bottom > at[2] + max_step(size) or tops.min() > at[2] + HEADROOM * size:
         return _across(name, at)
     cause = (
         f'"{name}" has a {tops.min() - at[2]:.2f} m riser at {place(at)}, and this character can '
-        f"step {MAX_STEP * size:.2f} m"
+        f"step {max_step(size):.2f} m"
     )
     return Obstacle(cause, "scale the scene", wall=True)
 

@@ -1,21 +1,27 @@
 """Read a route as a sequence of treads, and the step length that each part of it asks for."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from scipy.ndimage import grey_closing
 
 from ..arrays import Floats, Indices, Mask
+from ..motion.character import tempo_of
 from ..motion.signals import smooth
+from ..presets import read_preset
 from .route import Route
+from .stepper import Strides
 
-# In leg lengths.
-_LEAST_RISER = 0.035
-_ONE_STEP_TREAD = 0.85  # Deeper than this, and than the walk's own step, a tread takes two.
-_RIDGE = 0.38
-_NEAR_A_RISER = 0.6
-EASING = 0.3  # Step length gained for each length walked away from a flight.
-_TURN_PER_STEP = np.radians(32)
+_LEAST_RISER = 0.035  # Leg lengths. A lower jump is a bump in the floor.
+_ONE_STEP_TREAD = 0.85  # Leg lengths. Deeper than this, and than a step, a tread takes two.
+
+_RIDGE = 0.38  # Leg lengths. Anything narrower that stands alone is stepped over.
+_NEAR_A_RISER = 0.6  # Leg lengths: the longest walking step across one.
+_FIRST_STEP = 0.4  # Leg lengths, from or to a stand.
+_GROWTH = 0.36  # Leg lengths. It takes a walker a stride to get from a stand to a full step.
+_SLOPE_SHORTENS = 3.0  # By the slope's square: a tenth off each step on 11 degrees.
+_TURN_PER_STEP = np.radians(32)  # The most that a step turns without shortening.
 
 
 @dataclass(frozen=True)
@@ -62,35 +68,45 @@ def find_treads(route: Route, foot_length: float, size: float) -> Treads:
 
 
 def step_lengths(
-    route: Route, treads: Treads, natural: float, treads_per_step: int, size: float
+    route: Route, treads: Treads, strides: Strides, natural: Floats, skips: Indices, size: float
 ) -> Floats:
-    """The length wanted of a step whose middle is at each station."""
-    count = len(route.points)
-    rises = np.diff(treads.levels, prepend=treads.levels[0])
-    slope = np.abs(smooth(np.where(np.abs(rises) > _LEAST_RISER * size, 0, rises), 25))
-    curvature = np.abs(smooth(np.gradient(route.headings), 15)) / route.spacing
-    wanted = natural / (1 + 1.2 * slope / route.spacing)
-    wanted = np.minimum(wanted, np.maximum(_TURN_PER_STEP / (curvature + 1e-9), 0.3 * natural))
-    wanted[treads.risers] = np.minimum(wanted[treads.risers], _NEAR_A_RISER * size)
+    """The length wanted of a step whose middle is at each station.
 
-    flight = np.zeros(count, bool)
-    longest = max(1.15 * natural, _ONE_STEP_TREAD * size)
-    for first, last in zip(treads.risers, treads.risers[1:], strict=False):
+    There, a step on the level is `natural`, and one on a flight may take `skips` treads.
+    """
+    rises = np.diff(treads.levels, prepend=treads.levels[0])
+    slope = smooth(np.where(np.abs(rises) > _LEAST_RISER * size, 0, rises), 25) / route.spacing
+    curvature = np.abs(smooth(np.gradient(route.headings), 15)) / route.spacing + 1e-9
+    run = read_preset("moves")["run"]
+    acceleration, quick = run["acceleration"], run["step"] * tempo_of(size)
+    cornering = np.minimum(
+        _TURN_PER_STEP / curvature, strides.seconds * np.sqrt(acceleration / curvature)
+    )
+    wanted = np.minimum(
+        natural / (1 + _SLOPE_SHORTENS * slope**2), np.maximum(cornering, _FIRST_STEP * size / 2)
+    )
+    near_a_riser = (_NEAR_A_RISER * (1 + strides.running) * size)[treads.risers]
+    wanted[treads.risers] = np.minimum(wanted[treads.risers], near_a_riser)
+    wanted[strides.from_stand == 0] = _FIRST_STEP * size
+
+    flight = np.zeros(len(wanted), bool)
+    for first, last in pairwise(treads.risers):
         depth = (last - first) * route.spacing
+        longest = max(1.15 * natural[first], _ONE_STEP_TREAD * size)
         if depth > 2 * longest or rises[first] * rises[last] <= 0:
             continue
         tread, turn = slice(first, last + 1), abs(route.headings[last] - route.headings[first])
         if depth <= longest and (turn < 2 * _TURN_PER_STEP or depth < _NEAR_A_RISER * size):
-            skips = depth * treads_per_step <= longest
-            wanted[tread], flight[tread] = depth * (treads_per_step if skips else 1), True
+            count = skips[first] if depth * skips[first] <= longest else 1
+            wanted[tread], flight[tread] = depth * count, True
         else:
             # A landing takes two steps, or more to turn on it and to ease between its flights.
             wanted[tread] = np.minimum(wanted[tread], depth / 2)
-    return np.where(flight, wanted, _eased(wanted, route.spacing))
-
-
-def _eased(lengths: Floats, spacing: float) -> Floats:
-    """The longest step lengths, no longer than these, that change gradually along the route."""
-    ramp = EASING * spacing * np.arange(len(lengths))
-    onward = np.minimum.accumulate(lengths - ramp) + ramp
-    return np.minimum.accumulate((onward + ramp)[::-1])[::-1] - ramp
+    # At an even acceleration, the square of a step's length grows evenly with the distance.
+    growth = _GROWTH * size + strides.running * (
+        2 * acceleration * strides.seconds * quick - _GROWTH * size
+    )
+    ramp = np.cumsum(growth) * route.spacing
+    onward = np.minimum.accumulate(wanted**2 - ramp) + ramp
+    eased = np.sqrt(np.maximum(np.minimum.accumulate((onward + ramp)[::-1])[::-1] - ramp, 1e-9))
+    return np.where(flight, wanted, eased)

@@ -1,81 +1,97 @@
 """Turn on the spot, or shuffle to a mark, with real steps."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ..arrays import Floats
 from ..contacts.contact import Foothold
-from ..contacts.footholds import rest_feet
+from ..contacts.footholds import rest_feet, sound_places
+from ..gait.stride import Footing
 from ..motion.character import LEFT, RIGHT
-from ..motion.rotations import forward_of, length, right_of, wrapped
+from ..motion.rotations import about_z, forward_of, length, wrapped
 from ..terrain.terrain import Terrain
-from .nearest import sound_places
 from .stepper import Stepper
 
-# How far a foot may turn past the other one: toes apart, and toes together.
-_OPENING, _CLOSING = np.radians([62, 14])
+_OPENING = np.radians(88)  # By which a foot may turn out past the other: 44 degrees at each hip.
+_CLOSING = np.radians(44)  # By which it may turn in: hips turn inward half as far.
+_WALKS_OFF = 0.6  # Share of either that a step still makes when it also sets off.
 _SHUFFLE = 0.3  # Leg lengths that one small step moves the body.
-_RELUCTANCE = 400.0  # To set a foot on a low table while turning beside it.
-_WALKS_OFF = np.radians(30)  # What is left of a turn is taken in the first stride.
+_PIVOT = 0.7  # Half lengths of the sole from its middle to the heel, or to the ball.
+_RELUCTANCE = 400.0  # The cost, by squared leg length, of setting a foot on a low table.
 
 
-def stand_at(walk: Stepper, terrain: Terrain, centre: Floats, heading: float) -> list[Foothold]:
+def stand_at(
+    stepper: Stepper,
+    terrain: Terrain,
+    centre: Floats,
+    facing: float,
+    footing: Footing | None = None,
+) -> list[Foothold]:
     """The left foot and the right, standing round a point."""
-    return [_beside(walk, terrain, side, centre, heading) for side in (LEFT, RIGHT)]
-
-
-def body_over(walk: Stepper, foot: Foothold) -> tuple[Floats, float]:
-    """Where and which way the body would stand, were the other foot brought beside this one."""
-    heading = foot.heading - walk.habit(foot.side)[2]
-    return foot.position - walk.lane(foot.side, True) * right_of(heading), heading
+    footing = footing or stepper.stance
+    return [_beside(stepper, terrain, footing, side, centre, facing) for side in (LEFT, RIGHT)]
 
 
 def turn_to_leave(
-    walk: Stepper, terrain: Terrain, last: Foothold, heading: float
+    stepper: Stepper, terrain: Terrain, last: Foothold, facing: float
 ) -> list[Foothold]:
-    """Steps after `last` that turn the body on the spot, until it can walk off along `heading`."""
-    centre, facing = body_over(walk, last)
-    angle = float(wrapped(np.array(heading - facing)))
-    if abs(angle) < _WALKS_OFF:
+    """Steps after `last` that turn the body on the spot, until it can set off facing so."""
+    angle = float(wrapped(facing - last.facing))
+    turns: list[float] = []
+    while sum(turns) + _WALKS_OFF * (more := _most_turn(last, len(turns), angle)) < abs(angle):
+        turns.append(more)
+    if not turns:
         return []
-    return _steps(walk, terrain, last, centre, facing + angle - np.sign(angle) * _WALKS_OFF / 2)
+    shares = np.cumsum(turns) / max(sum(turns) + _WALKS_OFF * more, 1e-9)
+    return _steps(stepper, terrain, last, stepper.body_over(last), angle * shares)
 
 
 def step_onto(
-    walk: Stepper, terrain: Terrain, last: Foothold, stance: Sequence[Foothold]
+    stepper: Stepper, terrain: Terrain, last: Foothold, stance: Sequence[Foothold]
 ) -> list[Foothold]:
     """Steps after `last` that end with both feet on `stance`, left and right."""
     centre = (stance[LEFT].position + stance[RIGHT].position) / 2
-    heading = np.unwrap([body_over(walk, foot)[1] for foot in (last, *stance)])[1:].mean()
-    steps = _steps(walk, terrain, last, centre, heading)
+    angle = float(wrapped(stance[LEFT].facing - last.facing))
+    away = length(centre - stepper.body_over(last)) / (_SHUFFLE * stepper.size)
+    turns: list[float] = []
+    while sum(turns) < abs(angle) or len(turns) <= away:
+        turns.append(_most_turn(last, len(turns), angle))
+    steps = _steps(stepper, terrain, last, centre, angle * np.cumsum(turns) / sum(turns))
     return [*steps[:-1], stance[steps[-1].side], stance[1 - steps[-1].side]]
 
 
+def _most_turn(last: Foothold, taken: int, angle: float) -> float:
+    """Of the step that follows so many after `last`. The inner foot opens, and the outer closes."""
+    is_inner = (last.side + taken + 1) % 2 == (LEFT if angle > 0 else RIGHT)
+    return _OPENING if is_inner else _CLOSING
+
+
 def _steps(
-    walk: Stepper, terrain: Terrain, last: Foothold, centre: Floats, heading: float
+    stepper: Stepper, terrain: Terrain, last: Foothold, centre: Floats, turns: Floats
 ) -> list[Foothold]:
-    """The fewest steps of which the last one stands at its place round `centre`."""
-    start, facing = body_over(walk, last)
-    angle = heading - facing
-    inner = LEFT if angle > 0 else RIGHT
-    sides: list[int] = []
-    reach = [0.0]
-    while reach[-1] < abs(angle) or len(sides) * _SHUFFLE * walk.size <= length(centre - start):
-        sides.append((last.side + len(sides) + 1) % 2)
-        reach.append(reach[-1] + (_OPENING if sides[-1] == inner else _CLOSING))
-    headings = facing + angle * np.array(reach[1:]) / reach[-1]
+    """A step for each of `turns` from the way that `last` faces. The last stands round `centre`."""
+    facings = last.facing + np.append(0, turns)
+    # Feet open about their heels and close about their balls, or they would tread on each other.
+    opens = [_most_turn(last, taken, turns[-1]) == _OPENING for taken in range(len(turns))]
+    pivots = np.where(opens, -_PIVOT, _PIVOT) * stepper.soles[LEFT].half_length
+    centres = stepper.body_over(last) - np.cumsum(
+        pivots[:, None] * np.diff(forward_of(facings), axis=0), 0
+    )
     # The turn comes first and the travel after, as when one turns and then backs up to a chair.
-    travel = (np.arange(1, len(sides) + 1) / len(sides))[:, None] ** 1.5
-    # Turning about the heels keeps them from treading on each other.
-    heel = 0.7 * walk.soles[LEFT].half_length
-    first, final = start - heel * forward_of(facing), centre - heel * forward_of(heading)
-    centres = first + travel * (final - first) + heel * forward_of(headings)
-    return [_beside(walk, terrain, *each) for each in zip(sides, centres, headings, strict=True)]
+    travel = (np.arange(1, len(turns) + 1) / len(turns)) ** 1.5
+    centres += np.outer(travel, centre - centres[-1]) * (len(turns) > 1 or not turns.any())
+    return [
+        _beside(stepper, terrain, stepper.stance, (last.side + taken) % 2, *each)
+        for taken, each in enumerate(zip(centres, facings[1:], strict=True), 1)
+    ]
 
 
-def _beside(walk: Stepper, terrain: Terrain, side: int, centre: Floats, heading: float) -> Foothold:
-    sole, headings = walk.soles[side], np.array([heading + walk.habit(side)[2]])
-    wanted = centre + walk.lane(side, True) * right_of(heading)
-    places = sound_places(terrain, sole, wanted[None], headings, walk.size, _RELUCTANCE)
-    return rest_feet(terrain, sole, side, places, headings, walk.size)[0]
+def _beside(
+    stepper: Stepper, terrain: Terrain, footing: Footing, side: int, centre: Floats, facing: float
+) -> Foothold:
+    sole, headings = stepper.soles[side], np.array([facing + footing.toe_out[side]])
+    wanted = centre + about_z(facing) @ footing.offsets[side]
+    places = sound_places(terrain, sole, wanted[None], headings, stepper.size, _RELUCTANCE)
+    return replace(rest_feet(terrain, sole, side, places, headings, stepper.size)[0], facing=facing)

@@ -6,17 +6,17 @@ import numpy as np
 
 from ..arrays import Floats, Mask
 from ..contacts.stances import Stances
-from ..gait.toe_heel import Anchors, weight_tracks, weighted_pitch
 from ..kinematics.foot import FootPose, FootTrack
+from ..kinematics.joint_limits import TOES_BEND
 from ..kinematics.sole import Sole
-from ..motion.rotations import UP, about_x, about_y, dot, on_slope, product, rotate, unit, wrapped
+from ..motion.character import LEFT, RIGHT
+from ..motion.rotations import about_x, about_y, on_slope, product, rotate, unit, wrapped
 from ..motion.signals import ease, smooth
 from ..plan import MotionPlan
 from ..terrain.terrain import Terrain
 from .pivots import pivoting
-from .swing import swing_path
+from .swing import swing_path, unevenness
 
-STEEPEST_ROLL = np.radians(62)  # How far the toes bend.
 _FLAT = np.radians(3)  # A planted foot tilted less than this is capture noise.
 _TILTED_FLOOR = np.radians(9)
 _PUSHING_OFF = np.radians(18)
@@ -28,7 +28,7 @@ class PlacedFoot:
     """A foot's `pose`, and its `pitch` from the ground, which it rolls round `pivot` (frames, 3).
 
     `pivot` is in the sole's frame. Where `toes_bend`, the toes stay put as the heel rises.
-    `turned` is how far the foot's heading is from the one that the draft's leg has.
+    `turned` is how far the foot's heading is from the one that the plan's leg has.
     """
 
     pose: FootPose
@@ -39,29 +39,29 @@ class PlacedFoot:
     stances: Stances
 
 
-def place_foot(draft: MotionPlan, side: int, terrain: Terrain, anchors: Anchors) -> PlacedFoot:
-    guide, sole, fps = draft.feet[side], draft.soles[side], draft.clip.fps
-    frames = len(draft.clip)
-    stances = Stances.of(draft.footsteps, side, frames, fps)
-    free = ease(stances.aloft / _LET_GO)
+def place_feet(plan: MotionPlan, terrain: Terrain) -> list[PlacedFoot]:
+    stances = [plan.stances(side) for side in (LEFT, RIGHT)]
+    return [_place(plan, side, stances, terrain) for side in (LEFT, RIGHT)]
 
-    toe, heel = weight_tracks(draft.footsteps, side, anchors, frames, fps)
-    pitch = weighted_pitch(_levelled(guide, stances), draft.style.roll * toe, heel)
+
+def _place(plan: MotionPlan, side: int, both: list[Stances], terrain: Terrain) -> PlacedFoot:
+    guide, sole, stances = plan.feet[side], plan.soles[side], both[side]
+    free, pitch = ease(stances.aloft / _LET_GO), _levelled(guide, stances)
     flattened = pitch * ease(np.abs(pitch) / _FLAT)
     pitch = flattened + free * (pitch - flattened)
-
-    planned = stances.held("heading") + draft.twists[side]
+    position, planned, normal = stances.pose
+    planned = guide.heading + wrapped(planned + plan.twists[side] - guide.heading)
     heading = stances.bridge(planned) + free * (guide.heading - stances.bridge(guide.heading))
-    normal = unit(stances.bridge(stances.held("normal")))
+    normal = unit(stances.bridge(normal))
     ground = on_slope(heading, normal)
     pitched = about_x(pitch)
-    rotation = product(product(ground, about_y(free * heel * guide.bank)), pitched)
+    rotation = product(product(ground, about_y(free * guide.bank)), pitched)
 
     edge = stances.held("edge")
     pivot, toes_bend = sole.pivot(edge)
-    tiptoe = _tiptoe(guide, sole, stances, pitch, draft) * toes_bend * (edge >= sole.tip)
+    tiptoe = _tiptoe(guide, sole, stances, pitch, plan) * toes_bend * (edge >= sole.tip)
     pressed = np.maximum(-pitch - tiptoe, 0) * toes_bend
-    own = np.clip(guide.bend, 0, STEEPEST_ROLL) * heel
+    own = np.clip(guide.bend, 0, TOES_BEND)
     bend = (carried := stances.bridge(pressed)) + free * (own - carried)
 
     toes = sole.ball - [0, sole.tip, 0]
@@ -69,14 +69,10 @@ def place_foot(draft: MotionPlan, side: int, terrain: Terrain, anchors: Anchors)
     # A rounded heel or toe bears on another point at each angle.
     within = FootPose(rolled, pitched, bend)
     rolled[:, 2] -= within.lowest(sole) * (edge >= sole.tip)
-    ankle = stances.held("position") + rotate(ground, rolled)
-    if draft.twists[side].any():
-        ankle += pivoting(draft, side, within, ground, stances)
-    if draft.belt.any():
-        middles = (stances.held("lands") + stances.held("lifts")) / 2
-        belt = draft.belt - (dot(normal, draft.belt) / normal[:, 2])[:, None] * UP
-        ankle += (np.arange(frames) / fps - middles)[:, None] * belt
-    pose = swing_path(FootPose(ankle, rotation, bend), guide, stances, sole, terrain, draft)
+    ankle = position + rotate(ground, rolled)
+    if plan.twists[side].any():
+        ankle += pivoting(plan, side, within, ground, stances)
+    pose = swing_path(FootPose(ankle, rotation, bend), plan, side, both, terrain)
     turned = wrapped(heading - guide.heading)
     return PlacedFoot(pose, pitch, stances.bridge(pivot), toes_bend, turned, stances)
 
@@ -90,12 +86,13 @@ def _levelled(guide: FootTrack, stances: Stances) -> Floats:
 
 
 def _tiptoe(
-    guide: FootTrack, sole: Sole, stances: Stances, pitch: Floats, draft: MotionPlan
+    guide: FootTrack, sole: Sole, stances: Stances, pitch: Floats, plan: MotionPlan
 ) -> Floats:
     """How far the toes themselves roll onto their tips: as far as lifts the ball in the clip."""
     heights = guide.footprints(sole)[:, 2]
     floors = stances.mean(heights, 1 / (1 + (pitch / _FLAT) ** 2))
-    lifted = smooth(heights - floors, 0.015 * draft.clip.fps) * draft.likeness
+    lifted = smooth(heights - floors, 0.015 * plan.guide.fps) * plan.fidelity
+    lifted *= 1 - unevenness(stances, plan.size)
     own = np.arcsin(np.clip(lifted / max(sole.tip - sole.ball[1], 1e-6), 0, 0.8))
     own *= ease(-pitch / _PUSHING_OFF - 1)
-    return np.clip(np.maximum(own, -pitch - STEEPEST_ROLL), 0, np.maximum(-pitch, 0))
+    return np.clip(np.maximum(own, -pitch - TOES_BEND), 0, np.maximum(-pitch, 0))

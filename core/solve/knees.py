@@ -2,25 +2,48 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy.ndimage import maximum_filter1d
 
 from ..arrays import Floats, Indices
+from ..kinematics.foot import ankle_flexion
+from ..kinematics.joint_limits import ANKLE_BEARING, ANKLE_FREE, KNEE_BEND
 from ..motion.banded import roughness, second_differences, spread_back
 from ..motion.clip import Clip
 from ..motion.pose import knee_flexion, limb_vectors
-from ..motion.rotations import inverse, length, rotate
-from ..motion.signals import smooth
+from ..motion.rotations import angle_of, inverse, length, rotate
+from ..motion.signals import ease, smooth
 from ..plan import MotionPlan
 from .feet import PlacedFoot
 
-# What costs one unit: leg lengths; radians; and radians a second squared, twice.
-_OVERREACH = 3e-4
-_CHANGE, _JOLT, _SNAP = np.radians([9.0, 5000.0, 400.0])
-# The acceleration from which a knee snaps, and the most that the clip's own may excuse.
-_LIMITS = np.radians([8000.0, 11200.0])
-_STRAIGHTEST, _SOFT = np.radians([8.0, 14.0])  # On the level, and on stairs.
+_OVERREACH = 3e-4  # Leg lengths past a leg's reach that cost one unit.
+_CHANGE = np.radians(6)  # From the guide's bend, at one unit.
+_JOLT = np.radians(5000)  # A second squared from the guide's acceleration, at one unit.
+_SNAP = np.radians(400)  # A second squared past the limit below, at one unit.
+_SNAPS_FROM = np.radians(8000)  # A second squared.
+_EXCUSED = np.radians(11200)  # A second squared: the most that a guide's own pop excuses.
+_FOLD = np.radians(0.6)  # Past an ankle's limit, at one unit.
+_SLACK = np.radians(3)  # By which a swinging foot may be drawn up beyond the guide's.
+_STRAIGHTEST = np.radians(8)  # A straighter knee snaps, for the least change in its span.
+_SOFT = np.radians(14)  # The same, where the guide does not say.
+
+
+_SHUT = 0.05  # How much a leg that is too short counts, beside one that is too long.
+
+
+class LegCost(NamedTuple):
+    """Half the cost's `gradient`, and the derivatives of the knees' angles and of the ankles'
+    folds: each (2, 3, frames), by the roll, the lift and the rise. `bands` are in the knees'
+    angles.
+    """
+
+    cost: float
+    gradient: Floats
+    bands: Floats
+    knee_slopes: Floats
+    fold_slopes: Floats
 
 
 @dataclass(frozen=True)
@@ -39,36 +62,36 @@ class Knees:
     to_pivot: Floats
     lever: Floats
     up: Floats
-    likeness: Floats
+    fidelity: Floats
     own: Floats
     own_bends: Floats
     limit: Floats
+    shut: Floats
+    shin_share: Floats
+    ankle_limit: Floats
 
     @classmethod
-    def of(cls, draft: MotionPlan, body: Clip, feet: Sequence[PlacedFoot]) -> "Knees":
-        legs, likeness, size = draft.character.legs, draft.likeness, draft.size
+    def of(cls, plan: MotionPlan, body: Clip, feet: Sequence[PlacedFoot]) -> "Knees":
+        legs, fidelity, size = plan.character.legs, plan.fidelity, plan.size
         limbs = [[length(limb) / size for limb in limb_vectors(body, leg)] for leg in legs]
         thigh, shin = np.array(limbs).swapaxes(0, 1)
         squares, product = thigh**2 + shin**2, thigh * shin
 
         to_pivot, lever, up = np.empty((3, 3, 2, len(body)))
-        for side, (leg, sole, foot) in enumerate(zip(legs, draft.soles, feet, strict=True)):
+        for side, (leg, sole, foot) in enumerate(zip(legs, plan.soles, feet, strict=True)):
             world = foot.pose.point(sole, foot.pivot) - body.positions[:, leg.thigh]
             to_pivot[:, side] = rotate(inverse(foot.pose.rotation), world).T / size
             lever[:, side] = (sole.ankle - foot.pivot).T / size
             up[:, side] = foot.pose.rotation[:, 2].T
 
         bent = np.array([knee_flexion(body, leg) for leg in legs])
-        soft = np.interp(np.abs(draft.incline), [0, 0.2], [_STRAIGHTEST, _SOFT])
-        least = soft + likeness * (np.clip(bent, _STRAIGHTEST, _SOFT) - soft)
+        least = _SOFT + fidelity * (np.clip(bent, _STRAIGHTEST, _SOFT) - _SOFT)
         own = smooth(np.maximum(bent, least).T, 0.02 * body.fps).T
         own_bends, keyed = np.zeros((2, *own.shape))
         own_bends[:, 1:-1] = second_differences(own)
-        most = _LIMITS[1] / body.fps**2
-        if draft.is_timed:
-            # A jump's push outlasts a little smoothing, and is excused. A capture's pop does not.
-            meant = second_differences(smooth(bent.T, 0.03 * body.fps).T)
-            most = np.maximum(most, 2 * np.abs(meant))
+        # A jump's push outlasts a little smoothing, and is excused. A capture's pop does not.
+        meant = second_differences(smooth(bent.T, 0.03 * body.fps).T)
+        most = np.maximum(_EXCUSED / body.fps**2, 2 * np.abs(meant))
         keyed[:, 1:-1] = maximum_filter1d(np.minimum(np.abs(second_differences(bent)), most), 3)
         return cls(
             fps=body.fps,
@@ -79,10 +102,17 @@ class Knees:
             to_pivot=to_pivot,
             lever=lever,
             up=up,
-            likeness=likeness / _CHANGE**2,
+            fidelity=fidelity
+            / _CHANGE**2
+            * [np.where(foot.stances.planted, 1, 0.3) for foot in feet],
             own=own,
-            own_bends=likeness * own_bends,
-            limit=np.maximum(likeness * keyed, _LIMITS[0] / body.fps**2),
+            own_bends=fidelity * own_bends,
+            limit=np.maximum(fidelity * keyed, _SNAPS_FROM / body.fps**2),
+            shut=np.sqrt(squares + 2 * product * np.cos(np.maximum(bent, KNEE_BEND))),
+            shin_share=thigh / (thigh + shin),
+            ankle_limit=np.array(
+                [_ankle_limit(plan, side, foot) for side, foot in enumerate(feet)]
+            ),
         )
 
     def part(self, frames: Indices) -> "Knees":
@@ -91,41 +121,67 @@ class Knees:
 
     def overreach(self) -> Floats:
         """About how far the waist alone would have to drop for both legs to reach, (frames,)."""
-        span, (_, _, by_rise) = self._span(*np.zeros((2, *self.reach.shape)))
+        span, (_, _, by_rise), *_ = self._span(*np.zeros((2, *self.reach.shape)))
         return (np.maximum(span - self.reach, 0) / np.maximum(by_rise, 0.3)).max(0)
 
-    def cost(
-        self, roll: Floats, lift: Floats, rise: Floats
-    ) -> tuple[float, Floats, Floats, Floats]:
-        """The cost; half its gradient and its bands (2, 3, frames) in the knees' angles; and
-        those angles' derivatives (2, 3, frames) by the roll, the lift and the rise.
-        """
-        span, by_unknown = self._span(roll, lift - rise)
+    def folding(self) -> Floats:
+        """How far each ankle would be past its limit if nothing gave way, (2, frames)."""
+        span, _, leaning, _ = self._span(*np.zeros((2, *self.reach.shape)))
+        knee = np.arccos(np.clip((span * span - self.squares) / (2 * self.product), -1, 1))
+        return np.maximum(leaning + self.shin_share * knee - self.ankle_limit, 0)
+
+    def cost(self, roll: Floats, lift: Floats, rise: Floats) -> LegCost:
+        span, by_unknown, leaning, lean_by_unknown = self._span(roll, lift - rise)
         # Past its reach, the knee's angle goes on in a straight line.
         within = np.minimum(np.maximum(span, self.folded), self.reach)
         cosine = (within * within - self.squares) / (2 * self.product)
         by_span = -within / (self.product * np.sqrt(1 - cosine * cosine))
         knee = np.arccos(cosine) + by_span * (span - within)
-
-        beyond, limit = np.maximum(span - self.reach, 0), self.limit[:, 1:-1]
-        change, bends = knee - self.own, second_differences(knee)
+        beyond = np.maximum(span - self.reach, 0) - _SHUT * np.maximum(self.shut - span, 0)
+        change, bends, limit = knee - self.own, second_differences(knee), self.limit[:, 1:-1]
         jolt = bends - self.own_bends[:, 1:-1]
         snap = bends - np.minimum(np.maximum(bends, -limit), limit)
         jolting, snapping = (self.fps**2 / _JOLT) ** 2, (self.fps**2 / _SNAP) ** 2
-        changed, jolted, snapped = self.likeness * change, jolting * jolt, snapping * snap
+        changed, jolted, snapped = self.fidelity * change, jolting * jolt, snapping * snap
         cost = (changed * change + beyond * beyond / _OVERREACH**2).sum()
         cost += (jolted * jolt + snapped * snap).sum()
-        stretch = 1 / (by_span * _OVERREACH**2)
-        pull = changed + beyond * stretch + spread_back(jolted + snapped)
+        stretch = np.where(beyond < 0, _SHUT, beyond > 0) / (by_span * _OVERREACH)
+        pull = changed + beyond / _OVERREACH * stretch + spread_back(jolted + snapped)
         bands = roughness(2, jolting + snapping * (snap != 0))
-        bands[:, 0] += self.likeness + (beyond > 0) * stretch / by_span
-        return float(cost), pull, bands, (by_span * by_unknown).swapaxes(0, 1)
+        bands[:, 0] += self.fidelity + stretch * stretch
+        slopes = by_span * by_unknown
+        # The shin leans further than the whole leg does, by about half of the knee's bend.
+        folded = np.maximum(leaning + self.shin_share * knee - self.ankle_limit, 0) / _FOLD
+        folds = (lean_by_unknown + self.shin_share * slopes) * (folded > 0) / _FOLD
+        gradient = (slopes * pull + folds * folded).swapaxes(0, 1)
+        cost += (folded * folded).sum()
+        return LegCost(float(cost), gradient, bands, slopes.swapaxes(0, 1), folds.swapaxes(0, 1))
 
-    def _span(self, roll: Floats, raised: Floats) -> tuple[Floats, Floats]:
-        """The distance from hip to ankle, and its derivatives."""
+    def _span(self, roll: Floats, raised: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+        """The distance from hip to ankle and the leg's lean over its foot, with derivatives."""
         cos, sin, (side, back, up) = np.cos(roll), np.sin(roll), self.lever
         ahead, above = cos * back + sin * up, cos * up - sin * back
         leg = self.to_pivot + np.array([side, ahead, above]) + raised * self.up
-        span = np.sqrt((leg * leg).sum(0))
+        squares = leg * leg
+        span, seen = np.sqrt(squares.sum(0)), squares[1] + squares[2]
         down, rolling = (leg * self.up).sum(0), leg[1] * above - leg[2] * ahead
-        return span, np.array([rolling, down, -down]) / span
+        tipping = (leg[2] * above + leg[1] * ahead) / seen - 1
+        rising = (leg[2] * self.up[1] - leg[1] * self.up[2]) / seen
+        leaning = angle_of(-leg[1], -leg[2]) - roll
+        return (
+            span,
+            np.array([rolling, down, -down]) / span,
+            leaning,
+            np.array([tipping, rising, -rising]),
+        )
+
+
+def _ankle_limit(plan: MotionPlan, side: int, foot: PlacedFoot) -> Floats:
+    """A person's, unless the guide's own goes further. In the air, a foot hangs from its shin."""
+    leg, guide = plan.character.legs[side], plan.guide
+    own = ankle_flexion(guide, leg, plan.soles[side])
+    shin = guide.positions[:, leg.shin] - guide.positions[:, leg.foot]
+    _, ahead, up = rotate(inverse(foot.pose.rotation), shin).T
+    hanging = np.minimum(angle_of(ahead, up) + _SLACK, np.maximum(ANKLE_FREE, own + _FOLD))
+    bearing = np.maximum(ANKLE_BEARING, own + _FOLD)
+    return bearing + (hanging - bearing) * ease(foot.stances.aloft / 0.1)

@@ -13,16 +13,18 @@ import numpy as np
 from scipy.ndimage import maximum_filter1d
 
 from ..arrays import Floats, Indices, Mask
+from ..contacts.contact import Effector
 from ..kinematics.foot import FootPose
+from ..kinematics.joint_limits import TOES_BEND
 from ..kinematics.sole import Sole
 from ..motion.banded import roughness, second_differences, solve_banded, spread_back
-from ..motion.character import ADULT_LEG
+from ..motion.character import tempo_of
 from ..motion.clip import Clip
 from ..motion.rotations import about_x, product, rotate
-from ..motion.signals import ease, smooth, widened
+from ..motion.signals import ease, envelope, smooth, widened
 from ..plan import MotionPlan
-from .feet import STEEPEST_ROLL, PlacedFoot
-from .knees import Knees
+from .feet import PlacedFoot
+from .knees import Knees, LegCost
 
 # The unknowns on each frame: the left heel's roll, that foot's lift, the waist's rise, then the
 # right foot's lift and roll. So each knee depends on three neighbours, and the band is narrow.
@@ -37,7 +39,9 @@ _MOST_ITERATIONS = 30
 _SETTLED, _PRESSED = 0.2, 300.0  # The last step, in sizes; and the cost's slope over one size.
 _RIPPLE = 0.15  # s on either side of an unsettled frame that are solved again with it.
 _WORTH_CUTTING = 60  # Settled frames for which it pays to set up a smaller problem.
-_HELD = 1e14
+_FOLDING = np.radians(4)  # Past its limit. The pelvis makes up for less than this.
+_HELD = 1e14  # A weight that no other outweighs.
+_UNYIELDING = 1e3  # A factor on a weight.
 
 
 class _Slope(NamedTuple):
@@ -46,8 +50,7 @@ class _Slope(NamedTuple):
     cost: float
     gradient: Floats
     diagonal: Floats
-    knee_bands: Floats
-    knee_slopes: Floats
+    legs: LegCost
 
 
 @dataclass(frozen=True)
@@ -63,32 +66,35 @@ class _Problem:
 
     def part(self, frames: Indices, held: Mask) -> "_Problem":
         """Stretches, joined end to end. Two held frames at each cut keep them independent."""
-        weights, least, most = (a.take(frames, 1) for a in (self.weights, self.least, self.most))
+        tracks = self.stiffness, self.weights, self.least, self.most
+        stiffness, weights, least, most = (track.take(frames, 1) for track in tracks)
         knees = self.knees.part(frames)
-        return _Problem(knees, self.stiffness, weights, least, most, held | self.held[frames])
+        return _Problem(knees, stiffness, weights, least, most, held | self.held[frames])
 
     def slope(self, x: Floats) -> _Slope:
         beyond = x - np.minimum(np.maximum(x, self.least), self.most)
         bends = second_differences(x)
-        cost, pull, bands, slopes = self.knees.cost(x[_ROLLS], x[_LIFTS], x[_RISE])
-        slopes[1] = slopes[1, ::-1]
-        sized, walled, stiff = self.weights * x, _WALLS * beyond, self.stiffness * bends
+        legs = self.knees.cost(x[_ROLLS], x[_LIFTS], x[_RISE])
+        for each in (legs.gradient, legs.knee_slopes, legs.fold_slopes):
+            each[1] = each[1, ::-1]
+        sized, walled, stiff = self.weights * x, _WALLS * beyond, self.stiffness[:, 1:-1] * bends
         gradient = sized + walled + spread_back(stiff)
-        gradient[: _RISE + 1] += slopes[0] * pull[0]
-        gradient[_RISE:] += slopes[1] * pull[1]
+        gradient[: _RISE + 1] += legs.gradient[0]
+        gradient[_RISE:] += legs.gradient[1]
         gradient[:, self.held] = 0
-        cost += float((sized * x + walled * beyond).sum() + (stiff * bends).sum())
-        return _Slope(cost, gradient, self.weights + _WALLS * (beyond != 0), bands, slopes)
+        cost = legs.cost + float((sized * x + walled * beyond).sum() + (stiff * bends).sum())
+        return _Slope(cost, gradient, self.weights + _WALLS * (beyond != 0), legs)
 
     def newton_step(self, here: _Slope) -> Floats:
         frames = len(self.held)
         # Each unknown against each of its own frame and of the next two.
         ties = np.zeros((_UNKNOWNS, 4, _UNKNOWNS, frames))
         own = np.einsum("ilif->ilf", ties[:, :3])
-        own += self.stiffness[:, None] * roughness(2, np.ones(frames - 2))
+        own += roughness(2, self.stiffness[:, 1:-1])
         own[:, 0] += here.diagonal + _HELD * self.held
         legs = slice(_RISE + 1), slice(_RISE, None)
-        for leg, bands, slopes in zip(legs, here.knee_bands, here.knee_slopes, strict=True):
+        for leg, bands, slopes, folds in zip(legs, *here.legs[2:], strict=True):
+            ties[leg, 0, leg] += folds[:, None] * folds
             for lag in range(3):
                 early = (bands[lag] * slopes)[:, None, : frames - lag]
                 ties[leg, lag, leg, : frames - lag] += early * slopes[:, lag:]
@@ -100,19 +106,23 @@ class _Problem:
 
 
 def follow_feet(
-    draft: MotionPlan, body: Clip, feet: Sequence[PlacedFoot]
+    plan: MotionPlan, body: Clip, feet: Sequence[PlacedFoot]
 ) -> tuple[Floats, list[FootPose]]:
     """How far to raise the waist of `body` on each frame, and the feet as they must then be."""
-    rate = body.fps * np.sqrt(draft.size / ADULT_LEG)
-    knees, stiffness = Knees.of(draft, body, feet), (rate**2 / _ACCELERATIONS) ** 2
-    problem = _Problem(knees, stiffness, *_freedom(feet, body.fps), np.zeros(len(body), bool))
+    rate, knees = body.fps * tempo_of(plan.size), Knees.of(plan, body, feet)
+    stiffness = np.tile((rate**2 / _ACCELERATIONS) ** 2, len(body))
+    weights, least, most = _freedom(feet, knees.folding(), body.fps)
+    # Nothing steers a body in flight, and a seat holds one where it is.
+    stiffness[_RISE, plan.flying] *= _UNYIELDING
+    weights[_RISE, plan.resting_on(Effector.SEAT)] *= _UNYIELDING
+    problem = _Problem(knees, stiffness, weights, least, most, np.zeros(len(body), bool))
     x = np.zeros((_UNKNOWNS, len(body)))
     # Setting out from most of the drop that the legs need halves the iterations.
     drop = maximum_filter1d(knees.overreach(), int(_EARLY * body.fps) | 1)
     x[_RISE] = -0.8 * smooth(drop, 0.05 * body.fps)
     _minimise(problem, x, round(_RIPPLE * body.fps) + 1, _MOST_ITERATIONS)
-    moves = zip(feet, draft.soles, x[_ROLLS].clip(0), x[_LIFTS].clip(0) * draft.size, strict=True)
-    return x[_RISE] * draft.size, [_moved(*each) for each in moves]
+    moves = zip(feet, plan.soles, x[_ROLLS].clip(0), x[_LIFTS].clip(0) * plan.size, strict=True)
+    return x[_RISE] * plan.size, [_moved(*each) for each in moves]
 
 
 def _minimise(problem: _Problem, x: Floats, ripple: int, iterations: int) -> None:
@@ -139,20 +149,26 @@ def _minimise(problem: _Problem, x: Floats, ripple: int, iterations: int) -> Non
             return
 
 
-def _freedom(feet: Sequence[PlacedFoot], fps: float) -> tuple[Floats, Floats, Floats]:
+def _freedom(
+    feet: Sequence[PlacedFoot], folding: Floats, fps: float
+) -> tuple[Floats, Floats, Floats]:
     """Each unknown's weight on each frame, and its least and greatest value."""
     shape = _UNKNOWNS, len(feet[0].pitch)
     give, least, most = np.ones(shape), np.zeros(shape), np.full(shape, np.inf)
     least[_RISE] = -np.inf
-    for foot, roll, lift in zip(
-        feet, range(_UNKNOWNS)[_ROLLS], range(_UNKNOWNS)[_LIFTS], strict=True
+    for foot, fold, roll, lift in zip(
+        feet, folding, range(_UNKNOWNS)[_ROLLS], range(_UNKNOWNS)[_LIFTS], strict=True
     ):
         # A heel gives way where it is rising anyway. A flat foot stays flat, a landing one down.
         rising = maximum_filter1d(ease(-foot.pitch / np.radians(10)), int(_EARLY * fps) + 1)
         rising = smooth(rising, 0.05 * fps).clip(0, 1)
         give[roll] = np.where(foot.stances.planted & (foot.pitch > 0), 1e-4, 0.02 + rising)
+        # Any heel lifts before its ankle folds.
+        flat = foot.stances.planted & (foot.pitch <= 0)
+        if (pressed := ease(fold / _FOLDING - 1) * flat).any():
+            give[roll] += envelope(pressed, _EARLY / 2 * fps) * flat
         give[lift, foot.stances.planted] = 1e-3
-        most[roll] = np.maximum(STEEPEST_ROLL + foot.pitch, 0) + foot.stances.aloft
+        most[roll] = np.maximum(TOES_BEND + foot.pitch, 0) + foot.stances.aloft
     return (_SIZES * give) ** -2.0, least, most
 
 

@@ -22,28 +22,28 @@ _ROUND = np.radians([-80, -40, 0, 40, 80])  # From straight down, towards the fr
 _EASING = 0.09  # s
 
 
-def needs_splay(draft: MotionPlan) -> bool:
-    steps = pairwise(draft.footsteps)
+def needs_splay(plan: MotionPlan) -> bool:
+    steps = pairwise(plan.footsteps)
     highest = max((max(b.hurdle, abs(stair_rise(a, b))) for a, b in steps), default=0.0)
-    return highest > _KNEE_HIGH * draft.size
+    return highest > _KNEE_HIGH * plan.size
 
 
-def splay(draft: MotionPlan, clip: Clip, side: int, terrain: Terrain) -> Floats:
+def splay(plan: MotionPlan, clip: Clip, side: int, terrain: Terrain) -> Floats:
     """The least smooth swivel (frames,) about the line from hip to ankle that clears the shin."""
-    leg, outward = draft.character.legs[side], 1 if side == LEFT else -1
+    leg, outward = plan.character.legs[side], 1 if side == LEFT else -1
     hip, knee, ankle = (clip.positions[:, joint] for joint in (leg.thigh, leg.shin, leg.foot))
     aim = unit(ankle - hip)
     bend = knee - hip - dot(knee - hip, aim)[:, None] * aim
     aside = outward * cross(bend, aim)
-    ahead = forward_of(draft.heading)[:, None]
-    flesh = _FLESH * draft.size * (np.sin(_ROUND)[:, None] * ahead - np.cos(_ROUND)[:, None] * UP)
+    ahead = forward_of(plan.heading)[:, None]
+    flesh = _FLESH * plan.size * (np.sin(_ROUND)[:, None] * ahead - np.cos(_ROUND)[:, None] * UP)
 
     frames, needed, least = np.arange(len(clip)), np.zeros(len(clip)), np.full(len(clip), np.inf)
     for angle in _TRIALS:
         turned = knee[frames] + (np.cos(angle) - 1) * bend[frames] + np.sin(angle) * aside[frames]
         shin = turned[:, None] + _ALONG_SHIN[:, None] * (ankle[frames] - turned)[:, None]
         points = (shin[:, :, None] + flesh[frames, None]).reshape(len(frames), -1, 3)
-        tops = terrain.height_under(points, turned[:, 2] + _FLESH * draft.size)
+        tops = terrain.height_under(points, turned[:, 2] + _FLESH * plan.size)
         depth = (tops - points[..., 2]).max(1)
         # Where no turn is enough, the one that does best is taken.
         better = frames[depth < least[frames]]

@@ -8,43 +8,44 @@ import numpy as np
 from ..arrays import Floats, Mask
 from ..contacts.contact import stair_rise
 from ..contacts.stances import Stances
-from ..kinematics.foot import FootPose, FootTrack
+from ..gait.stride import OUTWARD
+from ..kinematics.foot import FootPose
 from ..kinematics.sole import Sole
 from ..motion.banded import Spline
-from ..motion.rotations import UP, cross, length, pick, unit
+from ..motion.rotations import UP, about_z, cross, length, pick, right_of, rotate, unit
 from ..motion.signals import ease
 from ..plan import MotionPlan
 from ..terrain.terrain import Terrain
 
 _SLACK = (0.045, 0.11)  # s in which a change to the arc dies out: on the level, and on stairs.
-# In leg lengths.
-_OVER_LEVEL, _OVER_EDGES, _STEPPING = 0.012, 0.035, 0.04
-_BESIDE_EDGES = 0.03
+_OVER_LEVEL = 0.012  # Leg lengths of clearance: people's toes pass a floor by a centimetre.
+_OVER_EDGES = 0.02  # Leg lengths by which a sole clears a nosing, over it and beside it.
+_STEPPING = 0.04  # Leg lengths that a foot must rise to be seen to step.
 _LEAVING = 0.5  # Leg lengths a second at which the least clearance grows, from either end.
+_ABREAST = 2.2  # Half lengths of the sole, ahead or behind, within which two feet are abreast.
 # How far the foot may hang back in mid-swing, or hurry ahead, in shares of the swing's length.
 _DELAYS = np.array([-0.24, -0.12, 0.0, 0.12, 0.24, 0.36])
 
 
 def swing_path(
-    planted: FootPose,
-    guide: FootTrack,
-    stances: Stances,
-    sole: Sole,
-    terrain: Terrain,
-    draft: MotionPlan,
+    planted: FootPose, plan: MotionPlan, side: int, both: list[Stances], terrain: Terrain
 ) -> FootPose:
     """Fill in the ankle's path between the frames on which `planted` is right."""
-    uneven = _unevenness(stances, draft.size)
-    slack = np.interp(uneven, [0, 1], _SLACK) * draft.clip.fps
+    stances, sole = both[side], plan.soles[side]
+    uneven = unevenness(stances, plan.size)
+    slack = np.interp(uneven, [0, 1], _SLACK) * plan.guide.fps
     spline = Spline(stances.planted, slack)
-    path = _joined(slack, planted.ankle, guide.ankle, stances)
-    swing = _Swing(replace(planted, ankle=path), stances, uneven, sole, terrain, draft)
-
+    path = _joined(slack, planted.ankle, plan.feet[side].ankle, stances)
+    if (
+        crowding := _crowding(path, plan, side, both[1 - side]) * ease(stances.aloft / 0.08)
+    ).max() > 0:
+        path += (OUTWARD[side] * spline.above(crowding))[:, None] * right_of(plan.heading)
+    swing = _Swing(replace(planted, ankle=path), stances, uneven, sole, terrain, plan)
     lift = spline.above(swing.shortfall(path, ~stances.planted))
     # Where the way is blocked, the forward timing is chosen together with the height.
     worst = np.zeros(len(lift))
     np.maximum.at(worst, stances.lifted, np.abs(lift))
-    blocked = ~stances.planted & (worst[stances.lifted] > 2 * _STEPPING * draft.size)
+    blocked = ~stances.planted & (worst[stances.lifted] > 2 * _STEPPING * plan.size)
     if blocked.any():
         back = (path[stances.lifted] - path[stances.landing]) * [1, 1, 0]
         back *= (blocked * (4 * stances.phase * (1 - stances.phase)) ** 2)[:, None]
@@ -62,9 +63,20 @@ def swing_path(
     return replace(planted, ankle=path)
 
 
-def _unevenness(stances: Stances, size: float) -> Floats:
+def _crowding(ankle: Floats, plan: MotionPlan, side: int, other: Stances) -> Floats:
+    """How far outward a foot must go to pass the standing one as widely as in the guide."""
+    position, heading, _ = other.pose
+    sole, back = plan.soles[1 - side], about_z(-plan.heading)
+    gap = rotate(back, ankle - position - rotate(about_z(heading), sole.ankle))
+    own = rotate(back, plan.feet[side].ankle - plan.feet[1 - side].ankle)
+    wanted = np.minimum(OUTWARD[side] * own[:, 0], 2.2 * sole.half_width)
+    abreast = ease(2 - 2 * np.abs(gap[:, 1]) / (_ABREAST * sole.half_length)) * other.planted
+    return (wanted - OUTWARD[side] * gap[:, 0] - _OVER_LEVEL * plan.size / 2) * abreast
+
+
+def unevenness(stances: Stances, size: float) -> Floats:
     """For each frame, from 0 in a swing over a floor or a ramp to 1 in one over edges."""
-    risers = [0.0, *(abs(stair_rise(*pair)) for pair in pairwise(stances.footsteps))]
+    risers = [0.0, *(abs(stair_rise(*pair)) for pair in pairwise(stances.contacts))]
     return ease((risers + stances.each("hurdle"))[stances.next] / (0.15 * size))
 
 
@@ -92,21 +104,21 @@ class _Swing:
         uneven: Floats,
         sole: Sole,
         terrain: Terrain,
-        draft: MotionPlan,
+        plan: MotionPlan,
     ) -> None:
-        self._terrain, self._ceiling = terrain, stances.ceiling(draft.size)
+        self._terrain, self._ceiling = terrain, stances.ceiling(plan.size)
         self._aloft = np.flatnonzero(~stances.planted)
         flying = pose[self._aloft]
         self._outline = replace(flying, ankle=0 * flying.ankle).outline(sole)
         middle = np.sin(np.pi * stances.phase) ** 2
         margin = _OVER_LEVEL + (_OVER_EDGES - _OVER_LEVEL) * uneven * np.sqrt(middle)
         # Where the clip's own arc has shrunk away, the foot must still be seen to step.
-        margin = np.maximum(margin, _STEPPING * middle * (1 - draft.likeness))
-        extra = _STEPPING * middle * (draft.style.foot_lift - 1)
-        margin = np.maximum(margin * min(draft.style.foot_lift, 1) + extra.clip(0), _OVER_LEVEL)
-        self._margin = draft.size * np.minimum(margin, _LEAVING * stances.aloft)
+        margin = np.maximum(margin, _STEPPING * middle * (1 - plan.fidelity))
+        extra = _STEPPING * middle * (plan.foot_lift - 1)
+        margin = np.maximum(margin * min(plan.foot_lift, 1) + extra.clip(0), _OVER_LEVEL)
+        self._margin = plan.size * np.minimum(margin, _LEAVING * stances.aloft)
         # The sole is a little longer in the air, so that it rounds each nosing.
-        beside = draft.size * np.minimum(_BESIDE_EDGES, 0.4 * _LEAVING * stances.aloft)
+        beside = plan.size * np.minimum(_OVER_EDGES, 0.4 * _LEAVING * stances.aloft)
         ahead = unit(cross(UP, flying.rotation[:, :, 0])) * beside[self._aloft, None]
         stretch = ahead.T[:2, None] * (sole.outline[:, 1, None] / sole.half_length)
         self._outline[..., :2] += stretch.T

@@ -1,37 +1,49 @@
 """Carry a finished shot onto the ground, frame for frame."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ..arrays import Floats
+from ..contacts.contact import Contact
 from ..contacts.detection import find_contacts
 from ..contacts.stances import Stances
 from ..contacts.strikes import settled_start
 from ..errors import SurefootError
-from ..kinematics.foot import FootTrack
-from ..kinematics.sole import measure_soles
+from ..gait.clip_set import widened_mix
+from ..gait.toe_heel import on_stairs
+from ..goals.arms_in import ArmsIn
+from ..goals.posture import KeepLevel, Lean, SteadyHead
+from ..kinematics.foot import read_feet
+from ..kinematics.sole import Sole, measure_soles
 from ..limits import check_route
-from ..motion.character import LEFT, RIGHT, SIDES, Character, Leg
+from ..motion.character import HIPS, LEFT, RIGHT, SIDES, Character, Leg
 from ..motion.clip import Clip
 from ..motion.pose import facing, knee_flexion, leg_length, pelvis
 from ..motion.retime import selecting
-from ..motion.rotations import dot, forward_of, stacked
+from ..motion.rotations import UP, dot, forward_of, stacked
 from ..motion.signals import arc_length, ease, smooth
-from ..plan import WAIST_LAG, MotionPlan
+from ..plan import MotionPlan
 from ..planning.nearest import nearest_footsteps
-from ..request import Request
-from ..solve.pivots import twists
+from ..request import Clips, Request
+from ..style import Style
+from ..terrain.scene import Surface
 from ..terrain.terrain import Terrain
+from .locomotion import ROOT_LAG
+from .pivots import twists
 
 _FEWEST_FRAMES = 4
-_AT_REST, _TWISTED = np.radians([12, 35])
-_WAIST_FOLLOWS = 0.5  # Share of the feet's move in plan that the waist makes with them.
+_AT_REST = np.radians(12)  # A limb this near to its rest pose's bend is in a calibration pose.
+_TWISTED = np.radians(35)  # By which a leg may twist before the report says so.
+_PELVIS_FOLLOWS = 0.5  # Share of the feet's move in plan that the pelvis makes with them.
+_TRACK_LAG = 0.25  # s over which the root rounds off the pelvis's own track.
 
 
 def keep_timing(
-    character: Character, source: Clip, terrain: Terrain, request: Request
+    character: Character, clips: Clips, terrain: Terrain, request: Request
 ) -> MotionPlan:
+    source, style = clips.source.clip, request.style
     if len(source) < _FEWEST_FRAMES:
         raise SurefootError(
             f'The animation of "{character.name}" is only {len(source)} frames long. '
@@ -40,50 +52,84 @@ def keep_timing(
     # A calibration pose at the start is no part of the motion; the first real pose holds instead.
     opening = settled_start(character, source) if _is_calibration(character, source[:1]) else 0
     shown = np.maximum(np.arange(len(source)), opening)
-    clip, fps = source[shown], source.fps
-    size, soles = leg_length(character, clip), measure_soles(character, clip)
-    left, right = (FootTrack.read(clip, *each) for each in zip(character.legs, soles, strict=True))
-    waist = pelvis(character, clip)
-    check_route(f"{character.name}'s own route", arc_length(waist)[-1], size)
-    contacts = find_contacts((left, right), soles, waist, terrain, fps, size)
-    footsteps = nearest_footsteps(contacts.footfalls, soles, terrain, size)
+    clip = source[shown]
+    terrain = terrain.near(clip.positions[:, HIPS], 2 * leg_length(character, clip))
+    plan = fit_to_ground(
+        character, clip, terrain, measure_soles(character, clip), style, request.first_frame
+    )
+    held = (
+        f"The clip opens on a calibration pose, so frame {request.first_frame + opening} is held."
+    )
+    mix = widened_mix(selecting(shown, len(source)), clips.source, clips.all)
+    return replace(plan, mix=mix, notes=(*[held] * bool(opening), *plan.notes))
 
+
+def fit_to_ground(
+    character: Character,
+    clip: Clip,
+    terrain: Terrain,
+    soles: tuple[Sole, Sole],
+    style: Style = Style(),  # noqa: B008 (it is frozen)
+    first_frame: int = 1,
+) -> MotionPlan:
+    """Each of the clip's own footfalls goes to the nearest sound foothold. The clip is used up."""
+    fps, size, feet = clip.fps, leg_length(character, clip), read_feet(character, soles, clip)
+    hips = pelvis(character, clip)
+    check_route(f"{character.name}'s own route", arc_length(hips)[-1], size)
+    found = find_contacts(feet, soles, hips, terrain, fps, size)
+    footsteps = nearest_footsteps(found.footfalls, soles, terrain, size)
     stances, own = (
         [Stances.of(steps, side, len(clip), fps) for side in (LEFT, RIGHT)]
-        for steps in (footsteps, contacts.footfalls)
+        for steps in (footsteps, found.footfalls)
     )
-    level, own_level = _between(stances), _between(own)
-    shift = (level - own_level) * [_WAIST_FOLLOWS, _WAIST_FOLLOWS, 1]
+    level = _between(stances)
+    shift = (level - _between(own)) * [_PELVIS_FOLLOWS, _PELVIS_FOLLOWS, 1]
     clip.positions[:] += shift[:, None]
-    root = stacked(*(smooth(waist[:, :2], 0.25 * fps) + shift[:, :2]).T, level[:, 2])
-    hips = facing(character, clip)
-    heading = smooth(hips, 0.25 * fps)
+    root = stacked(*(smooth(hips[:, :2], _TRACK_LAG * fps) + shift[:, :2]).T, level[:, 2])
+    turned = facing(character, clip)
+    heading = smooth(turned, _TRACK_LAG * fps)
+
     # Only the climb that the scene adds calls for a lean, and only while the body goes forward.
     onward = dot(np.gradient(root, axis=0), forward_of(heading)) * fps
     added, ground = (np.gradient(track[:, 2]) * fps for track in (shift, level))
-    climb = smooth(np.clip(added, np.minimum(ground, 0), np.maximum(ground, 0)), 0.25 * fps)
+    climb = smooth(np.clip(added, np.minimum(ground, 0), np.maximum(ground, 0)), _TRACK_LAG * fps)
     incline = np.arctan(climb * onward / (onward**2 + (0.3 * size) ** 2))
-    sides = zip((left, right), stances, soles, strict=True)
-    turns, cramps = np.array([twists(*side, hips, terrain, size) for side in sides]).swapaxes(0, 1)
+    sides = zip(feet, stances, soles, strict=True)
+    turns, cramps = np.array([twists(*side, turned, terrain, size) for side in sides]).swapaxes(
+        0, 1
+    )
+    goals = (
+        Lean(incline, style.lean),
+        SteadyHead(shift, style.head_steadiness),
+        KeepLevel(),
+        ArmsIn(),
+    )
     return MotionPlan(
         character=character,
         soles=soles,
         size=size,
-        clip=clip,
-        mix=selecting(shown, len(source)),
-        feet=(left, right),
-        footsteps=tuple(footsteps),
-        twists=turns,
+        guide=clip,
+        mix=selecting(np.arange(len(clip)), len(clip)),
         root=root,
         heading=heading,
-        incline=incline,
-        likeness=1 - 0.9 * ease(np.abs(incline) / 0.3),
-        carried=shift,
-        belt=contacts.belt,
-        style=request.style,
-        is_timed=True,
-        notes=tuple(_notes(opening, cramps, contacts.belt, request.first_frame)),
+        contacts=tuple(_on_belt(step, found.belt) for step in footsteps),
+        feet=tuple(
+            on_stairs(foot, footsteps, side, fps, style.roll) for side, foot in enumerate(feet)
+        ),
+        twists=turns,
+        fidelity=1 - 0.9 * ease(np.abs(incline) / 0.3),
+        acting=np.zeros(len(clip)),
+        goals=goals,
+        foot_lift=style.foot_lift,
+        notes=tuple(_notes(cramps, found.belt, first_frame)),
     )
+
+
+def _on_belt(step: Contact, belt: Floats) -> Contact:
+    if not belt.any():
+        return step
+    along = belt - dot(step.normal, belt) / step.normal[2] * UP
+    return replace(step, surface=Surface.gliding(along, step.lands, step.lifts))
 
 
 def _is_calibration(character: Character, pose: Clip) -> bool:
@@ -93,9 +139,7 @@ def _is_calibration(character: Character, pose: Clip) -> bool:
     return bool(np.max(bends) < _AT_REST)
 
 
-def _notes(opening: int, cramps: Floats, belt: Floats, first_frame: int) -> Iterator[str]:
-    if opening:
-        yield f"The clip opens on a calibration pose, so frame {first_frame + opening} is held."
+def _notes(cramps: Floats, belt: Floats, first_frame: int) -> Iterator[str]:
     if belt.any():
         yield (
             "The clip stays on the spot, so its planted feet glide as on a treadmill. "
@@ -112,4 +156,4 @@ def _notes(opening: int, cramps: Floats, belt: Floats, first_frame: int) -> Iter
 def _between(feet: Sequence[Stances]) -> Floats:
     """A smooth track midway between where the feet are planted."""
     places = [foot.bridge(foot.held("position")) for foot in feet]
-    return smooth((places[0] + places[1]) / 2, WAIST_LAG * feet[LEFT].fps)
+    return smooth((places[0] + places[1]) / 2, ROOT_LAG * feet[LEFT].fps)

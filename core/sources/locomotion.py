@@ -1,129 +1,299 @@
-"""Lay a walk over planned footholds, with the body carried along."""
+"""Lay a character's clips over planned footholds.
+
+Each step is a blend of cycles that keep in step: the clip on the level, and its variants for
+stairs, slopes and the spot. The weights are those at which the blend's own step is the planned one.
+"""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from itertools import pairwise
+from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 
-from ..arrays import Floats
-from ..contacts.contact import Contact, Foothold, stair_incline
-from ..gait.walk import Walk
-from ..kinematics.foot import FootTrack
+from ..arrays import Floats, Mask
+from ..contacts.contact import Contact, Foothold
+from ..gait.clip_set import ClipSet
+from ..gait.loop import Blend, Loop
+from ..gait.stride import OUTWARD
+from ..gait.variants import nominal_step
+from ..kinematics.foot import FootTrack, read_feet
 from ..limits import check_samples
-from ..motion.character import LEFT, RIGHT
-from ..motion.pose import pelvis, turn
-from ..motion.rotations import (
-    about_z,
-    angle_of,
-    length,
-    right_of,
-    rotate,
-    stacked,
-    unwound,
-    wrapped,
-)
-from ..motion.signals import ease, smooth
-from ..plan import MotionPlan, midway, over_steps
-from ..planning.schedule import schedule
+from ..motion.character import HIPS
+from ..motion.clip import Clip
+from ..motion.retime import to_world
+from ..motion.rotations import about_z, dot, length, product, right_of, rotate
+from ..motion.signals import ease, interpolate, smooth, window
+from ..plan import MotionPlan
+from ..planning.journey import Journey
+from ..planning.schedule import Schedule
 from ..request import WORK_RATE
+from ..style import Style
 
-_FULL_VIGOUR = 0.65  # Share of the clip's step length from which the body swings in full.
-_LEAST_VIGOUR, _HEEL_FIRST = 0.25, 0.5
-_STANDING, _STRAIGHTENING = 0.995, 0.07  # leg lengths
-_IDLE_SWAY, _IDLE_PERIOD = 0.006, 4.3  # Leg lengths and seconds: nobody stands quite still.
-_SWAY = 0.45  # How far a slow, short step shifts the waist towards the standing foot.
+ROOT_LAG = 0.14  # s over which the body rounds off each change in its supports.
+_ACTIVITIES = (
+    "level_walk",
+    "on_the_spot",
+    "stair_ascent",
+    "stair_descent",
+    "ramp_ascent",
+    "ramp_descent",
+)
+_FURTHEST = 1.2  # The most that a blend goes beyond its cycles. The solver gives the rest.
+_NEGLIGIBLE = 0.02  # A weight that is not worth making a variant for.
+_BLENDING = 0.07  # s over which weights, and the clock, are smoothed.
+_TRANSFER = 0.15  # s from a landing until the weight is between the feet, at a stand.
+_SETTLING = 0.7  # s in which the body goes from stepping to its idle, or back.
+_PELVIS_LEADS = 0.65  # Share of a turn between the feet that the pelvis has made as one lands.
+_SWAY = 0.45  # Share of the way to the standing foot that a slow step shifts the weight.
+_ANTICIPATION = 0.15  # s before a foot lifts at which the weight leaves it.
+_MISFIT = 0.15  # Leg lengths between a step and its blend's at which the blend says nothing.
+_ARM_VARIATION = 0.09  # The standard deviation of the arms' swing from step to step, as a share.
+_LONG_BEFORE = 10.0  # s. A stand at either end of the shot goes on beyond it.
 
 
-def pace(walk: Walk, footholds: Sequence[Foothold]) -> MotionPlan:
-    """The draft begins and ends with both feet on the ground."""
-    headings = unwound(np.array([hold.heading for hold in footholds]))
-    footholds = [replace(hold, heading=way) for hold, way in zip(footholds, headings, strict=True)]
-    timed = schedule(walk, footholds)
+@dataclass(frozen=True)
+class _Steps:
+    """Footholds on the clock of the shot. The weight changes feet at each of `knots` (n, 2)."""
+
+    footholds: Sequence[Foothold]
+    timed: Schedule
+    overlap: Floats
+    clock: Floats
+
+    @property
+    def pauses(self) -> Floats:
+        return np.array([hold.pause for hold in self.footholds])
+
+    @property
+    def on_both(self) -> Floats:
+        """The seconds after each landing until the other foot lifts, less any pause."""
+        seconds = self.timed.seconds
+        return self.overlap * np.where(
+            self.overlap > 0, np.append(seconds[1:], seconds[-1]), seconds
+        )
+
+    def track(self, values: Floats, lag: float) -> Floats:
+        """A smooth track that has each foothold's value as the weight comes onto it."""
+        knots = self.timed.lands + np.where(self.pauses > 0, _TRANSFER, self.on_both / 2)
+        knots = np.column_stack([knots, knots + np.maximum(self.pauses - _TRANSFER, 0)]).ravel()
+        # The steps go on past both ends of the shot.
+        rate = [
+            (values[a] - values[b]) * (not self.pauses[1 if a == 0 else a])
+            for a, b in ((0, 1), (-1, -2))
+        ]
+        beyond = [values[0] + rate[0], *np.repeat(values, 2, 0), values[-1] + rate[1]]
+        knots = np.r_[knots[0] - self.timed.seconds[1], knots, knots[-1] + self.timed.seconds[-1]]
+        margin = round(3 * lag * WORK_RATE)
+        clock = np.arange(-margin, len(self.clock) + margin) / WORK_RATE
+        track = interpolate(clock, np.maximum.accumulate(knots), np.array(beyond))
+        return smooth(track, lag * WORK_RATE)[margin:-margin]
+
+    def contacts(self) -> tuple[Contact, ...]:
+        lands = self.timed.lands.copy()
+        lifts = (lands + self.pauses + self.on_both)[1:]
+        lifts = np.append(lifts, lifts[-1] + self.timed.seconds[-1])
+        lands[:2] -= _LONG_BEFORE * bool(self.pauses[1])
+        lifts[-2:] += _LONG_BEFORE * bool(self.pauses[-1])
+        return tuple(
+            hold.held(*span) for hold, *span in zip(self.footholds, lands, lifts, strict=True)
+        )
+
+
+def locomotion(
+    clips: ClipSet, journey: Journey, timed: Schedule, style: Style, seed: int
+) -> MotionPlan:
     check_samples("This walk", int(timed.end * WORK_RATE), "Shorten its waits, or its route")
-    footsteps, own = timed.footsteps, timed.own
-    at, own_at = (np.array([step.position for step in steps]) for steps in (footholds, own))
-    toe_out = [walk.habit(side)[2] for side in (LEFT, RIGHT)]
-    heading = midway(headings - [toe_out[hold.side] for hold in footholds])
-    advance = rotate(about_z(-heading), np.diff(at, axis=0))
-    ratio = np.maximum(advance[:, 1], 0) / np.maximum(np.diff(own_at[:, 1]), 0.05 * walk.size)
-    stairs = np.array([stair_incline(a, b) for a, b in pairwise(footholds)])
-    standing = np.array([hold.pause > 0 for hold in footholds[1:]])
-    vigour = (
-        np.clip(ratio / _FULL_VIGOUR + ease(np.abs(stairs) / 0.2), _LEAST_VIGOUR, 1) * ~standing
+    character, footholds, size = clips.walk.character, journey.footholds, clips.walk.size
+    running = np.array([hold.running for hold in footholds])
+    weights = np.hstack(
+        [
+            _weights(clips, timed, runs) * share[:, None]
+            for runs, share in enumerate([1 - running, running])
+        ]
     )
-
+    # Arms calm towards the pose on the spot, so that is always there.
+    used = weights.any(0)
+    used[1 :: len(_ACTIVITIES)] = used.reshape(2, -1).any(1)
+    layers = [
+        (_ACTIVITIES[at % len(_ACTIVITIES)], at >= len(_ACTIVITIES))
+        for at in np.flatnonzero(used).tolist()
+    ]
+    weights, variants = weights[:, used], [clips.variant(*layer) for layer in layers]
     clock = np.arange(int(timed.end * WORK_RATE) + 1) / WORK_RATE
-    times = smooth(np.interp(clock, timed.when, timed.events), 0.05 * WORK_RATE)
+    steps = _Steps(footholds, timed, weights @ [each.overlap for each in variants], clock)
 
-    def track(values: Floats) -> Floats:
-        return over_steps(footsteps, values, len(times), WORK_RATE)
-
-    root, own_root, facing = track(midway(at)), track(midway(own_at)), track(heading)
-    stride, swing = track(np.minimum(ratio, 1.3) * ~standing), np.clip(track(vigour), 0, 1)
-    carry = about_z(facing)
-
-    full, calmed = walk.play(times, WORK_RATE), None if np.allclose(swing, 1) else swing
-    clip = full.copy() if calmed is None else walk.play(times, WORK_RATE, calmed)
-    waist = pelvis(walk.character, full) - own_root
-    # Shorter steps bob less: the waist stays nearer to the top of its arc.
-    top = np.quantile(waist[:, 2], 0.97) * np.array([0, 0, 1.0])
-    waist = top + (waist - top) * stacked(swing, stride, np.minimum(stride, 1))
-    # One who stands straightens the knees, unless the walk itself is a crouch.
-    upright = min(
-        _STANDING * walk.size + walk.soles[LEFT].ankle[2], top[2] + _STRAIGHTENING * walk.size
+    readings = {
+        runs: clips.cycle(runs).loop.at(_cycle_times(clips, steps, runs)) for _, runs in layers
+    }
+    stands, standing = _stands(clips, journey, steps, seed)
+    blend = Blend(
+        [*(each.loop for each in variants), *(loop for loop, _ in stands)],
+        [*(readings[runs] for _, runs in layers), *(loop.at(times) for loop, times in stands)],
     )
-    waist[:, 2] += max(upright - top[2], 0) * (1 - swing) ** 2
-    idle = _IDLE_SWAY * walk.size * np.sin(2 * np.pi * clock / _IDLE_PERIOD)
-    sway = (_sway(footsteps, len(times)) + idle) * (1 - swing)
-    placed = root + rotate(carry, waist) + sway[:, None] * right_of(facing)
-    turn(clip, slice(None), carry, pelvis(walk.character, clip), placed)
+    stepping = steps.track(weights, _BLENDING) * (1 - standing.sum(1))[:, None]
+    shares = np.hstack([stepping, standing])
+    local = blend.poses(shares, WORK_RATE)
+    noise = np.random.default_rng(seed).standard_normal(len(footholds))
+    gain = style.arm_swing * (1 + _ARM_VARIATION * style.variation * steps.track(noise, ROOT_LAG))
+    _swing_arms(clips, local, blend, shares, layers, gain)
 
-    left, right = (
-        _carried(FootTrack.read(full, leg, sole), facing, stride, swing)
-        for leg, sole in zip(walk.character.legs, walk.soles, strict=True)
+    places = np.array([hold.position for hold in footholds])
+    between = (places + np.vstack([2 * places[0] - places[1], places[:-1]])) / 2
+    facing = np.unwrap([hold.facing for hold in footholds])
+    facing[1:] -= (1 - _PELVIS_LEADS) * np.diff(facing)
+    between[0] = between[1] - (places[min(2, len(places) - 1)] - places[0]) / 2 * (
+        not steps.pauses[1]
     )
-    incline = angle_of(advance[:, 2], np.maximum(length(advance[:, :2]), 0.2 * walk.size))
-    unlike = np.abs(np.log(np.maximum(ratio, 0.01))) / 0.35 + np.abs(incline) / 0.2
-    return MotionPlan(
-        character=walk.character,
-        soles=walk.soles,
-        size=walk.size,
-        clip=clip,
-        mix=walk.loop.mix(times, calmed) @ walk.loop.prepared,
-        feet=(left, right),
-        footsteps=tuple(footsteps),
-        twists=np.zeros((2, len(times))),
+    root, heading, contacts = (
+        steps.track(between, ROOT_LAG),
+        steps.track(facing, ROOT_LAG),
+        steps.contacts(),
+    )
+    is_varied = np.array([activity != "level_walk" and not runs for activity, runs in layers])
+    sway = _sway(contacts, heading, clock) * np.clip(1 - stepping[:, ~is_varied].sum(1), 0, 1)
+    carry = about_z(heading)
+    local.positions[:, HIPS] = (
+        rotate(carry, local.positions[:, HIPS]) + root + sway[:, None] * right_of(heading)
+    )
+    local.rotations[:, HIPS] = product(carry, local.rotations[:, HIPS])
+    guide = to_world(local, character.parents)
+
+    misses = np.column_stack([timed.advance, timed.rise]) - weights @ [
+        each.step for each in variants
+    ]
+    misfit = (length(misses) + np.array([hold.hurdle for hold in footholds]) / size) / _MISFIT
+    plan = MotionPlan(
+        character=character,
+        soles=clips.walk.soles,
+        size=size,
+        guide=guide,
+        mix=blend.mix(shares),
         root=root,
-        heading=facing,
-        incline=track(incline),
-        likeness=np.clip(track(1 - ease(unlike)), 0, 1),
-        carried=root,
-        belt=np.zeros(3),
-        style=walk.style,
+        heading=heading,
+        contacts=contacts,
+        feet=_rolled(read_feet(character, clips.walk.soles, guide), stepping, layers, style.roll),
+        twists=np.zeros((2, len(clock))),
+        fidelity=np.clip(steps.track(1 - ease(misfit), ROOT_LAG), 0, 1),
+        acting=np.zeros(len(clock)),
+        foot_lift=style.foot_lift,
+        notes=tuple(journey.notes),
     )
+    return _over_contacts(plan)
 
 
-def _sway(footsteps: list[Contact], frames: int) -> Floats:
+def _over_contacts(plan: MotionPlan) -> MotionPlan:
+    """With the guide moved on and up by what its planted feet miss their contacts by."""
+    total, count = np.zeros((len(plan.guide), 3)), np.full(len(plan.guide), 1e-9)
+    for side, (foot, sole) in enumerate(zip(plan.feet, plan.soles, strict=True)):
+        stances = plan.stances(side)
+        total += stances.planted[:, None] * (stances.pose[0] - foot.footprints(sole))
+        count += stances.planted
+    total, count = (gaussian_filter1d(each, ROOT_LAG * WORK_RATE, 0) for each in (total, count))
+    shift, right = total / count[:, None], right_of(plan.heading)
+    shift = smooth(shift - dot(shift, right)[:, None] * right, ROOT_LAG * WORK_RATE / 2)
+    for track in (plan.guide.positions.swapaxes(0, 1), *(foot.ankle for foot in plan.feet)):
+        track += shift
+    return plan
+
+
+def _weights(clips: ClipSet, timed: Schedule, runs: int) -> Floats:
+    """For each step, the weight of each activity: (steps, activities)."""
+    cycle = clips.cycle(bool(runs))
+    level = clips.stride(bool(runs)).lengths.mean() / cycle.size
+    weights = np.zeros((len(timed.rise), len(_ACTIVITIES)))
+    left = timed.advance.copy()
+    # The studies' people went forward. Others find their own way up, in the solver.
+    for way in () if cycle.bearing else (0, 1):
+        stair, ramp = (nominal_step(_ACTIVITIES[at + way], bool(runs)) for at in (2, 4))
+        risers, slope = (
+            np.sign(stair[1]) * np.array([timed.stairs, timed.rise - timed.stairs])
+        ).clip(0)
+        # A slope that is steeper than the studies' ramp is taken partly as stairs.
+        beyond = (slope - timed.advance * abs(ramp[1]) / ramp[0]).clip(0)
+        as_stairs = np.minimum(
+            beyond / (abs(stair[1]) - stair[0] * abs(ramp[1]) / ramp[0]), slope / abs(stair[1])
+        )
+        weights[:, 2 + way] = risers / abs(stair[1]) + as_stairs
+        weights[:, 4 + way] = (slope - as_stairs * abs(stair[1])) / abs(ramp[1]) * (not runs)
+        left -= weights[:, 2 + way] * stair[0] + weights[:, 4 + way] * ramp[0]
+    weights *= ease(weights / _NEGLIGIBLE - 1)
+    weights[:, 0] = left.clip(0) / level
+    weights /= np.maximum(weights.sum(1, keepdims=True) / _FURTHEST, 1)
+    weights[:, 1] = 1 - weights.sum(1)
+    return weights
+
+
+def _cycle_times(clips: ClipSet, steps: _Steps, runs: bool) -> Floats:
+    """On each frame, the time in a cycle whose feet land as the planned ones do."""
+    cycle, timed, pauses = clips.cycle(runs), steps.timed, steps.pauses
+    count = np.arange(len(pauses)) + (cycle.footfalls[0].side != steps.footholds[0].side)
+    # In a pause the cycle waits half-way through its double support.
+    resting = timed.lands + steps.on_both.clip(0) / 2
+    when = np.column_stack([timed.lands, resting, resting + pauses]).ravel()
+    reached = (count[:, None] + np.outer(steps.overlap.clip(0) / 2, [0, 1, 1])).ravel()
+    when, reached = (
+        np.append(when, when[-1] + timed.seconds[-1]),
+        np.append(reached, reached[-1] + 1),
+    )
+    times = cycle.time_of(np.interp(steps.clock, when, reached))
+    return smooth(times, _BLENDING * WORK_RATE / 2)
+
+
+def _stands(
+    clips: ClipSet, journey: Journey, steps: _Steps, seed: int
+) -> tuple[list[tuple[Loop, Floats]], Floats]:
+    """The loops that play in pauses, each with its times; and their weights, (frames, loops)."""
+    shares, acts = np.zeros((len(steps.clock), 2)), {v.arrives for v in journey.visits if v.act}
+    for index in np.flatnonzero(steps.pauses).tolist():
+        lands, last = steps.timed.lands[index], index == len(steps.pauses) - 1
+        start = -np.inf if index == 1 else lands + _SETTLING * 0.6
+        end = np.inf if last else lands + steps.pauses[index] - _SETTLING * 0.4
+        shares[:, int(index in acts)] += window(steps.clock, start, end, _SETTLING)
+    shares /= np.maximum(shares.sum(1, keepdims=True), 1)
+    used: Mask = shares.any(0)
+    loops = [(clips.upright if at else clips.idle).loop for at in np.flatnonzero(used)]
+    # The golden ratio sets any two seeds well apart.
+    return [(loop, steps.clock + 0.618 * seed * loop.period) for loop in loops], shares[:, used]
+
+
+def _swing_arms(
+    clips: ClipSet,
+    local: Clip,
+    blend: Blend,
+    shares: Floats,
+    layers: list[tuple[str, bool]],
+    gain: Floats,
+) -> None:
+    """Scale the arms' swing in place, about their pose on the spot."""
+    character, calmed = clips.walk.character, shares.copy()
+    joints = [joint for arm in character.arms for joint in character.subtree(arm.upper)]
+    for at, (_, runs) in enumerate(layers):
+        moved = (1 - gain) * shares[:, at]
+        calmed[:, at] -= moved
+        calmed[:, layers.index(("on_the_spot", runs))] += moved
+    if joints and (gain != 1).any():
+        local.rotations[:, joints] = blend.poses(calmed, WORK_RATE, joints).rotations
+
+
+def _sway(contacts: Sequence[Contact], heading: Floats, clock: Floats) -> Floats:
     """How far to the right of the feet's middle the weight must go while each foot swings."""
-    shift, clock = np.zeros(frames), np.arange(frames) / WORK_RATE
-    for lifted, standing, landed in zip(footsteps, footsteps[1:], footsteps[2:], strict=False):
-        apart = abs(float((standing.position - lifted.position) @ right_of(standing.heading)))
-        first, last = np.searchsorted(clock, [lifted.lifts - 0.15, landed.lands - 0.1])
-        shift[first:last] += _SWAY * apart / 2 * (1 if standing.side == RIGHT else -1)
-    return smooth(shift, 0.12 * WORK_RATE)
+    shift = np.zeros(len(clock))
+    for lifted, standing, landed in zip(contacts, contacts[1:], contacts[2:], strict=False):
+        first, last = np.searchsorted(
+            clock, np.subtract([lifted.lifts, landed.lands], _ANTICIPATION)
+        )
+        across = (standing.position - lifted.position) @ right_of(
+            heading[min(first, len(clock) - 1)]
+        )
+        shift[first:last] += _SWAY * abs(across) / 2 * OUTWARD[standing.side]
+    return smooth(shift, ROOT_LAG * WORK_RATE)
 
 
-def _carried(foot: FootTrack, facing: Floats, stride: Floats, swing: Floats) -> FootTrack:
-    """A foot's swings, turned with the body and shrunk with its steps."""
-    moves = np.diff(foot.ankle, axis=0, prepend=foot.ankle[:1])
-    moves *= stacked(swing, stride, np.minimum(stride, 1))
-    return replace(
-        foot,
-        ankle=np.cumsum(rotate(about_z(facing), moves), axis=0),
-        heading=wrapped(foot.heading) * swing + facing,
-        # Only a step that goes forward lands on its heel.
-        pitch=foot.pitch * swing * np.where(foot.pitch > 0, ease(stride / _HEEL_FIRST), 1),
-        bank=foot.bank * swing,
-        bend=foot.bend * swing,
+def _rolled(
+    feet: tuple[FootTrack, ...], weights: Floats, layers: list[tuple[str, bool]], roll: float
+) -> tuple[FootTrack, ...]:
+    """With the toes leading on stairs by the factor `roll`."""
+    on_stairs = weights[:, [activity.startswith("stair") for activity, _ in layers]].sum(1)
+    return tuple(
+        replace(f, pitch=f.pitch * (1 + (roll - 1) * on_stairs.clip(0, 1) / 2)) for f in feet
     )

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats, Indices
-from ..motion.rotations import cross, dot
+from ..motion.rotations import cross, dot, length, unit
 from .boxes import meetings, overlaps
 from .faces import LINKS, PAIRS, Faces
 
@@ -90,6 +90,35 @@ class Terrain:
             hit = through & (before * after <= 0) & (before != after)
             crossed[segment[hit]] = triangle[hit]
         return crossed
+
+    def within(self, centres: Floats, radii: Floats) -> tuple[Indices, Indices, Floats]:
+        """Each sphere and triangle that meet, and how far that is from the centre.
+
+        Spheres should follow one another.
+        """
+        spheres, triangles = [np.empty(0, int)], [np.empty(0, int)]
+        low, high = (np.asfortranarray(centres + way * radii[:, None]) for way in (-1, 1))
+        for some, near in meetings(self._bounds, low, high, LINKS, PAIRS):
+            box, link = overlaps(self._bounds[:, near], low[some], high[some])
+            a, b, c = self.vertices[self.triangles[near].T]
+            normals, link = unit(cross(b - a, c - a)), link + some.start
+            close = np.abs(dot(normals[box], centres[link]) - dot(normals, a)[box]) < radii[link]
+            spheres.append(link[close])
+            triangles.append(near[box[close]])
+        sphere, triangle = np.concatenate(spheres), np.concatenate(triangles)
+        distances = self.distances(centres[sphere], triangle)
+        meets = distances < radii[sphere]
+        return sphere[meets], triangle[meets], distances[meets]
+
+    def distances(self, points: Floats, triangles: Indices) -> Floats:
+        """From each point (n, 3) to its triangle."""
+        corners = self.vertices[self.triangles[triangles].T] - points
+        sides = corners[[1, 2, 0]] - corners
+        shares = np.clip(-dot(corners, sides) / np.maximum(dot(sides, sides), 1e-30), 0, 1)
+        normal = unit(cross(sides[0], sides[1]))
+        is_over = (dot(cross(corners, sides), normal) > 0).all(0)
+        to_sides = length(corners + shares[..., None] * sides).min(0)
+        return np.where(is_over, np.abs(dot(corners[0], normal)), to_sides)
 
     def name_of(self, triangle: int) -> str:
         return self.names[self.owners[triangle]]

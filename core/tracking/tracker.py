@@ -10,8 +10,9 @@ from scipy.sparse import eye_array
 
 from ..arrays import Floats
 from ..contacts.contact import Contact
+from ..contacts.detection import footfall
 from ..errors import SurefootError, place
-from ..kinematics.foot import FootTrack, footfall
+from ..kinematics.foot import FootTrack
 from ..motion.character import Character
 from ..motion.clip import Clip
 from ..motion.pose import facing, limb_vectors, pelvis

@@ -64,7 +64,7 @@ def touching_the_walker(place):
 @pytest.mark.parametrize("add", [standing, lying, tiny, unnamed, instanced, touching_the_walker])
 def test_the_way_goes_round_another_character_and_never_over(walker, add):
     other, goal = add((0, 2, 0)), demo.add_goal((0, 4, 0))
-    terrain = read_shot(walker, Options()).terrain
+    terrain = read_shot(walker, Options()).brief.scene.terrain
     assert terrain.names == ("Floor", other.name)
     grid = np.random.default_rng(0).uniform((-1, 1.5), (1, 2.5), (2000, 2))
     assert terrain.height(grid, np.inf).max() == 0
@@ -85,7 +85,7 @@ def test_another_character_can_be_the_goal(walker, part):
 
 def test_a_spare_copy_on_the_same_spot_is_not_in_the_way(walker):
     standing((0, 0, 0))
-    assert read_shot(walker, Options()).terrain.names == ("Floor",)
+    assert read_shot(walker, Options()).brief.scene.terrain.names == ("Floor",)
 
 
 def test_one_who_takes_the_same_path_in_turn_is_not_in_the_way(walker):
@@ -98,7 +98,7 @@ def test_a_rigged_platform_is_ground_as_it_is_posed(walker):
     rig = add_skeleton([("lift", None, (0, 2, 0), (0, 2, 1))])
     outfits.weigh(demo.add_box((-1, 1, 0), (1, 3, 0.1), "Platform"), rig, {"lift": 1})
     rig.pose.bones["lift"].location.y = 0.05
-    terrain = read_shot(walker, Options()).terrain
+    terrain = read_shot(walker, Options()).brief.scene.terrain
     assert terrain.height(np.array([[0.0, 2.0]]), np.inf) == pytest.approx(0.15)
 
 
@@ -106,4 +106,4 @@ def test_the_deck_of_a_rigged_boat_that_carries_the_character_is_ground(walker, 
     boat = add_skeleton([("hull", None, (0, 0, 0), (0, 1, 0))])
     for obj in (floor, walker):
         outfits.by_child_of(boat, obj, "hull")
-    assert read_shot(walker, Options()).terrain.names == ("Floor",)
+    assert read_shot(walker, Options()).brief.scene.terrain.names == ("Floor",)

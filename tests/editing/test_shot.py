@@ -14,10 +14,11 @@ from surefoot.options import OPTIONS, STYLE
 
 
 def test_it_starts_and_arrives_on_its_marks(scene, walker, stairs, path):
-    report = surefoot.bake(walker, path=path, start=40, arrive=190)
-    assert report.frame_start == walker.animation_data.action.frame_range[0] == 40
-    assert report.frame_end == pytest.approx(190, abs=1)
-    scene.frame_start = 40
+    report = surefoot.bake(walker, path=path, start=40, arrive=220)
+    assert report.frame_start == walker.animation_data.action.frame_range[0] == scene.frame_start
+    assert report.frame_end == pytest.approx(220, abs=1)
+    first_lift = min(fall.frames[-1] for fall in play(walker).footfalls)
+    assert 0 <= scene.frame_start + first_lift - 40 < 8
     assert_clean_climb(walker, stairs)
 
 

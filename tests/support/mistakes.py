@@ -30,7 +30,7 @@ def _high_riser(_walker, stairs):
 MISTAKES = {
     "no armature": (_no_armature, "no armature"),
     "no animation": (_no_animation, '"Walker" has no animation'),
-    "no walk": (_no_walk, "no forward walk"),
+    "no walk": (_no_walk, "no walk or run"),
     "no ground": (_no_ground, "no ground"),
     "high riser": (_high_riser, r'"Stairs".*0\.85 m riser'),
 }

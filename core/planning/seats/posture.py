@@ -7,10 +7,10 @@ import numpy as np
 from ...arrays import Floats
 from ...kinematics.foot import FootTrack
 from ...kinematics.spine import bend_spine, turn_head
-from ...kinematics.two_bone import solve_leg
+from ...kinematics.two_bone import solve_leg, swivel
 from ...motion.clip import Clip
 from ...motion.pose import pelvis, turn
-from ...motion.rotations import about, about_x, about_z, dot, right_of, rotate, unit
+from ...motion.rotations import about_x, about_z, right_of, rotate
 from .sitter import Sitter
 
 _HIP_HINGE = 0.8  # Share of a forward lean that is made at the hips; the back makes the rest.
@@ -62,21 +62,6 @@ def posed(
         axis = right_of(_KNEES_FOLLOW * foot.heading)
         swivel(clip, (leg.thigh, leg.shin, leg.foot), hinge, np.cross(axis, line), squared)
     return clip
-
-
-def swivel(
-    clip: Clip, joints: tuple[int, int, int], hinge: Floats, pole: Floats, share: Floats | float
-) -> None:
-    """Turn a limb about the line between its ends, in place, so that its bend points to `pole`."""
-    root, middle, end = (clip.positions[:, joint].copy() for joint in joints)
-    line = unit(end - root)
-    # A straight limb points wherever its hinge would bend it.
-    hinged = np.cross(clip.rotations[:, joints[0]] @ hinge, end - root)
-    out = middle - root - dot(middle - root, line)[:, None] * line + 0.01 * hinged
-    angle = np.arctan2(
-        dot(np.cross(out, pole), line), dot(out, pole) - dot(out, line) * dot(pole, line)
-    )
-    turn(clip, list(joints[:2]), about((share * angle)[:, None] * line), root)
 
 
 def floor_feet(body: Sitter, middles: Floats, headings: Floats, frames: int) -> list[FootTrack]:

@@ -11,14 +11,13 @@ from ...arrays import Floats
 from ...contacts.contact import Foothold
 from ...contacts.footholds import rest_feet
 from ...errors import SurefootError
-from ...gait.walk import Walk
 from ...motion.character import LEFT, RIGHT
 from ...motion.clip import Clip
 from ...motion.pose import pelvis
 from ...motion.rotations import about_z, length
+from ...presets import read_preset
 from ...request import Stop
 from ...terrain.terrain import Terrain
-from ..stepper import Stepper
 from .furniture import Furniture, measure_furniture
 from .posture import floor_feet, posed
 from .search import find_place
@@ -50,18 +49,21 @@ class Seat:
     def to_world(self, points: Floats) -> Floats:
         return points @ about_z(self.heading).T + self.edge
 
+    def from_world(self, points: Floats) -> Floats:
+        return (points - self.edge) @ about_z(self.heading)
+
     def clip_to_world(self, clip: Clip) -> Clip:
         return Clip(clip.fps, self.to_world(clip.positions), about_z(self.heading) @ clip.rotations)
 
     def clip_from_world(self, clip: Clip) -> Clip:
-        turn = about_z(self.heading)
-        return Clip(clip.fps, (clip.positions - self.edge) @ turn, turn.T @ clip.rotations)
+        return Clip(
+            clip.fps, self.from_world(clip.positions), about_z(-self.heading) @ clip.rotations
+        )
 
 
-def find_seat(walk: Stepper, terrain: Terrain, stop: Stop, coming_from: Floats) -> Seat:
+def find_seat(body: Sitter, terrain: Terrain, stop: Stop, coming_from: Floats) -> Seat:
     """Raises `SurefootError` if `stop` cannot be sat on, and says why."""
-    assert isinstance(walk, Walk), "Only a whole character can sit."
-    size, body = walk.size, Sitter.of(walk)
+    size, toe_out = body.size, body.toe_out
     place = find_place(terrain, stop, coming_from, size)
     turn, floor = about_z(place.heading), place.floor - place.edge[2]
     terrain = terrain.near(place.edge[None], 2 * size)
@@ -76,14 +78,16 @@ def find_seat(walk: Stepper, terrain: Terrain, stop: Stop, coming_from: Floats) 
             f"{hips:.2f} m at the hips. Scale it, or pick a wider seat."
         )
 
-    toe_out = np.array([walk.habit(side)[2] for side in (LEFT, RIGHT)])
     middles = _stand_clear(body, furniture, toe_out, place.heels)
     places, headings = middles @ turn.T + place.edge, place.heading + toe_out
     # Feet are laid on what is near the floor's level, and never on the seat over their heels.
     low = terrain.vertices[terrain.triangles, 2].min(1) < place.floor + _HIP_OVER_SEAT * size
     ground = replace(terrain, triangles=terrain.triangles[low], owners=terrain.owners[low])
     left, right = (
-        rest_feet(ground, walk.soles[side], side, places[[side]], headings[[side]], size)[0]
+        replace(
+            rest_feet(ground, body.soles[side], side, places[[side]], headings[[side]], size)[0],
+            facing=place.heading,
+        )
         for side in (LEFT, RIGHT)
     )
     return Seat((left, right), place.heading, place.edge, place.depth, furniture, body)
@@ -110,4 +114,5 @@ def _stand_clear(body: Sitter, furniture: Furniture, toe_out: Floats, heels: flo
     fold = _HIP_OVER_SEAT * size - (pelvis(body.character, clip)[0, 2] - _STANDING_LEG * size)
     ahead = np.sqrt(max((_LEAST_FOLD * size) ** 2 - fold**2, 0)) - _LEAST_DEPTH * size
     middles[:, 1] = max(clear, ahead - sole.ankle[1])
+    middles[RIGHT, 1] += read_preset("moves")["stand"]["stagger"] * size
     return middles

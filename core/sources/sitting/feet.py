@@ -11,10 +11,10 @@ from ...motion.character import LEFT, RIGHT
 from ...motion.clip import Clip
 from ...motion.pose import limb_vectors, pelvis
 from ...motion.rotations import about_z, length, rotate
-from ...motion.signals import ease
+from ...motion.signals import ease, envelope, window
 from ...planning.seats.posture import floor_feet
 from ...planning.seats.seat import Seat
-from ...planning.seats.timing import Phases, envelope
+from .timing import Phases, Timeline
 
 _HEEL_RISES = np.radians(np.linspace(0, 50, 26))
 _REACH, _REACH_ALOFT = 0.99, 0.96  # Shares of the leg's length.
@@ -22,7 +22,36 @@ _LEAVES, _TRAVEL = (0.5, 0.64), 0.3  # Progress at which each foot lifts, and th
 _THIGH_DIP, _SHIN_AHEAD, _TOES_DOWN = np.radians([6.0, 4.0, 18.0])
 _KICK, _KICK_PERIOD = np.radians(5), 2.3  # Hanging shins swing idly, by turns.
 _ARC = 0.04  # Leg lengths by which a foot clears things.
+_EASED_OUT = np.array([0.03, 0.13, 0])  # Leg lengths by which a seated foot goes out.
+_EASING_OUT = 0.5  # s
 _HEEL_LEVEL = 0.5  # Leg lengths under the seat.
+
+
+def easing_out(
+    seat: Seat, places: Floats, timeline: Timeline, phases: Phases, is_free: bool
+) -> tuple[list[Floats], list[Floats | None]]:
+    """Once seated, the foot that is ahead goes further out, and it is drawn back in to rise.
+
+    Gives how far each foot has gone, from 0 to 1, and where to.
+    """
+    size, sole = seat.body.size, seat.body.soles[RIGHT]
+    rest = places[RIGHT] + size * _EASED_OUT
+    ahead = rest + np.outer(np.linspace(-1, 1.3, 8), [0, sole.half_length, 0])
+    is_clear = np.abs(seat.furniture.relief.top(ahead) - rest[2]).max() < 0.002 * size
+    first = timeline.down.seconds + _EASING_OUT / 2
+    last = first + timeline.stay - _EASING_OUT if timeline.up else np.inf
+    moves = is_free and is_clear and last - first > _EASING_OUT
+    gone = window(phases.clock, first, last, _EASING_OUT) * moves
+    return [0 * gone, gone], [None, rest]
+
+
+def moved_foot(
+    foot: FootTrack, start: Floats, end: Floats | None, gone: Floats, size: float
+) -> FootTrack:
+    if end is None:
+        return foot
+    lift = np.outer(_ARC / 2 * size * np.sin(np.pi * gone), [0, 0, 1])
+    return replace(foot, ankle=foot.ankle + np.outer(gone, end - start) + lift)
 
 
 def resting_feet(seat: Seat, trunk: Clip, hips: Floats, clock: Floats) -> list[FootTrack]:
@@ -85,7 +114,7 @@ def _on_tiptoe(
     short = length(ankles - hip[:, None]) > _REACH * reach[:, None]
     begun = ease(phases.progress / 0.2)
     needed = _HEEL_RISES[np.minimum(short.sum(1), len(_HEEL_RISES) - 1)]
-    rise = envelope(needed, phases.fps) * begun
+    rise = envelope(needed, 0.07 * phases.fps) * begun
     raised = replace(
         foot,
         ankle=foot.ankle + rotate(ground, shift(rise)),

@@ -16,11 +16,12 @@ from .feet import resting_feet
 
 # In leg lengths.
 SINK, _FLESH, _GRAZE = 0.006, 0.012, 0.003  # Into the seat: at rest, at most, and for bone.
-_DEPTHS = np.linspace(0.07, 0.49, 15)
+_DEPTHS = np.linspace(0.07, 0.49, 22)
 # From the ankles back to the hips: up to the first needs no shuffle, and the second is the most.
 EASY_RISE, _FURTHEST = 0.36, 0.54
 _ALWAYS_DEEP, _BEHIND = 0.14, 0.22  # A depth that is never too much; room for the rump, at best.
 _NEAR_BACK = 0.21
+_LOUNGING = 1.1  # A seat that is this much deeper than it is high is an armchair or a sofa.
 _RECLINES, _USUAL_RECLINE = np.radians([-4.0, 1, 5, 9, 14, 20, 26, 32]), np.radians(2)
 _UPRIGHT = 4  # Only this many are tried with the feet off the floor.
 
@@ -66,8 +67,10 @@ def fit_body(seat: Seat, base: Clip, feet: Sequence[FootTrack], own: bool) -> Fi
         # Only a backrest is worth shuffling back for.
         easy = max(EASY_RISE - feet[0].ankle[0, 1] / size, _ALWAYS_DEEP)
         cost += 1.1 * (depth - easy).clip(0)
-    cost += 2 * np.clip(-ahead[:, body.back].max(1, initial=-1.0), 0, _NEAR_BACK)
-    best = (cost + 0.25 * np.abs(recline - _USUAL_RECLINE)).argmin()
+    cost += 3.5 * np.clip(-ahead[:, body.back].max(1, initial=-1.0), 0, _NEAR_BACK)
+    # Nobody slumps to reach an upright back. They lounge only where the seat is deep enough to.
+    is_deep = seat.furniture.length > _LOUNGING * -seat.furniture.floor
+    best = (cost + (0.5 if is_deep else 3.0) * np.abs(recline - _USUAL_RECLINE)).argmin()
     return Fit(hips[best], float(recline[best]))
 
 

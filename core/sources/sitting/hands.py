@@ -5,38 +5,45 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Floats
-from ...kinematics.two_bone import bend_limb
+from ...arrays import Floats, Mask
+from ...contacts.contact import Effector
+from ...kinematics.flesh import BARE_THIGH
+from ...kinematics.hand import PALM_DEPTH, Hand, arm_length, elbow_axis, reach
 from ...motion.character import Arm, Leg
 from ...motion.clip import Clip
-from ...motion.pose import pelvis, turn
+from ...motion.pose import pelvis
 from ...motion.rotations import (
     UP,
-    about,
     basis,
     between,
     dot,
-    inverse,
+    heading_of,
     length,
     orthonormal,
     rotate,
     unit,
 )
 from ...motion.signals import ease, smooth
-from ...planning.seats.posture import swivel
 from ...planning.seats.seat import Seat
-from ...planning.seats.sitter import BARE_THIGH, Sitter, shoulders
-from ...planning.seats.timing import Phases
+from ...planning.seats.sitter import Sitter
+from .timing import Phases
 
 _RIGHT, _AHEAD = np.eye(3)[:2]
 _SPREADS = np.radians([30.0, 10, 50, 70, 95])  # Of the elbow, from straight back; the best first.
 _ALONG = np.linspace(0.15, 0.75, 12)  # Shares of the thigh at which the wrist may lie.
-_EASY_REACH, _FULL_REACH = 0.84, 0.97  # Shares of the arm's length.
+_EASY_REACH = 0.84  # Share of the arm's length.
+_REACHES = (0.38, 0.05)  # The progress at which each hand sets out: the right one pushes.
+_REACHING = 0.45  # The progress that either takes.
+_DOWN_THE_THIGH = (0.7, 1.0)  # Of the way that each hand could lie: two are never alike.
 _FINGERS_IN, _FINGERS_DOWN = 0.12, 0.15
 # In leg lengths.
-_PALM = 0.035
+
 _ON_THIGH = 0.2  # The artist's hand goes with the thigh when it is this near to it.
 _RAISES = (0.0, 0.03, 0.06, 0.12)
+
+
+Palm = tuple[int, Mask, Floats, float, Floats]
+"""An effector, the frames on which it rests, and its position, heading and normal."""
 
 
 @dataclass(frozen=True)
@@ -52,12 +59,18 @@ class _Hold:
     dislike: float
 
 
-def rest_hands(seat: Seat, clip: Clip, phases: Phases, own: Clip | None, share: Floats) -> None:
-    """Pose the arms in place, as far as `share`. The artist's `own` hands are kept to."""
+def rest_hands(
+    seat: Seat, clip: Clip, phases: Phases, own: Clip | None, own_share: Floats
+) -> Iterator[Palm]:
+    """Pose the arms in place, and give each palm that comes to lie still on an armrest.
+
+    The artist's `own` hands are kept to.
+    """
     body = seat.body
     judged, middle = phases.telling[::2], pelvis(body.character, body.standing)[0, 0]
     for index, arm in enumerate(body.character.arms):
         side = int(body.standing.positions[0, arm.upper, 0] > middle)
+        share = np.maximum(ease((phases.progress - _REACHES[side]) / _REACHING), own_share)
         holds = (
             _own_holds(body, clip, phases, own, arm, side)
             if own
@@ -75,16 +88,20 @@ def rest_hands(seat: Seat, clip: Clip, phases: Phases, own: Clip | None, share: 
                 best, least = hold, depth + hold.dislike
         if best:
             _reach(body, clip, arm, best, share)
+        if not own:
+            yield from _on_armrest(seat, clip, side, phases)
 
 
 def _holds(seat: Seat, clip: Clip, phases: Phases, index: int, side: int) -> Iterator[_Hold]:
     body, size, out = seat.body, seat.body.size, (2 * side - 1) * _RIGHT
     arm, leg = body.character.arms[index], body.character.legs[side]
-    hand = inverse(_hand_frame(body, arm, side))
+    hand = Hand.of(body.character, side, size).mount
     hip, knee = clip.positions[:, leg.thigh], clip.positions[:, leg.shin]
     thigh = basis(_RIGHT, knee - hip)
-    top = hip + thigh[..., 2] * (_thigh_radius(body, leg) + _PALM * size) + 0.02 * size * out
-    wrist = _within_reach(clip, arm, top[:, None] + _ALONG[:, None] * (knee - hip)[:, None])
+    top = hip + thigh[..., 2] * (_thigh_radius(body, leg) + PALM_DEPTH * size) + 0.02 * size * out
+    wrist = _within_reach(
+        clip, arm, top[:, None] + (_ALONG * _DOWN_THE_THIGH[side])[:, None] * (knee - hip)[:, None]
+    )
     fingers = thigh[..., 1] - _FINGERS_IN * out - _FINGERS_DOWN * thigh[..., 2]
     places = [(wrist, fingers, 0.012)]
     if (rest := seat.furniture.armrests[side]) is not None:
@@ -93,7 +110,7 @@ def _holds(seat: Seat, clip: Clip, phases: Phases, index: int, side: int) -> Ite
         across, up = ease((share - 0.25) / 0.75), ease(share / 0.6)
         along = rest + np.outer(np.linspace(-0.15, 0.03, 7) * size, _AHEAD)
         along[:, 2] = np.maximum(seat.furniture.relief.top(along), rest[2] - 0.03 * size)
-        on_rest = _within_reach(clip, arm, along[None] + _PALM * size * UP)
+        on_rest = _within_reach(clip, arm, along[None] + PALM_DEPTH * size * UP)
         for raised in _RAISES[:2]:
             way = (on_rest + raised * size * UP - wrist) * np.hstack([across, across, up])
             places.append((wrist + way, fingers + across * (_AHEAD - fingers), raised / 6))
@@ -131,50 +148,29 @@ def _own_holds(
 
 def _within_reach(clip: Clip, arm: Arm, choices: Floats) -> Floats:
     """Of a row of `choices` (frames, n, 3), about the last that leaves the elbow easily bent."""
-    strain = length(choices - clip.positions[:, arm.upper, None]) / _arm_length(clip, arm)[:, None]
+    strain = length(choices - clip.positions[:, arm.upper, None]) / arm_length(clip, arm)[:, None]
     misfit = ((strain - _EASY_REACH).clip(0) / 0.06) ** 2 - np.linspace(0, 4, choices.shape[1])
     weights = np.exp(misfit.min(1, keepdims=True) - misfit)
     weights = smooth(weights / weights.sum(1, keepdims=True), 0.1 * clip.fps)
     return (weights[..., None] * choices).sum(1)
 
 
-def _arm_length(clip: Clip, arm: Arm) -> Floats:
-    return length(np.diff(clip.positions[:, [arm.upper, arm.forearm, arm.hand]], axis=1)).sum(1)
-
-
 def _reach(body: Sitter, clip: Clip, arm: Arm, hold: _Hold, share: Floats) -> None:
-    from scipy.spatial.transform import Rotation  # Slow to import, and only a sit needs it.
-
-    joints = arm.upper, arm.forearm, arm.hand
-    shoulder, wrist = clip.positions[:, arm.upper], clip.positions[:, arm.hand].copy()
-    span = hold.wrist - shoulder
-    span *= np.minimum(_FULL_REACH * _arm_length(clip, arm) / length(span), 1)[:, None]
-    carried = inverse(clip.rotations[:, arm.forearm]) @ clip.rotations[:, arm.hand]
-    hinge = _elbow_axis(body.standing, arm)
-    bend_limb(clip, joints, wrist + share[:, None] * (shoulder + span - wrist), hinge, 0 * share)
-    swivel(clip, joints, hinge, hold.pole, share)
-
-    # The forearm takes half of the hand's twist, as the two bones in it do.
-    elbow, forearm = clip.positions[:, arm.forearm].copy(), clip.rotations[:, arm.forearm].copy()
-    change = Rotation.from_matrix(hold.rotation @ inverse(forearm @ carried)).as_rotvec()
-    change *= share[:, None]
-    line = unit(clip.positions[:, arm.hand] - elbow)
-    turn(clip, [arm.forearm], about(dot(change, line)[:, None] * line / 2), elbow)
-    clip.rotations[:, arm.hand] = about(change) @ forearm @ carried
+    hinge = elbow_axis(body.standing, arm, _RIGHT)
+    reach(clip, arm, hold.wrist, hold.rotation, share, hinge, hold.pole)
 
 
-def _elbow_axis(standing: Clip, arm: Arm) -> Floats:
-    upper, lower = unit(np.diff(standing.positions[0, [arm.upper, arm.forearm, arm.hand]], axis=0))
-    return unit(np.cross(lower, upper) - 0.05 * _RIGHT) @ standing.rotations[0, arm.upper]
-
-
-def _hand_frame(body: Sitter, arm: Arm, side: int) -> Floats:
-    """In the hand's frame: Y to the fingers, Z out of its back. Rigs rest with the palm down."""
-    character, rest = body.character, body.character.rest
-    left, right = (rest.positions[0, leg.thigh] for leg in character.legs)
-    ahead = np.cross(shoulders(character, rest)[0] - pelvis(character, rest)[0], right - left)
-    fingers = rest.positions[0, arm.hand] - rest.positions[0, arm.forearm]
-    return rest.rotations[0, arm.hand].T @ basis((1 - 2 * side) * ahead, fingers)
+def _on_armrest(seat: Seat, clip: Clip, side: int, phases: Phases) -> Iterator[Palm]:
+    """The palm where it lies once the sitter has settled, if that is on an armrest."""
+    hand, settled = Hand.of(seat.body.character, side, seat.body.size), phases.progress == 1
+    if (rest := seat.furniture.armrests[side]) is None or not settled.any():
+        return
+    frame = np.flatnonzero(settled)[settled.sum() // 2]
+    rotation = clip.rotations[frame, hand.arm.hand] @ hand.mount.T
+    palm = clip.positions[frame, hand.arm.hand] - rotation @ hand.to_wrist
+    if length((palm - rest)[::2]) < _ON_THIGH / 2 * seat.body.size and rotation[2, 2] > 0:
+        heading = float(heading_of(between(rotation[:, 2], UP) @ rotation[:, 1]))
+        yield Effector.LEFT_PALM + side, settled, palm, heading, rotation[:, 2]
 
 
 def _thigh_radius(body: Sitter, leg: Leg) -> float:

@@ -2,26 +2,33 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.ndimage import distance_transform_edt
+from scipy.sparse import csr_array
 
 from ...arrays import Floats, Mask
+from ...contacts.contact import Effector
+from ...gait.idle import BREATH, BREATH_PERIOD
 from ...kinematics.foot import FootTrack
-from ...kinematics.spine import turn_head
+from ...kinematics.mass import centre_of_mass
+from ...kinematics.spine import bend_spine, turn_head
+from ...motion.character import LEFT, RIGHT
 from ...motion.clip import Clip
 from ...motion.pose import pelvis
-from ...motion.rotations import about_x, about_z
-from ...motion.signals import ease, smooth
-from ...planning.seats.authored_clip import AuthoredSit, cross_fade
+from ...motion.retime import cross_fade, remix
+from ...motion.rotations import UP, about_x, about_z
+from ...motion.signals import ease, envelope, smooth
 from ...planning.seats.furniture import RAISED
-from ...planning.seats.posture import bowed, posed
+from ...planning.seats.posture import bowed, floor_feet, posed
 from ...planning.seats.seat import Seat
-from ...planning.seats.sitter import centre_of_mass, trunk_lean
-from ...planning.seats.timing import Phases, Timeline, envelope, measured_moves
-from .feet import mounting_feet
+from ...planning.seats.sitter import trunk_lean
+from .authored_clip import AuthoredSit
+from .feet import easing_out, mounting_feet, moved_foot
 from .fit import EASY_RISE, SINK, Fit, fit_body, give
 from .hands import rest_hands
+from .timing import Phases, Timeline, measured_moves
 
 _TOUCHDOWN = 0.98  # Share of the drop.
 _TIPPING, _ROLLING = 0.5, 0.75  # s before the seat is touched, and after.
@@ -33,21 +40,29 @@ _PERCH, _HITCH = 0.03, 0.025  # Onto a high seat: first this far, and then up by
 _LEAST_BOW = np.radians(12)
 _LEANS = 0.45, 1.18  # The least and most, beside the measured lean.
 # Seated life: sizes, and periods in seconds that never fall into step.
-_BREATH, _SWAY, _GLANCE, _NOD = np.radians([0.9, 0.7, 11.0, 2.5])
-_BREATH_PERIOD, _SWAY_PERIOD, _GLANCE_PERIOD, _NOD_PERIOD = 3.7, 8.3, 6.7, 4.9
+_SWAY, _GLANCE, _NOD = np.radians([0.7, 11.0, 2.5])
+_SWAY_PERIOD, _GLANCE_PERIOD, _NOD_PERIOD = 8.3, 6.7, 4.9
+_ASIDE = np.array([0, 0.07, -0.13])  # The trunk's tilt and turn to the pushing hand, by its bow.
+
+
+class Hold(NamedTuple):
+    """An effector rests at one place `during` some frames."""
+
+    effector: int
+    during: Mask
+    position: Floats
+    heading: float
+    normal: Floats = UP
 
 
 @dataclass(frozen=True)
 class SeatedMotion:
-    """The seat has `borne` the body on some frames, at `contact`.
-
-    On a high seat, `off_floor` has each foot's way from the floor (0) to its rest (1).
-    """
+    """`mix` is of the artist's own sitting clip, if there is one, which shows by `mixed`."""
 
     clip: Clip
-    borne: Mask
-    contact: Floats
-    off_floor: list[Floats]
+    holds: list[Hold]
+    mix: csr_array | None
+    mixed: Floats
 
 
 def seated_motion(
@@ -55,14 +70,15 @@ def seated_motion(
 ) -> SeatedMotion:
     """`standing` is what the walk does meanwhile. The result starts from it and returns to it."""
     body, character = seat.body, seat.body.character
-    legs = list(zip(character.legs, body.soles, strict=True))
-    feet = [FootTrack.read(standing, *each) for each in legs]
-    base, played, hands = standing, None, ease((phases.progress - 0.1) / 0.45)
+    places = seat.from_world(np.array([hold.position for hold in seat.stance]))
+    headings = np.array([hold.heading - seat.heading for hold in seat.stance])
+    feet, planted = (floor_feet(body, places, headings, count) for count in (len(standing), 1))
+    base, played, mix, share = standing, None, None, 0 * phases.clock
     if own:
-        played, share = own.play(body, timeline, phases)
-        base, hands = cross_fade(body, standing, played, share), np.maximum(hands, share)
+        mix, share = own.play(timeline, phases)
+        played = remix(mix, own.clip, character.parents, phases.fps)
+        base = cross_fade(standing, played, share, character.parents)
     middle = np.abs(phases.clock - timeline.down.seconds - timeline.stay / 2).argmin(keepdims=True)
-    planted = [FootTrack.read(standing[middle], *each) for each in legs]
     fit = fit_body(seat, base[middle], planted, own is not None)
 
     start = pelvis(character, standing)
@@ -82,18 +98,28 @@ def seated_motion(
         hips[:, 1] += ~kept * _balancing(seat, pose(hips), planted, phases)
     hips[:, 2] -= _landing(seat, pose(hips), phases)
     hips = _cleared(seat, pose, hips, phases)
+    if seat.furniture.high:
+        gone = mounting_feet(seat, trunk, hips, feet, phases)[1]
+        rests = [None, None] if seat.furniture.rung is None else list(seat.furniture.rung)
+        turns = np.zeros(2)
+    else:
+        gone, rests = easing_out(seat, places, timeline, phases, own is None)
+        turns = headings
+        feet = [
+            moved_foot(*each, body.size) for each in zip(feet, places, rests, gone, strict=True)
+        ]
     clip = pose(hips)
-    rest_hands(seat, clip, phases, played, hands)
-
-    pressed = _gap(seat, clip, phases) < _TOUCH * body.size
-    contact = hips[middle[0]].copy()
-    contact[2] = seat.furniture.relief.top(contact)
-    return SeatedMotion(
-        clip=clip,
-        borne=(pressed & (phases.drop > 0.8)) | (phases.progress == phases.progress.max()),
-        contact=contact,
-        off_floor=mounting_feet(seat, trunk, hips, feet, phases)[1] if seat.furniture.high else [],
-    )
+    holds = []
+    for side in (LEFT, RIGHT):
+        holds.append(Hold(side, gone[side] == 0, places[side], headings[side]))
+        if (rest := rests[side]) is not None:
+            holds.append(Hold(side, gone[side] == 1, rest, turns[side]))
+    holds += [Hold(*each) for each in rest_hands(seat, clip, phases, played, share)]
+    pressed = (_gap(seat, clip, phases) < _TOUCH * body.size) & (phases.drop > 0.8)
+    borne = np.flatnonzero(pressed | (phases.progress == phases.progress.max()))
+    seated = (phases.clock >= phases.clock[borne[0]]) & (phases.clock <= phases.clock[borne[-1]])
+    contact = np.append(hips[middle[0], :2], seat.furniture.relief.top(hips[middle[0]]))
+    return SeatedMotion(clip, [*holds, Hold(Effector.SEAT, seated, contact, 0.0)], mix, share)
 
 
 def _bow(seat: Seat, fit: Fit, standing: Floats, feet: Sequence[FootTrack]) -> float:
@@ -112,11 +138,12 @@ def _trunk(seat: Seat, base: Clip, phases: Phases, lean: Floats, fit: Fit | None
     def wave(period: float) -> Floats:
         return settled * np.sin(2 * np.pi * phases.clock / period)
 
-    breath = _BREATH * wave(_BREATH_PERIOD)
+    breath = BREATH * wave(BREATH_PERIOD)
     if fit is None:
         return bowed(seat.body, base, lean, 0 * settled, 0 * settled, breath)
     recline = settled * (fit.recline - _SWAY) + _SWAY * wave(_SWAY_PERIOD)
     trunk = bowed(seat.body, base, lean, recline, settled, breath)
+    bend_spine(seat.body.character, trunk, np.outer(lean, _ASIDE))
     # A head turns and then holds its look.
     glance = _GLANCE * np.tanh(2.5 * wave(_GLANCE_PERIOD)) * settled
     turn_head(seat.body.character, trunk, about_z(glance) @ about_x(_NOD * wave(_NOD_PERIOD)))
@@ -185,5 +212,5 @@ def _cleared(seat: Seat, pose: Callable[[Floats], Clip], hips: Floats, phases: P
         if need.max() < 0.002 * seat.body.size:
             break
         begun = ease(phases.progress / 0.25)[:, None]
-        hips[:, 1:] += begun * envelope(phases.fill(need), phases.fps)
+        hips[:, 1:] += begun * envelope(phases.fill(need), 0.07 * phases.fps)
     return hips

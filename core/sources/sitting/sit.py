@@ -1,98 +1,132 @@
 """Sit down, stay and stand up, in a pause that the walk has left for it."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...arrays import Floats, Mask
-from ...contacts.contact import Contact
-from ...gait.walk import Walk
-from ...motion.character import ADULT_LEG, LEFT, RIGHT
-from ...motion.clip import Clip
-from ...motion.pose import pelvis
-from ...motion.signals import spells
-from ...performance import Performance, Sitting
-from ...planning.seats.authored_clip import AuthoredSit
-from ...planning.seats.seat import Seat
-from ...planning.seats.timing import Timeline, measured_moves
-from .motion import SeatedMotion, seated_motion
+from ...arrays import Floats
+from ...contacts.contact import Contact, Foothold
+from ...gait.clip_set import ClipSet, widened_mix
+from ...goals.look_at import LookAt
+from ...kinematics.foot import read_feet
+from ...motion.character import tempo_of
+from ...motion.rotations import about_z, forward_of, right_of
+from ...motion.signals import spells, window
+from ...plan import MotionPlan
+from ...planning.seats.seat import Seat, find_seat
+from ...planning.seats.sitter import Sitter
+from ...request import Clips, Request, Stop
+from ...terrain.terrain import Terrain
+from ..overlay import Overlay
+from .authored_clip import AuthoredSit
+from .motion import seated_motion
+from .timing import Timeline, measured_moves
 
-# Seconds by which sitting down begins before the last step lands, and rising ends after the pause.
-_EARLY, _LATE = 0.15, 0.2
+_EARLY = 0.15  # s by which sitting down begins before the last step lands.
+_LATE = 0.2  # s by which rising goes on after the pause.
+_FADE = 0.3  # s in which the legs are handed over from the walk, and back.
 _CLIMB = 1.2  # Getting onto a high seat takes this much longer.
-_BEYOND = 10.0  # s past the end of the shot, for what lasts until then.
+_LEAST_STAY = 1.25  # s, at the end of a shot.
+_TURNING_ROOM = 0.45  # Leg lengths in front of the stance at which one turns, if there is room.
+_BODY_ROOM = 0.32  # Leg lengths round a body.
+_LOOKING = (2.6, 1.3)  # s before the last step lands between which one looks at the seat.
+_HEAD_SHARE = 0.6  # Of that look. The eyes give the rest.
 
 
-def sit_seconds(seat: Seat, wait: float, rises: bool, own: Clip | None) -> float:
-    """The pause to leave on the stance, for `wait` seconds seated."""
-    timeline = _timeline(seat, wait, rises, AuthoredSit.read(seat.body, own) if own else None)
-    return timeline.seconds - _EARLY - _LATE * rises
+@dataclass(frozen=True)
+class Sit:
+    """A journey's `Act`. `authored` is the artist's own sitting clip, if they have one."""
+
+    seat: Seat
+    timeline: Timeline
+    approach: Floats
+    authored: AuthoredSit | None
+    clips: Clips
+    gaze: float
+
+    @classmethod
+    def at(
+        cls,
+        clip_set: ClipSet,
+        clips: Clips,
+        terrain: Terrain,
+        request: Request,
+        stop: Stop,
+        coming_from: Floats,
+        rises: bool,
+    ) -> "Sit":
+        seat = find_seat(Sitter.of(clip_set), terrain, stop, coming_from)
+        own = AuthoredSit.read(seat.body, clips.sitting.clip) if clips.sitting else None
+        pace = tempo_of(seat.body.size) * (_CLIMB if seat.furniture.high else 1)
+        down, up = (replace(move, seconds=pace * move.seconds) for move in measured_moves())
+        wait = request.wait if stop.wait is None else stop.wait
+        wait = wait if rises else max(wait, _LEAST_STAY)
+        if own:
+            down, up, wait = own.down or down, own.up or up, max(wait, own.least_stay)
+        timeline = Timeline(down, wait, up if rises else None)
+        return cls(seat, timeline, _before(seat, terrain), own, clips, request.style.gaze)
+
+    @property
+    def stance(self) -> tuple[Foothold, Foothold]:
+        return self.seat.stance
+
+    exit = stance
+
+    @property
+    def seconds(self) -> float:
+        return self.timeline.seconds - _EARLY - _LATE * bool(self.timeline.up)
+
+    @property
+    def leaving(self) -> Floats:
+        """From a seat, the first step is straight out."""
+        return np.array([_middle(self.seat), self.approach])
+
+    def over(self, plan: MotionPlan, start: float) -> MotionPlan:
+        """Fill the pause that begins `start` seconds in."""
+        seat, timeline, fps = self.seat, self.timeline, plan.guide.fps
+        clock = np.arange(len(plan.guide)) / fps - (start - _EARLY)
+        end = timeline.seconds if timeline.up else np.inf
+        frames = np.flatnonzero((clock >= 0) & (clock <= end))
+        phases = timeline.phases(clock[frames], fps)
+        standing = seat.clip_from_world(plan.guide[frames])
+        motion = seated_motion(seat, standing, timeline, phases, self.authored)
+        guide, times = seat.clip_to_world(motion.clip), np.append(frames / fps, np.inf)
+        contacts = []
+        for effector, during, position, heading, normal in motion.holds:
+            pose = seat.to_world(position), seat.heading + heading
+            normal = about_z(seat.heading) @ normal
+            for first, stop in spells(during):
+                lifts = times[stop] if stop == len(frames) else times[stop - 1]
+                contacts.append(
+                    Contact(effector, *pose, times[first], min(lifts, start + 1e5), normal)
+                )
+        contacts.sort(key=lambda each: each.lands)
+        mix = None
+        if motion.mix is not None and self.clips.sitting:
+            mix = widened_mix(motion.mix, self.clips.sitting, self.clips.all)
+        feet = read_feet(plan.character, plan.soles, guide)
+        share = window(clock[frames], _FADE, end - _FADE, _FADE)
+        plan = Overlay(frames, share, guide, feet, contacts, mix, motion.mixed).over(plan)
+        looks = LookAt(
+            np.zeros(1),
+            seat.edge[None],
+            _HEAD_SHARE * self.gaze,
+            (start - _LOOKING[0], start - _LOOKING[1]),
+        )
+        return replace(plan, goals=(*plan.goals, looks))
 
 
-def sit(
-    walk: Walk,
-    performance: Performance,
-    seat: Seat,
-    start: float,
-    wait: float,
-    rises: bool,
-    own: Clip | None,
-) -> Performance:
-    """Fill the pause that begins `start` seconds in. `own` is the artist's sitting clip."""
-    clip, artist = performance.clip.copy(), AuthoredSit.read(seat.body, own) if own else None
-    timeline, begins = _timeline(seat, wait, rises, artist), start - _EARLY
-    clock = np.arange(len(clip)) / clip.fps
-    frames = np.flatnonzero(
-        (clock >= begins) & ((clock <= begins + timeline.seconds) | (not rises))
-    )
-    phases = timeline.phases(clock[frames] - begins, clip.fps)
-    motion = seated_motion(seat, seat.clip_from_world(clip[frames]), timeline, phases, artist)
-
-    world, root = seat.clip_to_world(motion.clip), performance.root.copy()
-    moved = pelvis(walk.character, world) - pelvis(walk.character, clip[frames])
-    root[frames, :2] += moved[:, :2]
-    clip.positions[frames], clip.rotations[frames] = world.positions, world.rotations
-    times = np.append(clock[frames], clock[frames[-1]] + _BEYOND)
-    sitting = Sitting(*_span(motion.borne, times), seat.to_world(motion.contact))
-    return replace(
-        performance,
-        clip=clip,
-        root=root,
-        footsteps=_footsteps(performance.footsteps, seat, motion, times),
-        sittings=(*performance.sittings, sitting),
-    )
+def _middle(seat: Seat) -> Floats:
+    return (seat.stance[0].position + seat.stance[1].position) / 2
 
 
-def _timeline(seat: Seat, wait: float, rises: bool, own: AuthoredSit | None) -> Timeline:
-    pace = np.sqrt(seat.body.size / ADULT_LEG) * (_CLIMB if seat.furniture.high else 1)
-    down, up = (replace(move, seconds=pace * move.seconds) for move in measured_moves())
-    if own:
-        down, up, wait = own.down or down, own.up or up, max(wait, own.least_stay)
-    return Timeline(down, wait, up if rises else None)
-
-
-def _span(during: Mask, times: Floats) -> tuple[float, float]:
-    """From the first frame on which something holds, to the one after the last."""
-    runs = spells(during)
-    return float(times[runs[0, 0]]), float(times[runs[-1, 1]])
-
-
-def _footsteps(
-    footsteps: tuple[Contact, ...], seat: Seat, motion: SeatedMotion, times: Floats
-) -> tuple[Contact, ...]:
-    """Cut each foot's stance where it leaves the floor, and add its time on the rung."""
-    steps = list(footsteps)
-    for side, share in zip((LEFT, RIGHT), motion.off_floor, strict=False):
-        lifts, lands = _span(share > 0, times)
-        lifts -= times[1] - times[0]
-        at = max(i for i, step in enumerate(steps) if step.side == side and step.lands < lifts)
-        stance = steps[at]
-        steps[at] = replace(stance, lifts=lifts)
-        if seat.furniture.rung is not None:
-            position = seat.to_world(seat.furniture.rung[side])
-            arrives, leaves = _span(share == 1, times)
-            leaves -= times[1] - times[0]
-            steps.append(Contact(side, position, seat.heading, lands=arrives, lifts=leaves))
-        if share[-1] == 0:
-            steps.append(replace(stance, lands=lands, pause=0.0))
-    return tuple(sorted(steps, key=lambda step: step.lands))
+def _before(seat: Seat, terrain: Terrain) -> Floats:
+    """Where to turn for a seat: a little in front of it, if a table there leaves the room."""
+    size = seat.body.size
+    ahead, middle = forward_of(seat.heading) * size, _middle(seat)
+    reaches = np.arange(0, _TURNING_ROOM + _BODY_ROOM, 0.02)
+    across = np.linspace(-_BODY_ROOM, _BODY_ROOM, 7)[:, None] * right_of(seat.heading) * size
+    probes = middle + reaches[:, None, None] * ahead + across
+    tops = terrain.near(middle[None], 2 * size).height(probes, middle[2] + size).max(1)
+    taken = reaches[(tops > middle[2] + 0.1 * size) & (reaches > _BODY_ROOM / 2)]
+    return middle + np.clip(taken.min(initial=np.inf) - _BODY_ROOM, 0, _TURNING_ROOM) * ahead

@@ -8,3 +8,6 @@ style.lean = 1.3
 style.stance_width = 0.9
 style.head_steadiness = 1.0
 style.roll = 1.2
+style.gaze = 0.8
+style.arm_swing = 1.25
+style.variation = 1.0

@@ -8,3 +8,6 @@ style.lean = 1.0
 style.stance_width = 1.0
 style.head_steadiness = 1.0
 style.roll = 1.0
+style.gaze = 1.0
+style.arm_swing = 1.0
+style.variation = 1.0

@@ -8,3 +8,6 @@ style.lean = 0.3
 style.stance_width = 0.7
 style.head_steadiness = 2.5
 style.roll = 1.4
+style.gaze = 0.5
+style.arm_swing = 0.6
+style.variation = 0.4

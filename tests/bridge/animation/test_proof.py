@@ -29,6 +29,7 @@ def pinned_hand(walker):
 def stiff_ankle(walker):
     limit = walker.pose.bones["foot.R"].constraints.new("LIMIT_ROTATION")
     limit.owner_space, limit.use_limit_x = "LOCAL", True
+    limit.min_x = limit.max_x = 0.4
     return 'Bone "foot.R" plays'
 
 

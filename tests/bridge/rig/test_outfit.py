@@ -39,7 +39,7 @@ def shot_of(walker, **options):
 
 
 def posed(shot):
-    return shot.rig.character.skin.pose(shot.clip)[FRAME - 1]
+    return shot.rig.character.skin.pose(shot.brief.clips.source.clip)[FRAME - 1]
 
 
 @pytest.mark.parametrize("attach", ATTACHMENTS, ids=named)
@@ -49,7 +49,7 @@ def test_a_tray_is_carried_skin_and_no_scenery_however_it_is_attached(walker, at
     before = file_state()
     shot = shot_of(walker)
     assert file_state() == before
-    assert shot.terrain.names == ("Floor",)
+    assert shot.brief.scene.terrain.names == ("Floor",)
     skin = shot.rig.character.skin
     own = skin.meshes == skin.names.index(tray.name)
     assert (skin.carried == own).all()
@@ -95,7 +95,7 @@ def test_a_prop_is_held_as_the_walk_holds_it_and_not_as_it_is_bound(walker):
 def test_a_prop_that_has_been_let_go_is_scenery(walker):
     wear(walker, by_child_of, *TRAY, "Tray").constraints[0].influence = 0
     shot = shot_of(walker)
-    assert "Tray" in shot.terrain.names
+    assert "Tray" in shot.brief.scene.terrain.names
     assert "Tray" not in shot.rig.character.skin.names
 
 
@@ -111,7 +111,10 @@ def test_a_retargeted_character_is_neither_skin_nor_in_the_way(walker):
     for bone in other.pose.bones:
         outfits.constrain(bone, "COPY_ROTATION", walker, bone.name)
     shot = shot_of(walker)
-    assert (shot.rig.character.skin.names, shot.terrain.names) == (("Walker Skin",), ("Floor",))
+    assert (shot.rig.character.skin.names, shot.brief.scene.terrain.names) == (
+        ("Walker Skin",),
+        ("Floor",),
+    )
 
 
 def test_a_skin_on_envelopes_is_read(walker):

@@ -65,12 +65,12 @@ def backward_range():
     return {"frames": (40, 10)}
 
 
-@gives("no forward walk")
+@gives("no walk or run")
 def range_beyond_the_keys():
     return {"frames": (500, 600)}
 
 
-@gives("no forward walk")
+@gives("no walk or run")
 def three_frames_of_walk():
     return {"frames": (1, 3)}
 

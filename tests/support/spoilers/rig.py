@@ -65,7 +65,7 @@ def rig_the_size_of_a_mountain():
     named("Walker").scale = (1e4,) * 3
 
 
-@gives("no forward walk")
+@gives("no walk or run")
 def rig_upside_down():
     named("Walker").rotation_euler.y = 3.14159
 

@@ -95,6 +95,6 @@ def seat_of_no_scale():
     return {"path": None, "sit": chair}
 
 
-@gives("Turn off physics")
+@gives("neither physics")
 def options_that_clash():
-    return {"keep_timing": True, "physics": True}
+    return {"live": True, "physics": True}

@@ -1,15 +1,13 @@
 """When each part of sitting down and standing up happens, from curves measured on people."""
 
-import tomllib
 from dataclasses import dataclass
 from functools import cache, cached_property
-from pathlib import Path
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d
 
 from ...arrays import Floats, Indices
 from ...motion.signals import interpolate, smooth
+from ...presets import read_preset
 
 _CHECK_EVERY, _MOST_CHECKS = 0.15, 150  # While seated: s, and frames.
 _LANDED = 0.985  # Captured hips creep on by this last share, as flesh and cushion give.
@@ -86,7 +84,7 @@ class Timeline:
 @cache
 def measured_moves() -> tuple[Move, Move]:
     """Sitting down and standing up, at an adult's pace."""
-    table = tomllib.loads((Path(__file__).parents[3] / "presets" / "sitting.toml").read_text())
+    table = read_preset("sitting")
     return _steadied(table["down"]), _steadied(table["up"])
 
 
@@ -100,8 +98,3 @@ def _steadied(table: dict) -> Move:
     later = np.interp(steps, [0, low, 1], [0, steps[lean.argmax()], 1])
     lean = smooth(np.interp(later, steps, lean), 0.7)
     return Move(table["seconds"], drop, back, lean / lean.max(), bow, table["depth"])
-
-
-def envelope(need: Floats, fps: float) -> Floats:
-    """A smooth track that is about as high as `need` wherever that peaks."""
-    return smooth(maximum_filter1d(need, 2 * round(0.1 * fps) + 1, axis=0), 0.07 * fps).clip(0)

@@ -9,10 +9,10 @@ from ...arrays import Floats
 from ...errors import SurefootError
 from ...motion.clip import Clip
 from ...motion.pose import facing, leg_length, pelvis, turn
-from ...motion.retime import remix, sampling
+from ...motion.retime import sampling
 from ...motion.rotations import about_z, length
 from ...motion.signals import ease, smooth
-from .sitter import Sitter
+from ...planning.seats.sitter import Sitter
 from .timing import Move, Phases, Timeline
 
 # In leg lengths.
@@ -67,8 +67,8 @@ class AuthoredSit:
         """Seconds. A loop may be cut short, but anything else is played through."""
         return 0.0 if self.loops else (self.lifts - self.lands) / self.clip.fps
 
-    def play(self, body: Sitter, timeline: Timeline, phases: Phases) -> tuple[Clip, Floats]:
-        """The clip on each frame, and how much of the pose is its to set."""
+    def play(self, timeline: Timeline, phases: Phases) -> tuple[csr_array, Floats]:
+        """The mix of the clip for each frame, and how much of the pose is its to set."""
         since = phases.clock - timeline.down.seconds
         frames: Floats
         if self.loops:
@@ -82,24 +82,10 @@ class AuthoredSit:
             held = smooth(np.clip(since - calmest, 0, spare), 0.1 * phases.fps)
             frames = self.lands + (since - held) * self.clip.fps
         mix = sampling(frames, len(self.clip))
-        played = remix(mix, self.clip, body.character.parents, phases.fps)
         late = ease((phases.progress - 0.15) / 0.6)
         coming = ease(phases.clock / _FADE) if self.down else late
         going = ease((timeline.seconds - phases.clock) / _FADE) if self.up and timeline.up else late
-        return played, np.where(since < 0, coming, going)
-
-
-def cross_fade(body: Sitter, start: Clip, end: Clip, share: Floats) -> Clip:
-    """Each frame of `start`, taken `share` of the way to the same frame of `end`."""
-    both = Clip(
-        start.fps,
-        np.concatenate([start.positions, end.positions]),
-        np.concatenate([start.rotations, end.rotations]),
-    )
-    mix = csr_array(
-        (np.append(1 - share, share), (np.tile(range(len(start)), 2), range(len(both))))
-    )
-    return remix(mix, both, body.character.parents, start.fps)
+        return mix, np.where(since < 0, coming, going)
 
 
 def _move(hips: Floats, height: Floats, fps: float) -> Move | None:

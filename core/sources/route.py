@@ -1,0 +1,100 @@
+"""The source for a route: plan the footholds, lay the clips over them, and do each stop's act."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from ..arrays import Floats
+from ..gait.clip_set import ClipSet
+from ..goals.arms_in import ArmsIn
+from ..goals.ballistic import Ballistic
+from ..goals.gaze import Gaze
+from ..goals.posture import KeepLevel, Lean, LeanIn, SteadyHead
+from ..motion.character import Character
+from ..motion.rotations import angle_of, length
+from ..motion.signals import smooth
+from ..plan import Goal, MotionPlan
+from ..planning.journey import Act, plan_journey
+from ..planning.schedule import schedule
+from ..planning.stepper import Stepper
+from ..request import Clips, Request, Stop
+from ..style import Style
+from ..terrain.terrain import Terrain
+from .locomotion import locomotion
+from .playing import Play
+from .sitting.sit import Sit
+
+_TEMPO_VARIATION = 0.025  # The most that a foot lands early or late, as a share of its step.
+_GROUND_LAG = 0.2  # s over which the trunk takes up a change of slope.
+
+
+def follow_route(
+    character: Character, clips: Clips, terrain: Terrain, request: Request
+) -> MotionPlan:
+    style, clip_set = request.style, ClipSet.of(character, clips, request.style.stance_width)
+    stepper, acts = stepper_of(clip_set), partial(_act, clip_set, clips, terrain, request)
+    journey = plan_journey(stepper, terrain, request, acts, stands=clips.idle is not None)
+    timed = schedule(stepper, journey.footholds)
+    # What one step gains the next gives back, so that every arrival is still on time.
+    early = np.random.default_rng([request.seed, 1]).uniform(-1, 1, len(timed.lands))
+    early *= (
+        _TEMPO_VARIATION
+        * style.variation
+        * timed.seconds
+        * [not hold.pause for hold in journey.footholds]
+    )
+    early[[0, 1, -1]] = 0
+    timed = replace(timed, lands=timed.lands - early)
+    plan = locomotion(clip_set, journey, timed, style, request.seed)
+    plan = replace(plan, goals=_goals(plan, style))
+    for visit in journey.visits:
+        if isinstance(visit.act, Sit | Play):
+            plan = visit.act.over(plan, float(timed.lands[visit.arrives]))
+    return plan
+
+
+def stepper_of(clips: ClipSet) -> Stepper:
+    walk = clips.walk
+    strides = clips.stride(False), clips.stride(True) if clips.run else None
+    return Stepper(
+        walk.soles,
+        walk.size,
+        clips.stance,
+        *strides,
+        walk.runs,
+        walk.origin,
+        walk.heading,
+        walk.distance,
+    )
+
+
+def _act(
+    clip_set: ClipSet,
+    clips: Clips,
+    terrain: Terrain,
+    request: Request,
+    stop: Stop,
+    coming_from: Floats,
+    goes_on: bool,
+) -> Act | None:
+    if stop.sit:
+        return Sit.at(clip_set, clips, terrain, request, stop, coming_from, goes_on)
+    if stop.play:
+        return Play.at(stepper_of(clip_set), clip_set, clips, terrain, stop, coming_from)
+    return None
+
+
+def _goals(plan: MotionPlan, style: Style) -> tuple[Goal, ...]:
+    fps = plan.guide.fps
+    moves = smooth(np.gradient(plan.root, axis=0), _GROUND_LAG * fps) * fps / plan.size
+    incline = angle_of(moves[:, 2], np.hypot(length(moves[:, :2]), 0.1))
+    return (
+        Lean(incline, style.lean),
+        LeanIn(),
+        SteadyHead(plan.root, style.head_steadiness),
+        Gaze(style.gaze),
+        KeepLevel(),
+        Ballistic(),
+        ArmsIn(),
+    )
