@@ -1,5 +1,7 @@
 """Paths that differ between versions of Blender. CI runs these on the manifest's oldest too."""
 
+from pathlib import Path
+
 import bpy
 import numpy as np
 import pytest
@@ -7,6 +9,7 @@ from support.interfaces import addon, press  # noqa: F401
 
 import surefoot
 from surefoot import demo
+from surefoot.bridge.files import save_file
 
 pytestmark = pytest.mark.usefixtures("addon")
 
@@ -45,3 +48,12 @@ def test_a_marked_chair_is_keyed(scene):
     surefoot.track(wearer, head=headset, tries=2)
     chair.location.x = 9  # Keys that play will put it back.
     assert places(chair, [2, 15]) == pytest.approx(np.array([rest, rest]), abs=1e-3)
+
+
+@pytest.mark.parametrize("name", ["out.fbx", "out.glb"])
+def test_an_export_leaves_the_panels_settings_as_they_were(walker, name):
+    """Before Blender 5 they are among the custom properties, which an export sets aside."""
+    walker.surefoot.speed = 0.75
+    save_file(Path(name), walker)
+    assert walker.surefoot.speed == 0.75
+    assert b"surefoot" not in Path(name).read_bytes().replace(b".surefoot-", b"")

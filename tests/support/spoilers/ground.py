@@ -79,7 +79,7 @@ def ground_inside_out():
     named("Stairs").data.flip_normals()
 
 
-@gives("no visible mesh")
+@gives("missing from the library")
 def ground_in_a_missing_library():
     link(named("Stairs"))
     lose_library()
