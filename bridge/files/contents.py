@@ -76,7 +76,9 @@ def curves_of(block: ID | None) -> list[FCurve]:
 @contextmanager
 def tags_aside(objects: Iterable[Object]) -> Iterator[None]:
     """Within, custom properties are the user's alone. Ours would mislead a bake of the export."""
-    owners = (bpy.context.scene, *objects)
+    owners = [bpy.context.scene, *objects]
+    if bpy.app.version >= (5, 0):  # Which keeps the panel's settings apart, and exports them too.
+        owners += [group for each in owners if (group := each.bl_system_properties_get())]
     ours = [(each, name) for each in owners for name in each.keys() if name.startswith(_OURS)]  # noqa: SIM118
     held = [(owner, name, owner.pop(name)) for owner, name in ours]
     try:
