@@ -12,7 +12,7 @@ from ..editing.footprints import is_footprint
 from ..ground import is_cutter
 from .clock import playing_strips
 
-_OURS = "surefoot"  # Starts the name of each property that only a .blend file has a use for.
+OURS = "surefoot"  # Starts the name of each property that only a .blend file has a use for.
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ def tags_aside(objects: Iterable[Object]) -> Iterator[None]:
     owners = [bpy.context.scene, *objects]
     if bpy.app.version >= (5, 0):  # Which keeps the panel's settings apart, and exports them too.
         owners += [group for each in owners if (group := each.bl_system_properties_get())]
-    ours = [(each, name) for each in owners for name in each.keys() if name.startswith(_OURS)]  # noqa: SIM118
+    ours = [(each, name) for each in owners for name in each.keys() if name.startswith(OURS)]  # noqa: SIM118
     held = [(owner, name, owner.pop(name)) for owner, name in ours]
     try:
         yield

@@ -20,7 +20,7 @@ from ...outputs import is_untouched, numbered, replace_own, share
 from ..tags import LAST_RESULT
 from .clips import SpareClip, alone, shapes_moved_by, shot_aside
 from .clock import animated_parts, whole_frames
-from .contents import Contents, lineage, select, tags_aside, with_supports
+from .contents import OURS, Contents, lineage, select, with_supports
 from .failures import finished
 from .gltf_document import Document, files_of, path_of
 from .ledger import Ledger
@@ -65,10 +65,10 @@ def export_gltf(draft: Path, contents: Contents, shot: str, clips: Sequence[Spar
     exported = {*contents.objects, *(() if applies else apply_modifiers(contents.objects))}
     # The search for these takes the square of the number of objects.
     has_nodes = any(each.type == "NODES" for obj in exported for each in obj.modifiers)
-    with tags_aside(exported):
-        options = {"export_format": form, "export_apply": applies, "export_gn_mesh": has_nodes}
-        _export(draft, exported, **options, **_STILL)
+    options = {"export_format": form, "export_apply": applies, "export_gn_mesh": has_nodes}
+    _export(draft, exported, **options, **_STILL)
     document = Document.read(draft)
+    document.drop_extras(OURS)
 
     def add(name: str, objects: Iterable[Object], frames: Sequence[float], step: Fraction) -> None:
         family = {link for obj in with_supports(objects) for link in lineage(obj)}

@@ -52,6 +52,13 @@ class Document:
         entries = [*self.tree.get("buffers", []), *self.tree.get("images", [])]
         return [each for each in entries if not each.get("uri", "data:").startswith("data:")]
 
+    def drop_extras(self, prefix: str) -> None:
+        """Remove the custom properties of objects and scenes whose names start so."""
+        for entry in (*self.tree["nodes"], *self.tree["scenes"]):
+            extras = entry.pop("extras", {})
+            if kept := {name: extras[name] for name in extras if not name.startswith(prefix)}:
+                entry["extras"] = kept
+
     def add_animation(self, name: str, other: "Document", stretch: float) -> None:
         """Add all that moves in another export of some of the same objects, as one animation.
 
