@@ -36,13 +36,12 @@ def main() -> None:
         runs = {
             cores: (
                 stack.enter_context(Simulators(cores, takes, Weights.load().estimator, 0)),
-                Learner("cpu" if cores == 1 else gpu),
+                Learner("cpu" if cores == 1 else gpu, cores),
             )
             for cores in rates
         }
         for _ in range(ROUNDS):
             for cores, (simulators, learner) in runs.items():
-                torch.set_num_threads(cores if learner.device == "cpu" else 1)
                 began = perf_counter()
                 iterate(simulators, learner, 0)
                 rates[cores].append(len(simulators.experience.returns) / (perf_counter() - began))

@@ -24,6 +24,7 @@ torch = pytest.importorskip("torch")
 from surefoot.training import takes  # noqa: E402
 from surefoot.training.captures import pack, unpack  # noqa: E402
 from surefoot.training.estimator import Estimator, train_estimator  # noqa: E402
+from surefoot.training.gradients import Gradients  # noqa: E402
 from surefoot.training.lessons import make_lesson  # noqa: E402
 from surefoot.training.ppo import Learner  # noqa: E402
 from surefoot.training.rollouts import Simulators  # noqa: E402
@@ -54,13 +55,23 @@ def simulators(capture):
 
 
 def test_a_few_seconds_of_training_raise_the_reward(simulators):
-    learner = Learner("cpu")
+    learner = Learner("cpu", 2)
     rewards = [iterate(simulators, learner, 0) for _ in range(12)]
     # The first iterations are flattered by episodes that have all just begun.
     assert np.mean(rewards[-3:]) > np.mean(rewards[2:5]) + 0.01
     first, second = np.split(simulators.experience.actions - simulators.experience.means, 2)
     assert (first.std(), second.std()) == pytest.approx((0.3, 0.3), abs=0.01)
     assert abs(np.corrcoef(first.ravel(), second.ravel())[0, 1]) < 0.05
+
+
+def test_a_gradient_from_several_threads_is_that_of_the_whole_batch():
+    network, inputs = torch.nn.Linear(4, 3), torch.randn(11, 4)
+    loss = network(inputs).square().mean()
+    (expected,) = torch.autograd.grad(loss, network.weight)
+    means = Gradients(network, 3).find(
+        lambda r: [network(inputs[r]).square().mean()], torch.arange(11)
+    )
+    torch.testing.assert_close((means[0], network.weight.grad), (loss, expected))
 
 
 def test_a_worker_that_dies_stops_the_run_with_a_message(simulators):

@@ -1,6 +1,7 @@
 """Supervised training of the estimator."""
 
 from collections.abc import Generator, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +15,13 @@ from ..core.tracking.estimator import DILATIONS, OUTPUTS
 from ..core.tracking.sketch import FEET, HANDS, HEAD, PELVIS, POINTS, RATE
 from .checkpoints import load_state, save_state
 from .examples import Examples, example
+from .gradients import Gradients
 from .takes import Take
 from .workers import Workers
 
 _WIDTH = 128
 _BATCH = 16  # Crops
+_MAKERS = 4  # Processes that make them, to keep a GPU fed. One is enough for a CPU.
 _DROPOUT = 0.1
 _RATE = 2e-3  # At its peak.
 _WARMING = 0.1  # The share of the steps over which it rises to that.
@@ -46,7 +49,7 @@ class Estimator(nn.Module):
 
 
 def train_estimator(
-    takes: Sequence[Take], steps: int, device: str, workers: int, seed: int, checkpoint: Path
+    takes: Sequence[Take], steps: int, device: str, cores: int, seed: int, checkpoint: Path
 ) -> Generator[str, None, dict[str, Floats]]:
     """Yields lines of progress, and returns the weights. It resumes from `checkpoint`."""
     torch.manual_seed(seed)
@@ -56,18 +59,16 @@ def train_estimator(
     done = load_state(checkpoint, network, optimiser)
     if done:
         yield f"Resuming the estimator from step {done}"
-    losses = []
-    with Workers(workers, Examples) as makers:
+    gradients, losses = Gradients(network, cores), []
+    with Workers(1 if device == "cpu" else min(cores, _MAKERS), Examples) as makers:
         makers.call("prepare", takes, (seed, done))
         for step, batch in zip(range(done + 1, steps + 1), _batches(makers), strict=False):
             crops, valid = (torch.from_numpy(part).to(device) for part in batch)
-            loss = _loss(network(crops[..., :inputs], valid), crops[..., inputs:], valid)
-            optimiser.zero_grad()
-            loss.backward()
+            rows = torch.arange(len(crops), device=device)
+            losses.append(gradients.find(partial(_losses, network, crops, valid), rows))
             nn.utils.clip_grad_norm_(network.parameters(), 1.0)
             optimiser.param_groups[0].update(_one_cycle(step / (steps + 1)))
             optimiser.step()
-            losses.append(loss.detach())
             if step % _STEPS_A_CHECKPOINT == 0 or step == steps:
                 save_state(checkpoint, network, optimiser, step)
                 yield f"Estimator: step {step} of {steps}, loss {torch.stack(losses).mean():.3f}"
@@ -89,6 +90,11 @@ def _one_cycle(share: float) -> dict[str, Any]:
     """Adam's settings, `share` of the way through. Unlike torch's schedule, it can be resumed."""
     height = (1 - np.cos(np.pi * np.interp(share, [0, _WARMING, 1], [0, 1, 0]))) / 2
     return {"lr": float(_RATE * height), "betas": (float(0.95 - 0.1 * height), 0.999)}
+
+
+def _losses(network: Estimator, crops: Tensor, valid: Tensor, rows: Tensor) -> list[Tensor]:
+    inputs, targets = crops[rows].tensor_split([network.first.in_features], -1)
+    return [_loss(network(inputs, valid[rows]), targets, valid[rows])]
 
 
 def _loss(guess: Tensor, target: Tensor, valid: Tensor) -> Tensor:

@@ -1,11 +1,15 @@
 """Proximal policy optimisation, with fixed action noise and a rate that adapts to the KL."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from ..core.tracking import control
 from ..core.tracking.policy import Mirror
+from .gradients import Gradients
 from .networks import Actor, MirroredNetwork
 from .rollouts import Experience
 
@@ -18,7 +22,7 @@ _CRITIC_RATE, _GAIN_RATE = 5e-4, 3e-3
 
 
 class Learner(nn.Module):
-    def __init__(self, device: str) -> None:
+    def __init__(self, device: str, cores: int = 1) -> None:
         super().__init__()
         self.device, seen = device, control.observation_mirror()
         self.actor = Actor(seen, control.action_mirror())
@@ -30,6 +34,7 @@ class Learner(nn.Module):
             {"params": self.critic.parameters(), "lr": _CRITIC_RATE},
         ]
         self.optimiser = torch.optim.Adam(groups, betas=(0.9, 0.99), fused=True)
+        self._gradients = Gradients(self, cores)
 
     def learn(self, experience: Experience, noise: float, divergence: float) -> None:
         """Move the policy that gathered `experience` by about the KL `divergence`."""
@@ -40,24 +45,29 @@ class Learner(nn.Module):
         for _ in range(_EPOCHS):
             order = torch.randperm(count, device=self.device)
             moves = [
-                self._update([column.index_select(0, rows) for column in columns], noise)
+                self._update(partial(self._losses, columns, noise), rows)
                 for rows in order.chunk(max(_BATCHES, count // _LARGEST_BATCH))
             ]
         actor = self.optimiser.param_groups[0]
         factor = np.clip((divergence / (torch.stack(moves).mean().item() + 1e-9)) ** 0.3, 0.7, 1.2)
         actor["lr"] = float(np.clip(actor["lr"] * factor, *_RATES))
 
-    def _update(self, batch: list[Tensor], noise: float) -> Tensor:
+    def _update(self, losses: Callable[[Tensor], list[Tensor]], rows: Tensor) -> Tensor:
         """One gradient step. Returns the KL divergence from the policy that gathered the batch."""
-        seen, reflexes, old, actions, advantages, returns = batch
+        _, divergence = self._gradients.find(losses, rows)
+        for network in (self.actor, self.critic):
+            nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
+        self.optimiser.step()
+        return divergence
+
+    def _losses(self, columns: list[Tensor], noise: float, rows: Tensor) -> list[Tensor]:
+        seen, reflexes, old, actions, advantages, returns = (
+            c.index_select(0, rows) for c in columns
+        )
         means = self.actor(seen, reflexes)
         gain = ((actions - old).square() - (actions - means).square()).sum(1) / (2 * noise**2)
         ratio = gain.clamp(max=2).exp()
         surrogate = torch.min(ratio * advantages, ratio.clamp(1 - _CLIP, 1 + _CLIP) * advantages)
         misjudged = (self.critic(seen)[:, 0] - returns).square()
-        self.optimiser.zero_grad()
-        (10 * misjudged.mean() - surrogate.mean()).backward()
-        for network in (self.actor, self.critic):
-            nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
-        self.optimiser.step()
-        return (means.detach() - old).square().sum(1).mean() / (2 * noise**2)
+        divergence = (means.detach() - old).square().sum(1).mean() / (2 * noise**2)
+        return [10 * misjudged.mean() - surrogate.mean(), divergence]

@@ -24,7 +24,6 @@ _NOISE, _DIVERGENCE = (0.3, 0.14), (0.04, 0.01)
 _ITERATIONS_A_CHECKPOINT = 12
 _POLICY = "policy.npz"
 _SHORTEST = 30  # Frames
-_EXAMPLE_MAKERS = 4  # Processes, which keep a GPU fed. One is enough for a CPU.
 
 
 @dataclass(frozen=True)
@@ -49,7 +48,6 @@ def train(captures: Sequence[Capture], folder: Path, plan: Plan) -> Iterator[str
     """Yields lines of progress. `captures` are normalised. Keeps `tracking.npz` current."""
     threads = plan.threads or usable_cores()
     device = "cuda" if torch.cuda.is_available() else "cpu"
-    torch.set_num_threads(threads if device == "cpu" else 1)
     random = np.random.default_rng(plan.seed)
     takes = takes_of(captures, plan.bakes, random)
     baked = sum(take.name.endswith(BAKED) for take in takes)
@@ -59,17 +57,16 @@ def train(captures: Sequence[Capture], folder: Path, plan: Plan) -> Iterator[str
     folder.mkdir(parents=True, exist_ok=True)
     file = folder / "estimator.npz"
     if not file.exists():
-        makers = 1 if device == "cpu" else min(threads, _EXAMPLE_MAKERS)
         unfinished = folder / "estimator-checkpoint.npz"
         learning = train_estimator(
-            takes, plan.estimator_steps, device, makers, plan.seed, unfinished
+            takes, plan.estimator_steps, device, threads, plan.seed, unfinished
         )
         save_arrays(file, (yield from learning))
         unfinished.unlink()
     estimator = load_arrays(file)
     yield f"Preparing lessons for the policy, which learns on {device} from {threads} processes"
     torch.manual_seed(plan.seed)
-    learner = Learner(device)
+    learner = Learner(device, threads)
     samples = load_state(folder / _POLICY, learner, learner.optimiser)
     if samples:
         yield f"Resuming from {samples:,} samples"
