@@ -18,8 +18,7 @@ _TOLERANCE = 0.005  # m
 
 def tag_changed(settings: PropertyGroup, _context: Context | None = None) -> None:
     """Let Auto Update hear of it. Blender tells no one when a script or a preset sets a value."""
-    if isinstance(settings.id_data, Object):  # An operator's properties belong to none.
-        settings.id_data.update_tag(refresh={"OBJECT"})
+    settings.id_data.update_tag(refresh={"OBJECT"})
 
 
 def is_optional(option: Option) -> bool:
@@ -45,12 +44,11 @@ def value_of(settings: Any, option: Option) -> Any:
     return value
 
 
-def option_property(option: Option) -> Any:
-    words: dict[str, Any] = {
-        "name": option.label,
-        "description": option.description,
-        "update": tag_changed,
-    }
+def option_property(option: Option, *, bakes: bool = True) -> Any:
+    """Auto Update hears of a change only if the option is one that `bakes`."""
+    words: dict[str, Any] = {"name": option.label, "description": option.description}
+    if bakes:
+        words["update"] = tag_changed
     still: dict[str, Any] = words | {"options": set()}  # Keys on it would join the walk.
     least, most = option.limits or (0, 0)
     match option.kind:

@@ -21,7 +21,7 @@ MOBILITIES = [
 
 
 class TrackSettings(PropertyGroup):
-    __annotations__ = {name: option_property(TRACK_OPTIONS[name]) for name in FIELDS}
+    __annotations__ = {name: option_property(TRACK_OPTIONS[name], bakes=False) for name in FIELDS}
 
 
 class SUREFOOT_OT_track(JobOperator):
@@ -56,7 +56,7 @@ class SUREFOOT_OT_import_recording(Operator, ImportHelper):
             description="The formats read",
             options={"HIDDEN"},
         ),
-    } | {name: option_property(TRACK_OPTIONS[name]) for name in READING}
+    } | {name: option_property(TRACK_OPTIONS[name], bakes=False) for name in READING}
 
     @reporting
     def execute(self, context: Context) -> set[str]:

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import islice
 from typing import NamedTuple
@@ -102,6 +103,9 @@ def _chosen(names: list[str]) -> dict[int, Title]:
 
 def _number(cell: str, mark: str, name: str, line: int) -> float:
     """`mark` is the table's decimal mark."""
+    if mark == ".":
+        with suppress(ValueError):  # Nearly every cell is plain, and there may be millions.
+            return float(cell)
     text = cell.lstrip("'").replace("\N{MINUS SIGN}", "-")
     if text.lower() in _EMPTY:
         return np.nan
