@@ -43,6 +43,14 @@ def settled(track: Floats) -> Floats:
     return track[:1] if is_steady else track
 
 
+def settled_rows(tracks: Floats) -> list[Floats]:
+    """`settled`, for each of many."""
+    is_steady = np.ptp(tracks, axis=1) <= _STEADY * np.maximum(1.0, np.abs(tracks[:, 0]))
+    return [
+        row[:1] if steady else row for row, steady in zip(tracks, is_steady.tolist(), strict=True)
+    ]
+
+
 @dataclass(frozen=True)
 class Channels:
     """Each track has `length` values, or one if it is constant.

@@ -11,7 +11,6 @@ from ...core.arrays import Floats
 from ...core.motion.clip import Clip
 from ...core.motion.pose import leg_length
 from ...core.motion.rotations import length
-from ...core.rigging.joints import carriers
 from ...core.rigging.matrices import compose, invert, rigid, rotation_of
 from ..rig import Rig
 from .channels import Channels
@@ -83,11 +82,10 @@ def _candidates(rig: Rig, channels: Channels, stage: Floats) -> list[int]:
                 travelling.add(bone)
     if turning := list(moving - travelling):
         heads = rig.rest[:, :3, 3]
-        meets = length(heads[turning, None] - heads[joints]) < near
-        meets[np.arange(len(turning)), carriers(skeleton, rig.joints, {})[turning]] &= [
-            not {*joints} & {*skeleton.lineage(bone)} for bone in turning
-        ]
-        travelling.update(bone for bone, hit in zip(turning, meets.any(1), strict=True) if hit)
+        for row, joint in np.argwhere(length(heads[turning, None] - heads[joints]) < near).tolist():
+            above = [up for up in skeleton.lineage(turning[row]) if up in joints]
+            if above[-1:] != [joints[joint]]:
+                travelling.add(turning[row])
     if not travelling:
         return []
     controls = upstream_bones(rig)

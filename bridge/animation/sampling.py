@@ -1,5 +1,6 @@
 """Read F-curves at any frames, without playing the scene."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -11,13 +12,14 @@ from ...core.arrays import Floats, Indices
 from ...core.errors import SurefootError
 from ...core.rigging.rotation_modes import jumps, mended
 from .actions import Channel
-from .channels import Channels, Owner, channels_of, rotation_name, settled
+from .channels import Channels, Owner, channels_of, rotation_name, settled, settled_rows
 
 CONSTANT, LINEAR, BEZIER = 0, 1, 2  # Blender's codes for a key's interpolation.
 _ON_KEY = 1e-4  # Frames. Blender takes a key's own value this close to it.
 _DENSE = 1.5  # Frames. Keys this close were baked or captured: a flip between them is not meant.
 _INFINITE = 1e30  # Blender stores infinity as the greatest float.
 _FEW = 300  # Samples under which asking Blender for each is quicker than numpy's set-up.
+_BATCH = 40_000  # Keys that are worked on at once: few enough to stay in the processor's cache.
 _HALVINGS = 22  # Finds a place on a Bezier segment to a float's precision.
 
 
@@ -26,14 +28,18 @@ class _Keys:
     curve: bpy.types.FCurve
     frames: Floats
     values: Floats
+    kinds: Indices
 
 
 def sample_curves(
     obj: bpy.types.Object, curves: dict[Channel, bpy.types.FCurve], frames: Floats
 ) -> Channels:
     """What Blender would play on `frames`, less any spin that comes from a flipped key."""
-    keys = {channel: _read_keys(curve) for channel, curve in curves.items()}
-    tracks = {channel: settled(_sample(each, frames)) for channel, each in keys.items()}
+    keys, tracks = dict[Channel, _Keys](), dict[Channel, Floats]()
+    for batch in _batches(curves):
+        read, sampled = _sample_together([curves[channel] for channel in batch], frames)
+        keys.update(zip(batch, read, strict=True))
+        tracks.update(zip(batch, sampled, strict=True))
     for owner, group in rotation_groups(obj, tracks):
         if all(channel in keys for channel in group):
             tracks |= _without_flips(owner, {channel: keys[channel] for channel in group}, frames)
@@ -62,27 +68,71 @@ def interpolations(curve: bpy.types.FCurve) -> Indices:
     return key_field(curve, "interpolation", 1, np.uint8).ravel()
 
 
-def _read_keys(curve: bpy.types.FCurve) -> _Keys:
-    points = key_field(curve, "co", 2)
+def _batches(curves: dict[Channel, bpy.types.FCurve]) -> Iterator[list[Channel]]:
+    """Channels that have equally many keys."""
+    by_count = defaultdict(list)
+    for channel, curve in curves.items():
+        by_count[len(curve.keyframe_points)].append(channel)
+    for count, channels in by_count.items():
+        size = 1 + _BATCH // (count + 1)
+        yield from (channels[first : first + size] for first in range(0, len(channels), size))
+
+
+def _sample_together(
+    curves: list[bpy.types.FCurve], frames: Floats
+) -> tuple[list[_Keys], list[Floats]]:
+    """Captured and exported curves are straight and share their frames, so they are read as one."""
+    count = len(curves[0].keyframe_points)
+    points, kinds = (
+        np.empty((len(curves), 2 * count), np.float32),
+        np.empty((len(curves), count), np.uint8),
+    )
+    for curve, own_points, own_kinds in zip(curves, points, kinds, strict=True):
+        curve.keyframe_points.foreach_get("co", own_points)
+        curve.keyframe_points.foreach_get("interpolation", own_kinds)
     if not np.abs(points).max(initial=0) < _INFINITE:
-        frame = points[(np.abs(points) < _INFINITE).all(1).argmin(), 0]
+        row, column = np.argwhere(~(np.abs(points) < _INFINITE))[0]
         raise SurefootError(
-            f'Action "{curve.id_data.name}" has a key that is not a number, on {curve.data_path} '
-            f"at frame {frame:g}. Delete or correct that key."
+            f'Action "{curves[row].id_data.name}" has a key that is not a number, on '
+            f"{curves[row].data_path} at frame {points[row, column & ~1]:g}. "
+            "Delete or correct that key."
         )
-    return _Keys(curve, *points.T.astype(float, order="C"))
+    times, values = points[:, ::2].astype(float), points[:, 1::2].astype(float)
+    keys = [_Keys(*each) for each in zip(curves, times, values, kinds, strict=True)]
+    is_straight = (times == times[0]).all(1) & (kinds[:, :-1] == LINEAR).all(1) & (count > 0)
+    is_straight &= [_holds_its_ends(curve) for curve in curves]
+    straight = iter(_straight(times[0], values[is_straight], frames) if is_straight.any() else ())
+    return keys, [
+        next(straight) if is_own else settled(_sample(each, frames))
+        for each, is_own in zip(keys, is_straight.tolist(), strict=True)
+    ]
+
+
+def _holds_its_ends(curve: bpy.types.FCurve) -> bool:
+    return curve.extrapolation == "CONSTANT" and not len(curve.modifiers)
+
+
+def _straight(times: Floats, values: Floats, frames: Floats) -> list[Floats]:
+    """The tracks of curves (n, keys) that run straight from key to key."""
+    if len(times) == 1:
+        return list(values)
+    place = np.interp(frames, times, np.arange(len(times)))
+    nearest = place.round().astype(int)
+    if np.abs(times[nearest] - frames).max() <= _ON_KEY:
+        return settled_rows(values.take(nearest, 1))
+    before = np.minimum(place.astype(int), len(times) - 2)
+    first, second = values.take(before, 1), values.take(before + 1, 1)
+    return settled_rows(first + (place - before) * (second - first))
 
 
 def _sample(keys: _Keys, frames: Floats) -> Floats:
     curve, times, values = keys.curve, keys.frames, keys.values
-    if len(times) and not len(curve.modifiers) and curve.extrapolation == "CONSTANT":
-        if len(times) == 1:
-            return values
+    if len(times) and _holds_its_ends(curve):
         first = int(times.searchsorted(frames[0] - _ON_KEY))
         own = slice(first, first + len(frames))
         if len(times[own]) == len(frames) and np.abs(times[own] - frames).max() <= _ON_KEY:
             return values[own]
-        kinds = interpolations(curve)[:-1].tobytes()
+        kinds = keys.kinds[:-1].tobytes()
         straight = kinds.count(LINEAR)
         if straight + kinds.count(CONSTANT) == len(kinds) and len(settled(values)) == 1:
             return values[:1]

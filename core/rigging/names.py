@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from pathlib import Path
 
-from ..arrays import Mask
 from ..motion.character import SIDES
 from .roles import CENTRAL, LEG_ROLES
 from .skeleton import Skeleton
@@ -42,18 +41,23 @@ def parse(name: str) -> tuple[str, str]:
 
 def match_names(skeleton: Skeleton) -> dict[str, int]:
     """Bones by role, from the table that fits best. Empty unless a table finds both legs."""
+    return dict(_best_match(skeleton.names, tuple(skeleton.deforms.tolist())))
+
+
+@lru_cache(maxsize=16)
+def _best_match(names: tuple[str, ...], deforms: tuple[bool, ...]) -> dict[str, int]:
+    """Remembered, since a rig is read for every bake and every character of a crowd."""
     for numbering in _NUMBERINGS:
-        names = [re.sub(numbering, "", name) for name in skeleton.names]
-        found = _matches(names, skeleton.deforms)
+        found = _matches([re.sub(numbering, "", name) for name in names], deforms)
         if whole := [each for each in found if all(role in each for role in LEG_ROLES)]:
-            break
-    # A control rig holds several copies of the skeleton, and the skin follows only one.
-    return max(
-        whole, key=lambda found: (sum(skeleton.deforms[[*found.values()]]), len(found)), default={}
-    )
+            # A control rig holds several copies of the skeleton, and the skin follows only one.
+            return max(
+                whole, key=lambda each: (sum(deforms[at] for at in each.values()), len(each))
+            )
+    return {}
 
 
-def _matches(names: list[str], deforms: Mask) -> Iterator[dict[str, int]]:
+def _matches(names: list[str], deforms: tuple[bool, ...]) -> Iterator[dict[str, int]]:
     bones: dict[tuple[str, str], int] = {}
     for bone in sorted(range(len(names)), key=lambda bone: not deforms[bone]):
         bones.setdefault(parse(names[bone]), bone)
