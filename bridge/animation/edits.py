@@ -8,7 +8,7 @@ from .actions import HAS_SLOTS, all_curves
 from .keys import ALIGNED, fingerprint, group_of
 from .sampling import BEZIER, interpolations, key_field
 
-_CLEAR = 1e4  # Times the rounding of a key's value, from which a change in it is a rise.
+_CLEAR = 100  # Times the rounding of a key's value, from which it differs from the next.
 
 
 def is_untouched(result: Action) -> bool:
@@ -55,9 +55,9 @@ def _is_as_fitted(curve: FCurve) -> bool:
     before, after = (keys - left).T, (right - keys).T
     slack = 8 * np.spacing(np.abs([left, right]).max((0, 1)))
     arriving, leaving = before[1] / thirds[:-1], after[1] / thirds[1:]
-    # A tangent that is dead flat between two rises, or two falls, has been flattened by hand.
-    rises = np.diff(keys[:, 1])
-    is_flattened = (leaving[1:-1] == 0) & (rises[:-1] * rises[1:] > (_CLEAR * slack[1]) ** 2)
+    # A fitted tangent is dead flat only on a plateau. Elsewhere it has been flattened by hand.
+    is_uneven = np.abs(np.diff(keys[:, 1])) > _CLEAR * slack[1]
+    is_flattened = (leaving[1:-1] == 0) & is_uneven[:-1] & is_uneven[1:]
     return bool(
         (np.array(kinds) == ALIGNED).all()
         and np.abs([before[0] - thirds[:-1], after[0] - thirds[1:]]).max() <= slack[0]
