@@ -5,7 +5,7 @@ uv run python benchmarks/fit_gait.py FOLDER
 FOLDER holds a CSV file for each study, with the columns activity, condition, percent, angle and
 mean_deg. Studies put their zeros and their foot contacts in different places, so their mean does
 not quite stand on the ground. The fit is the least change that makes it: the foot lies flat in
-mid-stance, and in double support both feet are on their treads.
+mid-stance, in double support both feet are on their treads, and a swinging foot clears a slope.
 """
 
 import csv
@@ -22,13 +22,15 @@ JOINTS = ("hip_flexion", "knee_flexion", "ankle_dorsiflexion")
 PHASE, KEPT = np.arange(100) / 100, slice(None, None, 4)
 WAVES = np.array([wave(2 * np.pi * n * PHASE) for n in range(1, 7) for wave in (np.sin, np.cos)])
 ANKLE, BALL, HEEL = 0.085, 0.17, -0.06  # An adult's foot from under the ankle, in leg lengths.
+TIP, CLEARANCE = 0.22, 0.025
 POINTED = np.radians(5)
+UPHILL_STRIKE = 0.5  # The share of a level heel strike's pitch that is left against a slope.
 # A step's advance and rise in leg lengths, the share of a stride at toe-off, and the flat foot's.
 ACTIVITIES = {
     "level_walk": (0.76, 0.0, 0.62, (0.14, 0.30)),
     "stair_ascent": (0.34, 0.2, 0.63, (0.12, 0.40)),
     "stair_descent": (0.34, -0.2, 0.6, (0.16, 0.32)),
-    "ramp_ascent": (0.74, 0.145, 0.63, None),
+    "ramp_ascent": (0.8, 0.156, 0.63, None),
     "ramp_descent": (0.68, -0.135, 0.62, None),
 }
 CREDIT = """\
@@ -57,6 +59,17 @@ def hip_over_footprint(hip, knee, pitch, slope):
     return ankle + 0.5j * (np.exp(1j * hip) + np.exp(1j * (hip - knee)))
 
 
+def scuffing(hip, knee, pitch, hips, activity):
+    """How far short of its clearance the swinging sole is, over an even slope."""
+    advance, rise, toe_off, _ = ACTIVITIES[activity]
+    swing, slope = np.flatnonzero(toe_off < PHASE), np.arctan2(rise, advance)
+    ankle = hips[swing - 50] - 0.5j * (np.exp(1j * hip) + np.exp(1j * (hip - knee)))[swing]
+    ends = (np.array([[HEEL], [TIP]]) - 1j * ANKLE) * np.exp(1j * pitch[swing])
+    heights = (ankle * np.exp(-1j * slope) + ends).imag.min(0)
+    needed = CLEARANCE * np.sin(np.pi * (PHASE[swing] - toe_off) / (1 - toe_off)) ** 0.5
+    return (needed - heights).clip(0) * (PHASE[swing] > toe_off + 0.1)
+
+
 def fit(activity: str, mean: list, level_pitch: np.ndarray | None) -> np.ndarray:
     """The thigh's angle to the vertical, the knee's bend, and the foot's pitch to the ground."""
     advance, rise, toe_off, flat = ACTIVITIES[activity]
@@ -71,7 +84,9 @@ def fit(activity: str, mean: list, level_pitch: np.ndarray | None) -> np.ndarray
         # No study has the ankle on a slope. The foot rolls as on the level, but downhill nobody
         # pushes off, so there the ankle does not point.
         pointed = hip - knee - np.arctan2(rise, advance) - (POINTED if rise < 0 else np.inf)
-        return np.array([hip, knee, np.maximum(level_pitch, np.minimum(pointed, 0))])
+        rolled = np.minimum(level_pitch, level_pitch * (UPHILL_STRIKE if rise > 0 else 1))
+        pointed = np.where(toe_off > PHASE, np.minimum(pointed, 0), pointed)
+        return np.array([hip, knee, np.maximum(rolled, pointed)])
 
     def misfit(x):
         hip, knee, pitch = curves(x)
@@ -79,7 +94,9 @@ def fit(activity: str, mean: list, level_pitch: np.ndarray | None) -> np.ndarray
         apart = (hips[both + 50] - hips[both] - complex(advance, rise)) / 0.01
         lying = pitch[(flat[0] <= PHASE) & (flat[1] >= PHASE)] if flat else np.zeros(1)
         priors = x[:4] / [0.005, 0.05, 0.01, 0.05]
-        return np.r_[priors, x[4:] / np.radians(0.7), apart.real, apart.imag, lying / np.radians(2)]
+        low = [] if flat else scuffing(hip, knee, pitch, hips, activity) / 0.005
+        changes = x[4:] / np.radians(0.7)
+        return np.r_[priors, changes, apart.real, apart.imag, lying / np.radians(2), low]
 
     x = least_squares(misfit, np.zeros(4 + 3 * len(WAVES))).x
     moved = np.degrees((x[4:].reshape(3, -1) @ WAVES).std(1)).round(1)

@@ -114,7 +114,8 @@ def vary(cycle: Cycle, activity: str, runs: bool) -> Variant:
     bases = prints - hips @ [0, 1, 1j]
     support = Support(limbs[:, 0], limbs[:, 1], cycle.soles, phases, curves.toe_off, bases, slope)
     angles = support.fitted(angles)
-    angles[1] = np.maximum(angles[1], STANDING_KNEE)
+    # Half to the thigh, so that the ankle stays where it was.
+    angles[:2] += np.multiply.outer([0.5, 1], (STANDING_KNEE - angles[1]).clip(0))
 
     footing, level, to_ankle = cycle.stride.footing, np.zeros(len(clip)), support.to_ankle(angles)
     for side, (leg, sole) in enumerate(zip(character.legs, cycle.soles, strict=True)):

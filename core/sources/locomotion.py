@@ -21,7 +21,7 @@ from ..limits import check_samples
 from ..motion.character import HIPS
 from ..motion.clip import Clip
 from ..motion.retime import to_world
-from ..motion.rotations import about_z, dot, length, product, right_of, rotate
+from ..motion.rotations import UP, about_z, cross, dot, length, product, right_of, rotate
 from ..motion.signals import ease, interpolate, smooth, window
 from ..plan import MotionPlan
 from ..planning.journey import Journey
@@ -186,7 +186,10 @@ def _over_contacts(plan: MotionPlan) -> MotionPlan:
     total, count = np.zeros((len(plan.guide), 3)), np.full(len(plan.guide), 1e-9)
     for side, (foot, sole) in enumerate(zip(plan.feet, plan.soles, strict=True)):
         stances = plan.stances(side)
-        total += stances.planted[:, None] * (stances.pose[0] - foot.footprints(sole))
+        (position, _, normal), prints = stances.pose, foot.footprints(sole)
+        # The guide's feet roll as if on the level, and a slope tips their ankles back.
+        tipped = cross(cross(UP, normal), foot.ankle - prints)
+        total += stances.planted[:, None] * (position + tipped - prints)
         count += stances.planted
     total, count = (gaussian_filter1d(each, ROOT_LAG * WORK_RATE, 0) for each in (total, count))
     shift, right = total / count[:, None], right_of(plan.heading)
