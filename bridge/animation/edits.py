@@ -8,7 +8,7 @@ from .actions import HAS_SLOTS, all_curves
 from .keys import ALIGNED, fingerprint, group_of
 from .sampling import BEZIER, interpolations, key_field
 
-_CLEAR = 100  # Times the rounding of a key's value, from which it differs from the next.
+_PLATEAU = 0.005  # Share of a curve's range within which two keys are level.
 
 
 def is_untouched(result: Action) -> bool:
@@ -55,9 +55,10 @@ def _is_as_fitted(curve: FCurve) -> bool:
     before, after = (keys - left).T, (right - keys).T
     slack = 8 * np.spacing(np.abs([left, right]).max((0, 1)))
     arriving, leaving = before[1] / thirds[:-1], after[1] / thirds[1:]
-    # A fitted tangent is dead flat only on a plateau. Elsewhere it has been flattened by hand.
-    is_uneven = np.abs(np.diff(keys[:, 1])) > _CLEAR * slack[1]
-    is_flattened = (leaving[1:-1] == 0) & is_uneven[:-1] & is_uneven[1:]
+    # A fitted tangent can be dead flat on a plateau or a peak, but not between two rises or falls.
+    rises = np.diff(keys[:, 1])
+    ways = np.sign(rises) * (np.abs(rises) > _PLATEAU * np.ptp(keys[:, 1]) + slack[1])
+    is_flattened = (leaving[1:-1] == 0) & (ways[:-1] * ways[1:] > 0)
     return bool(
         (np.array(kinds) == ALIGNED).all()
         and np.abs([before[0] - thirds[:-1], after[0] - thirds[1:]]).max() <= slack[0]

@@ -48,7 +48,7 @@ def lengthen_a_handle(action, curve):
 
 
 def flatten_a_tangent(action, curve):
-    point = curve.keyframe_points[1]
+    point = max(curve.keyframe_points[1:-1], key=lambda key: abs(key.handle_right.y - key.co.y))
     point.handle_left.y = point.handle_right.y = point.co.y
 
 
