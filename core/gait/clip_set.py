@@ -17,6 +17,7 @@ from ..motion.rotations import length, unit
 from ..request import Clips, Take
 from .cycle import Cycle, find_cycle
 from .idle import Idle, read_idle, standing, usual_footing
+from .looping import MOST_STRIDES
 from .stride import Footing, Stride
 from .variants import Variant, nominal_step, vary
 
@@ -40,12 +41,17 @@ class ClipSet:
     _variants: dict[tuple[str, bool], Variant] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, character: Character, clips: Clips, stance_width: float) -> "ClipSet":
-        walk = _among(find_cycle(character, clips.source.clip), clips.source, clips)
+    def of(
+        cls, character: Character, clips: Clips, stance_width: float, strides: int = MOST_STRIDES
+    ) -> "ClipSet":
+        """No cycle is longer than so many `strides`."""
+        walk = _among(find_cycle(character, clips.source.clip, None, strides), clips.source, clips)
         run, idle = walk if walk.runs else None, None
         if clips.run:
             _require(character, clips.run, "a run")
-            run = _among(find_cycle(character, clips.run.clip, walk.soles), clips.run, clips)
+            run = _among(
+                find_cycle(character, clips.run.clip, walk.soles, strides), clips.run, clips
+            )
         if clips.idle:
             _require(character, clips.idle, "an idle")
             idle = _among(read_idle(character, walk.soles, clips.idle.clip), clips.idle, clips)

@@ -19,7 +19,7 @@ from ..motion.pose import facing, leg_length, pelvis
 from ..motion.retime import remix, sampling, selecting, to_local, to_world
 from ..motion.rotations import about_z, forward_of, heading_of, length, wrapped
 from .loop import Blend, Loop
-from .looping import best_loop, repeated
+from .looping import MOST_STRIDES, best_loop, repeated
 from .stride import OUTWARD, Footing, Stride
 
 _LOOSE = 0.0005  # Radians by which an ankle may stray from the line of its shin.
@@ -103,8 +103,13 @@ class Cycle:
         return Blend([self.loop, self.loop.calmed(0)], [at, at]), np.column_stack([gain, 1 - gain])
 
 
-def find_cycle(character: Character, source: Clip, soles: tuple[Sole, Sole] | None = None) -> Cycle:
-    """`soles` are measured on the clip, unless they are known from another."""
+def find_cycle(
+    character: Character,
+    source: Clip,
+    soles: tuple[Sole, Sole] | None = None,
+    strides: int = MOST_STRIDES,
+) -> Cycle:
+    """Of up to so many `strides`. `soles` are measured on the clip, unless they are known."""
     mix = selecting(np.arange(settled_start(character, source), len(source)), len(source))
     clip = source[len(source) - mix.shape[0] :]
     hips, laps = pelvis(character, clip), repeated(character, clip)
@@ -116,7 +121,9 @@ def find_cycle(character: Character, source: Clip, soles: tuple[Sole, Sole] | No
     )
     bearing = find_bearing(character, clip) if stands and len(clip) > 3 else None
     steps = (
-        [] if bearing is None else best_loop(character, clip, find_steps(character, clip, bearing))
+        []
+        if bearing is None
+        else best_loop(character, clip, find_steps(character, clip, bearing), strides)
     )
     if bearing is None or not steps:
         raise NoWalkError(

@@ -13,13 +13,13 @@ from ..motion.rotations import about_z, length, rotate
 from ..motion.signals import interpolate
 
 _TIE = 1e-3  # Laps of one cycle differ only by rounding; the first is taken.
-_MOST_STRIDES = 3
+MOST_STRIDES = 3
 _LONGEST_CYCLE = 5.0  # s
 _LONGEST_GAP = 0.13  # s. Cycles often stop a frame short of their first pose.
 
 
-def best_loop(character: Character, clip: Clip, steps: list[Step]) -> list[Step]:
-    """Whole strides, if any, that are straight, typical and clean, and end as they began."""
+def best_loop(character: Character, clip: Clip, steps: list[Step], strides: int) -> list[Step]:
+    """Up to so many `strides` that are straight, typical and clean, and end as they began."""
     walked = [step for step in steps if step.forward]
     if len(walked) < 2:
         return []
@@ -35,7 +35,7 @@ def best_loop(character: Character, clip: Clip, steps: list[Step]) -> list[Step]
     shakes = np.diff(np.interp(frames, np.arange(len(clip)), shake)) / np.diff(frames) + 1e-9
 
     best, least = [], np.inf
-    for count in range(2, 2 * _MOST_STRIDES + 1, 2):
+    for count in range(2, 2 * strides + 1, 2):
         for first in range(len(steps) - count + 1):
             last = first + count
             if not all(step.forward for step in steps[first:last]):

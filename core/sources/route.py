@@ -15,8 +15,8 @@ from ..motion.character import Character
 from ..motion.rotations import angle_of, length
 from ..motion.signals import smooth
 from ..plan import Goal, MotionPlan
-from ..planning.journey import Act, plan_journey
-from ..planning.schedule import schedule
+from ..planning.journey import Act, Acts, Journey, plan_journey
+from ..planning.schedule import Schedule, schedule
 from ..planning.stepper import Stepper
 from ..request import Clips, Request, Stop
 from ..style import Style
@@ -32,20 +32,31 @@ _GROUND_LAG = 0.2  # s over which the trunk takes up a change of slope.
 def follow_route(
     character: Character, clips: Clips, terrain: Terrain, request: Request
 ) -> MotionPlan:
-    style, clip_set = request.style, ClipSet.of(character, clips, request.style.stance_width)
-    stepper, acts = stepper_of(clip_set), partial(_act, clip_set, clips, terrain, request)
+    clip_set = ClipSet.of(character, clips, request.style.stance_width)
+    stepper, acts = stepper_of(clip_set), acts_of(clip_set, clips, terrain, request)
     journey = plan_journey(stepper, terrain, request, acts, stands=clips.idle is not None)
+    return walk_journey(clip_set, clips, journey, varied(stepper, journey, request), request)
+
+
+def varied(stepper: Stepper, journey: Journey, request: Request) -> Schedule:
+    """The journey's schedule, with each foot a little early or late."""
     timed = schedule(stepper, journey.footholds)
     # What one step gains the next gives back, so that every arrival is still on time.
     early = np.random.default_rng([request.seed, 1]).uniform(-1, 1, len(timed.lands))
     early *= (
         _TEMPO_VARIATION
-        * style.variation
+        * request.style.variation
         * timed.seconds
         * [not hold.pause for hold in journey.footholds]
     )
     early[[0, 1, -1]] = 0
-    timed = replace(timed, lands=timed.lands - early)
+    return replace(timed, lands=timed.lands - early)
+
+
+def walk_journey(
+    clip_set: ClipSet, clips: Clips, journey: Journey, timed: Schedule, request: Request
+) -> MotionPlan:
+    style = request.style
     plan = locomotion(clip_set, journey, timed, style, request.seed)
     plan = replace(plan, goals=_goals(plan, style))
     for visit in journey.visits:
@@ -67,6 +78,10 @@ def stepper_of(clips: ClipSet) -> Stepper:
         walk.heading,
         walk.distance,
     )
+
+
+def acts_of(clip_set: ClipSet, clips: Clips, terrain: Terrain, request: Request) -> Acts:
+    return partial(_act, clip_set, clips, terrain, request)
 
 
 def _act(
