@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .api import bake, plan
+    from .bridge.animation.library import find_clips
     from .bridge.animation.stack import show_source
     from .bridge.editing.footprints import footprints
     from .bridge.editing.laying import clear_plan
@@ -20,6 +21,7 @@ __all__ = [
     "SurefootError",
     "bake",
     "clear_plan",
+    "find_clips",
     "footprints",
     "import_recording",
     "plan",
@@ -37,6 +39,7 @@ _HOMES = {
     "track": ".tracking",
     "import_recording": ".tracking",
     "show_source": ".bridge.animation.stack",
+    "find_clips": ".bridge.animation.library",
     "footprints": ".bridge.editing.footprints",
     "clear_plan": ".bridge.editing.laying",
     "preview": ".bridge.preview",

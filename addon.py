@@ -8,13 +8,25 @@ import atexit
 import bpy
 
 from .cli import application
-from .operators import auto_update, bake, demo, live, presets, report, settings, stops, track, work
+from .operators import (
+    auto_update,
+    bake,
+    clips,
+    demo,
+    live,
+    presets,
+    report,
+    settings,
+    stops,
+    track,
+    work,
+)
 from .panels import bones, footprint, main, overlay, route, setup
 from .panels import live as live_panel
 from .panels import report as report_panel
 from .panels import track as track_panel
 
-_OPERATORS = (report, settings, bake, stops, presets, demo, auto_update, live, track, work)
+_OPERATORS = (report, settings, bake, stops, clips, presets, demo, auto_update, live, track, work)
 _PANELS = (main, report_panel, footprint, route, setup, live_panel, track_panel, bones, overlay)
 _PARTS = (*_OPERATORS, *_PANELS, application)
 

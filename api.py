@@ -75,7 +75,7 @@ def _write(shot: Shot, options: Options, take: Take) -> Report:
     report = replace(take.report, notes=tuple(notes))
     margin = blended_frames() if shot.around else 0
     report = proofed(report, rig, shot.source, take.performance.clip, options.thin, margin)
-    result[KEPT_TIMING], redone = options.keep_timing, None
+    result[KEPT_TIMING], redone = shot.source.keep_timing, None
     if shot.around:
         redone, whole = range(report.frame_start, report.frame_end + 1), shot.around.frames
         note = f"Frames {redone[0]}-{redone[-1]} were redone, and the figures are theirs."

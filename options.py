@@ -145,6 +145,7 @@ class Options:
     keep_timing: bool = _switch(
         "Keep Timing", "Keep the clip's frames and route, and fit it to the ground"
     )
+    retime: bool = _switch("Slow for Stairs", "With kept timing, slow down to take a tread a step")
     start: int | None = _frame("Start", "Set off on this frame, instead of the scene's first")
     arrive: int | None = _frame("Arrive", "Reach the last stop, or the route's end, on this frame")
     wait: float = described("seconds", "Wait", "How long each stop lasts", 1.5, 0, 600)
@@ -211,6 +212,10 @@ class Options:
             (
                 self.keep_timing and (timed or self.start is not None),
                 "Kept timing cannot start or arrive on other frames. Turn one of them off.",
+            ),
+            (
+                self.retime and not self.keep_timing,
+                "Only kept timing needs slowing for stairs. Turn that on, or this off.",
             ),
             (
                 any(stop.sit and (stop.play or stop.face or stop.align) for stop in stops),

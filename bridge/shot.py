@@ -13,6 +13,7 @@ from ..core.goals.look_at import LookAt
 from ..core.motion.character import HIPS
 from ..core.request import Clips, Request, Take
 from ..core.sources.kept_timing import keep_timing
+from ..core.sources.retiming import retime
 from ..core.sources.route import follow_route
 from ..options import Options, Stop
 from .animation import Source, read_source
@@ -60,10 +61,13 @@ def read_shot(armature: Object, options: Options) -> Shot:
     renames, chosen = renamed_bones(armature), options.bones or {}
     rig = read_bones(armature, {role: renames.get(bone, bone) for role, bone in chosen.items()})
     frames, around = options.frames, None
-    if kept and frames:
+    if kept and frames and not options.retime:
         around = read_surroundings(read_source(rig, action=options.action, keep_timing=True))
         frames = around.overlap(frames)
-    source = read_source(rig, action=options.action, frames=frames, keep_timing=kept)
+    is_apart = not (kept or options.live)
+    source = read_source(
+        rig, action=options.action, frames=frames, keep_timing=kept, acting_apart=is_apart
+    )
     rig = dressed(rig, posture_of(source), dense=is_felt)
     path = read_path(options.path) if options.path and not kept else None
     starts = np.array([source.clip.positions[0, HIPS], *([] if path is None else path.points[:1])])
@@ -117,11 +121,15 @@ def read_shot(armature: Object, options: Options) -> Shot:
         style=read_style(options),
     )
     clip = at_level_of(around, rig, source) if around else source.clip
-    named = {"idle": options.idle, "run": options.run, "sitting": options.sit_action}
-    roles = {role: takes.get(action) for role, action in named.items()}
-    clips = Clips(Take("", clip), tuple(takes.values()), **roles)
+    idle, run, sitting = map(takes.get, (options.idle, options.run, options.sit_action))
+    clips = Clips(Take("", clip), tuple(takes.values()), idle, run, sitting)
+    if source.acting:
+        times = source.acting.joints.times - first_frame / frame_rate(scene)
+        clips = replace(clips, acting=replace(source.acting.joints, times=times))
     moving = read_scene(scenery, first_frame)
-    brief = Brief(rig.character, clips, moving, request, keep_timing if kept else follow_route)
+    planner = retime if options.retime else keep_timing if kept else follow_route
+    brief = Brief(rig.character, clips, moving, request, planner)
+    source = replace(source, keep_timing=kept and not (options.retime or options.physics))
     source = replace(source, others=tuple(each.channels for each in others.values()))
     notes = (*_unused(options, edits), *_lost(source))
     return Shot(rig, source, brief, edits, read_marks(armature), around, notes)

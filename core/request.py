@@ -8,6 +8,7 @@ from .motion.clip import Clip
 from .style import Style
 
 if TYPE_CHECKING:  # It loads scipy, and enabling the add-on must not.
+    from .motion.acting import Acting
     from .plan import Goal
 
 WORK_RATE = 60.0
@@ -24,13 +25,17 @@ class Take:
 
 @dataclass(frozen=True)
 class Clips:
-    """The `source` is the walk, the run or the finished shot. Some of the `others` have a role."""
+    """The `source` is the walk, the run or the finished shot. Some of the `others` have a role.
+
+    `acting` plays over them all, on the shot's own clock.
+    """
 
     source: Take
     others: tuple[Take, ...] = ()
     idle: Take | None = None
     run: Take | None = None
     sitting: Take | None = None
+    acting: "Acting | None" = None
 
     @classmethod
     def of(cls, source: Clip) -> "Clips":

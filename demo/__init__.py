@@ -16,7 +16,7 @@ from .scenery import (
     add_ramp,
     add_staircase,
 )
-from .walk import add_walk
+from .walk import add_idle, add_run, add_walk
 
 __all__ = [
     "Demo",
@@ -27,8 +27,10 @@ __all__ = [
     "add_demo",
     "add_floor",
     "add_goal",
+    "add_idle",
     "add_path",
     "add_ramp",
+    "add_run",
     "add_staircase",
     "add_walk",
 ]

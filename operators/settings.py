@@ -98,6 +98,8 @@ class CharacterSettings(PropertyGroup):
         match name:
             case "path" | "stops" | "treads_per_step" | "start" | "speed" | "gait" | "idle" | "run":
                 return not self.keep_timing
+            case "retime":
+                return self.keep_timing
             case "arrive":
                 return not (self.keep_timing or stops)
             case "wait":

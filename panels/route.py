@@ -65,7 +65,16 @@ class SUREFOOT_PT_timing(CharacterPanel):
     bl_order = 3
 
     def draw(self, context: Context) -> None:
-        names = ("keep_timing", "start", "arrive", "wait", "gait", "treads_per_step", "live")
+        names = (
+            "keep_timing",
+            "retime",
+            "start",
+            "arrive",
+            "wait",
+            "gait",
+            "treads_per_step",
+            "live",
+        )
         fields(form(self.layout), context.scene.surefoot.armature.surefoot, *names)
 
 

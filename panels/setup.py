@@ -24,10 +24,19 @@ class SUREFOOT_PT_style(_FieldsPanel):
         SUREFOOT_PT_style_presets.draw_panel_header(self.layout)
 
 
-class SUREFOOT_PT_source(_FieldsPanel):
+class SUREFOOT_PT_source(CharacterPanel):
     bl_label = "Source"
+    bl_options = {"DEFAULT_CLOSED"}
     bl_order = 5
-    names = ("action", "frames", "idle", "run", "sit_action")
+
+    def draw(self, context: Context) -> None:
+        column, settings = form(self.layout), context.scene.surefoot.armature.surefoot
+        fields(column, settings, "action", "frames")
+        for role in ("idle", "run"):
+            row = column.row(align=True)
+            fields(row, settings, role)
+            row.operator("surefoot.suggest_clip", text="", icon="VIEWZOOM").role = role
+        fields(column, settings, "sit_action")
 
 
 class SUREFOOT_PT_keys(_FieldsPanel):

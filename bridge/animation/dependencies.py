@@ -59,7 +59,7 @@ def bones_are_plain(rig: Rig, keyed: Keyed, bones: Iterable[int] = ()) -> bool:
     )
 
 
-def upstream_bones(rig: Rig) -> set[str]:
+def upstream_bones(rig: Rig, joints: Iterable[str] = ()) -> set[str]:
     """The joints, and every bone that can move one through parents, constraints or drivers."""
     armature = rig.armature
     needs = {
@@ -74,7 +74,7 @@ def upstream_bones(rig: Rig) -> set[str]:
             for target in targets
             if target.id == armature
         )
-    found, waiting = set(), set(rig.character.joints)
+    found, waiting = set(), set(joints or rig.character.joints)
     while waiting:
         found |= waiting
         waiting = {other for name in waiting for other in needs[name] if other in needs} - found

@@ -13,12 +13,27 @@ from .origin import Origin, is_result, polish_tracks
 
 @dataclass(frozen=True)
 class Layer:
-    """`span` is in scene frames. An `opaque` layer hides what lies beneath on its channels."""
+    """`span` is in scene frames. An `opaque` layer hides what lies beneath on its channels.
+
+    `track` counts the NLA's tracks from the bottom. The active action is above them all.
+    """
 
     curves: dict[Channel, bpy.types.FCurve]
     span: tuple[float, float]
     opaque: bool
+    track: int
     strip: bpy.types.NlaStrip | None = None
+
+    @property
+    def period(self) -> float:
+        """The scene frames that its action takes to play once."""
+        return (self.span[1] - self.span[0]) / (self.strip.repeat if self.strip else 1)
+
+    @property
+    def goes_on(self) -> bool:
+        """Whether it can still move outside its keys."""
+        curves = self.curves.values()
+        return any(len(curve.modifiers) or curve.extrapolation != "CONSTANT" for curve in curves)
 
     def action_frames(self, frames: Floats) -> Floats:
         """Scene frames as frames of the layer's action."""
@@ -43,7 +58,10 @@ def find_layers(armature: bpy.types.Object, origin: Origin) -> list[Layer]:
         opaque = origin.blend_type == "REPLACE" and origin.influence == 1
         if curves:
             hidden = opaque and all(layer.curves.keys() <= curves.keys() for layer in layers)
-            top = Layer(curves, _keyed_span(origin.action, curves.values()), opaque)
+            span = _keyed_span(origin.action, curves.values())
+            top = Layer(
+                curves, span, opaque, len(getattr(armature.animation_data, "nla_tracks", ()))
+            )
             return [top] if hidden else [*layers, top]
     return layers
 
@@ -51,10 +69,10 @@ def find_layers(armature: bpy.types.Object, origin: Origin) -> list[Layer]:
 def strip_layers(armature: bpy.types.Object, solo: str = "") -> list[Layer]:
     tracks = armature.animation_data.nla_tracks if armature.animation_data else []
     beneath = tracks[: len(tracks) - len(polish_tracks(armature))]
-    playing = [track for track in beneath if (track.name == solo if solo else not track.mute)]
     return [
-        Layer(curves, (strip.frame_start, strip.frame_end), _is_opaque(strip), strip)
-        for track in playing
+        Layer(curves, (strip.frame_start, strip.frame_end), _is_opaque(strip), number, strip)
+        for number, track in enumerate(beneath)
+        if (track.name == solo if solo else not track.mute)
         for strip in _action_strips(track.strips)
         if (curves := playing_curves(armature, strip.action, slot_of(strip)))
     ]

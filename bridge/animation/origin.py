@@ -137,12 +137,19 @@ def _beneath_polish(armature: bpy.types.Object) -> dict[Channel, float]:
         return {}
     users = [armature.animation_data, *(s for track in tracks for s in strips_within(track.strips))]
     return {
-        (path, index): float((path.rpartition(".")[2].removeprefix("delta_"), index) in _ONES)
+        channel: default
         for user in users
         if user.action and not is_result(user.action)
-        for path, index in playing_curves(armature, user.action, slot_of(user))
-        if is_transform(path)
+        for channel, default in defaults_of(playing_curves(armature, user.action, slot_of(user)))
     }
+
+
+def defaults_of(channels: Iterable[Channel]) -> Iterator[tuple[Channel, float]]:
+    """What the NLA gives each transform among these, where no layer plays."""
+    for path, index in channels:
+        if is_transform(path):
+            name = path.rpartition(".")[2].removeprefix("delta_")
+            yield (path, index), float((name, index) in _ONES)
 
 
 def _moved_by(action: bpy.types.Action) -> set[str]:

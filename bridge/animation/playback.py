@@ -1,8 +1,8 @@
 """Let Blender play a rig whose constraints, drivers or NLA blending only it can evaluate."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import bpy
 import numpy as np
@@ -25,6 +25,7 @@ from .dependencies import (
 )
 from .keys import write_keys
 from .kinematics import Kinematics
+from .layers import Layer
 from .origin import Origin, is_result, polish_tracks, strips_within
 
 _POSE_VECTORS = {
@@ -56,9 +57,17 @@ class Player:
     rig: Rig
     box: Sandbox
 
-    def load(self, origin: Origin) -> None:
-        """Play the artist's own set-up from now on."""
+    def load(self, origin: Origin, layers: Sequence[Layer] = ()) -> None:
+        """Play the artist's own set-up from now on, or only some `layers` of it."""
+        if layers and all(layer.strip for layer in layers):
+            origin = replace(origin, action=None)
         origin.apply(self.box.copy)
+        if layers:
+            numbers = {layer.track for layer in layers}
+            names = {layer.strip.name for layer in layers if layer.strip}
+            for number, track in enumerate(self.box.copy.animation_data.nla_tracks):
+                for strip in filter(lambda each: each.action, strips_within(track.strips)):
+                    strip.mute |= number not in numbers or strip.name not in names
         for (path, index), value in origin.unkeyed.items():
             set_value(self.box.copy, path, index, value)
 

@@ -43,6 +43,8 @@ def write_result(
     If the last result has to be kept, that is added to `notes`.
     """
     channels = _retimed(rig, source, performance)
+    if source.acting:
+        source.acting.over(channels, first_frame)
     _pose(rig, source, performance, channels, first_frame)
     added = channels.tracks.keys() - source.channels.tracks.keys()
     unkeyed = source.origin.unkeyed | {new: number_of(rig.armature, new) for new in sorted(added)}

@@ -16,13 +16,14 @@ from ...core.request import WORK_RATE
 from ...core.rigging.matrices import clip_of
 from ...core.rigging.rotation_modes import jumps, mended
 from ..rig import Rig
+from .acting import ActingLayers, acting_layers, read_acting
 from .actions import Channel, number_of, slot_curves, slot_for, value_of
 from .channels import Channels, rotation_name, settled
 from .dependencies import bone_in, bones_are_plain, object_is_plain, upstream_bones
 from .followers import Follower, find_followers
 from .kinematics import OBJECT, Kinematics
 from .layers import Layer, find_layers, strip_layers
-from .origin import Origin, find_origin
+from .origin import Origin, defaults_of, find_origin
 from .playback import player
 from .renames import as_renamed, renamed_bones
 from .sampling import key_field, rotation_groups, sample_curves
@@ -37,7 +38,7 @@ class Source:
 
     `frames` gives each sample's place in the scene, and `stage` the object's world matrix there.
     `lost` names the bones that the action moves and the rig lacks.
-    `others` are the channels of the clips that play beside it.
+    `others` are the channels of the clips that play beside it, and `acting` is what plays over it.
     """
 
     clip: Clip
@@ -49,6 +50,7 @@ class Source:
     followers: dict[int, Follower] = field(default_factory=dict)
     lost: tuple[str, ...] = ()
     others: tuple[Channels, ...] = ()
+    acting: ActingLayers | None = None
 
     @property
     def first_frame(self) -> int:
@@ -61,11 +63,24 @@ def read_source(
     action: bpy.types.Action | None = None,
     frames: tuple[float, float] | None = None,
     keep_timing: bool = False,
+    acting_apart: bool = False,
 ) -> Source:
     """Sample `action`, or whatever played before any bake, over its own range or `frames`."""
     origin = find_origin(rig.armature, action)
     with as_renamed(origin.action, renamed_bones(rig.armature)) as played:
-        source = _read(rig, replace(origin, action=played), frames, keep_timing)
+        set_up = replace(origin, action=played)
+        layers = find_layers(rig.armature, set_up)
+        acting = acting_layers(rig, layers) if acting_apart else []
+        # Where the acting is silent, what only it keys is at rest.
+        gait = [layer for layer in layers if all(layer is not each for each in acting)]
+        only_acted = _keyed(acting) - _keyed(gait)
+        resting = {key: number_of(rig.armature, key) for key in only_acted} | dict(
+            defaults_of(only_acted)
+        )
+        set_up = replace(set_up, unkeyed=set_up.unkeyed | resting)
+        source = _read(rig, set_up, gait, frames, keep_timing)
+        if acting:
+            source = replace(source, acting=read_acting(rig, set_up, acting, source.channels))
         lost = _lost_bones(rig, played, origin.slot) if played else ()
     followers = find_followers(rig, source.channels, source.stage, source.clip)
     origin = replace(source.origin, action=origin.action)
@@ -73,9 +88,12 @@ def read_source(
 
 
 def _read(
-    rig: Rig, origin: Origin, frames: tuple[float, float] | None, keep_timing: bool
+    rig: Rig,
+    origin: Origin,
+    layers: list[Layer],
+    frames: tuple[float, float] | None,
+    keep_timing: bool,
 ) -> Source:
-    layers = find_layers(rig.armature, origin)
     first, last = frames or _span(rig, origin, layers)
     if not layers:
         raise _no_animation(rig, origin)
@@ -115,7 +133,7 @@ def _sample(rig: Rig, origin: Origin, layers: list[Layer], frames: Floats, fps: 
         steered = not (plain and object_is_plain(rig.armature, keyed))
         if steered or not direct:
             played = stack.enter_context(player(rig))
-            played.load(origin)
+            played.load(origin, layers)
         if not direct:
             channels = played.blend(frames, keyed)
         if steered:
@@ -164,10 +182,7 @@ def _span(rig: Rig, origin: Origin, layers: list[Layer]) -> tuple[float, float]:
 
 def _may_go_on(rig: Rig, layers: list[Layer]) -> bool:
     """Whether anything can still move outside the keys."""
-    curves = (curve for layer in layers for curve in layer.curves.values())
-    return not object_is_plain(rig.armature, _keyed(layers)) or any(
-        len(curve.modifiers) or curve.extrapolation != "CONSTANT" for curve in curves
-    )
+    return not object_is_plain(rig.armature, _keyed(layers)) or any(each.goes_on for each in layers)
 
 
 def _without_idle_ends(rig: Rig, source: Source, own: tuple[int, int]) -> Source:

@@ -1,6 +1,6 @@
 """Where and when a part of the body rests on the scene."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from math import atan2, dist
 
@@ -52,6 +52,9 @@ class Contact:
     @property
     def is_sole(self) -> bool:
         return self.effector <= Effector.RIGHT_SOLE
+
+    def delayed(self, seconds: float) -> "Contact":
+        return replace(self, lands=self.lands + seconds, lifts=self.lifts + seconds)
 
 
 @dataclass(frozen=True)

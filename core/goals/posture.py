@@ -12,10 +12,12 @@ from ..motion.pose import turn
 from ..motion.rotations import (
     UP,
     about,
+    angle_of,
     cross,
     dot,
     forward_of,
     inverse,
+    length,
     product,
     right_of,
     unit,
@@ -24,11 +26,19 @@ from ..motion.signals import ease, smooth
 from ..plan import MotionPlan
 from ..terrain.terrain import Terrain
 
+_GROUND_LAG = 0.2  # s over which the trunk takes up a change of slope.
 _HEAD_LAG = 0.22  # s over which the head rounds off the body's track.
 _BALANCING = 0.2  # s. Quicker changes of speed belong to the steps, and call for no lean.
 _INTO_A_START = 0.5  # Share of a lean into a change of speed that the trunk makes.
 _STEEPEST_BANK = np.radians(20)
 _CARRYING = (0.35, 0.65)  # The sine of a forearm's slope: from carrying something, to hanging.
+
+
+def incline_of(plan: MotionPlan) -> Floats:
+    """How steeply the root climbs on each frame."""
+    fps = plan.guide.fps
+    moves = smooth(np.gradient(plan.root, axis=0), _GROUND_LAG * fps) * fps / plan.size
+    return angle_of(moves[:, 2], np.hypot(length(moves[:, :2]), 0.1))
 
 
 @dataclass(frozen=True)

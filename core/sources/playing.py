@@ -81,7 +81,7 @@ class Play:
         goes_on = len(plan.guide) > first + len(own.guide)
         clock, late = np.arange(count) / WORK_RATE, first / WORK_RATE
         share = window(clock, _FADE, self.seconds - _FADE if goes_on else np.inf, _FADE)
-        contacts = [replace(c, lands=c.lands + late, lifts=c.lifts + late) for c in own.contacts]
+        contacts = [each.delayed(late) for each in own.contacts]
         feet = [FootTrack(*(track[:count] for track in vars(foot).values())) for foot in own.feet]
         mix, twists = csr_array(own.mix[:count]), own.twists[:, :count]
         frames = first + np.arange(count)

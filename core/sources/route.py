@@ -10,10 +10,8 @@ from ..gait.clip_set import ClipSet
 from ..goals.arms_in import ArmsIn
 from ..goals.ballistic import Ballistic
 from ..goals.gaze import Gaze
-from ..goals.posture import KeepLevel, Lean, LeanIn, SteadyHead
+from ..goals.posture import KeepLevel, Lean, LeanIn, SteadyHead, incline_of
 from ..motion.character import Character
-from ..motion.rotations import angle_of, length
-from ..motion.signals import smooth
 from ..plan import Goal, MotionPlan
 from ..planning.journey import Act, Acts, Journey, plan_journey
 from ..planning.schedule import Schedule, schedule
@@ -26,7 +24,6 @@ from .playing import Play
 from .sitting.sit import Sit
 
 _TEMPO_VARIATION = 0.025  # The most that a foot lands early or late, as a share of its step.
-_GROUND_LAG = 0.2  # s over which the trunk takes up a change of slope.
 
 
 def follow_route(
@@ -62,7 +59,7 @@ def walk_journey(
     for visit in journey.visits:
         if isinstance(visit.act, Sit | Play):
             plan = visit.act.over(plan, float(timed.lands[visit.arrives]))
-    return plan
+    return replace(plan, guide=clips.acting.over(character, plan.guide)) if clips.acting else plan
 
 
 def stepper_of(clips: ClipSet) -> Stepper:
@@ -101,11 +98,8 @@ def _act(
 
 
 def _goals(plan: MotionPlan, style: Style) -> tuple[Goal, ...]:
-    fps = plan.guide.fps
-    moves = smooth(np.gradient(plan.root, axis=0), _GROUND_LAG * fps) * fps / plan.size
-    incline = angle_of(moves[:, 2], np.hypot(length(moves[:, :2]), 0.1))
     return (
-        Lean(incline, style.lean),
+        Lean(incline_of(plan), style.lean),
         LeanIn(),
         SteadyHead(plan.root, style.head_steadiness),
         Gaze(style.gaze),

@@ -1,0 +1,25 @@
+"""What each of a rig's actions looks like."""
+
+from contextlib import suppress
+
+import bpy
+from bpy.types import Action, Object
+
+from ...core.errors import SurefootError
+from ...core.gait.clip_set import kind_of
+from ..rig import read_bones
+from ..scene import check_character
+from .origin import is_result
+from .source import read_source
+
+
+def find_clips(armature: Object, bones: dict[str, str] | None = None) -> dict[str, list[Action]]:
+    """The actions that move an armature, by their motion: under "walk", "run" and "idle"."""
+    check_character(armature)
+    rig = read_bones(armature, bones or {})
+    found: dict[str, list[Action]] = {"walk": [], "run": [], "idle": []}
+    for action in (each for each in bpy.data.actions if not is_result(each)):
+        with suppress(SurefootError):  # It is another rig's, or a single pose.
+            kind = kind_of(rig.character, read_source(rig, action=action).clip)
+            found.get(kind.split()[-1], []).append(action)
+    return found
