@@ -7,12 +7,14 @@ from scipy.sparse import csr_array
 
 from ..arrays import Floats
 from ..contacts.stances import Stances
+from ..kinematics.flight import flight_offset
 from ..kinematics.foot import FootPose
 from ..kinematics.joint_limits import REACH
+from ..kinematics.mass import centre_of_mass
 from ..kinematics.two_bone import KNEE_FOLLOWS, knee_axis, limb_span, pelvis_drop, solve_leg
 from ..motion.clip import Clip
 from ..motion.retime import mixed, remix, sampling
-from ..motion.rotations import orthonormal
+from ..motion.rotations import UP, orthonormal
 from ..performance import Performance
 from ..plan import MotionPlan
 from ..terrain.terrain import Terrain
@@ -22,6 +24,7 @@ from .pelvis import follow_feet
 from .settling import settling, touching_up
 from .splay import needs_splay, splay
 
+_OVER_THE_FEET = 0.85  # Share of a move of the hips that the centre makes while the feet stay.
 _SETTLINGS = 4  # Passes at most, for a sole that the shin drags.
 _SETTLED = 0.004  # Leg lengths. A pass that moves no sole further is the last.
 
@@ -40,6 +43,8 @@ def solve(plan: MotionPlan, terrain: Terrain, fps: float) -> Performance:
         plain = legs.reaching(poses)
         for side, swivel in enumerate(legs.swivels):
             swivel += splay(plan, plain, side, terrain)
+    if plan.flying.any():
+        _keep_flights(legs, poses, rise)
     stances = [foot.stances for foot in feet]
     poses = _settled(legs, poses, stances, terrain)
     mix, root, heading = plan.mix, plan.root, plan.heading
@@ -84,6 +89,15 @@ class _Legs:
             return [foot.outline(sole) for foot, sole in zip(feet, self.plan.soles, strict=True)]
         clip = self.reaching(feet)
         return [sole.skin.pose(clip) for sole in self.plan.soles]
+
+
+def _keep_flights(legs: _Legs, feet: list[FootPose], rise: Floats) -> None:
+    """Move the body, in place, against what the solved legs would do to its centre in the air."""
+    plan, body = legs.plan, legs.body
+    wanted = centre_of_mass(plan.character, body) - np.outer(rise, UP)
+    solved = centre_of_mass(plan.character, legs.reaching(feet))
+    offset = flight_offset(solved, wanted, plan.flying, body.fps)
+    body.positions[..., 2] += offset[:, 2:] / _OVER_THE_FEET
 
 
 def _settled(
