@@ -130,7 +130,7 @@ def read_shot(armature: Object, options: Options) -> Shot:
     planner = retime if options.retime else keep_timing if kept else follow_route
     brief = Brief(rig.character, clips, moving, request, planner)
     source = replace(source, keep_timing=kept and not (options.retime or options.physics))
-    source = replace(source, others=tuple(each.channels for each in others.values()))
+    source = replace(source, others=tuple(others.values()))
     notes = (*_unused(options, edits), *_lost(source))
     return Shot(rig, source, brief, edits, read_marks(armature), around, notes)
 

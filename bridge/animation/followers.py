@@ -6,10 +6,12 @@ Game rigs have IK targets and prop bones under the root, and exports bake copied
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from ...core.arrays import Floats
 from ...core.motion.clip import Clip
 from ...core.motion.pose import leg_length
+from ...core.motion.retime import mixed
 from ...core.motion.rotations import length
 from ...core.rigging.matrices import compose, invert, rigid, rotation_of
 from ..rig import Rig
@@ -57,6 +59,25 @@ def find_followers(rig: Rig, channels: Channels, stage: Floats, clip: Clip) -> d
                 within[:] = np.median(within[some], 0)
             followers[bone] = Follower(joint, within)
     return followers
+
+
+def mixed_followers(
+    own: dict[int, Follower], others: list[tuple[dict[int, Follower], int]], mix: csr_array
+) -> dict[int, Follower]:
+    """Retimed by a mix of their own clip and then the `others`, each given with its length."""
+
+    def within(bone: int, theirs: dict[int, Follower], count: int) -> Floats:
+        if bone in theirs and theirs[bone].joint == own[bone].joint:
+            return theirs[bone].within
+        return np.tile(np.median(own[bone].within, 0), (count, 1, 1))
+
+    return {
+        bone: Follower(
+            each.joint,
+            mixed(mix, np.concatenate([each.within, *(within(bone, *other) for other in others)])),
+        )
+        for bone, each in own.items()
+    }
 
 
 def place_followers(kinematics: Kinematics, followers: dict[int, Follower], clip: Clip) -> None:

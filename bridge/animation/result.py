@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import bpy
 
-from ...core.motion.retime import mixed
 from ...core.performance import Performance
 from ..rig import Rig
 from ..tags import FINGERPRINT, LAST_RESULT, NAME
@@ -15,7 +14,7 @@ from .channels import Channels
 from .controls import pose_controls
 from .dependencies import bone_in, bones_are_plain, object_is_plain
 from .edits import is_untouched
-from .followers import place_followers
+from .followers import mixed_followers, place_followers
 from .joining import joined
 from .keys import write_keys
 from .kinematics import Kinematics
@@ -66,7 +65,9 @@ def write_result(
 def _retimed(rig: Rig, source: Source, performance: Performance) -> Channels:
     if source.keep_timing:
         return source.channels.copy()
-    channels = joined(source.channels, source.others).mixed(performance.mix)
+    channels = joined(source.channels, [each.channels for each in source.others]).mixed(
+        performance.mix
+    )
     if not object_is_plain(rig.armature, channels.tracks):
         # The bones will carry the travel, and looping the object's own would make it jump back.
         for channel, track in source.channels.tracks.items():
@@ -91,12 +92,10 @@ def _pose(
         else:
             pose_controls(played, source, performance, kinematics, first_frame)
             kinematics = Kinematics(rig, channels, stage)
-    followers = {
-        bone: each
-        if source.keep_timing
-        else replace(each, within=mixed(performance.mix, each.within))
-        for bone, each in source.followers.items()
-    }
+    followers = source.followers
+    if not source.keep_timing:
+        others = [(each.followers, len(each.clip)) for each in source.others]
+        followers = mixed_followers(followers, others, performance.mix)
     place_followers(kinematics, followers, performance.clip)
 
 

@@ -38,7 +38,7 @@ class Source:
 
     `frames` gives each sample's place in the scene, and `stage` the object's world matrix there.
     `lost` names the bones that the action moves and the rig lacks.
-    `others` are the channels of the clips that play beside it, and `acting` is what plays over it.
+    `others` are the clips that play beside it, and `acting` is what plays over it.
     """
 
     clip: Clip
@@ -49,7 +49,7 @@ class Source:
     origin: Origin
     followers: dict[int, Follower] = field(default_factory=dict)
     lost: tuple[str, ...] = ()
-    others: tuple[Channels, ...] = ()
+    others: "tuple[Source, ...]" = ()
     acting: ActingLayers | None = None
 
     @property

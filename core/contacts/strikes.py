@@ -20,6 +20,8 @@ _LEAST_STEP = 0.12  # Leg lengths by which one foot must lead.
 _DOWN = 0.09  # Leg lengths over its planted height from which an ankle may be landing.
 _BOTH_FEET = 0.04  # Share of a step. With less double support than this, it may be a run.
 _SINKING = 0.035  # Leg lengths by which a runner is lower in mid-stance.
+_QUICK = 0.44  # s for a step. Walks take over 0.47, and captured runs under 0.41.
+_FLIGHT = 0.12  # Leg lengths by which both feet are up at once. Bouncy walks reach 0.08.
 _LONGEST_STRIDE = 1.5  # s, in a limp.
 _PLANTED = 0.4  # Share of the walking speed at which a foot going backward counts as planted.
 _OVERLAP = (0.14, 0.45)  # The least and the most of a walk's step that is spent on both feet.
@@ -100,17 +102,21 @@ def find_steps(character: Character, clip: Clip, bearing: float) -> list[Step]:
 
 
 def is_run(character: Character, clip: Clip, steps: list[Step]) -> bool:
-    """A runner sinks onto the standing leg, where a walker vaults over it.
+    """A run has no double support, and two of three more signs. Cartoon walks can have any one.
 
-    Neither that nor a lack of double support tells alone: cartoon walks can have either.
+    A runner sinks onto the standing leg, where a walker vaults over it; steps quickly; and flies.
     """
     start, strike, lift, stop = np.array([(s.start, s.strike, s.lift, s.stop) for s in steps]).T
-    heights = pelvis(character, clip)[:, 2] / leg_length(character, clip)
-    passing, apart = np.interp(
-        np.array([start, (start + stop) / 2]) * clip.fps, np.arange(len(clip)), heights
+    size, clock = leg_length(character, clip), np.arange(len(clip)) / clip.fps
+    passing, apart = np.interp([start, (start + stop) / 2], clock, pelvis(character, clip)[:, 2])
+    ends = [joint for leg in character.legs for joint in (leg.foot, leg.toe or leg.foot)]
+    heights = clip.positions[(clock >= start[0]) & (clock <= stop[-1])][:, ends, 2]
+    signs = (
+        (apart - passing).mean() > _SINKING * size,
+        (stop - start).mean() < _QUICK,
+        (heights - heights.min(0)).min(1).max() > _FLIGHT * size,
     )
-    on_both_feet = ((lift - strike) / (stop - start)).mean()
-    return bool(on_both_feet < _BOTH_FEET and (apart - passing).mean() > _SINKING)
+    return bool(((lift - strike) / (stop - start)).mean() < _BOTH_FEET and np.sum(signs) >= 2)
 
 
 def stance_spans(

@@ -13,7 +13,7 @@ from ..errors import NoWalkError, SurefootError
 from ..motion.character import Character
 from ..motion.clip import Clip
 from ..motion.pose import leg_length, pelvis, shoulders
-from ..motion.rotations import length, unit
+from ..motion.rotations import unit
 from ..request import Clips, Take
 from .cycle import Cycle, find_cycle
 from .idle import Idle, read_idle, standing, usual_footing
@@ -109,7 +109,7 @@ def kind_of(character: Character, clip: Clip) -> Kind:
             return "a run" if find_cycle(character, clip).runs else "a walk"
         except NoWalkError:
             return "a jump or a move"
-    heights = length(hips[:, None] - ankles).max(1)
+    heights = hips[:, 2] - ankles[..., 2].min(1)
     return "an idle" if np.median(heights) > _STANDS * size else "a sit or a crouch"
 
 

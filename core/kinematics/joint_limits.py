@@ -4,9 +4,7 @@ import numpy as np
 
 REACH = 0.9995  # Share of a limb's length. At 1 its bend has no plane, and snaps.
 TOES_BEND = np.radians(62)  # At push-off; beyond it the toes roll onto their tips.
-ANKLE_BEARING = np.radians(
-    30
-)  # Toes up, under the body's weight: people reach 28 going downstairs.
+ANKLE_BEARING = np.radians(30)  # Toes up, under the body's weight: people reach 28 on stairs.
 ANKLE_FREE = np.radians(18)  # Toes up, in a swing: people reach 10 to 22.
 KNEE_BEND = np.radians(135)  # Beyond this the calf presses on the thigh.
 HIGH_STEP = 0.53  # Leg lengths: 0.45 m for an adult, who takes it without hands.

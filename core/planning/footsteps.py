@@ -48,10 +48,12 @@ def plan_footholds(
     """
     size, stands = stepper.size, [route.start] * (sets_off is not None) + [route.end] * stops
     treads = find_treads(route, 2 * stepper.soles[LEFT].half_length, size)
-    strides = Strides.along(route, stepper, pace, stands)
+    rises = treads.levels[treads.risers] - treads.levels[treads.risers - 1]
+    scrambles = treads.risers[np.abs(rises) > HIGH_STEP * size].tolist()
+    strides = Strides.along(route, stepper, pace, stands, scrambles)
     lanes = lay_lanes(stepper, route, terrain, treads, strides, footprints)
     # A runner bounds up two treads at a time, and comes down one by one.
-    climbs = np.append(treads.levels[treads.risers] > treads.levels[treads.risers - 1], False)
+    climbs = np.append((rises > 0) & (2 * rises < HIGH_STEP * size), False)
     bounds = (climbs[treads.index] | climbs[treads.index - 1]) & (strides.running > 0.5)
     skips = np.maximum(treads_per_step, 1 + bounds)
     longest = _LONGEST_STEP * size * (1 + 3 * strides.running)

@@ -71,13 +71,19 @@ class Strides:
     from_stand: Floats
 
     @classmethod
-    def along(cls, route: Route, stepper: Stepper, pace: Pace, stands: list[int]) -> "Strides":
+    def along(
+        cls, route: Route, stepper: Stepper, pace: Pace, stands: list[int], scrambles: list[int]
+    ) -> "Strides":
+        """Nobody runs at the stations of `stands`, or of `scrambles` up or down a high step."""
         station, per_leg = np.arange(len(route.points)), stepper.size / route.spacing
-        from_stand = np.abs(station[:, None] - stands).min(1, initial=10**9) / per_leg
+        from_stand, from_walk = (
+            np.abs(station[:, None] - marks).min(1, initial=10**9) / per_leg
+            for marks in (stands, stands + scrambles * bool(pace.runs.any()))
+        )
         shares = (station - route.start) / max(route.end - route.start, 1)
         asked = np.column_stack([pace.runs, pace.speeds])[np.searchsorted(pace.ends[:-1], shares)]
         running, speed = (smooth(asked, _GAIT_CHANGE * per_leg) if len(pace.ends) > 1 else asked).T
-        running = running.clip(0, 1) * ease(from_stand / _INTO_A_RUN)
+        running = running.clip(0, 1) * ease(from_walk / _INTO_A_RUN)
         walk, run, moving = stepper.stride(False), stepper.stride(True), ease(from_stand)
         # The feet draw apart over the last stride before a stand, and together after it.
         weights = np.array([1 - moving, moving * (1 - running), moving * running])

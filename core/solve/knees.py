@@ -14,7 +14,7 @@ from ..motion.banded import roughness, second_differences, spread_back
 from ..motion.clip import Clip
 from ..motion.pose import knee_flexion, limb_vectors
 from ..motion.rotations import angle_of, inverse, length, rotate
-from ..motion.signals import ease, smooth, widened
+from ..motion.signals import ease, smooth
 from ..plan import MotionPlan
 from .feet import PlacedFoot
 
@@ -24,7 +24,7 @@ _JOLT = np.radians(5000)  # A second squared from the guide's acceleration, at o
 _SNAP = np.radians(400)  # A second squared past the limit below, at one unit.
 _SNAPS_FROM = np.radians(8000)  # A second squared.
 _EXCUSED = np.radians(11200)  # A second squared: the most that a guide's own pop excuses.
-_PUSH = 0.4  # s on either side of a flight in which the knees push off, or take the landing.
+
 _FOLD = np.radians(0.6)  # Past an ankle's limit, at one unit.
 _SLACK = np.radians(3)  # By which a swinging foot may be drawn up beyond the guide's.
 _STRAIGHTEST = np.radians(8)  # A straighter knee snaps, for the least change in its span.
@@ -90,8 +90,7 @@ class Knees:
         own_bends[:, 1:-1] = second_differences(own)
         # A jump's push outlasts a little smoothing, and is excused. A capture's pop does not.
         meant = second_differences(smooth(bent.T, 0.03 * body.fps).T)
-        jumping = widened(plan.flying, round(_PUSH * body.fps))[1:-1]
-        most = np.maximum(_EXCUSED / body.fps**2, 2 * np.abs(meant) * jumping)
+        most = np.maximum(_EXCUSED / body.fps**2, 2 * np.abs(meant))
         keyed[:, 1:-1] = maximum_filter1d(np.minimum(np.abs(second_differences(bent)), most), 3)
         return cls(
             fps=body.fps,

@@ -96,7 +96,10 @@ def _keep_flights(legs: _Legs, feet: list[FootPose], rise: Floats) -> None:
     plan, body = legs.plan, legs.body
     wanted = centre_of_mass(plan.character, body) - np.outer(rise, UP)
     solved = centre_of_mass(plan.character, legs.reaching(feet))
-    offset = flight_offset(solved, wanted, plan.flying, body.fps)
+    # A shot may open or close in the air, and then nothing says where that flight belongs.
+    flying = plan.flying & np.logical_or.accumulate(~plan.flying)
+    flying &= np.logical_or.accumulate(~plan.flying[::-1])[::-1]
+    offset = flight_offset(solved, wanted, flying, body.fps)
     body.positions[..., 2] += offset[:, 2:] / _OVER_THE_FEET
 
 

@@ -13,11 +13,12 @@ from ..kinematics.foot import FootPose
 from ..kinematics.sole import Sole
 from ..motion.banded import Spline
 from ..motion.rotations import UP, about_z, cross, length, pick, right_of, rotate, unit
-from ..motion.signals import ease
+from ..motion.signals import ease, smooth
 from ..plan import MotionPlan
 from ..terrain.terrain import Terrain
 
 _SLACK = (0.045, 0.11)  # s in which a change to the arc dies out: on the level, and on stairs.
+_KINK = 0.012  # s over which the corners of an arc's keys are rounded off.
 _OVER_LEVEL = 0.012  # Leg lengths of clearance: people's toes pass a floor by a centimetre.
 _OVER_EDGES = 0.02  # Leg lengths by which a sole clears a nosing, over it and beside it.
 _STEPPING = 0.04  # Leg lengths that a foot must rise to be seen to step.
@@ -35,7 +36,8 @@ def swing_path(
     uneven = unevenness(stances, plan.size)
     slack = np.interp(uneven, [0, 1], _SLACK) * plan.guide.fps
     spline = Spline(stances.planted, slack)
-    path = _joined(slack, planted.ankle, plan.feet[side].ankle, stances)
+    arcs = smooth(plan.feet[side].ankle, _KINK * plan.guide.fps)
+    path = _joined(slack, planted.ankle, arcs, stances)
     if (
         crowding := _crowding(path, plan, side, both[1 - side]) * ease(stances.aloft / 0.08)
     ).max() > 0:
