@@ -6,7 +6,7 @@ import pytest
 from support.checks import assert_clean_climb, file_state
 from support.control_rigs import add_leg_ik, save_rigify_human, walk_rigify
 from support.playback import joint_tracks
-from support.rigs import curves_of, key_values, worst_miss, write_detour
+from support.rigs import curves_of, key, key_values, push_down, worst_miss, write_detour
 
 import surefoot
 from surefoot import demo
@@ -56,6 +56,26 @@ def test_rigify_is_keyed_on_the_controls_that_are_switched_on(rigify, legs, keye
     assert keyed | {"torso"} <= moving
     assert not moving & idle
     assert not [name for name in moving if name[:4] in ("DEF-", "ORG-", "MCH-")]
+
+
+def test_a_rigify_human_idles_and_waves_on_its_controls(rigify):
+    stairs, bones = demo.add_staircase(steps=3, lead=1.6, landing=1.4), rigify.pose.bones
+    key(bones["torso"], "location", {1: (0, 0, -0.02), 30: (0.03, 0, -0.03), 60: (0, 0, -0.02)})
+    for side, inward in (("L", -0.38), ("R", 0.38)):
+        key(bones[f"hand_ik.{side}"], "location", {1: (inward, 0, -0.27)})
+        key(bones[f"foot_ik.{side}"], "location", {1: (0, 0, 0)})
+    idle, rigify.animation_data.action = rigify.animation_data.action, None
+    walk_rigify(rigify, "ik").rotation_euler.z = np.pi
+    push_down(rigify)
+    key(bones["hand_ik.R"], "location", {70: (0.3, -0.1, 0.65), 100: (0.2, -0.1, 0.6)})
+    push_down(rigify).extrapolation = "NOTHING"
+    report = surefoot.bake(rigify, path=demo.add_path(stairs.route), idle=idle)
+    assert not report.problems
+    frames = np.arange(1, report.frame_end + 1)
+    tracks = joint_tracks(rigify, ["DEF-upper_arm.R", "DEF-hand.R", "DEF-toe.L"], frames.tolist())
+    assert frames[tracks[:, 1, 2] > tracks[:, 0, 2]].tolist() == list(range(70, 101))
+    assert np.ptp(tracks[-25:, 2], axis=0).max() < 0.001
+    assert np.ptp(tracks[-25:, 0, 0]) > 0.01
 
 
 def test_a_rigify_human_in_ik_climbs_the_stairs_on_its_root(rigify):

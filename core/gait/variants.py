@@ -11,11 +11,11 @@ import numpy as np
 
 from ..arrays import Floats
 from ..kinematics.foot import FootTrack, read_feet
-from ..kinematics.spine import tilt_pelvis
+from ..kinematics.spine import lean, tilt_pelvis
 from ..kinematics.two_bone import knee_axis, solve_leg
 from ..motion.character import LEFT, RIGHT, Leg
 from ..motion.clip import Clip
-from ..motion.pose import knee_flexion, limb_vectors, pelvis
+from ..motion.pose import knee_flexion, limb_vectors, pelvis, shoulders
 from ..motion.retime import sampling, to_local, to_world
 from ..motion.rotations import angle_of, length, stacked
 from ..presets import read_preset
@@ -33,6 +33,7 @@ _SWING = {"stair_ascent": 0.7, "stair_descent": 0.5, "level_walk": 0.35, "on_the
 _RUNNING_SWING = 0.6  # The least share, in a run.
 _RUNNING_OVERLAP = -0.15  # Of a step: a stair runner is only just off the ground.
 _FOREFOOT = np.radians(-18)  # A stair runner's heel stays up.
+_SITTING_BACK = 0.6  # Share of a runner's lean that is given up on the way down.
 _MARCH = np.radians([38.0, -14.0, 2.5])  # A step on the spot: knee, toes, and the hip's drop.
 _OVER_THE_ARCH = np.radians(2.5)  # One who stands has the hips this far ahead of the ankles.
 _OBLIQUITY = 0.6  # Share of the measured: that study's flight ended after two steps.
@@ -103,6 +104,10 @@ def vary(cycle: Cycle, activity: str, runs: bool) -> Variant:
             # On stairs nobody lands on a heel, whatever they do on the level.
             angles[: 2 + is_ramp, side] += _OWN_SHARE * differences[: 2 + is_ramp]
     angles[2] = np.minimum(angles[2], _FOREFOOT if runs else np.inf)
+    if cycle.runs and step[1] < 0:
+        _, ahead, up = (shoulders(character, clip) - pelvis(character, clip)).mean(0)
+        level = np.zeros(len(clip))
+        lean(character, clip, level - _SITTING_BACK * max(np.arctan2(ahead, up), 0), level)
     tilt = _OBLIQUITY * (obliquities[LEFT] - obliquities[RIGHT]) / 2
     tilt_pelvis(character, clip, np.outer(tilt, [0, 1, 0]))
     clip.positions[:] -= pelvis(character, clip)[:, None]

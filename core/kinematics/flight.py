@@ -6,6 +6,7 @@ from ..arrays import Floats, Mask
 from ..motion.banded import roughness, second_differences, solve_banded, spread_back
 
 _GIVE = 0.05  # s in which the legs take up a change to the flight.
+
 _FALLING = 1e4  # How much more the flight counts than smoothness does on the ground.
 
 

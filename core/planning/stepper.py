@@ -90,7 +90,10 @@ class Strides:
         footings = stepper.stance, walk.footing, run.footing
         offsets = np.einsum("gn,gsx->snx", weights, [each.offsets for each in footings])
         facing = route.headings - (walk.bearing + running * (run.bearing - walk.bearing))
-        lengths = walk.lengths[:, None] + np.outer(run.lengths - walk.lengths, running)
+        # A step grows beyond a walk's only once it has a flight, or it would be a lunge.
+        lengths = walk.lengths[:, None] + np.outer(
+            run.lengths - walk.lengths, ease(2 * running - 1)
+        )
         return cls(
             lengths=lengths * np.sqrt(speed) * pace.stretch,
             seconds=walk.seconds.mean() + running * (run.seconds - walk.seconds).mean(),

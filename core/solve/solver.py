@@ -15,6 +15,7 @@ from ..kinematics.two_bone import KNEE_FOLLOWS, knee_axis, limb_span, pelvis_dro
 from ..motion.clip import Clip
 from ..motion.retime import mixed, remix, sampling
 from ..motion.rotations import UP, orthonormal
+from ..motion.signals import smooth
 from ..performance import Performance
 from ..plan import MotionPlan
 from ..terrain.terrain import Terrain
@@ -25,6 +26,7 @@ from .settling import settling, touching_up
 from .splay import needs_splay, splay
 
 _OVER_THE_FEET = 0.85  # Share of a move of the hips that the centre makes while the feet stay.
+_LETTING_GO = 0.015  # s in which the ground's push fades, so that the head is not jerked.
 _SETTLINGS = 4  # Passes at most, for a sole that the shin drags.
 _SETTLED = 0.004  # Leg lengths. A pass that moves no sole further is the last.
 
@@ -99,7 +101,7 @@ def _keep_flights(legs: _Legs, feet: list[FootPose], rise: Floats) -> None:
     # A shot may open or close in the air, and then nothing says where that flight belongs.
     flying = plan.flying & np.logical_or.accumulate(~plan.flying)
     flying &= np.logical_or.accumulate(~plan.flying[::-1])[::-1]
-    offset = flight_offset(solved, wanted, flying, body.fps)
+    offset = smooth(flight_offset(solved, wanted, flying, body.fps), _LETTING_GO * body.fps)
     body.positions[..., 2] += offset[:, 2:] / _OVER_THE_FEET
 
 

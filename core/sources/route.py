@@ -59,7 +59,9 @@ def walk_journey(
     for visit in journey.visits:
         if isinstance(visit.act, Sit | Play):
             plan = visit.act.over(plan, float(timed.lands[visit.arrives]))
-    return replace(plan, guide=clips.acting.over(character, plan.guide)) if clips.acting else plan
+    if clips.acting:
+        plan = replace(plan, guide=clips.acting.over(plan.character, plan.guide))
+    return plan
 
 
 def stepper_of(clips: ClipSet) -> Stepper:
