@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .api import bake, plan
+    from .api import bake, export_clip, plan
     from .bridge.animation.library import find_clips
     from .bridge.animation.stack import show_source
     from .bridge.editing.footprints import footprints
@@ -21,6 +21,7 @@ __all__ = [
     "SurefootError",
     "bake",
     "clear_plan",
+    "export_clip",
     "find_clips",
     "footprints",
     "import_recording",
@@ -36,6 +37,7 @@ __all__ = [
 _HOMES = {
     "bake": ".api",
     "plan": ".api",
+    "export_clip": ".api",
     "track": ".tracking",
     "import_recording": ".tracking",
     "show_source": ".bridge.animation.stack",

@@ -13,6 +13,7 @@ from .operators import (
     bake,
     clips,
     demo,
+    export,
     live,
     presets,
     report,
@@ -21,13 +22,37 @@ from .operators import (
     track,
     work,
 )
-from .panels import bones, footprint, main, overlay, route, setup
+from .panels import bones, engines, footprint, main, overlay, route, setup
 from .panels import live as live_panel
 from .panels import report as report_panel
 from .panels import track as track_panel
 
-_OPERATORS = (report, settings, bake, stops, clips, presets, demo, auto_update, live, track, work)
-_PANELS = (main, report_panel, footprint, route, setup, live_panel, track_panel, bones, overlay)
+_OPERATORS = (
+    report,
+    settings,
+    bake,
+    stops,
+    clips,
+    export,
+    presets,
+    demo,
+    auto_update,
+    live,
+    track,
+    work,
+)
+_PANELS = (
+    main,
+    report_panel,
+    footprint,
+    route,
+    setup,
+    engines,
+    live_panel,
+    track_panel,
+    bones,
+    overlay,
+)
 _PARTS = (*_OPERATORS, *_PANELS, application)
 
 

@@ -1,10 +1,13 @@
 """The one way in: the panel, the command and scripts all call these."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import bpy
 from bpy.types import Action, Object
 
 from .bridge.animation import write_result
@@ -15,13 +18,17 @@ from .bridge.animation.stack import push_result
 from .bridge.editing.footprints import footprints
 from .bridge.editing.laying import lay_footprints
 from .bridge.editing.markers import mark_footfalls
+from .bridge.editing.records import store_record
 from .bridge.editing.splicing import blended_frames, spliced
 from .bridge.editing.trails import store_trails
-from .bridge.files.writing import check_folder
-from .bridge.scene import include_frames
+from .bridge.files.reading import external_files
+from .bridge.files.writing import check_destination, check_folder
+from .bridge.scene import check_character, include_frames
 from .bridge.shot import Shot, read_shot
 from .bridge.tags import KEPT_TIMING
-from .computing import Take, simulate, solve, stream
+from .computing import Brief, Take, loop, simulate, solve, stream
+from .core.performance import in_place
+from .core.record import Record
 from .core.report import Report
 from .job import Job, Progress
 from .options import Options
@@ -43,14 +50,37 @@ def plan(armature: Object, **options: Any) -> Report:
     return prepare_plan(armature, Options(**options)).run()
 
 
+def export_clip(
+    armature: Object,
+    file: str | PathLike[str],
+    name: str | None = None,
+    *,
+    root_bone: bool = False,
+    bones: Mapping[str, str] | None = None,
+) -> list[str]:
+    """Write the character alone, with its result as one take, for a game engine. Returns notes.
+
+    The take has the file's `name` unless it is given one. The open file is not changed.
+    """
+    from .bridge.engines.exporting import save_clip
+
+    check_character(armature)
+    file, inputs = Path(file), external_files()
+    check_destination(file, [*inputs, *map(Path, filter(None, [bpy.data.filepath]))])
+    return save_clip(
+        file, armature, file.stem if name is None else name, root_bone, bones, inputs
+    ).notes
+
+
 def prepare_plan(armature: Object, options: Options) -> Job:
-    shot = read_shot(armature, replace(options, physics=False, export_sim=None))
+    options = replace(options, physics=False, export_sim=None)
+    shot = read_shot(armature, options)
 
     def finish(take: Take) -> Report:
         _show_plan(shot, take)
         return replace(take.report, notes=(*take.report.notes, *shot.notes))
 
-    return Job(partial(stream if options.live else solve, shot.brief), finish)
+    return Job(partial(_performer(options), shot.brief), finish)
 
 
 def prepare_bake(armature: Object, options: Options) -> Job:
@@ -58,10 +88,12 @@ def prepare_bake(armature: Object, options: Options) -> Job:
     shot = read_shot(armature, options)
     if options.export_sim:
         check_folder(Path(options.export_sim))
-    compute = partial(
-        simulate if options.physics else stream if options.live else solve, shot.brief
-    )
-    return Job(compute, partial(_write, shot, options))
+    return Job(partial(_performer(options), shot.brief), partial(_write, shot, options))
+
+
+def _performer(options: Options) -> Callable[[Brief, Progress | None], Take]:
+    chosen = (options.physics, simulate), (options.live, stream), (options.loop, loop)
+    return next((performer for is_on, performer in chosen if is_on), solve)
 
 
 def _write(shot: Shot, options: Options, take: Take) -> Report:
@@ -71,10 +103,13 @@ def _write(shot: Shot, options: Options, take: Take) -> Report:
         with filling(Path(options.export_sim), notes) as folder:
             take.simulation.export(folder)
     key = partial(_key, shot, options.thin)
-    result = write_result(rig, shot.source, take.performance, first_frame, key, notes)
-    report = replace(take.report, notes=tuple(notes))
+    performance = in_place(take.performance) if options.in_place else take.performance
+    result = write_result(rig, shot.source, performance, first_frame, key, notes)
+    record = Record.of(performance, first_frame, options.loop)
+    store_record(rig.armature, result, record)
+    report = replace(take.report, notes=tuple(notes), footfalls=record.footfalls())
     margin = blended_frames() if shot.around else 0
-    report = proofed(report, rig, shot.source, take.performance.clip, options.thin, margin)
+    report = proofed(report, rig, shot.source, performance.clip, options.thin, margin)
     result[KEPT_TIMING], redone = shot.source.keep_timing, None
     if shot.around:
         redone, whole = range(report.frame_start, report.frame_end + 1), shot.around.frames
@@ -87,7 +122,7 @@ def _write(shot: Shot, options: Options, take: Take) -> Report:
     include_frames(rig.scene, report.frame_start, report.frame_end)
     footfalls = take.performance.footsteps if options.markers else ()
     mark_footfalls(rig.armature, shot.marks, footfalls, first_frame, redone)
-    if footprints(rig.armature):
+    if footprints(rig.armature) and not options.has_course:
         _show_plan(shot, take)
     return replace(report, action=result.name)
 

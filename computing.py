@@ -69,6 +69,16 @@ def solve(brief: Brief, _progress: Progress | None) -> Take:
     return Take(performance, brief.check(performance))
 
 
+def loop(brief: Brief, _progress: Progress | None) -> Take:
+    from .core.loops.seamless import perform_loop
+
+    performance, figures = perform_loop(
+        brief.character, brief.clips, brief.scene.terrain, brief.request
+    )
+    report = brief.check(performance)
+    return Take(performance, replace(report, loop=figures, notes=(*report.notes, figures.note())))
+
+
 def stream(brief: Brief, _progress: Progress | None) -> Take:
     from .core.live.stream import perform_live
 

@@ -22,11 +22,13 @@ Kind = Literal[
     "count",
     "seconds",
     "metres",
+    "degrees",
     "factor",
     "height",
     "file",
     "choice",
 ]
+USUAL_TREAD = 0.3  # m
 _GAITS = {"walk": ("Walk", "Go at a walk"), "run": ("Run", "Go at a run")}
 
 
@@ -52,7 +54,8 @@ class Stop(NamedTuple):
 class Option(NamedTuple):
     """`limits` are the least and the greatest value of a number.
 
-    `choices` gives a label and a description for each value of a choice.
+    `choices` gives a label and a description for each value of a choice. The panel offers the
+    `usual` value of one that is otherwise left out.
     """
 
     name: str
@@ -62,6 +65,7 @@ class Option(NamedTuple):
     default: Any = None
     limits: tuple[float, float] | None = None
     choices: Mapping[str, tuple[str, str]] | None = None
+    usual: float = 0.0
 
     def check(self, value: Any) -> None:
         if value is not None and self.choices and value not in self.choices:
@@ -173,8 +177,44 @@ class Options:
     physics: bool = _switch("Physics", "Perform it with a body moved only by its joints' torques")
     export_sim: str | PathLike[str] | None = None
 
+    loop: bool = _switch("Loop", "Make one seamless stride, from the steady part of the route")
+    in_place: bool = _switch("In Place", "Take the travel and the turning out of the result")
+    riser: float | None = described(
+        "metres",
+        "Riser",
+        "Loop on stairs with such steps. Under 0 they go down",
+        None,
+        -10,
+        10,
+        usual=0.17,
+    )
+    tread: float | None = described(
+        "metres",
+        "Tread",
+        "The depth of those steps, if not 0.3 m",
+        None,
+        0.01,
+        10,
+        usual=USUAL_TREAD,
+    )
+    slope: float | None = described(
+        "degrees",
+        "Slope",
+        "Loop on a slope of so many degrees. At 0 it is level",
+        None,
+        -45,
+        45,
+        usual=10,
+    )
+
     thin: float | None = described(
-        "metres", "Thin Keys", "Drop keys while no joint strays further than this", None, 0, 0.1
+        "metres",
+        "Thin Keys",
+        "Drop keys while no joint strays further than this",
+        None,
+        0,
+        0.1,
+        usual=0.005,
     )
     nla: bool = _switch("Push to NLA", "Play the result from an NLA strip, to polish it from above")
     markers: bool = _switch("Footfall Markers", "Add a timeline marker where each foot lands")
@@ -196,6 +236,11 @@ class Options:
         """The stops in order, however they were given."""
         named = ((self.sit, True), (self.goal, False))
         return [*(Stop(target, sit) for target, sit in named if target), *self.stops]
+
+    @property
+    def has_course(self) -> bool:
+        """Whether the ground is built to measure, in place of the scene's."""
+        return self.riser is not None or self.slope is not None
 
     def _contradictions(self) -> list[tuple[Any, str]]:
         stops = self.itinerary
@@ -232,6 +277,24 @@ class Options:
             (
                 self.live and (timed or any(stop.sit for stop in stops)),
                 "A live bake cannot look ahead to sit or to arrive on a frame. Turn one off.",
+            ),
+            (
+                self.loop and (self.keep_timing or self.live or self.physics or self.look_at),
+                "A loop repeats one planned stride, with no kept timing, live bake, physics or "
+                "object to look at. Turn one off.",
+            ),
+            (
+                self.has_course and (not self.loop or self.path or self.ground or stops),
+                "A riser or a slope is the whole route of a loop. Turn on Loop, and give no "
+                "ground, path or stop.",
+            ),
+            (
+                self.riser is not None and self.slope is not None,
+                "A loop is on stairs or on a slope. Give a riser or a slope, not both.",
+            ),
+            (
+                self.tread is not None and self.riser is None,
+                "There is a tread, but no stairs. Give a riser too.",
             ),
             (
                 self.sit_action and not any(stop.sit for stop in stops),

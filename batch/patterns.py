@@ -1,4 +1,4 @@
-"""One table as many jobs: lists and wildcards among the files read, and names for those written."""
+"""One table as many jobs: lists of files and of values, wildcards, and names for the results."""
 
 import glob
 import os
@@ -13,6 +13,7 @@ from ..core.errors import SurefootError
 from ..outputs import is_kept
 
 WRITTEN = ("output", "report", "preview", "export_sim")
+VARIED = ("action", "gait", "speed", "riser", "tread", "slope")
 MOST_JOBS = 100_000
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
@@ -20,13 +21,15 @@ _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 def combinations(
     table: Mapping[str, Any], read: list[str], folder: Path
 ) -> Iterator[dict[str, Any]]:
-    """The table once for each choice of the files under the keys in `read`."""
-    choices = {key: _files(key, table[key], folder) for key in read}
+    """The table once for each choice of the files under the keys in `read`, and of its values."""
+    choices: dict[str, list[Any]] = {key: _files(key, table[key], folder) for key in read}
+    choices |= {key: _listed(table[key]) or [[]] for key in VARIED if key in table}
     if (count := prod(map(len, choices.values()))) > MOST_JOBS:
         raise SurefootError(f"It makes {count:,} jobs, and the limit is {MOST_JOBS:,}. Split it.")
     for files in product(*choices.values()):
         chosen = dict(zip(choices, files, strict=True))
-        named = {key: _filled(key, table[key], chosen) for key in WRITTEN if key in table}
+        names = {key: Path(each).stem if key in read else str(each) for key, each in chosen.items()}
+        named = {key: _filled(key, table[key], names) for key in (*WRITTEN, "clip") if key in table}
         yield {**table, **chosen, **named}
 
 
@@ -62,7 +65,7 @@ def _filled(key: str, pattern: Any, chosen: Mapping[str, str]) -> str:
         if match[1] not in chosen:
             known = ", ".join(f"{{{name}}}" for name in chosen)
             raise SurefootError(f"{key} holds {match[0]}, and this job has only {known}.")
-        return Path(chosen[match[1]]).stem
+        return chosen[match[1]]
 
     _check_name(key, pattern)
     if "*" in pattern:

@@ -22,7 +22,18 @@ _FIGURES = {
     "slide_mm": "Slide, mm",
     "seconds": "Seconds",
 }
-COLUMNS = ("output", "status", "command", *_SOURCES, *_FIGURES, "problems", "notes", "error")
+_LOOP = {"cycle_m": "distance", "rise_m": "rise", "speed_m_s": "speed"}
+COLUMNS = (
+    "output",
+    "status",
+    "command",
+    *_SOURCES,
+    *_FIGURES,
+    "problems",
+    "notes",
+    "error",
+    *_LOOP,
+)
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _STYLE = """
 :root { color-scheme: light dark; font: 15px/1.4 system-ui, sans-serif }
@@ -60,6 +71,8 @@ def _row(outcome: Outcome) -> dict[str, Any]:
     if report:
         row |= {key: report[key] for key in ("steps", "frame_start", "frame_end")}
         row |= {f"{key}_mm": round(1000 * report[key], 1) for key in ("sink", "slide")}
+        if loop := report.get("loop"):
+            row |= {column: round(loop[key], 4) for column, key in _LOOP.items()}
         problems = (f"Frame {each['frame']}: {each['message']}" for each in report["problems"])
         row |= {"problems": "\n".join(problems), "notes": "\n".join(report["notes"])}
     return row

@@ -10,12 +10,13 @@ from ..computing import Brief
 from ..core.arrays import Floats
 from ..core.errors import SurefootError
 from ..core.goals.look_at import LookAt
+from ..core.loops.ground import course
 from ..core.motion.character import HIPS
 from ..core.request import Clips, Request, Take
 from ..core.sources.kept_timing import keep_timing
 from ..core.sources.retiming import retime
 from ..core.sources.route import follow_route
-from ..options import Options, Stop
+from ..options import USUAL_TREAD, Options, Stop
 from .animation import Source, read_source
 from .animation.habits import posture_of
 from .animation.renames import renamed_bones
@@ -64,20 +65,25 @@ def read_shot(armature: Object, options: Options) -> Shot:
     if kept and frames and not options.retime:
         around = read_surroundings(read_source(rig, action=options.action, keep_timing=True))
         frames = around.overlap(frames)
-    is_apart = not (kept or options.live)
+    is_apart = not (kept or options.live or options.loop)
     source = read_source(
         rig, action=options.action, frames=frames, keep_timing=kept, acting_apart=is_apart
     )
     rig = dressed(rig, posture_of(source), dense=is_felt)
     path = read_path(options.path) if options.path and not kept else None
     starts = np.array([source.clip.positions[0, HIPS], *([] if path is None else path.points[:1])])
-    scenery = read_ground(options.ground, options.path, armature)
-    scenery = scenery.with_bystanders(rig.leg_length, starts)
-    edits = read_edits(armature)
+    if options.has_course:
+        shape = options.riser, options.tread or USUAL_TREAD, np.radians(options.slope or 0)
+        ground, path = course(rig.character, source.clip, *shape)
+        scenery, edits = Scenery(ground, ()), Edits()
+    else:
+        scenery, edits = read_ground(options.ground, options.path, armature), read_edits(armature)
+        scenery = scenery.with_bystanders(rig.leg_length, starts)
     start = scene.frame_start if options.start is None else int(options.start)
     # Until it sets off, the character stands.
     earliest = max(scene.frame_start, start - round(_LONGEST_WAIT * frame_rate(scene)))
-    first_frame = source.first_frame if kept else start if options.live else min(start, earliest)
+    first_frame = start if options.live or options.loop else min(start, earliest)
+    first_frame = source.first_frame if kept else first_frame
     others = read_clips(rig, options)
     takes = {action: Take(action.name, each.clip) for action, each in others.items()}
 

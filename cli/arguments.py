@@ -66,6 +66,7 @@ _SPELLINGS: dict[Kind, dict[str, Any]] = {
     "count": {"metavar": "N", "type": int},
     "seconds": {"metavar": "SECONDS", "type": float},
     "metres": {"metavar": "METRES", "type": float},
+    "degrees": {"metavar": "DEGREES", "type": float},
     "factor": {"metavar": "FACTOR", "type": float},
     "height": {"metavar": "METRES", "type": float},
     "file": {"metavar": "FILE", "type": Path},
@@ -135,6 +136,8 @@ def describe_files(parser: ArgumentParser) -> None:
         metavar="ROLE=NAME",
         help="Correct the bone found for a role; may be repeated",
     )
+    add("--clip", metavar="NAME", help="Write the character alone, with one take of this name")
+    add("--root-bone", action="store_true", help="Export a root on the ground, with the travel")
     add("--report", type=Path, metavar="FILE.json", help="Also write the report here")
     add("--preview", type=Path, metavar="FILE", help="Also render an .mp4, or a .png of poses")
     add("--export-sim", type=Path, metavar="FOLDER", help="Also write the simulation, for MuJoCo")

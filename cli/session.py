@@ -5,6 +5,7 @@ from argparse import Namespace
 from collections.abc import Iterable
 from dataclasses import asdict, replace
 from difflib import SequenceMatcher
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +14,9 @@ from bpy.types import ID
 
 from ..bridge import files
 from ..bridge.files.clock import span_of
-from ..bridge.files.ledger import listed
+from ..bridge.files.ledger import Ledger, listed
 from ..bridge.files.reading import RANGED_FORMATS
+from ..bridge.files.writing import check_name, kind_of
 from ..bridge.preview import PREVIEW_FORMATS, preview
 from ..bridge.rig import read_rig
 from ..bridge.scene import check_character, only_character
@@ -58,7 +60,7 @@ class Session:
         arguments, written = self.arguments, self._written
         frames = range(report.frame_start, report.frame_end + 1)
         self._settle_range(frames)
-        written.add(files.save_file(arguments.output, self.armature, frames, self._read.files))
+        written.add(self._save_output(frames))
 
         def noted() -> Report:
             return replace(report, notes=(*self._read.notes, *report.notes, *written.notes))
@@ -90,8 +92,25 @@ class Session:
         written = [str(file) for file in (self.arguments.output, self.arguments.preview) if file]
         return [*describe(self.save(report)), f"Wrote {' and '.join(written)}"]
 
+    def _save_output(self, frames: range) -> Ledger:
+        given, armature, inputs = self.arguments, self.armature, self._read.files
+        if given.clip is None and not given.root_bone:
+            return files.save_file(given.output, armature, frames, inputs)
+        from ..bridge.engines.exporting import rooted, save_clip  # It loads more of scipy.
+
+        if given.clip is not None:
+            bones = dict(given.bone)
+            return save_clip(given.output, armature, given.clip, given.root_bone, bones, inputs)
+        with_root = partial(rooted, bones=dict(given.bone))
+        saved = files.save_file(given.output, armature, frames, inputs, with_root)
+        if kind_of(given.output) is None:
+            saved.notes.append("A .blend result keeps your rig as it is. Use --clip for a root.")
+        return saved
+
     def _check_destinations(self) -> None:
         arguments = self.arguments
+        if arguments.clip is not None:
+            check_name(arguments.clip)
         files.check_destination(arguments.output, self._read.files)
         for file, formats in ((arguments.report, [".json"]), (arguments.preview, PREVIEW_FORMATS)):
             if file:

@@ -1,6 +1,6 @@
 """What every performer returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from scipy.sparse import csr_array
 
@@ -8,6 +8,7 @@ from .arrays import Floats
 from .contacts.contact import Contact, Effector
 from .kinematics.sole import Sole
 from .motion.clip import Clip
+from .motion.rotations import about_z, product, rotate
 
 
 @dataclass(frozen=True)
@@ -36,3 +37,14 @@ class Performance:
     @property
     def sittings(self) -> tuple[Contact, ...]:
         return tuple(contact for contact in self.contacts if contact.effector == Effector.SEAT)
+
+
+def in_place(performance: Performance) -> Performance:
+    """With the root held where it starts, and the body carried back with it."""
+    clip, root, heading = performance.clip, performance.root, performance.heading
+    back = about_z(heading[0] - heading)[:, None]
+    positions = root[0] + rotate(back, clip.positions - root[:, None])
+    clip = replace(clip, positions=positions, rotations=product(back, clip.rotations))
+    return replace(
+        performance, clip=clip, root=0 * root + root[0], heading=0 * heading + heading[0]
+    )

@@ -17,6 +17,38 @@ class Problem:
 
 
 @dataclass(frozen=True)
+class Footfall:
+    """The "left" or the "right" foot lands on this frame."""
+
+    side: str
+    frame: int
+
+
+@dataclass(frozen=True)
+class LoopFigures:
+    """One cycle lasts `frames`, and goes `distance` in plan and `rise` up, at `speed` in plan.
+
+    `travel` is the same move in the scene's axes, and `turn` is in degrees to the left.
+    """
+
+    frames: int
+    travel: tuple[float, float, float]
+    distance: float
+    rise: float
+    turn: float
+    speed: float
+
+    def note(self) -> str:
+        way = "up" if self.rise > 0 else "down"
+        climb = f" and {abs(self.rise):.3f} m {way}" if round(self.rise, 3) else " on the level"
+        turn = f", and turns {self.turn:.1f} degrees" if self.turn else ""
+        return (
+            f"The loop is one stride in {self.frames} frames. A cycle travels "
+            f"{self.distance:.3f} m{climb}, at {self.speed:.3f} m/s{turn}."
+        )
+
+
+@dataclass(frozen=True)
 class Report:
     """Figures measured on the result, in metres, and what was decided on the artist's behalf."""
 
@@ -29,6 +61,8 @@ class Report:
     notes: tuple[str, ...] = ()
     action: str = ""
     physics: "Figures | None" = None
+    footfalls: tuple[Footfall, ...] = ()
+    loop: LoopFigures | None = None
 
     def summary(self) -> str:
         doubts = f", {len(self.problems)} to check" if self.problems else ""

@@ -1,6 +1,6 @@
 """An option as a Blender property."""
 
-from math import inf
+from math import degrees, inf, radians
 from typing import Any
 
 import bpy
@@ -12,8 +12,7 @@ from ..bridge.scene import metres_per_unit
 from ..options import Option
 
 AUTOMATIC = "auto"  # A choice that is not given.
-_OPTIONAL = ("frame", "frames", "metres")  # Kinds that have no value which means "not given".
-_TOLERANCE = 0.005  # m
+_OPTIONAL = ("frame", "frames", "metres", "degrees")  # Kinds with no value for "not given".
 
 
 def tag_changed(settings: PropertyGroup, _context: Context | None = None) -> None:
@@ -37,6 +36,10 @@ def value_of(settings: Any, option: Option) -> Any:
     match option.kind:
         case "height":
             return value * metres_per_unit() or None
+        case "metres":
+            return value * metres_per_unit()
+        case "degrees":
+            return round(degrees(value), 4)  # Or its single precision would pass a limit.
         case "file":
             return bpy.path.abspath(value) or None
         case "choice":
@@ -85,8 +88,11 @@ def option_property(option: Option, *, bakes: bool = True) -> Any:
             )
         case "metres":
             return props.FloatProperty(
-                default=_TOLERANCE, min=least, step=0.1, precision=3, unit="LENGTH", **still
+                default=option.usual, min=least, step=0.1, precision=3, unit="LENGTH", **still
             )
+        case "degrees":
+            usual, least, most = map(radians, (option.usual, least, most))
+            return props.FloatProperty(default=usual, min=least, max=most, subtype="ANGLE", **still)
         case "factor":
             still["description"] += ", as a factor on the walk's own"
             return props.FloatProperty(default=1, min=least, max=most, subtype="FACTOR", **still)

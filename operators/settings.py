@@ -7,7 +7,7 @@ from bpy import props
 from bpy.types import Object, PropertyGroup
 
 from ..bridge.rig import ROLES
-from ..bridge.scene import metres_per_unit, only_character
+from ..bridge.scene import only_character
 from ..bridge.tags import OWNER
 from ..core.errors import SurefootError
 from ..options import OPTIONS, STOP_OPTIONS, Option, Stop
@@ -76,6 +76,15 @@ class CharacterSettings(PropertyGroup):
             update=tag_changed,
             options=set(),
         ),
+        "clip": props.StringProperty(
+            name="Take", description="The exported take's name. If empty, it is the file's"
+        ),
+        "root_bone": props.BoolProperty(
+            name="Root Bone",
+            description="Export a root on the ground that carries travel and heading, if the rig "
+            "has none. Your rig is not changed",
+            options=set(),
+        ),
         "bones": props.PointerProperty(type=BoneSettings, description="Corrections to the bones"),
         "report": props.PointerProperty(type=ReportSettings, description="The last report"),
     }
@@ -85,8 +94,6 @@ class CharacterSettings(PropertyGroup):
         values = {name: _given(self, name) for name in OPTIONS if self.applies(name)}
         if self.use_frames:
             values["frames"] = tuple(self.frames)
-        if self.use_thin:
-            values["thin"] = self.thin * metres_per_unit()
         if self.applies("stops"):
             values["stops"] = [stop.as_stop() for stop in self.stops if stop.target]
         values["bones"] = {role: bone for role in ROLES if (bone := getattr(self.bones, role))}
@@ -94,8 +101,17 @@ class CharacterSettings(PropertyGroup):
 
     def applies(self, name: str) -> bool:
         """Whether a setting has any bearing, given the others."""
-        stops = [stop for stop in self.stops if stop.target and not self.keep_timing]
+        has_course = self.loop and (self.use_riser or self.use_slope)
+        stops = [
+            stop for stop in self.stops if stop.target and not (self.keep_timing or has_course)
+        ]
         match name:
+            case "ground" | "path" | "stops" if has_course:
+                return False
+            case "riser" | "slope":
+                return self.loop
+            case "tread":
+                return self.loop and self.use_riser
             case "path" | "stops" | "treads_per_step" | "start" | "speed" | "gait" | "idle" | "run":
                 return not self.keep_timing
             case "retime":

@@ -41,7 +41,7 @@ def show_source(armature: Object, shown: bool = True) -> None:
     if not shown:
         _put_back(armature)
     elif ASIDE not in armature:
-        if (result := _playing_result(armature)) is None:
+        if (result := playing_result(armature)) is None:
             raise SurefootError(f'"{armature.name}" plays no result. Bake it first.')
         _set_aside(armature, result)
 
@@ -83,7 +83,7 @@ def playing_alone(armature: Object) -> Iterator[None]:
         before.apply(armature)
 
 
-def _playing_result(armature: Object) -> Action | None:
+def playing_result(armature: Object) -> Action | None:
     if strip := polished_strip(armature):
         return strip.action
     active = armature.animation_data and armature.animation_data.action

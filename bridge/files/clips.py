@@ -52,6 +52,8 @@ def spare_clips(contents: Contents, shot: str) -> tuple[list[SpareClip], list[st
     armature = contents.armature
     shapes = (getattr(obj.data, "shape_keys", None) for obj in contents.objects)
     owners = list(dict.fromkeys([armature, *contents.objects, *filter(None, shapes)]))
+    if contents.is_stand_in:
+        owners = [owner for owner in owners if owner != armature]
     clips: dict[str, SpareClip] = {}
     paths = {curve.data_path for action in bpy.data.actions for curve in all_curves(action)}
     keyed = set(map(bone_in, paths))

@@ -17,11 +17,13 @@ OURS = "surefoot"  # Starts the name of each property that only a .blend file ha
 
 @dataclass(frozen=True)
 class Contents:
-    """`armature` is the character, and is among `objects`."""
+    """`armature` is the character, and is among `objects`. No spare action fits a stand-in."""
 
     armature: Object
     objects: list[Object]
     hidden: list[str]
+    notes: tuple[str, ...] = ()
+    is_stand_in: bool = False
 
 
 def gather(armature: Object) -> Contents:

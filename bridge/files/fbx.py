@@ -1,12 +1,13 @@
 """Write an FBX file that plays as the scene does."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.types import Camera, Object
+from bpy.types import Action, Camera, Object, PoseBone
 
+from ...core.arrays import Floats
 from ..animation.actions import all_curves
 from ..animation.dependencies import bone_in
 from ..tags import LAST_RESULT
@@ -19,6 +20,16 @@ _ASIDE = 1e-4  # Of the parent's length. The importer's own tolerance is a hundr
 # Drops only keys that repeat the last, to a part in ten million. Any more would let planted feet
 # slide, and with 0 the exporter keys every object, even the stairs.
 _ROUNDING = 1e-4
+_EVERY_FILE = {
+    "use_selection": True,
+    "use_custom_props": True,
+    "add_leaf_bones": False,
+    "bake_anim_use_all_actions": False,
+    "bake_anim_use_nla_strips": False,
+    "bake_anim_simplify_factor": _ROUNDING,
+    "path_mode": "COPY",
+    "embed_textures": True,
+}
 
 
 def export_fbx(draft: Path, contents: Contents, clips: Sequence[SpareClip]) -> None:
@@ -29,9 +40,9 @@ def export_fbx(draft: Path, contents: Contents, clips: Sequence[SpareClip]) -> N
     """
     from io_scene_fbx import export_fbx_bin as exporter
 
-    _keep_unconnected(contents.armature)
-    _fit_by_width(obj.data for obj in contents.objects if obj.type == "CAMERA")
     shot_alone, result = exporter.fbx_animations, contents.armature.get(LAST_RESULT)
+    _keep_unconnected(contents.armature, result)
+    _fit_by_width(obj.data for obj in contents.objects if obj.type == "CAMERA")
 
     def every_take(scene_data: Any) -> Any:
         takes, animated, first, last = shot_alone(scene_data)
@@ -51,20 +62,49 @@ def export_fbx(draft: Path, contents: Contents, clips: Sequence[SpareClip]) -> N
     exporter.fbx_animations = every_take if clips else shot_alone
     try:
         with tags_aside(contents.objects):
-            outcome = bpy.ops.export_scene.fbx(
-                filepath=str(draft),
-                use_selection=True,
-                use_custom_props=True,
-                add_leaf_bones=False,
-                bake_anim_use_all_actions=False,
-                bake_anim_use_nla_strips=False,
-                bake_anim_simplify_factor=_ROUNDING,
-                path_mode="COPY",
-                embed_textures=True,
-            )
+            outcome = bpy.ops.export_scene.fbx(filepath=str(draft), **_EVERY_FILE)
     finally:
         exporter.fbx_animations = shot_alone
     finished(outcome)
+
+
+def export_fbx_clip(
+    draft: Path, contents: Contents, bone: PoseBone, curves: Mapping[str, Floats]
+) -> None:
+    """One take, named after the scene. `curves` become keyed custom properties of the `bone`.
+
+    The exporter keys no such property itself.
+    """
+    from io_scene_fbx import export_fbx_bin as exporter
+
+    _keep_unconnected(contents.armature, contents.armature.animation_data.action)
+    plain = exporter.fbx_animations
+
+    def with_curves(scene_data: Any) -> Any:
+        takes, *rest = plain(scene_data)
+        key = next(
+            each.key for each in scene_data.objects if each.is_bone and each.bdata == bone.bone
+        )
+        nodes = takes[0][1][key][1]
+        times = next(iter(nodes["Lcl Rotation"][1].values()))[2][0]
+        for name, values in curves.items():
+            curve = f"{key}|{name}|curve", 0.0, (times, values), True
+            nodes[name] = f"{key}|{name}", {f"d|{name}": curve}, name
+        # The nodes are written next. Unity takes their own transforms for the reference pose.
+        contents.armature.data.pose_position = "REST"
+        bpy.context.view_layer.update()
+        return takes, *rest
+
+    for name in curves:
+        bone[name] = 0.0
+    select(contents.objects)
+    exporter.fbx_animations = with_curves
+    try:
+        options = _EVERY_FILE | {"bake_anim_simplify_factor": 0.0, "mesh_smooth_type": "FACE"}
+        with tags_aside(contents.objects):
+            finished(bpy.ops.export_scene.fbx(filepath=str(draft), **options))
+    finally:
+        exporter.fbx_animations = plain
 
 
 def _at_rest(exporter: Any, scene_data: Any, contents: Contents, clips: Sequence[SpareClip]) -> Any:
@@ -110,10 +150,9 @@ def _fit_by_width(cameras: Iterable[Camera]) -> None:
         camera.sensor_fit = "HORIZONTAL"
 
 
-def _keep_unconnected(armature: Object) -> None:
+def _keep_unconnected(armature: Object, result: Action | None) -> None:
     """Blender's importer connects a bone that lies on its parent's axis, and then ignores its
     location keys. So move each bone that has such keys a hair off that axis."""
-    result = armature.get(LAST_RESULT)
     curves = all_curves(result) if result else []
     keyed = {bone_in(curve.data_path) for curve in curves if curve.data_path.endswith("location")}
     if not keyed:

@@ -22,7 +22,7 @@ from .clips import SpareClip, alone, shapes_moved_by, shot_aside
 from .clock import animated_parts, whole_frames
 from .contents import OURS, Contents, lineage, select, with_supports
 from .failures import finished
-from .gltf_document import Document, files_of, path_of
+from .gltf_document import Document, Entry, files_of, path_of
 from .ledger import Ledger
 from .shapes import apply_modifiers
 
@@ -57,8 +57,14 @@ def import_gltf(file: Path) -> Ledger:
     return Ledger(files=files_of(file))
 
 
-def export_gltf(draft: Path, contents: Contents, shot: str, clips: Sequence[SpareClip]) -> None:
-    """The shot is the first animation, which is the one that viewers play."""
+def export_gltf(
+    draft: Path,
+    contents: Contents,
+    shot: str,
+    clips: Sequence[SpareClip],
+    extras: Entry | None = None,
+) -> None:
+    """The shot is the first animation, which is the one that viewers play. It has the `extras`."""
     form = "GLB" if draft.suffix.lower() == ".glb" else "GLTF_SEPARATE"
     # Before 4.5, applying modifiers drops the shape keys of a mesh that has only an armature's.
     applies = bpy.app.version >= (4, 5) or not bpy.data.shape_keys
@@ -79,6 +85,8 @@ def export_gltf(draft: Path, contents: Contents, shot: str, clips: Sequence[Spar
     scene, armature = bpy.context.scene, contents.armature
     movers = [obj for obj in contents.objects if _may_move(obj, exported)]
     add(shot, movers, (scene.frame_start, scene.frame_end), Fraction(1))
+    if extras:
+        document.tree["animations"][0]["extras"] = extras
     with shot_aside(armature, armature.get(LAST_RESULT)):
         for clip in clips:
             movers = [owner for owner in clip.parts if isinstance(owner, Object)]

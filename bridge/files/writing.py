@@ -2,8 +2,8 @@
 
 import os
 import shutil
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
 import bpy
@@ -27,6 +27,10 @@ from .usd import USD_FORMATS, export_usd, install_textures
 
 _KINDS = {".fbx": FBX, ".glb": GLTF, ".gltf": GLTF, ".bvh": BVH, **dict.fromkeys(USD_FORMATS, USD)}
 RESULT_FORMATS = (".blend", *_KINDS)
+_LONGEST_NAME = 63  # Bytes, in Blender 4.
+
+Recast = Callable[[Contents], AbstractContextManager[Contents]]
+"""What is exported in place of a scene's own contents."""
 
 
 def check_destination(
@@ -53,27 +57,56 @@ def check_folder(folder: Path) -> None:
         raise SurefootError(f'"{nearest}" is not a folder that can be written in. Give another.')
 
 
+def check_name(name: str) -> None:
+    """Refuse a name that no take can have."""
+    if not (isinstance(name, str) and name.strip() and name.isprintable()):
+        raise SurefootError(f"The clip's name is {name!r}. Give it one, such as WalkUp.")
+    if len(name.encode()) > _LONGEST_NAME:
+        raise SurefootError(f'The clip\'s name "{name}" is over {_LONGEST_NAME} bytes. Shorten it.')
+
+
+def kind_of(file: Path) -> str | None:
+    """None for a .blend file."""
+    return _KINDS.get(format_of(file, RESULT_FORMATS))
+
+
 def save_file(
-    file: Path, armature: Object, frames: range | None = None, inputs: Collection[Path] = ()
+    file: Path,
+    armature: Object,
+    frames: range | None = None,
+    inputs: Collection[Path] = (),
+    recast: Recast = nullcontext,
 ) -> Ledger:
     """Write the scene over its frame range, or for BVH the armature alone over `frames`.
 
     After an export the scene plays as before, but is changed in ways that should not be saved.
     """
-    suffix, ledger = format_of(file, RESULT_FORMATS), Ledger(files=[file])
-    with staged(file, ledger.notes) as draft:
-        if suffix == ".blend":
+    kind, ledger = kind_of(file), Ledger(files=[file])
+    with exporting(file, ledger, inputs) as draft:
+        if kind is None:
             _save_blend(draft, file)
             return ledger
-        kind, frames = _KINDS[suffix], frames or scene_frames(bpy.context.scene)
-        ledger.notes += _export(draft, kind, armature, frames)
+        scene = bpy.context.scene
+        if kind in (GLTF, USD):  # Their exporters take a scene's unit for a metre, whatever it is.
+            scale_objects(list(scene.objects), metres_per_unit(), scene.name)
+            scene.unit_settings.scale_length = 1.0
+        shot = scene.name if kind == FBX else (armature.get(LAST_RESULT) or armature).name
+        with recast(gather(armature)) as contents:
+            ledger.notes += _export(draft, kind, contents, shot, frames or scene_frames(scene))
+    return ledger
+
+
+@contextmanager
+def exporting(file: Path, ledger: Ledger, inputs: Collection[Path]) -> Iterator[Path]:
+    """`staged`, for a result that may come with buffers and textures."""
+    kind = kind_of(file)
+    with staged(file, ledger.notes) as draft:
+        yield draft
         for part in (part for part in draft.parent.rglob("*") if part.is_file()):
             require_whole(part)
         if kind in (GLTF, USD):
-            ledger.files += (install_parts if kind == GLTF else install_textures)(
-                draft, file, inputs
-            )
-    return ledger
+            install_beside = install_parts if kind == GLTF else install_textures
+            ledger.files += install_beside(draft, file, inputs)
 
 
 @contextmanager
@@ -93,27 +126,21 @@ def _save_blend(draft: Path, file: Path) -> None:
     beside.rename(draft)
 
 
-def _export(draft: Path, kind: str, armature: Object, frames: range) -> list[str]:
+def _export(draft: Path, kind: str, contents: Contents, shot: str, frames: range) -> list[str]:
     """Returns notes on what was left out."""
-    scene = bpy.context.scene
-    if kind in (GLTF, USD):  # Their exporters take a scene's unit for a metre, whatever its scale.
-        scale_objects(list(scene.objects), metres_per_unit(), scene.name)
-        scene.unit_settings.scale_length = 1.0
-    contents = gather(armature)
-    shot = scene.name if kind == FBX else (armature.get(LAST_RESULT) or armature).name
     clips, unused = spare_clips(contents, shot)
-    notes = losses(kind, contents)
+    notes = [*contents.notes, *losses(kind, contents)]
     if kind in (USD, BVH) and (others := [*(clip.name for clip in clips), *unused]):
         notes.append(loss(kind, "other actions", others))
     elif unused:
         notes.append(loss(kind, "actions that fit none of its objects", unused))
     if kind == BVH:
-        export_bvh(draft, armature, frames)
+        export_bvh(draft, contents.armature, frames)
         return notes
     if contents.hidden:
         notes.append(f"These are hidden, so they were left out: {listed(contents.hidden)}.")
     notes += _keep_shape_keys(kind, contents)
-    _tell_images_apart(kind)
+    tell_images_apart(kind)
     if kind == FBX:
         export_fbx(draft, contents, clips)
     elif kind == GLTF:
@@ -135,7 +162,7 @@ def _keep_shape_keys(kind: str, contents: Contents) -> list[str]:
     return [loss(kind, what, names) for what, names in found.items() if names]
 
 
-def _tell_images_apart(kind: str) -> None:
+def tell_images_apart(kind: str) -> None:
     """The FBX and USD exporters know an image by its file's name, whatever its folder."""
     seen: dict[str, object] = {}
     for number, image in enumerate(each for each in bpy.data.images if each.source == "FILE"):

@@ -1,0 +1,1 @@
+"""Clips that a game engine can use as they are."""

@@ -1,0 +1,1 @@
+"""A seamless cycle, from the steady part of a route."""
