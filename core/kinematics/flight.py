@@ -5,9 +5,9 @@ import numpy as np
 from ..arrays import Floats, Mask
 from ..motion.banded import roughness, second_differences, solve_banded, spread_back
 
-_GIVE = 0.05  # s in which the legs take up a change to the flight.
+_GIVE = 0.09  # s in which the legs take up a change to the flight.
 
-_FALLING = 1e4  # How much more the flight counts than smoothness does on the ground.
+_FALLING = 1e3  # How much more the flight counts than smoothness does on the ground.
 
 
 def flight_offset(centre: Floats, wanted: Floats, flying: Mask, fps: float) -> Floats:

@@ -26,7 +26,7 @@ from .settling import settling, touching_up
 from .splay import needs_splay, splay
 
 _OVER_THE_FEET = 0.85  # Share of a move of the hips that the centre makes while the feet stay.
-_LETTING_GO = 0.015  # s in which the ground's push fades, so that the head is not jerked.
+_LETTING_GO = 0.02  # s in which the ground's push fades, so that the head is not jerked.
 _SETTLINGS = 4  # Passes at most, for a sole that the shin drags.
 _SETTLED = 0.004  # Leg lengths. A pass that moves no sole further is the last.
 
