@@ -36,9 +36,12 @@ def joined(first: Channels, others: Sequence[Channels]) -> Channels:
         name, mode = rotation_name(owner), owner.rotation_mode
         own, *rest = np.split(whole.get(owner, name), starts)
         near = own[len(own) // 2]
-        rest = [
-            rotation_modes.from_matrices(rotation_modes.to_matrices(each, mode), mode, near)
-            for each in rest
-        ]
+        if mode != "QUATERNION":
+            turns = (rotation_modes.to_matrices(each, mode) for each in rest)
+            rest = [rotation_modes.from_matrices(each, mode, near) for each in turns]
+        elif any(flips := [len(each) and each[len(each) // 2] @ near < 0 for each in rest]):
+            rest = [-each if flip else each for each, flip in zip(rest, flips, strict=True)]
+        else:
+            continue
         whole.set(owner, name, np.concatenate([own, *rest]))
     return whole

@@ -1,6 +1,7 @@
 """All the ways in which one character gets about: its own clips, and what is made from them."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, TypeVar
@@ -24,6 +25,7 @@ from .variants import Variant, nominal_step, vary
 Kind = Literal["a walk", "a run", "an idle", "a sit or a crouch", "a fall", "a jump or a move"]
 
 _STANDS = 0.72  # Leg lengths from the hips down to the lower ankle.
+_SNEAKS = 0.6  # Share of a crouched walk's height to which its idle may sink.
 _RESTLESS = 0.3  # Leg lengths over which an idle's ankles and hips may stray.
 _WALKING_STEP = 0.55  # s, of a runner who has no walk.
 
@@ -48,12 +50,13 @@ class ClipSet:
         walk = _among(find_cycle(character, clips.source.clip, None, strides), clips.source, clips)
         run, idle = walk if walk.runs else None, None
         if clips.run:
-            _require(character, clips.run, "a run")
-            run = _among(
-                find_cycle(character, clips.run.clip, walk.soles, strides), clips.run, clips
-            )
+            run = _among(_find_run(character, clips.run, walk, strides), clips.run, clips)
         if clips.idle:
-            _require(character, clips.idle, "an idle")
+            # One who sneaks along may wait in a crouch.
+            height = _hip_height(character, clips.source.clip)
+            stands = _STANDS if height > _STANDS else _SNEAKS * height
+            if (kind := kind_of(character, clips.idle.clip, stands)) != "an idle":
+                raise _mistaken(clips.idle, "an idle", kind)
             idle = _among(read_idle(character, walk.soles, clips.idle.clip), clips.idle, clips)
         return cls(walk, run, idle, stance_width)
 
@@ -97,7 +100,7 @@ class ClipSet:
         return footing.widened(self.stance_width, least)
 
 
-def kind_of(character: Character, clip: Clip) -> Kind:
+def kind_of(character: Character, clip: Clip, stands: float = _STANDS) -> Kind:
     """What a clip looks like, by its motion alone."""
     clip = clip[settled_start(character, clip) :]
     size, hips = leg_length(character, clip), pelvis(character, clip)
@@ -109,15 +112,26 @@ def kind_of(character: Character, clip: Clip) -> Kind:
             return "a run" if find_cycle(character, clip).runs else "a walk"
         except NoWalkError:
             return "a jump or a move"
-    heights = hips[:, 2] - ankles[..., 2].min(1)
-    return "an idle" if np.median(heights) > _STANDS * size else "a sit or a crouch"
+    return "an idle" if _hip_height(character, clip) > stands else "a sit or a crouch"
 
 
-def _require(character: Character, take: Take, wanted: Kind) -> None:
-    if (kind := kind_of(character, take.clip)) != wanted:
-        raise SurefootError(
-            f'Action "{take.name}" is not {wanted}: it looks like {kind}. Pick another action.'
-        )
+def _hip_height(character: Character, clip: Clip) -> float:
+    """The usual leg lengths from the lower ankle up to the hips."""
+    ankles = clip.positions[:, [leg.foot for leg in character.legs], 2].min(1)
+    return float(np.median(pelvis(character, clip)[:, 2] - ankles)) / leg_length(character, clip)
+
+
+def _find_run(character: Character, take: Take, walk: Cycle, strides: int) -> Cycle:
+    with suppress(NoWalkError):
+        if (cycle := find_cycle(character, take.clip, walk.soles, strides)).runs:
+            return cycle
+    raise _mistaken(take, "a run", kind_of(character, take.clip))
+
+
+def _mistaken(take: Take, wanted: Kind, kind: Kind) -> SurefootError:
+    return SurefootError(
+        f'Action "{take.name}" is not {wanted}: it looks like {kind}. Pick another action.'
+    )
 
 
 def _among(looped: Looped, take: Take, clips: Clips) -> Looped:
