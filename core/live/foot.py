@@ -1,12 +1,12 @@
 """A remapped foot: it rolls on its support, and swings to the next as the real one does."""
 
-from math import dist, radians, sin
+from math import acos, atan2, dist, radians, sin
 
 import numpy as np
 
 from ..arrays import Floats
 from ..gait.toe_heel import Anchors, State, weighted_pitch
-from ..kinematics.joint_limits import TOES_BEND
+from ..kinematics.joint_limits import ANKLE_BEARING, ANKLE_FREE, TOES_BEND
 from ..motion.rotations import UP, on_slope
 from ..terrain.terrain import Terrain
 from .gait import FootGait
@@ -19,6 +19,8 @@ from .walker import Walker
 
 _FLAT, _PEELED = radians(5), radians(40)  # A real pitch that is noise, and one that is toe-off.
 _SETTLE, _QUICKEST_SWING, _CATCH_UP, _RATE_LAG = 0.18, 0.24, 0.08, 0.02  # An adult's seconds.
+_FLIGHT = radians(25)  # The incline of ordinary stairs.
+_ARC_LOST = 0.7  # The share of a real foot's lift that a flight swallows.
 _LET_GO = 0.25  # Share of a swing in which the foot takes up the real one's turn and arc.
 _ROUNDED = radians(20)
 _TOES_RELAX = 0.5  # Share of their bend that the toes let go of in the air.
@@ -37,7 +39,8 @@ class VirtualFoot:
         self._sole, self._size, self._tempo = walker.soles[side], walker.legs[side], walker.tempo
         self._holds, self._last = supports.holds[side], supports.last
         self._anchors = [[anchors.weights(s, each) for each in supports.inclines] for s in State]
-        self._swings = plan_swings(self._holds, self._sole, terrain, walker.size)
+        self._inclines = supports.inclines
+        self._swings =  plan_swings(self._holds, self._sole, terrain, walker.size)
         self._grounds = [on_slope(hold.heading, hold.normal) for hold in self._holds]
         pivots, bends = self._sole.pivot(np.array([hold.edge for hold in self._holds]))
         self._pivots = np.column_stack([pivots, bends]).tolist()
@@ -95,6 +98,8 @@ class VirtualFoot:
         toe, heel = self._weights(real.pitch)
         pitch = float(weighted_pitch(np.array(real.pitch), np.array(toe), np.array(heel)))
         arc = max(real.clearance - OVER_LEVEL * self._size, 0.0) * self.aloft
+        # A flight asks for a high step by itself, and the walker's own is not added to that.
+        arc *= 1 - _ARC_LOST * ramp(abs(self._inclines[self.target]) / _FLIGHT)
         wanted, gain = [pitch, heel * real.bank, heel * real.yaw, arc], share(dt, lag)
         pairs = zip(self._shape or wanted, wanted, strict=True)
         self._shape = pitch, bank, yaw, arc = [now + gain * (goal - now) for now, goal in pairs]
@@ -104,7 +109,8 @@ class VirtualFoot:
         self._rise *= 1 - share(dt, _HEEL_FALLS * self._tempo)
 
         ground, footprint, pivot = self._footing(pitch - self._rise)
-        needed = self._heel_rise(pitch, ((hip - footprint) @ ground).tolist(), pivot)
+        over = ((hip - footprint) @ ground).tolist()
+        needed = max(self._heel_rise(pitch, over, pivot), self._unfolding(pitch, over, pivot, free))
         self._rise = needed + excess(self._rise - needed, min(needed, _FLAT))
         pitch += excess(-TOES_BEND - pitch + self._rise, 2 * _FLAT) - self._rise
         down = max(-pitch, 0.0)
@@ -154,3 +160,11 @@ class VirtualFoot:
         short = excess(span - _REACH * self._size, _GIVE * self._size)
         lever = dist(self._sole.ankle.tolist(), pivot[:3])
         return ramp(hip[1] / (_TRAILING * self._size)) * min(short / lever, TOES_BEND)
+
+    def _unfolding(self, pitch: float, hip: list[float], pivot: list[float], free: float) -> float:
+        """How far a heel rises, or a swinging foot hangs, so that the ankle keeps its limit."""
+        ankle = rolled_ankle(self._sole, pitch, pivot)
+        # The shin leans further than the whole leg does, by half of the knee's bend.
+        lean = atan2(hip[1] - ankle[1], hip[2] - ankle[2]) + acos(min(dist(hip, ankle) / self._size, 1))
+        limit = ANKLE_BEARING + free * (ANKLE_FREE - ANKLE_BEARING)
+        return excess(lean + pitch - limit + _FLAT / 2, _FLAT)

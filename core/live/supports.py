@@ -19,7 +19,7 @@ from .walker import Walker
 _FINE = 32  # Rows of the waist's track for each step.
 _ROUNDING = 0.3  # Steps over which the track rounds off each change in the supports.
 # Shares of a riser by which the waist goes lower, so that the leg on the lower tread reaches.
-_STOOP_UP, _STOOP_DOWN = 0.3, 0.24
+_STOOP_UP, _STOOP_DOWN = 0.18, 0.12
 # In leg lengths.
 _SHIFTS = np.linspace(-0.2, 0.2, 33)
 _SAME_LEVEL = 0.05
