@@ -12,9 +12,8 @@ from surefoot.core.gait.toe_heel import State
 from surefoot.core.kinematics.spine import HEAD_BOUND
 from surefoot.core.live.remapper import LiveRemapper
 from surefoot.core.live.samples import Pose, Sample
-from surefoot.core.live.scalars import rolled_ankle, turned
 from surefoot.core.live.walker import Walker
-from surefoot.core.motion.rotations import about, about_x, about_y, about_z
+from surefoot.core.motion.rotations import about, about_x, about_z
 from surefoot.core.terrain.terrain import Terrain
 
 RUN, TREADS, STEP_TIME, SWING_TIME = 0.3, 20, 0.56, 0.42
@@ -259,12 +258,3 @@ def test_bad_input_is_refused_and_changes_nothing():
     assert np.array_equal(places(shown), places(remap(samples)))
     with pytest.raises(SurefootError, match="not a line"):
         LiveRemapper(flight(0.17)[0], np.zeros((4, 2)))
-
-
-def test_one_samples_maths_is_the_bakes():
-    for heading, bank, pitch in np.random.default_rng(0).uniform(-1.5, 1.5, (20, 3)):
-        whole = about_z(heading) @ about_y(bank) @ about_x(pitch)
-        assert turned(heading, bank, pitch) == pytest.approx(whole)
-        edge = np.array(bank / 5)
-        ankle = rolled_ankle(SHOE, pitch, SHOE.pivot(edge)[0].tolist())
-        assert ankle == pytest.approx(SHOE.rolled_ankle(np.array(pitch), edge))

@@ -5,10 +5,26 @@ import numpy as np
 from ..arrays import Floats
 from ..kinematics.sole import Sole
 from ..motion.rotations import pick, stacked
+from ..motion.signals import ease
 from ..terrain.terrain import Terrain
 
+OVER_LEVEL = 0.012  # Leg lengths of clearance: people's toes pass a floor by a centimetre.
+OVER_EDGES = 0.02  # Leg lengths by which a sole clears a nosing, over it and beside it.
+LEAVING = 0.5  # Leg lengths a second at which the least clearance grows, from either end.
+UNDERFOOT = 0.3  # Leg lengths over a foothold. Anything higher is a table or a seat, not ground.
+_STAIRS = 0.15  # Leg lengths of risers from which a swing is wholly one over edges.
 _EDGE = 0.2  # The least drop, in half lengths of the foot.
 _CUTS = np.arange(9) / 8  # An edge is found by cutting a segment so, twice.
+
+
+def unevenness(risers: Floats, size: float) -> Floats:
+    """From 0 for a swing over a floor or a ramp, to 1 for one over edges so many metres high."""
+    return ease(risers / (_STAIRS * size))
+
+
+def swing_margin(uneven: Floats, phase: Floats) -> Floats:
+    """The leg lengths that a sole keeps over the ground, at a share of its swing."""
+    return OVER_LEVEL + (OVER_EDGES - OVER_LEVEL) * uneven * np.sin(np.pi * phase)
 
 
 def clearances(points: Floats, sole: Sole, terrain: Terrain, ceiling: Floats) -> Floats:

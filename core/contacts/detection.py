@@ -15,13 +15,16 @@ from ..motion.signals import interpolate, smooth, spells
 from ..terrain.terrain import Terrain
 from .contact import Contact
 
-# In leg lengths and seconds.
-_STILL, _STILL_SHARE = 0.22, 0.3  # A planted foot's greatest speed, plus a share of the body's.
-_LOW, _ON_THE_SCENE = 0.09, 0.025
-_LEAP = 1.0  # Upward or downward speed.
-_LONGEST_FLIGHT = 1.0
-_SHORTEST_STANCE, _SHORTEST_SWING = 0.06, 0.12
-_TREADMILL, _FAR_MORE = 0.3, 1.3
+_STILL = 0.22  # Leg lengths a second: a planted foot's greatest speed, in a capture's noise.
+_STILL_SHARE = 0.3  # Of the body's speed, by which keyed feet slide besides.
+_LOW = 0.09  # Leg lengths over the floor, within which capture floors are level.
+_ON_THE_SCENE = 0.025  # Leg lengths from a surface within which a foot was posed on it.
+_LEAP = 1.0  # Leg lengths a second, up or down, at which a low foot is only passing.
+_LONGEST_FLIGHT = 1.0  # s. A foot that stays up for longer stands on something.
+_SHORTEST_STANCE = 0.06  # s: less than a sprinter's.
+SHORTEST_SWING = 0.12  # s. A shorter lift is a bounce of the heel.
+_TREADMILL = 0.3  # Leg lengths a second from which sliding feet are a walk on the spot.
+_FAR_MORE = 1.3  # Times as often planted on a moving ground as on a still one, if it moves.
 _FALLING = 5.0  # m/s^2
 _RUNNING = 2.3  # Speed from which both feet may be in the air: a Froude number of a half.
 
@@ -114,7 +117,7 @@ def _slip(velocities: Floats, heights: Floats, raised: Floats, fps: float) -> Fl
 
 
 def _tidied(planted: Mask, raised: Floats, fps: float) -> Mask:
-    for mask, shortest in ((False, _SHORTEST_SWING), (True, _SHORTEST_STANCE)):
+    for mask, shortest in ((False, SHORTEST_SWING), (True, _SHORTEST_STANCE)):
         for first, stop in spells(planted == mask):
             if stop - first < shortest * fps and first > 0 and stop < len(planted):
                 planted[first:stop] = not mask

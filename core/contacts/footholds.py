@@ -9,7 +9,7 @@ from ..errors import SurefootError, place
 from ..kinematics.joint_limits import max_step
 from ..kinematics.sole import Sole
 from ..motion.rotations import about_z, forward_of, on_slope, place_points, right_of, rotate, unit
-from ..motion.signals import ease, median
+from ..motion.signals import ease
 from ..terrain.resting import resting_slope
 from ..terrain.terrain import Terrain
 from .contact import Foothold
@@ -17,18 +17,19 @@ from .contact import Foothold
 UNSOUND = 30.0
 """A cost from which a foothold is only a last resort."""
 
-_ROWS = 12
-_LEAST_SUPPORT = 0.3
-# In leg lengths.
-_SAME_TREAD, _BUMP, _USUAL_GAP, _HEEL_ROOM = 0.014, 0.008, 0.035, 0.2
-_GAPS = np.array(
-    [0.012, 0.026, 0.045, 0.075, 0.13, 0.2, 0.28]
-)  # Probed ahead of toe and behind heel.
-_STEEPEST = 1.1
+ROWS = 12  # Probes along a sole: about 2 cm apart, so that no nosing falls between.
+_LEAST_SUPPORT = 0.3  # Share of a sole's length: the ball alone.
+_SAME_TREAD = 0.014  # Leg lengths under a sole within which the ground still bears it.
+_BUMP = 0.008  # Leg lengths of unevenness that cost one unit.
+_USUAL_GAP = 0.035  # Leg lengths that people leave between the toes and a riser.
+_HEEL_ROOM = 0.2  # Leg lengths behind a heel that the calf needs, on the way down.
+_GAPS = np.array([0.012, 0.026, 0.045, 0.075, 0.13, 0.2, 0.28])  # Leg lengths past toe and heel.
+_STEEPEST = 1.1  # The rise over the run of a slope that a sole still holds on.
 # Where a foot may go instead, in leg lengths to its right and ahead.
 _MOVES = np.stack(np.meshgrid([0, -0.07, 0.07, -0.14, 0.14], np.arange(-24, 25) / 80, 0.0), -1)
-_MOVE_COST = 60.0
-_SOUND, _FAIR = 0.5, 2.0  # Costs. Any curve of the ground lies between the two.
+_MOVE_COST = 60.0  # For each squared leg length, so that a foot moves no further than it must.
+_SOUND = 0.5  # A cost under which no better place is looked for.
+FAIR = 2.0  # A cost that any mere curve of the ground stays under.
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ def score_footholds(
     terrain: Terrain, sole: Sole, places: Floats, headings: Floats, size: float
 ) -> Footholds:
     """`places` (n, 3) are the sole's middle, at about the level of the ground."""
-    along = np.linspace(-sole.half_length, sole.half_length, _ROWS)
+    along = np.linspace(-sole.half_length, sole.half_length, ROWS)
     beyond = sole.half_length + _GAPS * size
     # The usual gap has room for a thin toe cap to swing in. More would push the heel off the tread.
     thick_toe = sole.toe_swing * (sole.toe_swing > _USUAL_GAP * size)
@@ -55,7 +56,7 @@ def score_footholds(
     borne = above[:, under] > -_SAME_TREAD * size
 
     first, last = _extent(borne.sum(2) >= 2)
-    support = np.maximum(last - first, 0) / (_ROWS - 1)
+    support = np.maximum(last - first, 0) / (ROWS - 1)
     ball = min(sole.ball[1] + 0.015 * size, sole.tip) if sole.toes_bend else sole.tip
     past_edge = np.maximum(ball - along[last], 0) / sole.half_length
     lopsided = np.abs(borne[..., 0].mean(1) - borne[..., 2].mean(1))
@@ -77,7 +78,7 @@ def rest_feet(
     terrain: Terrain, sole: Sole, side: int, places: Floats, headings: Floats, size: float
 ) -> list[Foothold]:
     """Lay the sole exactly on the ground at each place."""
-    rows = np.linspace(-sole.half_length, sole.half_length, 6 * _ROWS)
+    rows = np.linspace(-sole.half_length, sole.half_length, 6 * ROWS)
     heights, lanes = _probe(terrain, sole, places, headings, rows, size)
     slope, above, _ = _tread(heights[:, ::5], rows[::5], lanes, slice(None))
     plan = np.stack(np.meshgrid(lanes, rows), -1).reshape(-1, 2)
@@ -131,7 +132,7 @@ def sound_places(
             trials = places[index] + size * some @ about_z(headings[index]).T
             cost, heights = costs(trials, np.full(len(trials), headings[index]))
             best = (cost + _MOVE_COST * (some**2).sum(1)).argmin()
-            if cost[best] < _FAIR:
+            if cost[best] < FAIR:
                 break
         if not np.isfinite(cost[best]):
             raise SurefootError(
@@ -163,10 +164,10 @@ def _tread(
     """The slope (across, along) of the surface under the sole, heights above it, and its level."""
     own = heights[:, under]
     # Medians see the tread and not its risers.
-    left, right = median(own[..., 1:] - own[..., :-1], 1).T / (lanes[1] - lanes[0])
+    left, right = np.median(own[..., 1:] - own[..., :-1], 1).T / (lanes[1] - lanes[0])
     across = np.clip(0, np.minimum(left, right), np.maximum(left, right))
     rises = (own[:, 1:] - own[:, :-1]).reshape(len(own), -1)
-    along = median(rises, 1) / (rows[under][1] - rows[under][0])
+    along = np.median(rises, 1) / (rows[under][1] - rows[under][0])
     above = heights - across[:, None, None] * lanes - along[:, None, None] * rows[:, None]
     level = above[:, under].max((1, 2))
     return np.column_stack([across, along]), above - level[:, None, None], level

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
 from ..arrays import Floats, Indices, Mask
 from ..motion.rotations import forward_of, heading_of, pick, rotate, stacked
 from ..motion.signals import ease
-from .contact import Contact
-
-_UNDERFOOT = 0.3  # Leg lengths over a foothold. Anything higher is a table or a seat, not ground.
+from .clearance import UNDERFOOT, unevenness
+from .contact import Contact, stair_rise
 
 
 @dataclass(frozen=True)
@@ -80,10 +80,15 @@ class Stances:
         """A field of every contact."""
         return np.array([getattr(contact, name) for contact in self.contacts])
 
+    def unevenness(self, size: float) -> Floats:
+        """On each frame, that of the foot's swing to its next contact."""
+        risers = [0.0, *(abs(stair_rise(*pair)) for pair in pairwise(self.contacts))]
+        return unevenness((risers + self.each("hurdle"))[self.next], size)
+
     def ceiling(self, size: float) -> Floats:
         """The height under which things are ground to this foot."""
         level, hurdle = self.pose[0][:, 2], self.each("hurdle")[self.next] * ~self.planted
-        return np.maximum(level[self.lifted], level[self.landing]) + hurdle + _UNDERFOOT * size
+        return np.maximum(level[self.lifted], level[self.landing]) + hurdle + UNDERFOOT * size
 
     @cached_property
     def eased(self) -> Floats:

@@ -13,7 +13,7 @@ from ..motion.rotations import about_z, length, rotate
 from ..motion.signals import interpolate
 
 _TIE = 1e-3  # Laps of one cycle differ only by rounding; the first is taken.
-MOST_STRIDES = 3
+MOST_STRIDES = 3  # In a cycle: enough that a capture does not visibly repeat.
 _LONGEST_CYCLE = 5.0  # s
 _LONGEST_GAP = 0.13  # s. Cycles often stop a frame short of their first pose.
 

@@ -14,9 +14,10 @@ from ..kinematics.foot import FootTrack
 from ..motion.signals import interpolate, smooth
 from ..presets import read_preset
 
-_STABILISE = 0.035  # s
-# Shares of a stance, or of this long a stance at most, taken to settle and to peel off.
-_SETTLE, _PEEL, _LONGEST_STANCE = 0.25, 0.45, 1.1
+_STABILISE = 0.035  # s: the paper's filter on the weights.
+_SETTLE = 0.25  # Share of a stance in which the foot comes flat.
+_PEEL = 0.45  # Share of a stance in which the heel rises.
+_LONGEST_STANCE = 1.1  # s. In a longer one the foot stands, and rolls no more slowly.
 
 
 class State(IntEnum):

@@ -11,6 +11,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..kinematics.foot import FootTrack, read_feet
+from ..kinematics.joint_limits import STRAIGHT_KNEE
 from ..kinematics.spine import lean, tilt_pelvis
 from ..kinematics.two_bone import knee_axis, solve_leg
 from ..motion.character import LEFT, RIGHT, Leg
@@ -24,7 +25,6 @@ from .loop import Loop
 from .stride import OUTWARD
 from .support import Support
 
-STANDING_KNEE = np.radians(8)  # Soft, as people's are.
 _OWN_SHARE = 0.2  # Of the clip's character. More takes stylised walks outside people's range.
 _MOST_OWN = np.radians(25)  # Differences from the studies beyond this count for no more.
 _CROUCHED = np.radians(35)  # A walk whose knees never come straighter stands bent too.
@@ -95,7 +95,7 @@ def vary(cycle: Cycle, activity: str, runs: bool) -> Variant:
     *measured, obliquities = np.stack([curves.at(phase) for phase in phases], 1)
     angles = np.array(measured)
     bent = (
-        standing_bend(cycle) - STANDING_KNEE * step.any() + runs * _MARCH[0] / 2 * (not step.any())
+        standing_bend(cycle) - STRAIGHT_KNEE * step.any() + runs * _MARCH[0] / 2 * (not step.any())
     )
     angles[:2] += np.array([bent / 2, bent])[:, None, None]
     if step.any() and not cycle.runs:
@@ -120,7 +120,7 @@ def vary(cycle: Cycle, activity: str, runs: bool) -> Variant:
     support = Support(limbs[:, 0], limbs[:, 1], cycle.soles, phases, curves.toe_off, bases, slope)
     angles = support.fitted(angles)
     # Half to the thigh, so that the ankle stays where it was.
-    angles[:2] += np.multiply.outer([0.5, 1], (STANDING_KNEE - angles[1]).clip(0))
+    angles[:2] += np.multiply.outer([0.5, 1], (STRAIGHT_KNEE - angles[1]).clip(0))
 
     footing, level, to_ankle = cycle.stride.footing, np.zeros(len(clip)), support.to_ankle(angles)
     for side, (leg, sole) in enumerate(zip(character.legs, cycle.soles, strict=True)):
@@ -138,7 +138,7 @@ def vary(cycle: Cycle, activity: str, runs: bool) -> Variant:
 def standing_bend(cycle: Cycle) -> float:
     clip = to_world(cycle.loop.local, cycle.character.parents)
     straightest = min(knee_flexion(clip, leg).min() for leg in cycle.character.legs)
-    return STANDING_KNEE + (straightest > _CROUCHED and not cycle.runs) * straightest / 2
+    return STRAIGHT_KNEE + (straightest > _CROUCHED and not cycle.runs) * straightest / 2
 
 
 def _phase(cycle: Cycle, side: int, overlap: float, toe_off: float) -> Floats:

@@ -14,7 +14,7 @@ from ..terrain.terrain import Terrain
 
 _MOST_TURN = np.radians(75)  # Of neck and chest together.
 _OUT_OF_SIGHT = np.radians(115)  # From the way that the body faces. By here the look is given up.
-_MOST_NOD = np.radians(40)
+_MOST_NOD = np.radians(40)  # Up or down. The eyes do the rest.
 _FOLLOWING = 0.12  # s over which the head rounds off its target's motion.
 _TAKING_UP = 0.5  # s in which a look begins or ends.
 

@@ -30,7 +30,7 @@ _GROUND_LAG = 0.2  # s over which the trunk takes up a change of slope.
 _HEAD_LAG = 0.22  # s over which the head rounds off the body's track.
 _BALANCING = 0.2  # s. Quicker changes of speed belong to the steps, and call for no lean.
 _INTO_A_START = 0.5  # Share of a lean into a change of speed that the trunk makes.
-_STEEPEST_BANK = np.radians(20)
+_STEEPEST_BANK = np.radians(20)  # That of a runner who corners as hard as presets allow.
 _CARRYING = (0.35, 0.65)  # The sine of a forearm's slope: from carrying something, to hanging.
 
 

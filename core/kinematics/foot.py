@@ -10,20 +10,19 @@ from ..motion.character import Character, Leg
 from ..motion.clip import Clip
 from ..motion.rotations import (
     about_x,
-    about_y,
     about_z,
     angle_of,
     heading_of,
     inverse,
+    oriented,
     pick,
     place_points,
     product,
     rotate,
-    unwound,
 )
 from .sole import Sole
 
-_FLAT_ENOUGH = np.radians(8)
+_FLAT_ENOUGH = np.radians(8)  # At this pitch, a frame counts half.
 
 
 @dataclass(frozen=True)
@@ -75,15 +74,14 @@ class FootTrack:
         across = rotation[:, :, 0]
         return cls(
             ankle=clip.positions[:, leg.foot].copy("F"),
-            heading=unwound(heading_of(across)) + np.pi / 2,
+            heading=np.unwrap(heading_of(across)) + np.pi / 2,
             pitch=angle_of(rotation[:, 2, 1], rotation[:, 2, 2]),
             bank=-np.arcsin(np.clip(across[:, 2], -1, 1)),
             bend=bend,
         )
 
     def pose(self) -> FootPose:
-        rotation = product(product(about_z(self.heading), about_y(self.bank)), about_x(self.pitch))
-        return FootPose(self.ankle, rotation, self.bend)
+        return FootPose(self.ankle, oriented(self.heading, self.bank, self.pitch), self.bend)
 
     def footprints(self, sole: Sole) -> Floats:
         """For each frame, where the sole's middle would lie if the foot were rolled flat."""

@@ -3,6 +3,8 @@
 import numpy as np
 
 REACH = 0.9995  # Share of a limb's length. At 1 its bend has no plane, and snaps.
+STRAIGHT_KNEE = np.radians(8)  # As people stand. A straighter one snaps, at the least change.
+SOFT_KNEE = np.radians(14)  # As people land, where no clip says otherwise.
 TOES_BEND = np.radians(62)  # At push-off; beyond it the toes roll onto their tips.
 ANKLE_BEARING = np.radians(30)  # Toes up, under the body's weight: people reach 28 on stairs.
 ANKLE_FREE = np.radians(18)  # Toes up, in a swing: people reach 10 to 22.

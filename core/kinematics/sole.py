@@ -22,16 +22,18 @@ from ..motion.rotations import (
     unit,
 )
 from ..terrain.resting import resting_slope
+from .joint_limits import TOES_BEND
 
-# In leg lengths.
-_PAPER_PROXY = 0.11 / ADULT_LEG  # The stair paper's toe and heel, either side of the foot's middle.
-_ANKLE_HEIGHT, _BALL_HEIGHT, _HALF_WIDTH = 0.075, 0.02, 0.052
-_TOUCH, _CELL = 0.002, 0.012
-_SPACING = 0.022
+PAPER_PROXY = 0.11 / ADULT_LEG  # Leg lengths from the foot's middle to the paper's toe and heel.
+ANKLE_HEIGHT = 0.075  # Leg lengths. This and the next four are an adult's, for a rig with no skin.
+_BALL_HEIGHT = 0.02  # Leg lengths.
+HALF_WIDTH = 0.052  # Leg lengths.
+_HEEL_BEHIND = 0.45  # Lengths from the ankle to the ball.
+_TOES_AHEAD = 0.5  # Lengths from the ankle to the ball.
+_TOUCH = 0.002  # Leg lengths within which the toes and the rest of a sole are level.
+_CELL = 0.012  # Leg lengths: the grid on which the lowest skin is picked.
+_SPACING = 0.022  # Leg lengths between a sole's points: less than a nosing's reach.
 _TIPPED = np.radians(35)  # Beyond its most upright, a foot is not standing: it may be kneeling.
-_PUSH_OFF = np.radians(55)
-# In lengths from the ankle to the ball, after adult proportions.
-_HEEL_BEHIND, _TOES_AHEAD = 0.45, 0.5
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,7 @@ class Sole:
     @cached_property
     def toe_swing(self) -> float:
         """How much further ahead the toe cap comes when a foot in one piece rolls on its tip."""
-        rolled = (self.outline - [0, self.tip, 0]) @ about_x(-_PUSH_OFF)[1] + self.tip
+        rolled = (self.outline - [0, self.tip, 0]) @ about_x(-TOES_BEND)[1] + self.tip
         return 0.0 if self.toes_bend else max(float(rolled.max()) - self.half_length, 0.0)
 
     def pivot(self, edge: Floats) -> tuple[Floats, Mask]:
@@ -85,9 +87,11 @@ class Sole:
 
     def rolled_ankle(self, pitch: Floats, edge: Floats) -> Floats:
         """The ankle, in the footprint's frame, of a foot rolled onto its heel or its ball."""
-        pivot = np.empty((*pitch.shape, 3), order="F")
-        pivot[...] = self.pivot(edge)[0]
-        pivot[pitch > 0] = 0.0, self.heel, 0.0
+        return self.rolled_about(pitch, self.pivot(edge)[0])
+
+    def rolled_about(self, pitch: Floats | float, ball: Floats) -> Floats:
+        """The same, given the point that the heel rises round."""
+        pivot = np.where(np.asarray(pitch)[..., None] > 0, (0.0, self.heel, 0.0), ball)
         return pivot + rotate(about_x(pitch), self.ankle - pivot)
 
 
@@ -175,9 +179,9 @@ def _shoe_from_bones(character: Character, pose: Clip, leg: Leg, size: float) ->
     if reach > 0.08 * size:
         back, front = ankle[1] - _HEEL_BEHIND * reach, ball[1] + _TOES_AHEAD * reach
     else:
-        back, front = ankle[1] + np.array([-0.5, 1.5]) * _PAPER_PROXY * size
-    floor = min(ankle[2] - _ANKLE_HEIGHT * size, ball[2] - _BALL_HEIGHT * size)
-    across = ankle[0] + np.linspace(-1, 1, 3) * _HALF_WIDTH * size
+        back, front = ankle[1] + np.array([-0.5, 1.5]) * PAPER_PROXY * size
+    floor = min(ankle[2] - ANKLE_HEIGHT * size, ball[2] - _BALL_HEIGHT * size)
+    across = ankle[0] + np.linspace(-1, 1, 3) * HALF_WIDTH * size
     grid = np.meshgrid(across, np.linspace(back, front, 27), floor + np.array([0, 0.04 * size]))
     points = np.stack(grid, -1).reshape(-1, 3)
     owners = np.where(points[:, 1] > ball[1], leg.foot if leg.toe is None else leg.toe, leg.foot)

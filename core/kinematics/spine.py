@@ -12,7 +12,7 @@ from ..motion.rotations import UP, about, cross, dot, product, right_of, rotate
 
 HEAD_BOUND = 0.04  # Leg lengths by which the head may stray from where a rigid back carries it.
 _STAIR_LEAN = 12 / 35  # Forward lean for each radian of a climb: people lean 12 degrees on 35.
-_STEEPEST_LEAN = np.radians(12)
+_STEEPEST_LEAN = np.radians(12)  # Steeper flights add no more.
 _PELVIS_SHARE = 0.4  # Of a lean. The back makes the rest.
 
 _CHEST_FOLLOWS = 0.3  # Share of a turn of the head.

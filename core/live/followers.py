@@ -1,23 +1,28 @@
 """The waist follows the feet, and the head follows the waist. Neither looks ahead in time."""
 
-from math import cos, hypot, sin, sqrt
+from math import cos, hypot, sin
 
 import numpy as np
 
 from ..arrays import Floats
+from ..kinematics.joint_limits import SOFT_KNEE
 from ..kinematics.spine import HEAD_BOUND, lean_for
+from ..kinematics.two_bone import pelvis_drop
+from ..motion.rotations import about_z, oriented
 from .reading import Reading
 from .samples import Pose
-from .scalars import clamp, excess, share, turned
+from .scalars import clamp, excess, share
 from .supports import Supports, Track
 from .walker import Walker
 
-# In an adult's seconds.
-_PACE_LAG, _PLACE_LAG, _STOPPING = 0.07, 0.28, 0.12
-_MEAN_LAG, _RECOVERY, _HEAD_LAG, _HEAD_PACE_LAG = 0.8, 0.3, 0.12, 0.35
-# In leg lengths.
-_REACH, _GIVE = 0.994, 0.012
-_ARC = 0.02  # How much higher than its mean the waist stays when steps are too short to bob.
+# In an adult's seconds, each the constant of a first-order filter.
+_PACE_LAG = 0.07  # On the waist's speed: it hides a tracker's noise, and not a start.
+_PLACE_LAG = 0.28  # In which the waist is drawn over the feet, or comes up again: half a step.
+_STOPPING = 0.12  # In which it brakes before the feet's limit, or the head catches up with it.
+_MEAN_LAG = 0.8  # On its mean height: longer than a step, so that the bob averages out.
+_HEAD_PACE_LAG = 0.35  # On the speed that the head keeps to, through each step's bump.
+_GIVE = 0.012  # Leg lengths over which a drop of the waist sets in.
+_ARC = 0.02  # Leg lengths over its mean at which the waist stays, in steps too short to bob.
 _TRUNK_LEAN = 0.8  # Share of the back's bow by which the line from waist to head leans.
 
 
@@ -53,16 +58,13 @@ class WaistFollower:
         height = top + min(track.step / real.step, 1.0) * (self._height - top) - track.stoop
         right = self._sway * cos(track.heading), self._sway * sin(track.heading)
         position = np.array((track.x + right[0], track.y + right[1], track.z + height))
-        return Pose(position, turned(track.heading) @ real.rotations[0])
+        return Pose(position, about_z(track.heading) @ real.rotations[0])
 
-    def sag(self, dt: float, legs: list[list[float]]) -> float:
-        """How far the waist must come down for `legs`, each from ankle to hip, to reach."""
-        needed = 0.0
-        self._sag *= 1 - share(dt, _RECOVERY * self._walker.tempo)
-        for (x, y, z), size in zip(legs, self._walker.legs, strict=True):
-            over = z - sqrt(max((_REACH * size) ** 2 - x * x - y * y, (0.4 * size) ** 2))
-            needed = max(needed, excess(over, _GIVE * size))
-        self._sag = max(self._sag, needed)
+    def sag(self, dt: float, hips: Floats, ankles: Floats) -> float:
+        """How far the waist must come down for both legs to reach. Each is (2, 3)."""
+        drop = pelvis_drop(hips, ankles, np.multiply(self._walker.legs, cos(SOFT_KNEE / 2))).max()
+        self._sag *= 1 - share(dt, _PLACE_LAG * self._walker.tempo)
+        self._sag = max(self._sag, excess(drop, _GIVE * self._walker.size))
         return self._sag
 
 
@@ -84,9 +86,11 @@ class HeadFollower:
             steady = velocity if self._velocity is None else self._velocity
             self._velocity = steady + share(dt, _HEAD_PACE_LAG * self._tempo) * (velocity - steady)
             self._error += (self._velocity - velocity) * dt
-            self._error *= 1 - share(dt, _HEAD_LAG * self._tempo)
+            self._error *= 1 - share(dt, _STOPPING * self._tempo)
         self._carried = carried
         self._neck = self._neck + share(dt, lag) * (real.neck - self._neck)
-        trunk = turned(track.heading, 0.0, -_TRUNK_LEAN * float(lean_for(np.array(track.incline))))
+        trunk = oriented(
+            track.heading, 0.0, -_TRUNK_LEAN * float(lean_for(np.array(track.incline)))
+        )
         error = self._error / hypot(1, hypot(*self._error.tolist()) / self._bound)
-        return Pose(waist + trunk @ self._neck + error, turned(track.heading) @ real.rotations[1])
+        return Pose(waist + trunk @ self._neck + error, about_z(track.heading) @ real.rotations[1])

@@ -2,21 +2,28 @@
 
 from math import radians
 
+from ..contacts.detection import SHORTEST_SWING
 from ..gait.toe_heel import State
 from .scalars import share
 from .walker import Walker
 
 # In leg lengths, and an adult's seconds.
-_SPEED_LAG, _PACE_LAG, _DRIFT_LAG = 0.025, 0.12, 0.5
-_SETS_OFF, _PUSHES_OFF, _AT_REST = 0.65, 0.35, 0.3  # Speeds. Tracker noise of 3 mm reads as 0.11.
+_SPEED_LAG = 0.025  # On a foot's speed: about one sample, so that a landing is seen in time.
+_PACE_LAG = 0.12  # On the waist's speed.
+_DRIFT_LAG = 0.5  # In which a planted foot's creep is forgotten.
+_SETS_OFF = 0.65  # The speed from which a flat foot is stepping. Keyed feet slide at less.
+_AT_REST = 0.3  # The speed under which a foot is down. Tracker noise of 3 mm reads as 0.11.
 _CREPT = 0.1  # A foot that has gone this far is stepping, however slowly.
-_RAISED, _LOW = 0.075, 0.05
+_RAISED = 0.075  # The height from which a foot is lifted, even on the spot.
+_LOW = 0.05  # The height under which it may land. The gap between the two stops chatter.
 _BRAKED = 0.3  # Share of a swing's top speed at which the heel strikes.
-_SHORTEST_STANCE, _SHORTEST_SWING = 0.15, 0.12
+_SHORTEST_STANCE = 0.15  # In which a foot that has landed cannot lift.
 _SWINGS = 0.22, 0.9  # Outside these times, a swing says nothing about the next.
-_HEEL_DOWN, _HEEL_OFF, _ON_TOES = radians(-5), radians(-9), radians(-35)
-# Shares of a swing that are left, at least and at most, for all of the speed still to be shed.
-_SOONEST, _LATEST, _BRAKING = 0.17, 0.36, 0.75
+_HEEL_DOWN = radians(-5)  # The pitch above which a heel is down.
+_HEEL_OFF = radians(-9)  # And that below which it is off.
+_ON_TOES = radians(-35)  # And that below which the foot is pushing off.
+_LEFT = 0.17, 0.36  # Shares of a swing that are left, at least and at most, at its top speed.
+_BRAKING = 0.75  # Share of that speed under which the foot is braking.
 
 
 class FootGait:
@@ -49,9 +56,9 @@ class FootGait:
         """Seconds to the landing: as in the last swings, unless the foot's speed says otherwise."""
         spare = max(self._speed * self.direction - self._landing_speed(), 0.0)
         spare /= max(self._peak - self._landing_speed(), 1e-9)
-        left = max(self._swing - self._since, _SOONEST * self._swing * spare)
-        if spare < _BRAKING and self._since > _SHORTEST_SWING and not self._setting_off():
-            left = min(left, _LATEST * self._swing * spare)
+        left = max(self._swing - self._since, _LEFT[0] * self._swing * spare)
+        if spare < _BRAKING and self._since > SHORTEST_SWING and not self._setting_off():
+            left = min(left, _LEFT[1] * self._swing * spare)
         return left * self._tempo
 
     def _standing(self, clearance: float, pitch: float) -> None:
@@ -72,7 +79,7 @@ class FootGait:
         slow = self._speed * self.direction < self._landing_speed()
         # One who walks on has not landed while still on the toes, however slow the foot.
         pushing = self._pitch < _ON_TOES and self._setting_off()
-        if slow and clearance < _LOW and self._since > _SHORTEST_SWING and not pushing:
+        if slow and clearance < _LOW and self._since > SHORTEST_SWING and not pushing:
             if self.direction and _SWINGS[0] < self._since < _SWINGS[1]:
                 self._swing += (self._since - self._swing) / 2
             self.state, self._since = State.CONTACT, 0.0
@@ -84,7 +91,7 @@ class FootGait:
     def _heading_off(self) -> int:
         """Keyed feet slide. So a step must push off or outrun the waist, never oppose it."""
         if self._pitch < _ON_TOES and self._pace > _AT_REST:
-            return int(self._speed > _PUSHES_OFF)
+            return int(self._speed > _AT_REST)
         for way in (1, -1):
             speed, pace = way * self._speed, way * self._pace
             going = speed > _SETS_OFF or way * self._drift > _CREPT

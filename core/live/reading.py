@@ -9,16 +9,19 @@ import numpy as np
 from ..arrays import Floats
 from ..gait.toe_heel import State
 from ..motion.character import LEFT, RIGHT
-from ..motion.rotations import orthonormal
+from ..motion.rotations import about_z, orthonormal
+from ..motion.signals import ease
 from .gait import FootGait
-from .scalars import clamp, ramp, rolled_ankle, share, turned
+from .scalars import clamp, share
 from .walker import Walker
 
-BLEND_BACK = 0.35  # s
-_FACING_LAG, _FLOOR_LAG, _STEP_LAG = 0.4, 0.12, 0.6  # s
+BLEND_BACK = 0.35  # s in which the pose eases back after a gap.
+_FACING_LAG = 0.4  # s, on the way that the walker faces: it leaves out each step's twist.
+_FLOOR_LAG = 0.12  # s in which a planted foot tells the floor's height.
+_STEP_LAG = 0.6  # s, on the length of a step: about one step.
 _MOST_TWIST = 0.35  # Radians by which the waist may turn from the way that it is going.
 _LEAP = 0.25, 9.0  # No foot goes further than this many leg lengths, and so many more a second.
-_SHORTEST_STEP = 0.25  # leg lengths
+_SHORTEST_STEP = 0.25  # Leg lengths. A shorter one is a shuffle, and sets no length.
 
 _WAIST, _HEAD = 2, 3
 _Numbers = list[float]
@@ -59,7 +62,7 @@ class Reader:
 
     def __init__(self, walker: Walker, positions: Floats, rotations: Floats) -> None:
         self._walker, self.gaits = walker, (FootGait(walker), FootGait(walker))
-        self._pivots = [sole.pivot(np.array(np.inf))[0].tolist() for sole in walker.soles]
+        self._pivots = [sole.pivot(np.array(np.inf))[0] for sole in walker.soles]
         self._step = (walker.habit(LEFT)[0] + walker.habit(RIGHT)[0]) / 2
         self._landed_step, self._twist, self.apart = self._step, 0.0, 0.0
         self._shape: Floats = np.empty(0)
@@ -80,7 +83,7 @@ class Reader:
         twist = remainder(yaw - self._facing, tau) * (1 - share(dt, _FACING_LAG))
         self._twist = clamp(twist, -_MOST_TWIST, _MOST_TWIST)
         self._facing = yaw - self._twist
-        own = turned(self._facing)
+        own = about_z(self._facing)
 
         feet = [self._foot(side, places[side], axes[side]) for side in (LEFT, RIGHT)]
         shapes, before = [shape for _, shape in feet], self._prints
@@ -121,7 +124,7 @@ class Reader:
         """Where the sole's middle would lie if the foot were rolled flat, and the foot's shape."""
         sole, (across, along, up) = self._walker.soles[side], axes[2]
         pitch, heading = atan2(along, up), _yaw(axes)
-        x, y, z = rolled_ankle(sole, pitch, self._pivots[side])
+        x, y, z = sole.rolled_about(pitch, self._pivots[side]).tolist()
         c, s = cos(heading), sin(heading)
         footprint = [ankle[0] - c * x + s * y, ankle[1] - s * x - c * y, ankle[2] - z]
         x, y, z = sole.ankle.tolist()
@@ -149,7 +152,7 @@ class Reader:
         elif self._blending:
             self._blending = max(self._blending - dt, 0.0)
         if self._blending:
-            shape = shape + ramp(self._blending / BLEND_BACK) * self._jump
+            shape = shape + ease(self._blending / BLEND_BACK) * self._jump
         self._shape = shape
         return shape
 

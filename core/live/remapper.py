@@ -23,8 +23,8 @@ from .walker import Walker
 
 RATE = 50.0
 """The paper's samples a second. Any rate above 10 works, evenly spaced or not."""
-STABILISE = 0.04  # s
-DROPOUT = 0.1  # s
+STABILISE = 0.04  # s: the paper's filter.
+DROPOUT = 0.1  # s without a sample that the paper counts as a gap.
 _IN_STRIDE = 0.2  # Leg lengths by which one foot leads in a walker who has already set off.
 
 
@@ -116,13 +116,12 @@ class LiveRemapper:
         waist = self._waist.place(dt, real, track, self._lag)
 
         across = self._walker.hip_width / 2 * waist.rotation[:, 0]
-        hips = waist.position - across, waist.position + across
+        hips = np.array([waist.position - across, waist.position + across])
         feet = (
             left.place(dt, real.feet[LEFT], hips[LEFT], self._lag),
             right.place(dt, real.feet[RIGHT], hips[RIGHT], self._lag),
         )
-        legs = [(hip - foot.pose.position).tolist() for hip, foot in zip(hips, feet, strict=True)]
-        sag = self._waist.sag(dt, legs)
+        sag = self._waist.sag(dt, hips, np.array([foot.pose.position for foot in feet]))
         waist.position[2] -= sag
         head = self._head.place(dt, real, track, waist.position, sag, self._lag)
         arrived, root = min(stations) == self._supports.last, np.array(track[:3])

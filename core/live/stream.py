@@ -25,8 +25,8 @@ from .body import Body, feet_of, samples_of
 from .remapper import RATE, LiveRemapper, plan_for
 from .samples import Remapped
 
-_SPARE_STEPS = 6
-_COMING_TO_REST = 0.4  # s
+_SPARE_STEPS = 6  # Played beyond the plan, in case the remapper takes more.
+_COMING_TO_REST = 0.4  # s in which the arms stop swinging.
 
 
 def perform_live(
@@ -56,26 +56,26 @@ def perform_live(
     tick = request.style.speed / rate
     check_samples("This walk", int((stop - start) / tick), "Shorten its route, or raise its speed")
     times = np.arange(start, stop, tick)
-    vigour = np.ones(len(times))
+    gain = np.ones(len(times))
     remapper = LiveRemapper(terrain, footholds, body.walker, anchors=anchors)
     shown = _stream(remapper, body, walk.play(times, rate))
     frames = _frames_needed(walk, shown, footholds[-1], rate)
     if footholds[-1].pause:
         # The arms come to rest as the last step closes.
         end = times[frames - 1] - footholds[-1].pause * request.style.speed
-        vigour = 1 - ease((times - end) / _COMING_TO_REST)
-        shown = _stream(remapper, body, walk.play(times, rate, vigour))
+        gain = 1 - ease((times - end) / _COMING_TO_REST)
+        shown = _stream(remapper, body, walk.play(times, rate, gain))
 
     kept = slice(0, frames, every)
-    times, vigour, shown = times[kept], vigour[kept], shown[kept]
-    carried, feet = body.carry(walk.play(times, request.fps, vigour), shown), feet_of(shown)
+    times, gain, shown = times[kept], gain[kept], shown[kept]
+    carried, feet = body.carry(walk.play(times, request.fps, gain), shown), feet_of(shown)
     footsteps, rough = footsteps_of(shown, request.fps), body.with_legs(carried, feet)
     terrain = terrain.near(carried.positions[:, 0], 2 * walk.size)
     for side, sole in enumerate(walk.soles):
         stances = Stances.of(footsteps, side, len(shown), request.fps)
         offset = settling(sole.skin.pose(rough), sole, stances, terrain, walk.size)
         feet[side] = replace(feet[side], ankle=feet[side].ankle + offset)
-    mix = walk.mix(times, vigour)
+    mix = walk.mix(times, gain)
     return performance_of(body.with_legs(carried, feet), csr_array(mix), shown, body)
 
 

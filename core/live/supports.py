@@ -18,11 +18,10 @@ from .walker import Walker
 
 _FINE = 32  # Rows of the waist's track for each step.
 _ROUNDING = 0.3  # Steps over which the track rounds off each change in the supports.
-# Shares of a riser by which the waist goes lower, so that the leg on the lower tread reaches.
-_STOOP_UP, _STOOP_DOWN = 0.18, 0.12
-# In leg lengths.
-_SHIFTS = np.linspace(-0.2, 0.2, 33)
-_SAME_LEVEL = 0.05
+_STOOP_UP = 0.18  # Share of a riser that the waist goes lower, so that the lower leg reaches.
+_STOOP_DOWN = 0.12  # The same on the way down, where the toes reach for the tread.
+_SHIFTS = np.linspace(-0.2, 0.2, 33)  # Leg lengths ahead, at which a twin foothold is tried.
+_SAME_LEVEL = 0.05  # Leg lengths from its twin's height that cost as much as ten shifts.
 
 
 class Track(NamedTuple):

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..arrays import Floats
+from ..contacts.clearance import OVER_EDGES, UNDERFOOT, swing_margin, unevenness
 from ..contacts.contact import Foothold
+from ..contacts.footholds import ROWS
 from ..kinematics.sole import Sole
 from ..motion.banded import Spline
 from ..motion.rotations import length, on_slope, unit, wrapped
@@ -15,14 +17,14 @@ from ..terrain.terrain import Terrain
 TIPS = np.array([0.0, 0.3, 0.6])
 """Sines of the pitches, toes down, for which a swing's height is planned."""
 
-_PHASES = np.linspace(0, 1, 33)
+_PHASES = np.linspace(0, 1, 33)  # More than the samples in a swing.
 _FROM_GROUND = np.minimum(_PHASES, 1 - _PHASES)
-_ROWS, _SLACK, _BATCH = 14, 14.0, 64
+_SLACK = 14.0  # Phases in which a change to the arc dies out.
+_BATCH = 64  # Swings at once, which bounds the memory.
 # How far the foot hangs back in mid-swing, or hurries ahead, in shares of the swing's length.
 _DELAYS = np.array([0.04, -0.1, 0.12, -0.2, 0.2, 0.3])
-# In leg lengths.
-OVER_LEVEL, _OVER_EDGES, _BESIDE_EDGES, _HEADROOM = 0.014, 0.03, 0.025, 0.3
-_LEAVING = 0.13  # Clearance gained over a whole swing's time, from either end.
+_WIDER = 1.3  # Times a bake's clearance, since the real foot's angles are not known yet.
+_LEAVING = 0.13  # Leg lengths of clearance gained over a whole swing's time, from either end.
 
 
 def plan_swings(
@@ -65,9 +67,8 @@ class _Batch:
         self._frames = on_slope(heading + ease(_PHASES) * wrapped(turn), normals)
         hurdle = np.array([[max(hold.hurdle for hold in holds[a + 1 : b + 1])] for a, b in pairs])
         rise = self._stride[..., 2]
-        self._ceiling = self._start[..., 2] + np.maximum(rise, 0) + hurdle + _HEADROOM * size
-        uneven = ease((np.abs(rise) + hurdle) / (0.15 * size)) * np.sin(np.pi * _PHASES)
-        margin = OVER_LEVEL + (_OVER_EDGES - OVER_LEVEL) * uneven
+        self._ceiling = self._start[..., 2] + np.maximum(rise, 0) + hurdle + UNDERFOOT * size
+        margin = _WIDER * swing_margin(unevenness(np.abs(rise) + hurdle, size), _PHASES)
         self._margin = size * margin * np.tanh(_LEAVING * _FROM_GROUND / margin)
         # Each swing stands still for a row before and after, so that it starts and ends at rest.
         resting = np.tile(np.pad(_FROM_GROUND == 0, 1, constant_values=True), len(pairs))
@@ -94,17 +95,17 @@ class _Batch:
     def _ground(self, path: Floats) -> Floats:
         """How far the ground stands above each row of the flat sole."""
         # The sole is longer in the air, to round each nosing and to span the gap between phases.
-        beside = self._size * np.minimum(_BESIDE_EDGES, 0.6 * _LEAVING * _FROM_GROUND)
+        beside = self._size * np.minimum(_WIDER * OVER_EDGES, 0.6 * _LEAVING * _FROM_GROUND)
         travel = length(np.gradient(path[..., :2], axis=1))
         reach = self._sole.half_length + beside + travel / 2
         along = reach[..., None, None] * self._frames[..., None, :, 1]
-        rows = path[..., None, :] + np.linspace(-1, 1, _ROWS)[:, None] * along
+        rows = path[..., None, :] + np.linspace(-1, 1, ROWS)[:, None] * along
         across = self._sole.half_width * self._frames[..., None, :, 0]
         points = np.array([rows - across, rows, rows + across])
         return (self._terrain.height(points, self._ceiling[..., None]) - points[..., 2]).max(0)
 
     def _height(self, path: Floats, ground: Floats, tip: float) -> Floats:
-        rows = np.linspace(-1, 1, _ROWS) * self._sole.half_length
+        rows = np.linspace(-1, 1, ROWS) * self._sole.half_length
         # An edge may lie anywhere short of the next row, so each row rises only as that one does.
         raised = tip * np.maximum(
             min(self._sole.ball[1], self._sole.tip) - rows - np.diff(rows)[0], 0

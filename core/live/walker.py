@@ -7,13 +7,14 @@ import numpy as np
 
 from ..arrays import Floats
 from ..gait.stride import Footing, Stride
-from ..kinematics.sole import Sole
-from ..motion.character import ADULT_LEG, RIGHT, Skin
+from ..kinematics.sole import HALF_WIDTH, PAPER_PROXY, Sole
+from ..motion.character import ADULT_LEG, RIGHT, Skin, tempo_of
 from ..planning.stepper import Stepper
 
-# An adult's, in metres. The toe and the heel lie either side of the foot's middle, as in the paper.
-_TOE_AND_HEEL, _HALF_WIDTH, _ANKLE = 0.11, 0.045, (0.0, -0.06, 0.07)
-_HIP_WIDTH, _STEP, _TRACK = 0.18, 0.62, 0.07
+_ANKLE = (0.0, -0.06, 0.07)  # m from the middle of an adult's sole.
+_HIP_WIDTH = 0.18  # m between an adult's hip joints.
+_STEP = 0.62  # m: an adult's, at an easy pace.
+_TRACK = 0.07  # m from the line of travel to each foot.
 
 Habit = tuple[float, float, float]
 """One foot's usual step length, distance right of the line of travel, and heading."""
@@ -71,11 +72,11 @@ class Walker:
     @cached_property
     def tempo(self) -> float:
         """The seconds that this walker takes for one of an adult's."""
-        return float(np.sqrt(self.size / ADULT_LEG))
+        return tempo_of(self.size)
 
 
 def _shoe(scale: float) -> Sole:
-    reach, half_width = _TOE_AND_HEEL * scale, _HALF_WIDTH * scale
+    reach, half_width = (each * ADULT_LEG * scale for each in (PAPER_PROXY, HALF_WIDTH))
     outline = np.array([[x, y, 0] for x in (-half_width, half_width) for y in (-reach, reach)])
     return Sole(
         mount=np.eye(3),

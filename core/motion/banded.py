@@ -6,8 +6,8 @@ from scipy.linalg.lapack import dpbsv
 from ..arrays import Floats, Mask
 from .signals import widened
 
-_FIXED = 1e9
-_HARDENING = np.geomspace(1e-3, 1e3, 12)
+_FIXED = 1e9  # A weight that holds a frame where it is.
+_HARDENING = np.geomspace(1e-3, 1e3, 12)  # The floor's stiffness, pass by pass.
 # For each order of difference: products of its stencil's terms, by lag and by the first's place.
 _PRODUCTS = {
     1: np.array([[1.0, 1], [-1, 0], [0, 0]]),

@@ -5,7 +5,7 @@ import numpy as np
 from ..arrays import Floats
 from .character import HIPS, Character, Leg
 from .clip import Clip
-from .rotations import cross, dot, heading_of, length, product, rotate, unwound
+from .rotations import cross, dot, heading_of, length, product, rotate
 
 
 def pelvis(character: Character, clip: Clip) -> Floats:
@@ -23,7 +23,7 @@ def shoulders(character: Character, clip: Clip) -> Floats:
 def facing(character: Character, clip: Clip) -> Floats:
     """The pelvis's heading, unwrapped, (frames,)."""
     left, right = (clip.positions[:, leg.thigh] for leg in character.legs)
-    return unwound(heading_of(right - left)) + np.pi / 2
+    return np.unwrap(heading_of(right - left)) + np.pi / 2
 
 
 def limb_vectors(clip: Clip, leg: Leg) -> tuple[Floats, Floats]:

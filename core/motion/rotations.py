@@ -151,8 +151,5 @@ def on_slope(heading: Floats | float, normal: Floats) -> Floats:
     return basis(cross(forward, normal), forward)
 
 
-def unwound(angles: Floats) -> Floats:
-    """A track of angles (frames, ...) with whole turns added, so that it never jumps."""
-    turns = np.zeros_like(angles)
-    turns[1:] = np.rint((angles[1:] - angles[:-1]) / (2 * np.pi))
-    return angles - 2 * np.pi * turns.cumsum(0) if turns.any() else angles
+def oriented(heading: Floats | float, bank: Floats | float, pitch: Floats | float) -> Floats:
+    return product(product(about_z(heading), about_y(bank)), about_x(pitch))

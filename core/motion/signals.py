@@ -1,5 +1,7 @@
 """Tracks over time. The first axis is the frame."""
 
+from typing import overload
+
 import numpy as np
 
 from ..arrays import Floats, Indices, Mask
@@ -39,16 +41,14 @@ def interpolate(times: Floats | Indices, knots: Floats | Indices, values: Floats
     return tracks.reshape(len(times), *np.shape(values)[1:], order="F")
 
 
-def ease(share: Floats | float) -> Floats:
+@overload
+def ease(share: Floats) -> Floats: ...
+@overload
+def ease(share: float) -> float: ...
+def ease(share: Floats | float) -> Floats | float:
     """0 below 0 and 1 above 1, with no jump in speed between."""
     clipped = np.minimum(np.maximum(share, 0.0), 1.0)
-    return np.asarray(clipped * clipped * (3 - 2 * clipped))
-
-
-def median(values: Floats, axis: int = 0) -> Floats:
-    """numpy's own takes longer to set out than a short axis takes to sort."""
-    ordered, count = np.sort(values, axis), values.shape[axis]
-    return ordered.take([(count - 1) // 2, count // 2], axis).sum(axis) / 2
+    return clipped * clipped * (3 - 2 * clipped)
 
 
 def spells(mask: Mask) -> Indices:

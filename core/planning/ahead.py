@@ -13,11 +13,14 @@ from ..terrain.terrain import Terrain
 from .stepper import Stepper
 from .survey import SPACING, Survey, stations, survey
 
-# In leg lengths.
-SHORTEST_WALK = 0.5
-_LEAST_WALK, _LOOK_AHEAD, _WALK_ON, _STOP_SHORT = 4.0, 80.0, 1.6, 0.7
-_AT_THE_START = 2.0
-_SEAT_HIGH, _FURNISHED = 0.4, 3.2
+SHORTEST_WALK = 0.5  # Leg lengths: one short step.
+_LEAST_WALK = 4.0  # Leg lengths, so that a cycle on the spot shows a few strides.
+_LOOK_AHEAD = 80.0  # Leg lengths within which stairs are looked for.
+_WALK_ON = 1.6  # Leg lengths past the last riser: a stride, to be seen on the level again.
+_STOP_SHORT = 0.7  # Leg lengths before a wall: an arm's reach.
+_AT_THE_START = 2.0  # Leg lengths from a path's end within which the character stands at it.
+_SEAT_HIGH = 0.4  # Leg lengths. No riser is so high, and every seat is.
+_FURNISHED = 3.2  # Leg lengths before a wall in which such a rise is furniture: a bed's length.
 _EDGE = 8  # Stations over which a rounded edge rises.
 
 

@@ -9,6 +9,7 @@ from scipy.ndimage import maximum_filter1d, minimum_filter1d
 from ..arrays import Floats, Indices
 from ..contacts.footholds import UNSOUND, score_footholds
 from ..kinematics.joint_limits import max_step
+from ..kinematics.sole import ANKLE_HEIGHT
 from ..motion.character import LEFT, RIGHT
 from ..motion.rotations import dot, length, right_of, wrapped
 from ..motion.signals import ease, spells
@@ -21,14 +22,14 @@ from .treads import Treads
 # Other ways to place a foot where none near is good: degrees turned out, and leg lengths outward.
 _SHIFTS = [(15, 0), (30, 0), (42, 0), (-15, 0), (0, 0.06), (0, -0.04), (0, 0.13)]
 _SHIFTS += [(-30, 0), (0, -0.1), (-20, -0.1), (20, -0.1), (30, 0.06), (-20, -0.17)]
-_GOOD = 1.5
+_GOOD = 1.5  # A cost under which no other way is tried.
 _CROWDED = 600.0  # For each squared leg length that a gap beside a ridge is too short.
 _PINNED = -1e4  # Outweighs every other cost, so that the plan goes through each pin that it can.
-# In leg lengths.
-_NEAR = 0.4
-_OF_THIS_ROUTE, _SWERVE = 1.2, 2.0
-_DELETED, _BESIDE = 0.2, 0.17
-_ANKLE_HIGH = 0.1
+_NEAR = 0.4  # Leg lengths by which a step can lengthen or shorten to find a good place.
+_OF_THIS_ROUTE = 1.2  # Leg lengths within which a pin belongs to a stretch.
+_SWERVE = 2.0  # Leg lengths over which the lanes bend towards a pin.
+_DELETED = 0.2  # Leg lengths round a deleted footprint in which its foot does not land.
+_BESIDE = 0.17  # Leg lengths over the route. Anything higher is beside it, like a stringer.
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,7 @@ def _shin_room(treads: Treads, half_length: float, spacing: float, size: float) 
         near = np.arange(max(first - reach, 0), min(stop + reach, len(cost)))
         gaps = np.maximum(first - near, near - stop) * spacing - half_length
         # A gap as long as the ridge stands over the ankle lets the shin lean at 45 degrees.
-        wanted = treads.levels[first:stop].max() - treads.levels[near] - _ANKLE_HIGH * size
+        wanted = treads.levels[first:stop].max() - treads.levels[near] - ANKLE_HEIGHT * size
         cost[near] += _CROWDED * (np.maximum(wanted - gaps.clip(0), 0) / size) ** 2
     return cost
 

@@ -9,10 +9,10 @@ from .clock import in_order
 from .recording import Device, MalformedError, Recording
 
 _OPENING = struct.pack("<iBB", 0x442D3D69, 1, 0)
-# The header is so many strings, the score, more strings that end with the modifiers, and numbers.
-_STRINGS, _BEFORE_SCORE = 16, 13
+_STRINGS = 16  # In the header, with the modifiers last.
+_BEFORE_SCORE = 13  # Of those, before the score's number.
 _NUMBERS = struct.Struct("<17xfBI")  # The speed of practice, the next section, and its frames.
-_FRAMES_FOLLOW = 1
+_FRAMES_FOLLOW = 1  # The tag of the frames' section.
 _FRAME = np.dtype([("time", "<f4"), ("fps", "<i4"), ("poses", "<f4", (3, 7))])
 _SPEEDS = {"SS": 0.85, "FS": 1.2, "SF": 1.5, "BFS": 1.2, "BSF": 1.5}  # Of the song, by modifier.
 _PRACTICE_SPEEDS = (0.1, 5.0)  # Outside these, as at 0, the song was not played in practice.

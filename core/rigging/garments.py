@@ -19,7 +19,7 @@ _HELD = 0.45  # What reaches this far from the wrist is no hand, though its bone
 _UNDERFOOT = 0.02  # From the plumb line through a foot, within which its sole is looked for.
 _BESIDE_FOOT = 0.08  # From the bones of a foot to its surface.
 _ONE_LEG = 0.7  # Cloth between the legs has less than this of its weight on either.
-_WHOLLY = 0.95
+_WHOLLY = 0.95  # Weight on a foot from which a point is the shoe's.
 _FEW = 3  # Points that may be a slip of the weight brush.
 
 

@@ -6,7 +6,7 @@ from ..arrays import Floats
 from ..motion.clip import Clip
 from ..motion.rotations import cross, dot, inverse, product, rotate, stacked, unit
 
-_EVEN = 1e-5
+_EVEN = 1e-5  # Share within which a scale is even: a float's rounding.
 
 
 def rotation_of(matrices: Floats) -> Floats:

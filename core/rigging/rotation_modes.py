@@ -8,11 +8,11 @@ from functools import cache
 import numpy as np
 
 from ..arrays import Floats, Mask
-from ..motion.rotations import about, angle_of, dot, unit, unwound, wrapped
+from ..motion.rotations import about, angle_of, dot, unit, wrapped
 
 _EVEN_ORDERS = ("XYZ", "YZX", "ZXY")
 _JUMP = np.pi / 2  # No joint turns this far in a frame; only its numbers do.
-_NO_TURN = 1e-9
+_NO_TURN = 1e-9  # A sine so small has no axis.
 
 
 def to_matrices(values: Floats, mode: str) -> Floats:
@@ -120,7 +120,7 @@ def _gap(angles: Floats, others: Floats) -> Floats:
 
 
 def _unwind(angles: Floats, near: Floats) -> Floats:
-    return unwound(np.vstack([near, angles]))[1:]
+    return np.unwrap(np.vstack([near, angles]), axis=0)[1:]
 
 
 def _agree(vectors: Floats, near: Floats) -> tuple[Floats, Mask]:

@@ -7,7 +7,8 @@ import numpy as np
 
 from ..arrays import Floats, Indices
 
-_RINGS, _SIDES = 4, 8
+_RINGS = 4  # Along a limb: enough for a calf or a waist.
+_SIDES = 8  # Round it: an octagon is within 8% of a circle.
 _ANGLES = 2 * np.pi * np.arange(_SIDES) / _SIDES
 _NORMALS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 

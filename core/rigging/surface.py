@@ -15,7 +15,7 @@ DIRECTIONS = unit(_GRID[_GRID.any(1)])
 
 _ADULT_SPAN = 1.5  # m from the ankles to the base of the skull
 _FOOT_SPACING = 0.01  # m on an adult
-_BODY_SPACING = 0.03
+_BODY_SPACING = 0.03  # m for an adult: less than a chair's leg is thick.
 _OUTLINE_SPACING = 0.12  # Between the extremes of the limbs, on a body that is only looked over.
 _ONE_EXTREME = 0.025  # m within which two extremes are as good as one.
 _MOST_OUTLINE = 900  # Points.
@@ -25,8 +25,8 @@ _WIDEN = 1.2  # Growth of the spacing each time that a part has too many points.
 _FOOT_TOP = 0.12  # m above an adult's ankle: a nosing can still catch the shin here.
 _FOOT_REACH = 1.2  # m from an adult's ankle: a chibi's shoe can be longer than its leg.
 _FINEST_CUT = 48  # Pieces into which one edge is cut, at most.
-_CELL_BITS = 20
-_ROUNDING = 1e-3
+_CELL_BITS = 20  # Three of these fit one integer.
+_ROUNDING = 1e-3  # Of a cut, so that an exact fit takes no extra one.
 _ONE_VERTEX = 0.05  # Spacings within which two vertices are one, split for a seam or a sharp edge.
 
 

@@ -15,11 +15,11 @@ from ..motion.signals import ease, smooth
 from ..plan import MotionPlan
 from ..terrain.terrain import Terrain
 from .pivots import pivoting
-from .swing import swing_path, unevenness
+from .swing import swing_path
 
 _FLAT = np.radians(3)  # A planted foot tilted less than this is capture noise.
-_TILTED_FLOOR = np.radians(9)
-_PUSHING_OFF = np.radians(18)
+_TILTED_FLOOR = np.radians(9)  # The most that a whole stance is tipped by a bad capture.
+_PUSHING_OFF = np.radians(18)  # From this pitch, the ball may leave the ground.
 _LET_GO = 0.12  # s in which a lifted foot takes up the clip's own turn and toes.
 
 
@@ -92,7 +92,7 @@ def _tiptoe(
     heights = guide.footprints(sole)[:, 2]
     floors = stances.mean(heights, 1 / (1 + (pitch / _FLAT) ** 2))
     lifted = smooth(heights - floors, 0.015 * plan.guide.fps) * plan.fidelity
-    lifted *= 1 - unevenness(stances, plan.size)
+    lifted *= 1 - stances.unevenness(plan.size)
     own = np.arcsin(np.clip(lifted / max(sole.tip - sole.ball[1], 1e-6), 0, 0.8))
     own *= ease(-pitch / _PUSHING_OFF - 1)
     return np.clip(np.maximum(own, -pitch - TOES_BEND), 0, np.maximum(-pitch, 0))

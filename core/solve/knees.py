@@ -9,7 +9,7 @@ from scipy.ndimage import maximum_filter1d
 
 from ..arrays import Floats, Indices
 from ..kinematics.foot import ankle_flexion
-from ..kinematics.joint_limits import ANKLE_BEARING, ANKLE_FREE, KNEE_BEND
+from ..kinematics.joint_limits import ANKLE_BEARING, ANKLE_FREE, KNEE_BEND, SOFT_KNEE, STRAIGHT_KNEE
 from ..motion.banded import roughness, second_differences, spread_back
 from ..motion.clip import Clip
 from ..motion.pose import knee_flexion, limb_vectors
@@ -27,8 +27,6 @@ _EXCUSED = np.radians(11200)  # A second squared: the most that a guide's own po
 
 _FOLD = np.radians(0.6)  # Past an ankle's limit, at one unit.
 _SLACK = np.radians(3)  # By which a swinging foot may be drawn up beyond the guide's.
-_STRAIGHTEST = np.radians(8)  # A straighter knee snaps, for the least change in its span.
-_SOFT = np.radians(14)  # The same, where the guide does not say.
 _SHUT = 0.05  # How much a leg that is too short counts, beside one that is too long.
 
 
@@ -84,7 +82,7 @@ class Knees:
             up[:, side] = foot.pose.rotation[:, 2].T
 
         bent = np.array([knee_flexion(body, leg) for leg in legs])
-        least = _SOFT + fidelity * (np.clip(bent, _STRAIGHTEST, _SOFT) - _SOFT)
+        least = SOFT_KNEE + fidelity * (np.clip(bent, STRAIGHT_KNEE, SOFT_KNEE) - SOFT_KNEE)
         own = smooth(np.maximum(bent, least).T, 0.02 * body.fps).T
         own_bends, keyed = np.zeros((2, *own.shape))
         own_bends[:, 1:-1] = second_differences(own)

@@ -28,15 +28,17 @@ from .knees import Knees, LegCost
 
 # The unknowns on each frame: the left heel's roll, that foot's lift, the waist's rise, then the
 # right foot's lift and roll. So each knee depends on three neighbours, and the band is narrow.
-_UNKNOWNS, _RISE, _ROLLS, _LIFTS = 5, 2, slice(0, 5, 4), slice(1, 4, 2)
+_UNKNOWNS = 5
+_RISE, _ROLLS, _LIFTS = _UNKNOWNS // 2, slice(0, 5, 4), slice(1, 4, 2)
 _BANDS = 2 * _UNKNOWNS + 3
 # What costs one unit. Leg lengths, radians and an adult's seconds.
 _SIZES = np.array([0.22, 0.015, 0.02, 0.015, 0.22])[:, None]
-_ACCELERATIONS = np.array([35.0, 5.0, 1.1, 5.0, 35.0])[:, None]
+_ACCELERATIONS = np.array([35.0, 5.0, 1.1, 5.0, 35.0])[:, None]  # The same, a second squared.
 _WALLS = (0.03 * _SIZES) ** -2.0  # Against going out of bounds.
 _EARLY = 0.2  # s, shared between a heel that rises sooner and one that comes down later.
-_MOST_ITERATIONS = 30
-_SETTLED, _PRESSED = 0.2, 300.0  # The last step, in sizes; and the cost's slope over one size.
+_MOST_ITERATIONS = 30  # Hard shots settle in about ten.
+_SETTLED = 0.2  # The last step, in sizes.
+_PRESSED = 300.0  # The cost's slope over one size, from which a frame is against a limit.
 _RIPPLE = 0.15  # s on either side of an unsettled frame that are solved again with it.
 _WORTH_CUTTING = 60  # Settled frames for which it pays to set up a smaller problem.
 _FOLDING = np.radians(4)  # Past its limit. The pelvis makes up for less than this.

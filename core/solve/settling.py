@@ -8,16 +8,14 @@ import numpy as np
 from scipy.ndimage import maximum_filter1d
 
 from ..arrays import Floats
-from ..contacts.clearance import clearances, slips
+from ..contacts.clearance import LEAVING, OVER_LEVEL, clearances, slips
 from ..contacts.stances import Stances
 from ..kinematics.sole import Sole
 from ..motion.signals import interpolate, smooth, spells
 from ..terrain.terrain import Terrain
 
 _BEARING = 0.001  # Leg lengths. Points this near to the lowest one bear weight with it.
-_CLEAR = 0.01  # Leg lengths: the least under a foot in the air.
 _NEAR = 0.1  # Leg lengths. A planted sole that seems higher is on something thin, such as a rung.
-_LEAVING = 0.6  # A second, for each second aloft.
 
 
 def settling(points: Floats, sole: Sole, stances: Stances, terrain: Terrain, size: float) -> Floats:
@@ -40,7 +38,7 @@ def settling(points: Floats, sole: Sole, stances: Stances, terrain: Terrain, siz
         offset[first:stop, :2] = slipped[first + borne[first:stop].argmax()] - slipped[first:stop]
     offset = stances.bridge(offset)
 
-    least = size * np.minimum(_CLEAR, _LEAVING * stances.aloft)
+    least = size * np.minimum(OVER_LEVEL, LEAVING * stances.aloft)
     short = np.maximum(least - lowest - offset[:, 2], 0) * ~stances.planted
     rounded = smooth(maximum_filter1d(short, 2 * round(0.03 * fps) + 1), 0.02 * fps)
     offset[:, 2] += np.maximum(short, rounded * np.minimum(stances.aloft / 0.1, 1))
@@ -54,5 +52,5 @@ def touching_up(
     tracks = np.column_stack([stances.aloft, stances.ceiling(size)])
     aloft, ceiling = interpolate(frames, np.arange(len(tracks)), tracks).T
     lowest = clearances(points, sole, terrain, ceiling).min(1)
-    short = size * np.minimum(_CLEAR / 2, _LEAVING * aloft) - lowest
+    short = size * np.minimum(OVER_LEVEL / 2, LEAVING * aloft) - lowest
     return np.where((aloft == 0) & (lowest < _NEAR * size), short, np.maximum(short, 0))

@@ -3,23 +3,22 @@
 from itertools import pairwise
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d
 
 from ..arrays import Floats
 from ..contacts.contact import stair_rise
 from ..motion.character import LEFT
 from ..motion.clip import Clip
 from ..motion.rotations import UP, cross, dot, forward_of, unit
-from ..motion.signals import smooth
+from ..motion.signals import envelope
 from ..plan import MotionPlan
 from ..terrain.terrain import Terrain
 
-_TRIALS = np.radians(np.arange(0, 56, 5.0))
-# In leg lengths.
-_KNEE_HIGH = 0.25  # Nothing lower comes near a knee.
-_ALONG_SHIN, _FLESH = np.linspace(0, 0.6, 5), 0.085
+_TRIALS = np.radians(np.arange(0, 56, 5.0))  # As far as a hip turns out.
+_KNEE_HIGH = 0.25  # Leg lengths. Nothing lower comes near a knee.
+_ALONG_SHIN = np.linspace(0, 0.6, 5)  # Shares from the knee. The foot clears the rest.
+_FLESH = 0.085  # Leg lengths round a shin's bone, with some air.
 _ROUND = np.radians([-80, -40, 0, 40, 80])  # From straight down, towards the front.
-_EASING = 0.09  # s
+_EASING = 0.09  # s over which the knee turns out, and back.
 
 
 def needs_splay(plan: MotionPlan) -> bool:
@@ -50,5 +49,4 @@ def splay(plan: MotionPlan, clip: Clip, side: int, terrain: Terrain) -> Floats:
         needed[better], least[frames] = angle, np.minimum(least[frames], depth)
         if not len(frames := frames[depth > 0]):
             break
-    easing = _EASING * clip.fps
-    return outward * smooth(maximum_filter1d(needed, 2 * round(1.5 * easing) + 1), easing)
+    return outward * envelope(needed, _EASING * clip.fps)

@@ -1,12 +1,11 @@
 """A swing is the clip's own arc, plus the smoothest offset that clears the ground."""
 
 from dataclasses import replace
-from itertools import pairwise
 
 import numpy as np
 
 from ..arrays import Floats, Mask
-from ..contacts.contact import stair_rise
+from ..contacts.clearance import LEAVING, OVER_EDGES, OVER_LEVEL, swing_margin
 from ..contacts.stances import Stances
 from ..gait.stride import OUTWARD
 from ..kinematics.foot import FootPose
@@ -19,10 +18,7 @@ from ..terrain.terrain import Terrain
 
 _SLACK = (0.045, 0.11)  # s in which a change to the arc dies out: on the level, and on stairs.
 _KINK = 0.012  # s over which the corners of an arc's keys are rounded off.
-_OVER_LEVEL = 0.012  # Leg lengths of clearance: people's toes pass a floor by a centimetre.
-_OVER_EDGES = 0.02  # Leg lengths by which a sole clears a nosing, over it and beside it.
 _STEPPING = 0.04  # Leg lengths that a foot must rise to be seen to step.
-_LEAVING = 0.5  # Leg lengths a second at which the least clearance grows, from either end.
 _ABREAST = 2.2  # Half lengths of the sole, ahead or behind, within which two feet are abreast.
 # How far the foot may hang back in mid-swing, or hurry ahead, in shares of the swing's length.
 _DELAYS = np.array([-0.24, -0.12, 0.0, 0.12, 0.24, 0.36])
@@ -33,7 +29,7 @@ def swing_path(
 ) -> FootPose:
     """Fill in the ankle's path between the frames on which `planted` is right."""
     stances, sole = both[side], plan.soles[side]
-    uneven = unevenness(stances, plan.size)
+    uneven = stances.unevenness(plan.size)
     slack = np.interp(uneven, [0, 1], _SLACK) * plan.guide.fps
     spline = Spline(stances.planted, slack)
     arcs = smooth(plan.feet[side].ankle, _KINK * plan.guide.fps)
@@ -73,13 +69,7 @@ def _crowding(ankle: Floats, plan: MotionPlan, side: int, other: Stances) -> Flo
     own = rotate(back, plan.feet[side].ankle - plan.feet[1 - side].ankle)
     wanted = np.minimum(OUTWARD[side] * own[:, 0], 2.2 * sole.half_width)
     abreast = ease(2 - 2 * np.abs(gap[:, 1]) / (_ABREAST * sole.half_length)) * other.planted
-    return (wanted - OUTWARD[side] * gap[:, 0] - _OVER_LEVEL * plan.size / 2) * abreast
-
-
-def unevenness(stances: Stances, size: float) -> Floats:
-    """For each frame, from 0 in a swing over a floor or a ramp to 1 in one over edges."""
-    risers = [0.0, *(abs(stair_rise(*pair)) for pair in pairwise(stances.contacts))]
-    return ease((risers + stances.each("hurdle"))[stances.next] / (0.15 * size))
+    return (wanted - OUTWARD[side] * gap[:, 0] - OVER_LEVEL * plan.size / 2) * abreast
 
 
 def _joined(slack: Floats, planted: Floats, guide: Floats, stances: Stances) -> Floats:
@@ -113,14 +103,14 @@ class _Swing:
         flying = pose[self._aloft]
         self._outline = replace(flying, ankle=0 * flying.ankle).outline(sole)
         middle = np.sin(np.pi * stances.phase) ** 2
-        margin = _OVER_LEVEL + (_OVER_EDGES - _OVER_LEVEL) * uneven * np.sqrt(middle)
+        margin = swing_margin(uneven, stances.phase)
         # Where the clip's own arc has shrunk away, the foot must still be seen to step.
         margin = np.maximum(margin, _STEPPING * middle * (1 - plan.fidelity))
         extra = _STEPPING * middle * (plan.foot_lift - 1)
-        margin = np.maximum(margin * min(plan.foot_lift, 1) + extra.clip(0), _OVER_LEVEL)
-        self._margin = plan.size * np.minimum(margin, _LEAVING * stances.aloft)
+        margin = np.maximum(margin * min(plan.foot_lift, 1) + extra.clip(0), OVER_LEVEL)
+        self._margin = plan.size * np.minimum(margin, LEAVING * stances.aloft)
         # The sole is a little longer in the air, so that it rounds each nosing.
-        beside = plan.size * np.minimum(_OVER_EDGES, 0.4 * _LEAVING * stances.aloft)
+        beside = plan.size * np.minimum(OVER_EDGES, 0.4 * LEAVING * stances.aloft)
         ahead = unit(cross(UP, flying.rotation[:, :, 0])) * beside[self._aloft, None]
         stretch = ahead.T[:2, None] * (sole.outline[:, 1, None] / sole.half_length)
         self._outline[..., :2] += stretch.T

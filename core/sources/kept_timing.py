@@ -33,7 +33,7 @@ from ..terrain.terrain import Terrain
 from .locomotion import ROOT_LAG
 from .pivots import twists
 
-_FEWEST_FRAMES = 4
+_FEWEST_FRAMES = 4  # As many as a cubic needs.
 _AT_REST = np.radians(12)  # A limb this near to its rest pose's bend is in a calibration pose.
 _TWISTED = np.radians(35)  # By which a leg may twist before the report says so.
 _PELVIS_FOLLOWS = 0.5  # Share of the feet's move in plan that the pelvis makes with them.

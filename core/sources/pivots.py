@@ -10,10 +10,10 @@ from ..kinematics.sole import Sole
 from ..motion.signals import ease, smooth, spells
 from ..terrain.terrain import Terrain
 
-# A foot that wanders by less than the first is capture noise. From the second, it is a pivot.
-_NOISE, _PIVOT = np.radians([14, 24])
+_NOISE = np.radians(14)  # A planted foot that wanders by less is capture noise.
+_PIVOT = np.radians(24)  # From this much, it is wholly a pivot.
 _FLIP = 20.0  # rad/s against the hips. No foot turns so fast, but a capture that loses it does.
-_CALM = 0.02  # s
+_CALM = 0.02  # s over which the noise in its heading is smoothed.
 _LOOK = np.radians(10)  # Between the headings at which a pivoting foot must find room.
 _CRAMPED = 8.0  # The cost, over its footstep's, at which a foot meets a riser or leaves its tread.
 

@@ -10,14 +10,15 @@ from ..motion.rotations import cross, length
 from .boxes import meetings, overlaps
 from .grid import PlanGrid
 
-LINKS, PAIRS = 48, 60_000
+LINKS = 48  # Clusters in a stretch whose faces are looked up together.
+PAIRS = 60_000  # Of a point and a face, tested at once: they stay in the cache.
 """Boxes of a chain, and pairs of box and triangle, that are tried against each other at once."""
 
 _SEAM = 2e-4  # m. Triangles are this much larger than drawn, so that no probe slips between two.
 _UPRIGHT = 0.02  # Cosine of the slope past which a face is a wall, and probes from above miss it.
 _BATCH = 4096  # Probes at a time: small enough to stay in the processor's cache.
-# Faces along a stretch, and under one cluster, past which it is quicker to probe each point.
-_MANY_NEAR, _MANY_UNDER = 300, 14
+_MANY_NEAR = 300  # Faces along a stretch, past which it is quicker to probe each point.
+_MANY_UNDER = 14  # The same, under one cluster.
 
 
 class Faces:

@@ -7,8 +7,8 @@ from ..arrays import Floats, Indices
 _FINEST = 0.01  # m
 _GROWTH_BITS = 2  # Each level's cells are four times as wide as the last one's.
 _ENTRIES = 8_000  # Cells to spend in all; small scenes get tight cells, dense ones a fast build.
-_FEW_CELLS = 8
-_AXIS_BITS = 28
+_FEW_CELLS = 8  # A face whose bounds cover more is tested against each.
+_AXIS_BITS = 28  # Two of these, and the level, fit one integer.
 
 
 def spread(counts: Indices) -> tuple[Indices, Indices]:
