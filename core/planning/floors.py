@@ -94,8 +94,9 @@ class _Grid:
 
     def __init__(self, ends: Floats, margin: float, cell: float, terrain: Terrain) -> None:
         self._ends, self._margin = ends, margin
-        self.low, self.cell = ends.min(0) - margin, cell
-        self.shape = ((np.ptp(ends, axis=0) + 2 * margin) / cell).astype(int) + np.array([1, 2])
+        # It is laid out from the start, so that it stays put when the goal is moved.
+        self.low, self.cell = ends[0] - cell * ((ends[0] - ends.min(0) + margin) // cell), cell
+        self.shape = ((ends.max(0) + margin - self.low) / cell).astype(int) + np.array([1, 2])
         heights = terrain.vertices[:, 2]
         self.floor = heights.min(initial=0.0)
         self.roof = heights.max(initial=0.0)

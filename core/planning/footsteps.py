@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from ..kinematics.joint_limits import HIGH_STEP, max_step
 from ..motion.character import LEFT, RIGHT
 from ..request import Footprint
 from ..terrain.terrain import Terrain
+from .horizon import Way, steps_in_sight
 from .lanes import Lane, lay_lanes
 from .route import Route
 from .stepper import Pace, Stepper, Strides
@@ -27,6 +29,7 @@ _TIE = 0.01  # A cost, so that of two mirrored plans the one that starts on the 
 _STRIDE_COST = 12.0  # By the squared logarithm of a step's length over the one wanted.
 _SKIP_COST = 200.0  # For each tread missed.
 _JOINING = 0.05  # How much the lengths of steps still count, with both feet to a tread.
+_TRAP = 15.0  # A cost that is worth changing earlier steps to avoid: a poor hold, or a lunge.
 _END_COST = 10.0  # By the squared leg lengths of a miss.
 
 
@@ -79,10 +82,21 @@ def plan_footholds(
         for side in (LEFT, RIGHT)
     ]
     own = np.array([lane.cost for lane in lanes])
-    sequence = _cheapest(route, starts + own, costs, closing + (own[::-1].clip(0) if stops else 0))
+    problem = starts + own, costs, closing + (own[::-1].clip(0) if stops else 0)
+    sequence = steps_in_sight(*problem, np.mean(wanted, 0))
+    if not sequence or max(_step_by_step(sequence, costs)) > _TRAP:
+        # Only a look at the whole route shows whether that could have been avoided.
+        best = _cheapest(route, *problem)
+        saving = sum(_step_by_step(sequence or best, costs)) - sum(_step_by_step(best, costs))
+        if not sequence or saving > _TRAP:
+            sequence = best
     if stops:
         sequence.append((1 - sequence[-1][0], sequence[-1][1]))
     return _rested(stepper, terrain, treads, strides, lanes, sequence)
+
+
+def _step_by_step(sequence: Way, costs: list[Floats]) -> list[float]:
+    return [costs[side][to, to - start] for (_, start), (side, to) in pairwise(sequence)]
 
 
 def _end_costs(
@@ -135,9 +149,7 @@ def _step_costs(
     return cost + ahead.cost[to]
 
 
-def _cheapest(
-    route: Route, starts: Floats, costs: list[Floats], closing: Floats
-) -> list[tuple[int, int]]:
+def _cheapest(route: Route, starts: Floats, costs: list[Floats], closing: Floats) -> Way:
     """The sides and stations of the cheapest sequence that has at least one step."""
     count, reach = starts.shape[1], max(cost.shape[1] for cost in costs)
     best = np.full((2, reach + count), np.inf)
@@ -172,7 +184,7 @@ def _rested(
     treads: Treads,
     strides: Strides,
     lanes: list[Lane],
-    sequence: list[tuple[int, int]],
+    sequence: Way,
 ) -> list[Foothold]:
     footholds = []
     for side, lane in enumerate(lanes):

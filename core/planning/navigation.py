@@ -124,7 +124,9 @@ def _rounded(floors: Floors, nodes: Indices, ends: Floats, size: float) -> Float
         0,
     )[np.append(nodes, nodes[-1])].clip(CELL * size)
     along = arc_length(points)
-    evenly = np.linspace(0, along[-1], int(along[-1] / (CELL * size)) + 2)
+    evenly = np.append(
+        CELL * size * np.arange(int(along[-1] / (CELL * size) + 0.5) or 1), along[-1]
+    )
     line, spare = interpolate(evenly, along, points), np.interp(evenly, along, spare)
     shift = np.zeros((len(line), 2))
     for sigma in np.geomspace(14, 2, 40):

@@ -44,9 +44,10 @@ class Survey:
 
 
 def stations(line: Floats, spacing: float) -> Floats:
-    """Evenly spaced points (n, 2) along a line, in plan."""
+    """Points (n, 2) along a line, in plan. All but the last lie `spacing` apart from its start,
+    so that none moves when its end does."""
     along = arc_length(line)
-    evenly = np.linspace(0, along[-1], max(round(along[-1] / spacing), 1) + 1)
+    evenly = np.append(spacing * np.arange(max(round(along[-1] / spacing), 1)), along[-1])
     return interpolate(evenly, along, line[:, :2])
 
 

@@ -31,12 +31,12 @@ _SHUT = 0.05  # How much a leg that is too short counts, beside one that is too 
 
 
 class LegCost(NamedTuple):
-    """Half the cost's `gradient`, and the derivatives of the knees' angles and of the ankles'
+    """Each frame's `cost`, half its `gradient`, and the derivatives of the knees' angles and of the ankles'
     folds: each (2, 3, frames), by the roll, the lift and the rise. `bands` are in the knees'
     angles.
     """
 
-    cost: float
+    cost: Floats
     gradient: Floats
     bands: Floats
     knee_slopes: Floats
@@ -140,8 +140,8 @@ class Knees:
         snap = bends - np.minimum(np.maximum(bends, -limit), limit)
         jolting, snapping = (self.fps**2 / _JOLT) ** 2, (self.fps**2 / _SNAP) ** 2
         changed, jolted, snapped = self.fidelity * change, jolting * jolt, snapping * snap
-        cost = (changed * change + beyond * beyond / _OVERREACH**2).sum()
-        cost += (jolted * jolt + snapped * snap).sum()
+        cost = (changed * change + beyond * beyond / _OVERREACH**2).sum(0)
+        cost[1:-1] += (jolted * jolt + snapped * snap).sum(0)
         stretch = np.where(beyond < 0, _SHUT, beyond > 0) / (by_span * _OVERREACH)
         pull = changed + beyond / _OVERREACH * stretch + spread_back(jolted + snapped)
         bands = roughness(2, jolting + snapping * (snap != 0))
@@ -151,8 +151,8 @@ class Knees:
         folded = np.maximum(leaning + self.shin_share * knee - self.ankle_limit, 0) / _FOLD
         folds = (lean_by_unknown + self.shin_share * slopes) * (folded > 0) / _FOLD
         gradient = (slopes * pull + folds * folded).swapaxes(0, 1)
-        cost += (folded * folded).sum()
-        return LegCost(float(cost), gradient, bands, slopes.swapaxes(0, 1), folds.swapaxes(0, 1))
+        cost += (folded * folded).sum(0)
+        return LegCost(cost, gradient, bands, slopes.swapaxes(0, 1), folds.swapaxes(0, 1))
 
     def _span(self, roll: Floats, raised: Floats) -> tuple[Floats, Floats, Floats, Floats]:
         """The distance from hip to ankle and the leg's lean over its foot, with derivatives."""

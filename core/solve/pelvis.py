@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d
+from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
 from ..arrays import Floats, Indices, Mask
 from ..contacts.contact import Effector
@@ -40,16 +40,18 @@ _MOST_ITERATIONS = 30  # Hard shots settle in about ten.
 _SETTLED = 0.2  # The last step, in sizes.
 _PRESSED = 300.0  # The cost's slope over one size, from which a frame is against a limit.
 _RIPPLE = 0.15  # s on either side of an unsettled frame that are solved again with it.
-_WORTH_CUTTING = 60  # Settled frames for which it pays to set up a smaller problem.
+_SHARES = (0.5, 0.1)  # Of a step, tried in turn where the whole of it costs more.
+_TOLERANCE = 1.05  # Of the cost round a frame: a good step may move a little of it there.
+_NOTHING = 0.05  # A cost on one frame.
 _FOLDING = np.radians(4)  # Past its limit. The pelvis makes up for less than this.
 _HELD = 1e14  # A weight that no other outweighs.
 _UNYIELDING = 1e3  # A factor on a weight.
 
 
 class _Slope(NamedTuple):
-    """The cost at some unknowns, and what a Newton step needs to know of it."""
+    """Each frame's cost at some unknowns, and what a Newton step needs to know of it."""
 
-    cost: float
+    cost: Floats
     gradient: Floats
     diagonal: Floats
     legs: LegCost
@@ -84,7 +86,8 @@ class _Problem:
         gradient[: _RISE + 1] += legs.gradient[0]
         gradient[_RISE:] += legs.gradient[1]
         gradient[:, self.held] = 0
-        cost = legs.cost + float((sized * x + walled * beyond).sum() + (stiff * bends).sum())
+        cost = legs.cost + (sized * x + walled * beyond).sum(0)
+        cost[1:-1] += (stiff * bends).sum(0)
         return _Slope(cost, gradient, self.weights + _WALLS * (beyond != 0), legs)
 
     def newton_step(self, here: _Slope) -> Floats:
@@ -122,33 +125,45 @@ def follow_feet(
     # Setting out from most of the drop that the legs need halves the iterations.
     drop = maximum_filter1d(knees.overreach(), int(_EARLY * body.fps) | 1)
     x[_RISE] = -0.8 * smooth(drop, 0.05 * body.fps)
-    _minimise(problem, x, round(_RIPPLE * body.fps) + 1, _MOST_ITERATIONS)
+    _minimise(problem, x, round(_RIPPLE * body.fps) + 1)
     moves = zip(feet, plan.soles, x[_ROLLS].clip(0), x[_LIFTS].clip(0) * plan.size, strict=True)
     return x[_RISE] * plan.size, [_moved(*each) for each in moves]
 
 
-def _minimise(problem: _Problem, x: Floats, ripple: int, iterations: int) -> None:
-    """Improve `x` in place. Stretches that have settled are left out of later iterations."""
-    here = problem.slope(x)
-    for left in reversed(range(iterations)):
-        step, before = problem.newton_step(here), here.cost
-        for share in (1.0, 0.6, 0.25, 0.05):
-            here = problem.slope(x + share * step)
-            if here.cost < before:
+def _minimise(problem: _Problem, x: Floats, ripple: int) -> None:
+    """Improve `x` in place. Stretches that have settled are left out of later iterations.
+
+    How far to step, and when to stop, is told frame by frame. So no stretch depends on how hard
+    another one is.
+    """
+    count = x.shape[1]
+    frames, here = np.arange(count), problem.slope(x)
+
+    def spread(values: Floats | Mask) -> Floats:
+        track = np.zeros(count)
+        track[frames] = values
+        return track
+
+    for _ in range(_MOST_ITERATIONS):
+        step, before, share = problem.newton_step(here), here.cost, np.ones(len(frames))
+        for shorter in (*_SHARES, 0):
+            here = problem.slope(x[:, frames] + share * step)
+            gain = uniform_filter1d(spread(_TOLERANCE * before - here.cost), 2 * ripple + 1)
+            if not shorter or not (worse := gain < -_NOTHING).any():
                 break
-        x += share * step
+            near = uniform_filter1d(1.0 * widened(worse, ripple), 2 * ripple + 1)[frames]
+            share = np.minimum(share, 1 - (1 - shorter) * ease(near))
+        x[:, frames] += share * step
         unsettled = (np.abs(step) > _SETTLED * _SIZES).any(0)
         # However short the step, it may have run into a limit that it knew nothing of.
         unsettled |= np.abs(here.gradient * _SIZES).max(0) > _PRESSED
         if not unsettled.any():
             return
-        frames = np.flatnonzero(widened(unsettled, ripple + 2))
-        if left and len(frames) < min(0.85 * len(unsettled), len(unsettled) - _WORTH_CUTTING):
-            some = x.take(frames, 1)
-            part = problem.part(frames, ~widened(unsettled, ripple)[frames])
-            _minimise(part, some, ripple, left)
-            x[:, frames] = some
-            return
+        free = widened(spread(unsettled) > 0, ripple)
+        kept = np.flatnonzero(widened(free, 2)[frames])
+        if not free[frames].all():
+            problem, frames = problem.part(kept, ~free[frames[kept]]), frames[kept]
+            here = problem.slope(x[:, frames])
 
 
 def _freedom(
