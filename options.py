@@ -37,7 +37,8 @@ class Stop(NamedTuple):
 
     `wait` is in seconds, in place of the bake's own. `arrive` is the frame on which to get there,
     and `gait` and `speed` are for the way there. The character then turns to `face` an object, or
-    to `align` with the target's own +Y, and may `play` an action.
+    to `align` with the target's own +Y, and may `play` an action. On a seat, it is down on the
+    frame `seated`.
     """
 
     target: "Object"
@@ -49,6 +50,7 @@ class Stop(NamedTuple):
     face: "Object | None" = None
     align: bool = False
     play: "Action | None" = None
+    seated: int | None = None
 
 
 class Option(NamedTuple):
@@ -152,6 +154,7 @@ class Options:
     retime: bool = _switch("Slow for Stairs", "With kept timing, slow down to take a tread a step")
     start: int | None = _frame("Start", "Set off on this frame, instead of the scene's first")
     arrive: int | None = _frame("Arrive", "Reach the last stop, or the route's end, on this frame")
+    seated: int | None = _frame("Seated", "Be down on the last seat on this frame")
     wait: float = described("seconds", "Wait", "How long each stop lasts", 1.5, 0, 600)
 
     preset: str | PathLike[str] | None = None
@@ -235,7 +238,11 @@ class Options:
     def itinerary(self) -> list[Stop]:
         """The stops in order, however they were given."""
         named = ((self.sit, True), (self.goal, False))
-        return [*(Stop(target, sit) for target, sit in named if target), *self.stops]
+        stops = [*(Stop(target, sit) for target, sit in named if target), *self.stops]
+        seats = [at for at, stop in enumerate(stops) if getattr(stop, "sit", False)]
+        if seats and self.seated is not None and stops[seats[-1]].seated is None:
+            stops[seats[-1]] = stops[seats[-1]]._replace(seated=self.seated)
+        return stops
 
     @property
     def has_course(self) -> bool:
@@ -244,7 +251,8 @@ class Options:
 
     def _contradictions(self) -> list[tuple[Any, str]]:
         stops = self.itinerary
-        timed = self.arrive is not None or any(stop.arrive is not None for stop in stops)
+        seated = [stop for stop in stops if stop.seated is not None]
+        timed = seated or self.arrive is not None or any(s.arrive is not None for s in stops)
         return [
             (
                 self.stops and (self.goal or self.sit),
@@ -253,6 +261,16 @@ class Options:
             (
                 self.arrive is not None and stops and stops[-1].arrive is not None,
                 "The last stop has two frames to arrive on. Keep one.",
+            ),
+            (
+                any(not stop.sit for stop in seated) or (self.seated is not None and not seated),
+                "There is a frame to be seated on, but no seat. Give it to a stop that is sat on.",
+            ),
+            (
+                any(stop.arrive is not None for stop in seated)
+                or (self.arrive is not None and seated and seated[-1] is stops[-1])
+                or (self.seated is not None and seated and seated[-1].seated != self.seated),
+                "A seat has two frames to be on time for. Keep one, of arrive and seated.",
             ),
             (
                 self.keep_timing and (timed or self.start is not None),
@@ -314,6 +332,7 @@ STOP_OPTIONS = {
     option.name: option
     for option in (
         OPTIONS["arrive"]._replace(description="Get there on this frame"),
+        OPTIONS["seated"]._replace(description="Be down on the seat on this frame"),
         OPTIONS["wait"]._replace(description="How long it lasts. At 0 it is passed through"),
         OPTIONS["gait"]._replace(description="How to go there"),
         OPTIONS["speed"]._replace(description="Go there faster or slower"),

@@ -104,6 +104,7 @@ def read_shot(armature: Object, options: Options) -> Shot:
             sit=stop.sit,
             wait=stop.wait,
             arrive=seconds(stop.arrive),
+            seated=seconds(stop.seated),
             runs=_runs(stop.gait),
             speed=stop.speed,
             face=_point_to_face(stop, scenery),

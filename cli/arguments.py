@@ -26,7 +26,7 @@ class _OfStop(Action):
     """The value belongs to the stop before it on the line. `const` says what else it may be for.
 
     A "shared" one also serves every stop that has none, if it is the first. An "end" one that
-    follows no stop is for the route's end.
+    follows no stop is for the route's end, or its last seat.
     """
 
     def __call__(
@@ -151,7 +151,7 @@ def _describe_bake(parser: ArgumentParser) -> None:
     add("--sit", const=True, help="Find a way to this object, and sit on it", **stop)
     for name, option in STOP_OPTIONS.items():
         spelling = {"nargs": 0} if option.kind == "switch" else _SPELLINGS[option.kind]
-        scope = "end" if name == "arrive" else "shared" if name in OPTIONS else ""
+        scope = "end" if name in ("arrive", "seated") else "shared" if name in OPTIONS else ""
         help_ = f"For the stop before this: {option.description[0].lower()}{option.description[1:]}"
         help_ += f": {', '.join(option.choices)}" if option.choices else ""
         help_ += ". The first serves any that has none" * (scope == "shared")

@@ -54,6 +54,7 @@ class Stop:
     `parts` are the terrain's objects that belong to it, by index. `arrive` is the second, from the
     start of the shot, at which to get there. `wait`, and `runs` and `speed` for the way there,
     override the request's. There the character turns to `face` a point, and may `play` a clip.
+    A seat may be timed by the second at which the character is `seated`, in place of `arrive`.
     """
 
     name: str
@@ -66,6 +67,7 @@ class Stop:
     speed: float | None = None
     face: Floats | None = None
     play: Take | None = None
+    seated: float | None = None
 
 
 @dataclass(frozen=True)

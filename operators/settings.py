@@ -59,7 +59,7 @@ class StopSettings(PropertyGroup):
         return Stop(self.target, self.sit, **given)
 
     def applies(self, name: str) -> bool:
-        return not (self.sit and name in ("face", "align", "play"))
+        return name not in (("face", "align", "play") if self.sit else ("seated",))
 
 
 class CharacterSettings(PropertyGroup):
@@ -120,7 +120,7 @@ class CharacterSettings(PropertyGroup):
                 return not (self.keep_timing or stops)
             case "wait":
                 return bool(stops)
-            case "sit_action":
+            case "sit_action" | "seated":
                 return any(stop.sit for stop in stops)
         return True
 

@@ -70,6 +70,7 @@ class SUREFOOT_PT_timing(CharacterPanel):
             "retime",
             "start",
             "arrive",
+            "seated",
             "wait",
             "gait",
             "treads_per_step",

@@ -23,7 +23,7 @@ from ..rig import Rig
 from ..scene import frame_rate
 
 # Leg lengths that a foot may stray. In a swing, any more would scuff the ground.
-_PLANTED, _SWINGING = 0.0007 / ADULT_LEG, 0.003 / ADULT_LEG
+_PLANTED, _SWINGING = 0.0004 / ADULT_LEG, 0.003 / ADULT_LEG
 _STILL = 0.4  # Leg lengths a second, under which some part of a foot counts as planted.
 _ROUNDS, _TIGHTER = 10, 0.6
 

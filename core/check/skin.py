@@ -31,10 +31,13 @@ def check_skin(
     worst: dict[tuple[str, str, int], tuple[float, int]] = {}
     for terrain, surface in scene.pieces():
         seen = clip if surface is None else surface.clip_from_world(clip, times)
-        for frame, patch, triangle, depth in zip(
-            *flesh.inside(seen, terrain, allowed), strict=True
-        ):
-            key = flesh.names[patch], terrain.name_of(triangle), int(times[frame] / _ONE_PASSAGE)
+        began: dict[tuple[str, str], int] = {}
+        hits = sorted(zip(*flesh.inside(seen, terrain, allowed), strict=True))
+        for frame, patch, triangle, depth in hits:
+            pair = flesh.names[patch], terrain.name_of(triangle)
+            if times[frame] - times[began.setdefault(pair, frame)] > _ONE_PASSAGE:
+                began[pair] = frame
+            key = *pair, began[pair]
             worst[key] = max(worst.get(key, (0.0, 0)), (depth, int(frame) * every))
     return [
         Problem(frame, f'{part} passes through "{name}", by {1000 * depth:.0f} mm or more')

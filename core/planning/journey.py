@@ -34,6 +34,7 @@ class Act(Protocol):
 
     The way there ends at `approach`. The act starts with the left foot and the right on `stance`,
     lasts `seconds`, and leaves them on `exit`. From there the route goes on by `leaving`, (n, 3).
+    It has reached its pose after `lead_in` seconds.
     """
 
     @property
@@ -44,6 +45,8 @@ class Act(Protocol):
     def exit(self) -> tuple[Foothold, Foothold]: ...
     @property
     def seconds(self) -> float: ...
+    @property
+    def lead_in(self) -> float: ...
     @property
     def leaving(self) -> Floats: ...
 
@@ -115,6 +118,8 @@ def _ways(
         act = acts(stop, leaving[-1], stop is not request.stops[-1])
         goal = Stop(stop.name, act.approach) if act else stop
         line = np.concatenate([leaving[:-1], find_way(terrain, leaving[-1], goal, stepper.size)])
+        if act and stop.seated is not None:
+            stop = replace(stop, arrive=stop.seated - act.lead_in)
         ways.append(_Way(line, stop, act))
         leaving = act.leaving if act else line[-1:]
     return ways, notes

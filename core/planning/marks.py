@@ -54,11 +54,12 @@ def on_time(
                 return paced(steps, float(1 / slowness))
         possible.append(float(np.clip(allowed, fastest, slowest)))
     nearest = min(possible, key=lambda seconds: abs(seconds - allowed))
-    frame = request.first_frame + (departs + nearest) * request.fps
+    asked, done = (stop.arrive, "reached") if stop.seated is None else (stop.seated, "sat on")
+    frame = request.first_frame + (departs + nearest + asked - stop.arrive) * request.fps
     name = f'"{stop.name}"' if stop.name else "The end of the route"
     raise SurefootError(
-        f"{name} cannot be reached at a natural pace on frame "
-        f"{request.first_frame + round(stop.arrive * request.fps)}. The nearest that can is frame "
+        f"{name} cannot be {done} at a natural pace on frame "
+        f"{request.first_frame + round(asked * request.fps)}. The nearest that can is frame "
         f"{ceil(frame) if allowed < nearest else floor(frame)}. Use that, or change the distance."
     )
 

@@ -31,9 +31,9 @@ _SHUT = 0.05  # How much a leg that is too short counts, beside one that is too 
 
 
 class LegCost(NamedTuple):
-    """Each frame's `cost`, half its `gradient`, and the derivatives of the knees' angles and of the ankles'
-    folds: each (2, 3, frames), by the roll, the lift and the rise. `bands` are in the knees'
-    angles.
+    """Each frame's `cost`. Half its `gradient`, and the derivatives of the knees' angles and of the
+    ankles' folds: each (2, 3, frames), by the roll, the lift and the rise. `bands` are in the
+    knees' angles.
     """
 
     cost: Floats

@@ -72,6 +72,10 @@ class Play:
         return (len(self.plan.guide) - 1) / WORK_RATE
 
     @property
+    def lead_in(self) -> float:
+        return _FADE
+
+    @property
     def leaving(self) -> Floats:
         return ((self.exit[0].position + self.exit[1].position) / 2)[None]
 

@@ -71,6 +71,14 @@ def by_operator(armature, options):
     return settings.report.summary
 
 
+def by_command(_armature, options):
+    """Its output is left open. Returns all that it printed."""
+    save("in.blend")
+    lines = command("bake", "in.blend", "-o", "out.blend", *flags(options))
+    bpy.ops.wm.open_mainfile(filepath=str(Path("out.blend").absolute()))
+    return "\n".join(lines)
+
+
 def flags(options):
     def text(value):
         return "{}-{}".format(*value) if isinstance(value, tuple) else getattr(value, "name", value)

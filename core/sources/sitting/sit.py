@@ -24,6 +24,7 @@ from .timing import Timeline, measured_moves
 
 _EARLY = 0.15  # s by which sitting down begins before the last step lands.
 _LATE = 0.2  # s by which rising goes on after the pause.
+_DOWN = 0.98  # Share of its drop that the pelvis has made once the sitter is seen to be down.
 _FADE = 0.3  # s in which the legs are handed over from the walk, and back.
 _CLIMB = 1.2  # Getting onto a high seat takes this much longer.
 _LEAST_STAY = 1.25  # s, at the end of a shot.
@@ -75,6 +76,14 @@ class Sit:
     @property
     def seconds(self) -> float:
         return self.timeline.seconds - _EARLY - _LATE * bool(self.timeline.up)
+
+    @property
+    def lead_in(self) -> float:
+        down = self.timeline.down
+        return (
+            float(np.interp(_DOWN, down.drop, np.linspace(0, down.seconds, len(down.drop))))
+            - _EARLY
+        )
 
     @property
     def leaving(self) -> Floats:

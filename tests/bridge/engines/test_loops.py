@@ -9,7 +9,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 from support.checks import SINK, SLIDE
 from support.control_rigs import add_leg_ik
-from support.interfaces import addon, by_api, by_operator, command, flags, refusal, save
+from support.interfaces import addon, by_api, by_command, by_operator, command, refusal, save
 from support.playback import joint_tracks, play
 
 import surefoot
@@ -35,13 +35,6 @@ def assert_seamless(armature, turn=0.0):
     assert (changes[-1] <= changes[:-1].max(0)).all()
     assert np.ptp(once[:, -1] - once[:, 0], axis=0).max() > 0.2  # And the legs do move.
     return once[-1, 0] - once[0, 0]
-
-
-def by_command(armature, options):
-    save("in.blend")
-    lines = command("bake", "in.blend", "-o", "out.blend", *flags(options))
-    bpy.ops.wm.open_mainfile(filepath=str(Path("out.blend").absolute()))
-    return lines
 
 
 @pytest.mark.parametrize(
