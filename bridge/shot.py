@@ -154,10 +154,12 @@ def _runs(gait: str | None) -> bool | None:
 
 
 def _point_to_face(stop: Stop, scenery: Scenery) -> Floats | None:
-    if stop.align or (stop.face == stop.target and not scenery.stop_at(stop.target).parts):
+    if stop.align:
         ahead = stop.target.matrix_world.col[1].xyz.normalized()
         return scenery.stop_at(stop.target).position + _FAR_AHEAD * np.array(ahead)
-    return scenery.stop_at(stop.face).position if stop.face else None
+    # One who stands on a mark cannot face it, and stays as they came.
+    is_underfoot = stop.face == stop.target and not scenery.stop_at(stop.target).parts
+    return scenery.stop_at(stop.face).position if stop.face and not is_underfoot else None
 
 
 def check_blocks(armature: Object, options: Options) -> None:

@@ -18,6 +18,7 @@ Points = NDArray[np.complexfloating]
 
 _HARMONICS = 3  # Of a stride, in a change to the angles. More would change their shape.
 _GIVE = 0.25  # The leg lengths of misfit that cost as much as a change of one radian.
+_EVEN = 0.25  # How much a surge of the pelvis counts, beside a misfit between the legs.
 _ROLLING = np.radians(15)  # A foot that is tipped this far may tip further. A flat one stays so.
 _SETTLING = 0.05  # s over which the pelvis passes from one leg's care to the other's.
 
@@ -39,14 +40,13 @@ class Support:
     slope: float
 
     def fitted(self, angles: Floats) -> Floats:
-        """The nearest `angles` at which both legs, in double support, hold one and the same pelvis.
+        """The nearest `angles` at which both legs, in double support, hold one even pelvis.
 
         They are the thigh's, the knee's and the foot's pitch: (3, 2, frames). The studies' people
         had other proportions than this character has.
         """
-        both = np.flatnonzero((self.phases % 1 <= self.toe_off).all(0))
-        if not len(both):
-            return angles
+        down = self.phases % 1 <= self.toe_off
+        both = np.flatnonzero(down.all(0))
         turns = 2 * np.pi * self.phases[..., None] * np.arange(1, _HARMONICS + 1)
         waves = np.concatenate([np.sin(turns), np.cos(turns), np.ones_like(turns[..., :1])], -1)
         freedom = np.array([waves, waves, waves * ease(-angles[2, ..., None] / _ROLLING)])
@@ -57,8 +57,12 @@ class Support:
         by_wave = np.array(slopes)[..., None] * freedom
         rows = np.hstack(list(by_wave[:, 0, both] - by_wave[:, 1, both])) / size
         misfit = (held[0] - held[1])[both] / size
-        rows, misfit = np.vstack([rows.real, rows.imag]), np.append(misfit.real, misfit.imag)
-        ridge = _GIVE**2 * len(both) / 4 * np.eye(rows.shape[1])
+        # The studies' small errors would add up to a lurch on every step, which nobody has.
+        surging, surge = np.hstack(list(by_wave[:, down].real)), held[down].real
+        surging, surge = (_EVEN * (each - each.mean(0)) / size for each in (surging, surge))
+        rows = np.vstack([rows.real, rows.imag, surging])
+        misfit = np.concatenate([misfit.real, misfit.imag, surge])
+        ridge = _GIVE**2 * down.shape[1] / 16 * np.eye(rows.shape[1])
         change = np.linalg.solve(rows.T @ rows + ridge, -rows.T @ misfit).reshape(3, 1, 1, -1)
         return angles + (freedom * change).sum(-1)
 

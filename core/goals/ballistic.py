@@ -15,7 +15,8 @@ from ..terrain.terrain import Terrain
 @dataclass(frozen=True)
 class Ballistic:
     def bend(self, plan: MotionPlan, body: Clip, terrain: Terrain) -> None:
-        if plan.flying.any():
+        # An action that is played may lie down, or hang in the air as its animator wished.
+        if (flying := plan.flying & (plan.acting == 0)).any():
             falling = np.outer((np.arange(len(body)) / body.fps) ** 2, -GRAVITY / 2 * UP)
             centre = centre_of_mass(plan.character, body)
-            body.positions[:] += flight_offset(centre, falling, plan.flying, body.fps)[:, None]
+            body.positions[:] += flight_offset(centre, falling, flying, body.fps)[:, None]

@@ -19,6 +19,7 @@ _AHEAD = 1.6  # Leg lengths: people watch the ground two or three steps on.
 _EYES = 1.85  # Leg lengths over the ground.
 _HEAD_SHARE = 0.38  # Of a look down. The eyes give the rest.
 _NOTICED = 0.25  # Leg lengths that the ground must change by to take all of one's attention.
+_WANDERING = 0.65  # Share of a look down that is given up between glances, in mid-flight.
 _GLANCING = 0.22  # s over which the head goes to a look.
 
 
@@ -50,4 +51,11 @@ def _looking_down(plan: MotionPlan) -> Floats:
         along + _AHEAD / 5, along, seen
     )
     drop = level + _EYES - np.interp(along + _AHEAD, along, level)
-    return _HEAD_SHARE * angle_of(drop, 0 * drop + _AHEAD) * ease(coming / _NOTICED)
+    # The ends of a flight are watched closely. Between them the eyes come and go.
+    behind = np.interp(along + _AHEAD / 5, along, seen) - np.interp(along - _AHEAD, along, seen)
+    beyond = np.interp(along + 2.4 * _AHEAD, along, seen) - np.interp(
+        along + 1.3 * _AHEAD, along, seen
+    )
+    routine = ease(np.minimum(behind, beyond) / _NOTICED)
+    attention = 1 - _WANDERING * routine * np.sin(np.pi * along / _AHEAD) ** 2
+    return attention * _HEAD_SHARE * angle_of(drop, 0 * drop + _AHEAD) * ease(coming / _NOTICED)

@@ -7,6 +7,7 @@ import numpy as np
 from ..arrays import Floats
 from ..kinematics.mass import GRAVITY
 from ..kinematics.spine import lean, lean_for, move_head
+from ..motion.character import Arm
 from ..motion.clip import Clip
 from ..motion.pose import turn
 from ..motion.rotations import (
@@ -39,6 +40,17 @@ def incline_of(plan: MotionPlan) -> Floats:
     fps = plan.guide.fps
     moves = smooth(np.gradient(plan.root, axis=0), _GROUND_LAG * fps) * fps / plan.size
     return angle_of(moves[:, 2], np.hypot(length(moves[:, :2]), 0.1))
+
+
+def carrying(plan: MotionPlan, arm: Arm) -> Floats:
+    """From 0 on a frame where an arm hangs empty, to 1 where it is held out or holds something."""
+    skin, guide = plan.character.skin, plan.guide
+    is_laden = (
+        skin is not None and skin.carried is not None and arm.hand in skin.owners()[skin.carried]
+    )
+    forearm = unit(guide.positions[:, arm.hand] - guide.positions[:, arm.forearm])
+    slope = smooth(np.abs(forearm[:, 2]), _HEAD_LAG * guide.fps)
+    return np.maximum(ease((_CARRYING[1] - slope) / np.ptp(_CARRYING)), is_laden)
 
 
 @dataclass(frozen=True)
@@ -91,15 +103,8 @@ class KeepLevel:
 
     def bend(self, plan: MotionPlan, body: Clip, terrain: Terrain) -> None:
         guide, right = plan.guide, right_of(plan.heading)
-        skin = plan.character.skin
-        laden = set(() if skin is None or skin.carried is None else skin.owners()[skin.carried])
         for arm in plan.character.arms:
-            forearm = unit(guide.positions[:, arm.hand] - guide.positions[:, arm.forearm])
-            slope = smooth(np.abs(forearm[:, 2]), _HEAD_LAG * body.fps)
-            carries = np.maximum(
-                ease((_CARRYING[1] - slope) / np.ptp(_CARRYING)), arm.hand in laden
-            )
-            if carries.any():
+            if (carries := carrying(plan, arm)).any():
                 tipped = product(
                     body.rotations[:, arm.upper], inverse(guide.rotations[:, arm.upper])
                 )

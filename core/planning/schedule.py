@@ -65,6 +65,8 @@ def schedule(stepper: Stepper, footholds: Sequence[Foothold]) -> Schedule:
     # A body that hardly travels, as in a turn on the spot, puts each foot down again at once.
     going = np.hypot(advance + np.append(advance[:1], advance[:-1]), 2 * rise)
     brisk = np.minimum(walking, moves["turn"]["step"] * adult)
+    # The step that closes into a stand is no such step: it takes its time.
+    going[pause > 0] = np.maximum(going, np.mean(_ON_THE_SPOT))[pause > 0]
     walking = brisk + (walking - brisk) * ease((going - _ON_THE_SPOT[0]) / np.ptp(_ON_THE_SPOT))
     # A runner's short steps are as quick as people's, however long the clip hangs in the air.
     short = ease(2 - 2 * advance * stepper.size / run.lengths[side])

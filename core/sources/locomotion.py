@@ -21,8 +21,18 @@ from ..limits import check_samples
 from ..motion.character import HIPS
 from ..motion.clip import Clip
 from ..motion.retime import to_world
-from ..motion.rotations import UP, about_z, cross, dot, length, product, right_of, rotate
-from ..motion.signals import ease, interpolate, smooth, window
+from ..motion.rotations import (
+    UP,
+    about_z,
+    cross,
+    dot,
+    forward_of,
+    length,
+    product,
+    right_of,
+    rotate,
+)
+from ..motion.signals import ease, envelope, interpolate, smooth, window
 from ..plan import MotionPlan
 from ..planning.journey import Journey
 from ..planning.schedule import Schedule
@@ -41,6 +51,7 @@ _ACTIVITIES = (
 _FURTHEST = 1.2  # The most that a blend goes beyond its cycles. The solver gives the rest.
 _NEGLIGIBLE = 0.02  # A weight that is not worth making a variant for.
 _BLENDING = 0.07  # s over which weights, and the clock, are smoothed.
+_MOMENTUM = 0.22  # s over which the body rounds off a stop: people take a second from a walk.
 _TRANSFER = 0.15  # s from a landing until the weight is between the feet, at a stand.
 _SETTLING = 0.7  # s in which the body goes from stepping to its idle, or back.
 _PELVIS_LEADS = 0.65  # Share of a turn between the feet that the pelvis has made as one lands.
@@ -178,11 +189,15 @@ def locomotion(
         foot_lift=style.foot_lift,
         notes=tuple(journey.notes),
     )
-    return _over_contacts(plan)
+    at_a_stand = 1 - stepping[:, [activity != "on_the_spot" for activity, _ in layers]].sum(1)
+    return _over_contacts(plan, at_a_stand.clip(0, 1))
 
 
-def _over_contacts(plan: MotionPlan) -> MotionPlan:
-    """With the guide moved on and up by what its planted feet miss their contacts by."""
+def _over_contacts(plan: MotionPlan, slow: Floats) -> MotionPlan:
+    """With the guide moved on and up by what its planted feet miss their contacts by.
+
+    Where the steps are `slow`, as in a stop or a turn, the body's momentum rounds them off.
+    """
     total, count = np.zeros((len(plan.guide), 3)), np.full(len(plan.guide), 1e-9)
     for side, (foot, sole) in enumerate(zip(plan.feet, plan.soles, strict=True)):
         stances = plan.stances(side)
@@ -194,6 +209,10 @@ def _over_contacts(plan: MotionPlan) -> MotionPlan:
     total, count = (gaussian_filter1d(each, ROOT_LAG * WORK_RATE, 0) for each in (total, count))
     shift, right = total / count[:, None], right_of(plan.heading)
     shift = smooth(shift - dot(shift, right)[:, None] * right, ROOT_LAG * WORK_RATE / 2)
+    if slow.max() > _NEGLIGIBLE:
+        hips, ahead = plan.guide.positions[:, HIPS] + shift, forward_of(plan.heading)
+        lag = dot(smooth(hips, _MOMENTUM * WORK_RATE) - hips, ahead)
+        shift += (lag * ease(2 * envelope(slow, _MOMENTUM * WORK_RATE)))[:, None] * ahead
     for track in (plan.guide.positions.swapaxes(0, 1), *(foot.ankle for foot in plan.feet)):
         track += shift
     return plan

@@ -9,6 +9,7 @@ from ..arrays import Floats
 from ..gait.clip_set import ClipSet
 from ..goals.arms_in import ArmsIn
 from ..goals.ballistic import Ballistic
+from ..goals.follow_through import FollowThrough
 from ..goals.gaze import Gaze
 from ..goals.posture import KeepLevel, Lean, LeanIn, SteadyHead, incline_of
 from ..motion.character import Character
@@ -105,6 +106,7 @@ def _goals(plan: MotionPlan, style: Style) -> tuple[Goal, ...]:
         LeanIn(),
         SteadyHead(plan.root, style.head_steadiness),
         Gaze(style.gaze),
+        FollowThrough(style.arm_swing),
         KeepLevel(),
         Ballistic(),
         ArmsIn(),
