@@ -25,6 +25,8 @@ from .stride import OUTWARD, Footing, Stride
 _LOOSE = 0.0005  # Radians by which an ankle may stray from the line of its shin.
 _PLANTED = (0.1, 0.85)  # Shares of a stance between which a foot surely holds still.
 _AFOOT = 0.25  # Leg lengths over the ankles, under which hips are lying, crawling or swimming.
+_TO_AND_FRO = (np.pi / 2, -np.pi / 2)  # The ways of a clip that sidesteps there and back.
+_SURELY = 6  # Steps in one of those ways that are no mere shuffle.
 _SET_OUT = 2.0  # Leg lengths by which a clip has shown the way that it goes.
 
 
@@ -113,19 +115,17 @@ def find_cycle(
     mix = selecting(np.arange(settled_start(character, source), len(source)), len(source))
     clip = source[len(source) - mix.shape[0] :]
     hips, laps = pelvis(character, clip), repeated(character, clip)
+    ankles = clip.positions[:, [leg.foot for leg in character.legs], 2].min(1)
+    is_afoot = np.median(hips[:, 2] - ankles) > _AFOOT * leg_length(character, clip)
+    bearings = [find_bearing(character, clip), *_TO_AND_FRO] if is_afoot and len(clip) > 3 else []
     if laps is not None:
         clip, mix = remix(laps, clip, character.parents, clip.fps), laps @ mix
-    ankles = clip.positions[:, [leg.foot for leg in character.legs], 2].min(1)
-    stands = np.median(pelvis(character, clip)[:, 2] - ankles) > _AFOOT * leg_length(
-        character, clip
-    )
-    bearing = find_bearing(character, clip) if stands and len(clip) > 3 else None
-    steps = (
-        []
-        if bearing is None
-        else best_loop(character, clip, find_steps(character, clip, bearing), strides)
-    )
-    if bearing is None or not steps:
+    for tried, bearing in enumerate(bearings):
+        found = find_steps(character, clip, bearing)
+        is_sure = not tried or (sum(step.forward for step in found) >= _SURELY and laps is None)
+        if is_sure and (steps := best_loop(character, clip, found, strides)):
+            break
+    else:
         raise NoWalkError(
             f'The animation of "{character.name}" has no walk or run in it: that takes two steps '
             "in a row, or one whole cycle. Pick another action or frames, or keep the timing."

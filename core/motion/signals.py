@@ -29,6 +29,13 @@ def envelope(need: Floats, sigma: float) -> Floats:
     return smooth(maximum_filter1d(need, 2 * round(1.5 * sigma) + 1, axis=0), sigma).clip(0)
 
 
+def ramped(ceiling: Floats, rises: Floats) -> Floats:
+    """The highest track under `ceiling` that changes by at most `rises` from frame to frame."""
+    ramp = np.cumsum(rises)
+    onward = np.minimum.accumulate(ceiling - ramp) + ramp
+    return np.minimum.accumulate((onward + ramp)[::-1])[::-1] - ramp
+
+
 def window(clock: Floats, start: float, end: float, fade: float) -> Floats:
     """1 from `start` to `end`, and eased to 0 over `fade` outside them."""
     return ease(1 + np.subtract(clock, start) / fade) * ease(1 + np.subtract(end, clock) / fade)

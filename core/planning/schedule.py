@@ -10,7 +10,7 @@ from ..arrays import Floats, Indices
 from ..contacts.contact import Foothold, stair_rise
 from ..motion.character import tempo_of
 from ..motion.rotations import about_z, forward_of, rotate
-from ..motion.signals import ease
+from ..motion.signals import ease, ramped
 from ..presets import read_preset
 from .stepper import Stepper
 
@@ -75,6 +75,12 @@ def schedule(stepper: Stepper, footholds: Sequence[Foothold]) -> Schedule:
     seconds = walking + running * (
         run.seconds[side] + short * (quick - run.seconds[side]) - walking
     )
+    if running.any():
+        # A runner brakes and sets off no harder than people do, whatever the steps' lengths.
+        ways = advance * stepper.size
+        rises = moves["run"]["acceleration"] * (ways + np.append(0, ways[:-1]))
+        speeds = np.sqrt(ramped((ways / seconds) ** 2, rises).clip(1e-9))
+        seconds = np.maximum(seconds, ways / speeds * (running > 0))
     seconds /= tempo
 
     seconds += np.diff(np.clip(nudge, -_MOST_NUDGE * seconds, _MOST_NUDGE * seconds), prepend=0)

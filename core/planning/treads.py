@@ -8,7 +8,7 @@ from scipy.ndimage import grey_closing
 
 from ..arrays import Floats, Indices, Mask
 from ..motion.character import tempo_of
-from ..motion.signals import smooth
+from ..motion.signals import ramped, smooth
 from ..presets import read_preset
 from .route import Route
 from .stepper import Strides
@@ -106,7 +106,5 @@ def step_lengths(
     growth = _GROWTH * size + strides.running * (
         2 * acceleration * strides.seconds * quick - _GROWTH * size
     )
-    ramp = np.cumsum(growth) * route.spacing
-    onward = np.minimum.accumulate(wanted**2 - ramp) + ramp
-    eased = np.sqrt(np.maximum(np.minimum.accumulate((onward + ramp)[::-1])[::-1] - ramp, 1e-9))
+    eased = np.sqrt(np.maximum(ramped(wanted**2, growth * route.spacing), 1e-9))
     return np.where(flight, wanted, eased)

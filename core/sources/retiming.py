@@ -81,7 +81,7 @@ def _flights(plan: MotionPlan) -> Iterator[tuple[int, int]]:
     for first, stop in (
         spells(widened(climbed, 1) & walked) if inner else np.empty((0, 2), int)
     ).tolist():
-        if climbed[first:stop].sum() > 1:
+        if climbed[first:stop].any():
             yield first + 1, stop + 1
 
 
