@@ -5,6 +5,7 @@ from itertools import pairwise
 import bpy
 import numpy as np
 import pytest
+from mathutils import Euler
 from support.checks import assert_clean
 from support.gait import swing
 from support.interfaces import addon, by_api, by_operator, command, press, refusal, save  # noqa: F401
@@ -234,3 +235,47 @@ def test_physics_performs_a_walk_between_idles(walker, idle):
     report = surefoot.bake(walker, goal=demo.add_goal((0, 2, 0)), idle=idle, physics=True)
     assert report.physics and not report.problems
     assert play(walker).end[1] == pytest.approx(2, abs=0.2)
+
+
+def test_sidesteps_never_cross_the_legs(scene, walker):
+    walker.animation_data_clear()
+    for bone in walker.pose.bones:
+        bone.matrix_basis.identity()
+    for frame in range(1, 98):
+        # Each foot goes 0.4 m to the left in its own half of the cycle.
+        laps, phase = divmod((frame - 1) / 24, 1)
+        left, right = (0.4 * (laps + np.clip(2.5 * phase - at, 0, 1)) for at in (0, 1.25))
+        spread = np.arcsin((0.04 + left - right) / 2 / 0.85)
+        walker.location = -(left + right) / 2, 0, 0.85 * (np.cos(spread) - 1)
+        walker.keyframe_insert("location", frame=frame)
+        for side, way, at in (("L", 1, 0), ("R", -1, 1.25)):
+            lift = 0.35 * np.sin(np.pi * np.clip(2.5 * phase - at, 0, 1))
+            turns = {
+                "thigh": (lift, way * spread),
+                "shin": (-2 * lift, 0),
+                "foot": (lift, -way * spread),
+            }
+            for part, (bend, aside) in turns.items():
+                bone = walker.pose.bones[f"{part}.{side}"]
+                rest = bone.bone.matrix_local.to_quaternion()
+                bone.rotation_quaternion = (
+                    rest.inverted() @ Euler((bend, aside, 0)).to_quaternion() @ rest
+                )
+                bone.keyframe_insert("rotation_quaternion", frame=frame)
+    stairs = demo.add_staircase(4, 0.15, 0.32, lead=1.2, landing=1.2)
+    assert not surefoot.bake(walker, path=demo.add_path(stairs.route)).problems
+    assert assert_clean(walker).end[2] == pytest.approx(0.6, abs=0.005)
+    assert facing(walker) == pytest.approx(-90, abs=15)
+
+
+def test_a_played_jump_keeps_its_own_height(walker, idle):
+    walk, walker.animation_data.action = walker.animation_data.action, idle.copy()
+    jump, hips = walker.animation_data.action, walker.pose.bones["hips"]
+    for frame in range(40, 81):  # It hangs for far longer than gravity would let it.
+        hips.location = 0, 0.6 * np.sin(np.pi * (frame - 40) / 40) - 0.006, 0
+        hips.keyframe_insert("location", frame=frame)
+    walker.animation_data.action = walk
+    demo.add_floor()
+    surefoot.bake(walker, stops=[Stop(demo.add_goal((0, 2, 0)), play=jump)])
+    heights = joint_tracks(walker, ["hips"])[:, 0, 2]
+    assert (heights.min(), heights.max()) == pytest.approx((0.93, 1.56), abs=0.06)

@@ -37,3 +37,9 @@ class Stride:
     lengths: Floats
     seconds: Floats
     bearing: float = 0.0
+
+    @property
+    def sidesteps(self) -> bool:
+        """Whether one foot leads all the way, and the other only closes up to it."""
+        lead = abs(np.diff(self.footing.offsets[:, 0])[0] * np.sin(self.bearing))
+        return bool(lead > self.lengths.mean())

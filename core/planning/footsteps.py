@@ -12,6 +12,7 @@ from ..contacts.footholds import rest_feet
 from ..errors import SurefootError, place
 from ..kinematics.joint_limits import HIGH_STEP, max_step
 from ..motion.character import LEFT, RIGHT
+from ..motion.rotations import dot, right_of
 from ..request import Footprint
 from ..terrain.terrain import Terrain
 from .horizon import Way, steps_in_sight
@@ -20,6 +21,7 @@ from .route import Route
 from .stepper import Pace, Stepper, Strides
 from .survey import SPACING
 from .treads import Treads, find_treads, step_lengths
+from .turning import APART
 
 _SHORTEST_STEP = 0.1  # Leg lengths.
 _LONGEST_STEP = 1.2  # Leg lengths: of a walk, which has a foot on the ground throughout.
@@ -61,7 +63,8 @@ def plan_footholds(
     skips = np.maximum(treads_per_step, 1 + bounds)
     longest = _LONGEST_STEP * size * (1 + 3 * strides.running)
     wanted = [
-        step_lengths(route, treads, strides, natural, skips, size) / route.spacing
+        step_lengths(route, treads, strides, natural, skips, size, stepper.walk.sidesteps)
+        / route.spacing
         for natural in np.clip(_SLACK * strides.lengths, 2 * _SHORTEST_STEP * size, longest)
     ]
 
@@ -144,6 +147,14 @@ def _step_costs(
         cost = (
             np.where(own.any(1, keepdims=True), _JOINING, 1) * cost + _SKIP_COST * is_high * follows
         )
+    if stepper.walk.sidesteps:
+        # The foot that follows may close up to the other, and never pass it.
+        across = right_of(route.headings - stepper.walk.bearing) * (1 if follows else -1)
+        gap = (
+            dot(ahead.places[to] - behind.places[start], across[to])
+            / stepper.soles[LEFT].half_width
+        )
+        cost += _SKIP_COST * (APART - gap).clip(0) ** 2
     too_short = lengths * route.spacing < _SHORTEST_STEP * stepper.size
     cost[(lengths > to) | too_short | (rise > 1.02 * max_step(stepper.size))] = np.inf
     return cost + ahead.cost[to]

@@ -68,7 +68,13 @@ def find_treads(route: Route, foot_length: float, size: float) -> Treads:
 
 
 def step_lengths(
-    route: Route, treads: Treads, strides: Strides, natural: Floats, skips: Indices, size: float
+    route: Route,
+    treads: Treads,
+    strides: Strides,
+    natural: Floats,
+    skips: Indices,
+    size: float,
+    sidesteps: bool,
 ) -> Floats:
     """The length wanted of a step whose middle is at each station.
 
@@ -98,7 +104,8 @@ def step_lengths(
         tread, turn = slice(first, last + 1), abs(route.headings[last] - route.headings[first])
         if depth <= longest and (turn < 2 * _TURN_PER_STEP or depth < _NEAR_A_RISER * size):
             count = skips[first] if depth * skips[first] <= longest else 1
-            wanted[tread], flight[tread] = depth * count, True
+            # Sideways, both feet come to each tread.
+            wanted[tread], flight[tread] = depth * (0.5 if sidesteps else count), True
         else:
             # A landing takes two steps, or more to turn on it and to ease between its flights.
             wanted[tread] = np.minimum(wanted[tread], depth / 2)

@@ -19,7 +19,7 @@ _CLOSING = np.radians(44)  # By which it may turn in: hips turn inward half as f
 _WALKS_OFF = 0.6  # Share of either that a step still makes when it also sets off.
 _SHUFFLE = 0.3  # Leg lengths that one small step moves the body.
 _PIVOT = 0.7  # Half lengths of the sole from its middle to the heel, or to the ball.
-_APART = 2.8  # Half widths between the middles of two soles, so that the shins pass too.
+APART = 2.8  # Half widths between the middles of two soles, so that the shins pass too.
 _WIDEST = 0.42  # Leg lengths between two soles' middles, from which a turn is a straddle.
 # Where else a foot may go, in leg lengths.
 _TRIES = np.stack(np.meshgrid(*2 * [np.arange(-3, 4) / 15], 0.0), -1).reshape(-1, 3)
@@ -116,7 +116,7 @@ def _untangled(
         gaps = length((feet[:, None, :, None] - before[:, None])[..., :2]).min((2, 3))
         apart = (feet[:, None, 1] - before[:, 1]) * [1, 1, 0]
         aside = OUTWARD[side] * apart @ right_of((facing + turned) / 2)
-        least = _APART * sole.half_width
+        least = APART * sole.half_width
         faults = (least - np.minimum(gaps, aside)).clip(0) + (length(apart) - _WIDEST * size).clip(
             0
         )
