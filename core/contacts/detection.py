@@ -20,7 +20,7 @@ _STILL_SHARE = 0.3  # Of the body's speed, by which keyed feet slide besides.
 _LOW = 0.09  # Leg lengths over the floor, within which capture floors are level.
 _ON_THE_SCENE = 0.025  # Leg lengths from a surface within which a foot was posed on it.
 _LEAP = 1.0  # Leg lengths a second, up or down, at which a low foot is only passing.
-_LONGEST_FLIGHT = 1.0  # s. A foot that stays up for longer stands on something.
+LONGEST_FLIGHT = 1.0  # s. A foot that stays up for longer stands on something.
 _SHORTEST_STANCE = 0.06  # s: less than a sprinter's.
 SHORTEST_SWING = 0.12  # s. A shorter lift is a bounce of the heel.
 _TREADMILL = 0.3  # Leg lengths a second from which sliding feet are a walk on the spot.
@@ -47,6 +47,7 @@ def find_contacts(
     terrain: Terrain,
     fps: float,
     size: float,
+    longest_flight: float = LONGEST_FLIGHT,
 ) -> Contacts:
     # (frames, feet, heel and toe, 3)
     ends = np.array([_heel_and_toe(*each) for each in zip(feet, soles, strict=True)])
@@ -54,7 +55,7 @@ def find_contacts(
     velocities = np.gradient(smooth(ends[..., :2], 0.02 * fps), axis=0) * fps / size
     heights = ends[..., 2].min(2)
     # An opening follows a floor that rises or falls, and cuts off each jump.
-    floor = grey_opening(heights.min(1), int(_LONGEST_FLIGHT * fps) + 1, mode="nearest")
+    floor = grey_opening(heights.min(1), int(longest_flight * fps) + 1, mode="nearest")
     raised = (heights - floor[:, None]) / size
     over_scene = (ends[..., 2] - terrain.height(ends, ends[..., 2] + _LOW * size)).min(2) / size
     # A body that is not falling is borne by something, though its feet be captured a little high.

@@ -34,7 +34,7 @@ class WaistFollower:
         self.station = station + real.lead / real.step
         self._pace: float | None = None
         self._height = self._mean = real.height
-        self._sway, self._sag = real.sway, 0.0
+        self._sway, self.sagged = real.sway, 0.0
 
     def follow(self, dt: float, real: Reading, feet: float, span: tuple[float, float]) -> Track:
         """The route's track at the waist. `feet` is their mean station, and `span` their reach."""
@@ -63,9 +63,9 @@ class WaistFollower:
     def sag(self, dt: float, hips: Floats, ankles: Floats) -> float:
         """How far the waist must come down for both legs to reach. Each is (2, 3)."""
         drop = pelvis_drop(hips, ankles, np.multiply(self._walker.legs, cos(SOFT_KNEE / 2))).max()
-        self._sag *= 1 - share(dt, _PLACE_LAG * self._walker.tempo)
-        self._sag = max(self._sag, excess(drop, _GIVE * self._walker.size))
-        return self._sag
+        self.sagged *= 1 - share(dt, _PLACE_LAG * self._walker.tempo)
+        self.sagged = max(self.sagged, excess(drop, _GIVE * self._walker.size))
+        return self.sagged
 
 
 class HeadFollower:

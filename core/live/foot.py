@@ -101,8 +101,11 @@ class VirtualFoot:
             self.station, self.aloft, self._state = self.target, False, State.CONTACT
             self._phase = self._stood = 0.0
 
-    def place(self, dt: float, real: FootShape, hip: Floats, lag: float) -> Foot:
-        """The foot's pose. `lag` is the constant of the filter that stabilises its correction."""
+    def place(self, dt: float, real: FootShape, hip: Floats, sag: float, lag: float) -> Foot:
+        """The foot's pose, under a hip that has lately had to come down by `sag`.
+
+        `lag` is the constant of the filter that stabilises its correction.
+        """
         toe, heel = self._weights(real.pitch)
         pitch = float(weighted_pitch(np.array(real.pitch), np.array(toe), np.array(heel)))
         arc = max(real.clearance - OVER_LEVEL * self._size, 0.0) * self.aloft
@@ -118,7 +121,8 @@ class VirtualFoot:
 
         ground, footprint, pivot = self._footing(pitch - self._rise)
         over = ((hip - footprint) @ ground).tolist()
-        needed = max(self._heel_rise(pitch, over, pivot), self._unfolding(pitch, over, pivot, free))
+        unfolding = self._unfolding(pitch, [*over[:2], over[2] - sag], pivot, free)
+        needed = max(self._heel_rise(pitch, over, pivot), unfolding)
         self._rise = needed + excess(self._rise - needed, min(needed, _FLAT))
         pitch += excess(-TOES_BEND - pitch + self._rise, 2 * _FLAT) - self._rise
         down = max(-pitch, 0.0)

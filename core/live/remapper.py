@@ -118,8 +118,8 @@ class LiveRemapper:
         across = self._walker.hip_width / 2 * waist.rotation[:, 0]
         hips = np.array([waist.position - across, waist.position + across])
         feet = (
-            left.place(dt, real.feet[LEFT], hips[LEFT], self._lag),
-            right.place(dt, real.feet[RIGHT], hips[RIGHT], self._lag),
+            left.place(dt, real.feet[LEFT], hips[LEFT], self._waist.sagged, self._lag),
+            right.place(dt, real.feet[RIGHT], hips[RIGHT], self._waist.sagged, self._lag),
         )
         sag = self._waist.sag(dt, hips, np.array([foot.pose.position for foot in feet]))
         waist.position[2] -= sag

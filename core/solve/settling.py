@@ -52,5 +52,5 @@ def touching_up(
     tracks = np.column_stack([stances.aloft, stances.ceiling(size)])
     aloft, ceiling = interpolate(frames, np.arange(len(tracks)), tracks).T
     lowest = clearances(points, sole, terrain, ceiling).min(1)
-    short = size * np.minimum(OVER_LEVEL / 2, LEAVING * aloft) - lowest
+    short = size * np.minimum(OVER_LEVEL / 2, 2 * LEAVING * aloft) - lowest
     return np.where((aloft == 0) & (lowest < _NEAR * size), short, np.maximum(short, 0))

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..contacts.contact import Contact
-from ..contacts.detection import find_contacts
+from ..contacts.detection import LONGEST_FLIGHT, find_contacts
 from ..contacts.stances import Stances
 from ..contacts.strikes import settled_start
 from ..errors import SurefootError
@@ -71,12 +71,13 @@ def fit_to_ground(
     soles: tuple[Sole, Sole],
     style: Style = Style(),  # noqa: B008 (it is frozen)
     first_frame: int = 1,
+    longest_flight: float = LONGEST_FLIGHT,
 ) -> MotionPlan:
     """Each of the clip's own footfalls goes to the nearest sound foothold. The clip is used up."""
     fps, size, feet = clip.fps, leg_length(character, clip), read_feet(character, soles, clip)
     hips = pelvis(character, clip)
     check_route(f"{character.name}'s own route", arc_length(hips)[-1], size)
-    found = find_contacts(feet, soles, hips, terrain, fps, size)
+    found = find_contacts(feet, soles, hips, terrain, fps, size, longest_flight)
     footsteps = nearest_footsteps(found.footfalls, soles, terrain, size)
     stances, own = (
         [Stances.of(steps, side, len(clip), fps) for side in (LEFT, RIGHT)]

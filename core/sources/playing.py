@@ -58,7 +58,9 @@ class Play:
         clip = remix(mix, source, character.parents, WORK_RATE)
         clip = centred(character, soles, clip, slice(0, 1))[0]
         turn(clip, slice(None), about_z(heading), np.zeros(3), line[-1])
-        plan = fit_to_ground(character, clip, terrain.near(line[-1:], 8 * stepper.size), soles)
+        # It was made on a level floor, so however long its feet stay up, they are in the air.
+        near, whole = terrain.near(line[-1:], 8 * stepper.size), 2 * len(clip) / clip.fps
+        plan = fit_to_ground(character, clip, near, soles, longest_flight=whole)
         plan = replace(plan, mix=widened_mix(mix, stop.play, clips.all))
 
         own = [[each for each in plan.contacts if each.effector == side] for side in range(2)]
