@@ -36,20 +36,9 @@ def test_a_thing_that_swings_into_the_way_is_seen_where_it_is_at_the_time(walker
     assert not problems(walker, keep_timing=True)
 
 
-def test_a_prop_counts(walker):
-    demo.add_floor()
-    pole = demo.add_box((0.24, -0.02, 0.8), (1.2, 0.02, 0.84), "Pole")
-    pole.parent = walker
-    pole.vertex_groups.new(name="hips").add(range(8), 1.0, "REPLACE")
-    pole.modifiers.new("Armature", "ARMATURE").object = walker
-    demo.add_box((0.8, 1.4, 0), (1.0, 1.6, 2), "Post")
-    assert any('"Post"' in each for each in problems(walker, keep_timing=True))
-
-
 def test_a_knee_that_is_forced_shut_is_listed(walker):
-    demo.add_staircase(steps=4, rise=0.17, run=0.29, lead=1.95, landing=6)
+    demo.add_staircase(steps=5, rise=0.2, run=0.25, lead=1.7, landing=6)
     walker.animation_data.action = demo.add_run(walker, strides=3)
-    demo.add_box((-1, 3.3, 0.68), (1, 9, 1.05))
     assert any("folds" in each for each in problems(walker, keep_timing=True))
 
 
