@@ -1,11 +1,10 @@
-"""Every test starts in an empty Blender file, at 30 frames a second."""
+"""Every test starts in an empty Blender file, at 30 frames a second. Those of the core need none,
+so Blender is loaded only by the fixtures that use it."""
 
 import sys
 
-import bpy
 import pytest
 
-from surefoot import demo
 from surefoot.cli import leave
 
 pytest.register_assert_rewrite("support")
@@ -13,27 +12,36 @@ pytest.register_assert_rewrite("support")
 
 @pytest.fixture(autouse=True)
 def scene():
+    import bpy
+
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     bpy.context.scene.render.fps = 30
     return bpy.context.scene
 
 
 @pytest.fixture
-def walker():
+def _demo():
+    from surefoot import demo
+
+    return demo
+
+
+@pytest.fixture
+def walker(_demo):
     """A skinned character at the origin, with a flat walk along +Y."""
-    armature = demo.add_character()
-    demo.add_walk(armature, strides=2)
+    armature = _demo.add_character()
+    _demo.add_walk(armature, strides=2)
     return armature
 
 
 @pytest.fixture
-def stairs():
-    return demo.add_staircase(steps=5, lead=1.6, landing=1.2)
+def stairs(_demo):
+    return _demo.add_staircase(steps=5, lead=1.6, landing=1.2)
 
 
 @pytest.fixture
-def path(stairs):
-    return demo.add_path(stairs.route)
+def path(_demo, stairs):
+    return _demo.add_path(stairs.route)
 
 
 def pytest_sessionfinish(session, exitstatus):

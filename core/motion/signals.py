@@ -9,17 +9,12 @@ from ..arrays import Floats, Indices, Mask
 
 def smooth(track: Floats, sigma: float) -> Floats:
     """A Gaussian blur of `sigma` frames, with no lag. A steady trend passes through unchanged."""
+    from scipy.ndimage import gaussian_filter1d  # Enabling the add-on must not load scipy.
+
     reach = int(4 * sigma + 0.5)
-    kernel = np.exp(np.square(np.arange(-reach, reach + 1) / sigma) / -2)
-    kernel /= kernel.sum()
-    # Each end is mirrored through its last value, again and again if the track is short.
-    rows = track.reshape(len(track), -1, order="F").T
-    while (lack := len(track) + 2 * reach - rows.shape[1]) > 0 and len(track) > 1:
-        more = min(lack // 2, rows.shape[1] - 1)
-        before, after = rows[:, more:0:-1], rows[:, -2 : -2 - more : -1]
-        rows = np.concatenate([2 * rows[:, :1] - before, rows, 2 * rows[:, -1:] - after], 1)
-    blurred = [np.correlate(row, kernel) for row in rows] if len(track) > 1 else rows
-    return np.array(blurred, float).T.reshape(track.shape, order="F")
+    padding = [(reach, reach)] + [(0, 0)] * (track.ndim - 1)
+    mirrored = np.pad(np.asarray(track, float), padding, "reflect", reflect_type="odd")
+    return gaussian_filter1d(mirrored, sigma, 0, output=mirrored)[reach : reach + len(track)]
 
 
 def envelope(need: Floats, sigma: float) -> Floats:

@@ -12,7 +12,7 @@ from surefoot.batch.spelling import Command
 from surefoot.cli.arguments import job_parsers, parse
 
 JOB = '[[bake]]\ninput = "a.fbx"\noutput = "b.fbx"\n'
-MANUAL = (Path(__file__).parents[1] / "docs" / "batches.md").read_text()
+MANUAL = (Path(__file__).parents[2] / "docs" / "batches.md").read_text()
 EVERYTHING = """
 [defaults]
 preset = "Tired"
