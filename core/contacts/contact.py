@@ -1,5 +1,6 @@
 """Where and when a part of the body rests on the scene."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from math import atan2, dist
@@ -85,6 +86,14 @@ class Foothold:
         return Contact(
             self.side, self.position, self.heading, lands, lifts, self.normal, None, *tread
         )
+
+
+def time_from(contacts: Sequence[Contact], effector: int, clock: Floats) -> Floats:
+    """The seconds from each moment to the effector's nearest contact: 0 on one, inf with none."""
+    spans = [(each.lands, each.lifts) for each in contacts if each.effector == effector]
+    lands, lifts = np.array([(-np.inf, -np.inf), *spans, (np.inf, np.inf)]).T
+    coming = lands.searchsorted(clock, "right")
+    return np.minimum(clock - lifts[coming - 1], lands[coming] - clock).clip(0)
 
 
 def stair_rise(start: Foothold | Contact, end: Foothold | Contact) -> float:

@@ -1,98 +1,103 @@
 """The whole body's bulk, in patches that are quick to try against a scene."""
 
 from dataclasses import dataclass
+from enum import IntEnum
+from functools import lru_cache
 
 import numpy as np
 
 from ..arrays import Floats, Indices, Mask
 from ..motion.character import HIPS, Character, Skin
 from ..motion.clip import Clip
-from ..motion.pose import pelvis, shoulders
+from ..motion.pose import leg_length, pelvis, shoulders
 from ..motion.rotations import basis, inverse, length, rotate, unit
-from ..terrain.terrain import Terrain
-from ..terrain.walls import steep
+from ..rigging.surface import DIRECTIONS
 
-BARE_THIGH = 0.08  # Leg lengths of radius, for a rig with no skin.
-_BARE_TRUNK = 0.115  # The same, and for the head.
-_BARE_SHIN = 0.055
-_BARE_ARM = 0.04
-_CROWN = 0.22  # Leg lengths over the head joint.
-_PATCH = 0.2  # Leg lengths: a limb is cut into patches this long.
-_WAYS = unit(np.array([way for way in np.ndindex(3, 3, 3) if way != (1, 1, 1)]) - 1.0)
+BARE_THIGH = 0.08  # Leg lengths of radius, for a rig with no skin: an average build.
+_BARE_TRUNK = 0.115  # The same, of the trunk and the head.
+_BARE_SHIN = 0.055  # The same.
+_BARE_ARM = 0.04  # The same.
+_CROWN = 0.22  # Leg lengths from the head joint to the top of a bare head.
+_PATCH = 0.2  # Leg lengths. A limb is cut into patches this long, which are about convex.
+
+
+class Part(IntEnum):
+    BODY = 0
+    HEAD = 1
+    ARM = 2
+    HAND = 3
+    LEG = 4
+    FOOT = 5
 
 
 @dataclass(frozen=True)
 class Flesh:
-    """Each patch lies within `radii` of a centre, which is at `centres` in the frame of `joints`.
+    """Each patch lies within `radii` of a centre, which is at `offsets` in the frame of `joints`.
 
-    `coordinates` (patches, points, joints, 4) are its outermost points, as a `Skin` has them. A
-    patch of a foot `is_foot`. `names` are for messages.
+    `coordinates` (patches, points, joints, 4) are its outermost points, as a `Skin` has them.
+    It belongs to one of the `parts`, or is `carried` by it.
     """
 
     joints: Indices
-    centres: Floats
+    offsets: Floats
     radii: Floats
     coordinates: Floats
-    is_foot: Mask
-    names: list[str]
+    parts: Indices
+    carried: Mask
 
-    @classmethod
-    def of(cls, character: Character, size: float) -> "Flesh":
-        skin, rest = skin_or_tubes(character, size), character.rest
-        owners, points = skin.owners(), skin.pose(rest)[0]
-        patches, joints = [], []
-        for joint in np.unique(owners).tolist():
-            own = np.flatnonzero(owners == joint)
-            local = (points[own] - rest.positions[0, joint]) @ rest.rotations[0, joint]
-            along = local[:, np.ptp(local, axis=0).argmax()]
-            count = max(round(np.ptp(along) / (_PATCH * size)), 1)
-            cuts = ((along - along.min()) / (np.ptp(along) + 1e-9) * count).astype(int)
-            for cut in np.unique(cuts):
-                some = np.flatnonzero(cuts == cut)
-                outermost = some[(local[some] @ _WAYS.T).argmax(0)]
-                patches.append((own[outermost], local[outermost]))
-                joints.append(joint)
-        chosen, local = (np.array(each) for each in zip(*patches, strict=True))
-        centres = (local.min(1) + local.max(1)) / 2
-        feet = [joint for leg in character.legs for joint in character.subtree(leg.foot)]
-        radii, names = length(local - centres[:, None]).max(1), _names(character)
-        return cls(
-            np.array(joints),
-            centres,
-            radii,
-            skin.coordinates[chosen],
-            np.isin(joints, feet),
-            [names[j] for j in joints],
-        )
+    def centres(self, clip: Clip) -> Floats:
+        """(frames, patches, 3)."""
+        return clip.positions[:, self.joints] + rotate(clip.rotations[:, self.joints], self.offsets)
 
-    def inside(
-        self, clip: Clip, terrain: Terrain, allowed: Floats
-    ) -> tuple[Indices, Indices, Indices, Floats]:
-        """Where a point is more than `allowed` (frames,) past a surface, from its patch's centre.
+    def points(self, clip: Clip, frames: Indices, patches: Indices) -> Floats:
+        """The outermost points (n, points, 3) of each of some patches, on a frame of its own."""
+        points = np.empty((len(frames), len(DIRECTIONS), 3))
+        for patch in np.unique(patches):
+            own = patches == patch
+            points[own] = Skin(self.coordinates[patch]).pose(clip[frames[own]])
+        return points
 
-        Gives the frame, the patch, the triangle and the depth. Feet are meant to be on the ground,
-        so they are tried only against what is steep.
-        """
-        centres = clip.positions[:, self.joints] + rotate(
-            clip.rotations[:, self.joints], self.centres
-        )
-        radii = (self.radii[:, None] - allowed).ravel()
-        sphere, triangle, _ = terrain.within(centres.swapaxes(0, 1).reshape(-1, 3), radii)
-        sphere = np.unique(sphere[~self.is_foot[sphere // len(clip)] | steep(terrain, triangle)])
-        patch, frame = np.divmod(sphere, len(clip))
-        points = np.empty((len(sphere), len(_WAYS), 3))
-        for each in np.unique(patch):
-            points[patch == each] = Skin(self.coordinates[each]).pose(clip[frame[patch == each]])
-        starts = np.repeat(centres[frame, patch], len(_WAYS), 0)
-        crossed = terrain.crossings(starts, points.reshape(-1, 3))
-        past = np.flatnonzero(crossed >= 0)
-        # A point that is only just inside one face may be far behind another.
-        depths = terrain.distances(points.reshape(-1, 3)[past], crossed[past])
-        point, _, nearer = terrain.within(points.reshape(-1, 3)[past], depths)
-        np.minimum.at(depths, point, nearer)
-        row = past // len(_WAYS)
-        deep = depths > allowed[frame[row]]
-        return frame[row[deep]], patch[row[deep]], crossed[past[deep]], depths[deep]
+
+@lru_cache(maxsize=1)
+def flesh_of(character: Character) -> Flesh:
+    """Hems are left out. They are rigged to swing with the legs, but cloth gives way."""
+    rest = character.rest
+    size = leg_length(character, rest)
+    skin, parts = skin_or_tubes(character, size), parts_of(character)
+    owners, points = skin.owners(), skin.pose(rest)[0]
+    groups = 2 * owners + (0 if skin.carried is None else skin.carried)
+    knees = rest.positions[0, [leg.shin for leg in character.legs]].mean(0)
+    hangs = (points - knees) @ (pelvis(character, rest)[0] - knees) < 0
+    is_hem = (groups % 2 > 0) & ((parts[owners] >= Part.LEG) | hangs & (parts[owners] == Part.BODY))
+    patches = []
+    for group in np.unique(groups[~is_hem]).tolist():
+        joint, is_carried = divmod(group, 2)
+        own = np.flatnonzero((groups == group) & ~is_hem)
+        local = (points[own] - rest.positions[0, joint]) @ rest.rotations[0, joint]
+        along = local[:, np.ptp(local, axis=0).argmax()]
+        count = max(round(np.ptp(along) / (_PATCH * size)), 1)
+        cuts = ((along - along.min()) / (np.ptp(along) + 1e-9) * count).astype(int)
+        for cut in np.unique(cuts):
+            some = np.flatnonzero(cuts == cut)
+            outermost = some[(local[some] @ DIRECTIONS.T).argmax(0)]
+            patches.append((own[outermost], local[outermost], joint, bool(is_carried)))
+    chosen, local, joints, carried = (np.array(each) for each in zip(*patches, strict=True))
+    offsets = (local.min(1) + local.max(1)) / 2
+    radii = length(local - offsets[:, None]).max(1)
+    return Flesh(joints, offsets, radii, skin.coordinates[chosen], parts[joints], carried)
+
+
+def parts_of(character: Character) -> Indices:
+    """Each joint's `Part`."""
+    tops = [] if character.head is None else [(Part.HEAD, character.head)]
+    for arm in character.arms:
+        tops += [(Part.ARM, arm.upper), (Part.HAND, arm.hand)]
+    for leg in character.legs:
+        tops += [(Part.LEG, leg.thigh), (Part.FOOT, leg.foot)]
+    parts = np.full(len(character.joints), Part.BODY)
+    for part, top in tops:
+        parts[character.subtree(top)] = part
+    return parts
 
 
 def skin_or_tubes(character: Character, size: float) -> Skin:
@@ -125,18 +130,3 @@ def skin_or_tubes(character: Character, size: float) -> Skin:
         )
         coordinates[index, :, joint, 3] = 1
     return Skin(coordinates.reshape(-1, len(at), 4))
-
-
-def _names(character: Character) -> list[str]:
-    names = ["The body"] * len(character.joints)
-    parts = [("The head", character.head)] if character.head is not None else []
-    parts += [
-        each for arm in character.arms for each in (("An arm", arm.upper), ("A hand", arm.hand))
-    ]
-    parts += [
-        each for leg in character.legs for each in (("A leg", leg.thigh), ("A foot", leg.foot))
-    ]
-    for name, top in parts:
-        for joint in character.subtree(top):
-            names[joint] = name
-    return names

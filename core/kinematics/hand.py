@@ -8,7 +8,7 @@ from ..arrays import Floats
 from ..motion.character import Arm, Character
 from ..motion.clip import Clip
 from ..motion.pose import pelvis, shoulders, turn
-from ..motion.rotations import about, basis, dot, inverse, length, rotate, unit
+from ..motion.rotations import about, basis, dot, inverse, length, product, rotate, unit
 from .two_bone import bend_limb, swivel
 
 PALM_DEPTH = 0.035  # Leg lengths from the wrist joint down to the palm's skin.
@@ -43,6 +43,23 @@ class Hand:
 
     def wrist(self, palm: Floats, rotation: Floats) -> Floats:
         return palm + rotate(rotation, self.to_wrist)
+
+
+def arm_sides(character: Character) -> list[int]:
+    """Which side each arm is on. A rig may have only one."""
+    at = character.rest.positions[0]
+    left, right = (at[leg.thigh] for leg in character.legs)
+    return [int((at[arm.upper] - (left + right) / 2) @ (right - left) > 0) for arm in character.arms]
+
+
+def move_wrist(
+    character: Character, clip: Clip, arm: Arm, wrist: Floats, rotation: Floats, hinge: Floats
+) -> None:
+    """Bend an arm to put its hand, fingers and all, at a pose. In place."""
+    was, hand = clip.positions[:, arm.hand].copy(), character.subtree(arm.hand)
+    bend_limb(clip, (arm.upper, arm.forearm, arm.hand), wrist, hinge, np.zeros(len(clip)))
+    reached, clip.positions[:, arm.hand] = clip.positions[:, arm.hand].copy(), was
+    turn(clip, hand, product(rotation, inverse(clip.rotations[:, arm.hand])), was, reached)
 
 
 def arm_length(clip: Clip, arm: Arm) -> Floats:

@@ -88,7 +88,7 @@ class Skin:
         return self.coordinates[..., 3].argmax(1) if self.bearers is None else self.bearers
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Character:
     """The joints that Surefoot poses. Joint 0 is the hips, and parents come before children.
 

@@ -18,7 +18,9 @@ from ..motion.rotations import UP, orthonormal
 from ..motion.signals import smooth
 from ..performance import Performance
 from ..plan import MotionPlan
+from ..terrain.scene import Scene
 from ..terrain.terrain import Terrain
+from .clearing import keep_clear
 from .feet import place_feet
 from .hands import place_hands
 from .pelvis import follow_feet
@@ -62,7 +64,7 @@ def solve(plan: MotionPlan, terrain: Terrain, fps: float) -> Performance:
             whole = np.rint(frames).astype(int)
             legs = _Legs(plan, replace(body[whole], fps=fps), swivels)
             poses = [pose[whole] for pose in poses]
-    clip = legs.reaching(poses)
+    clip = keep_clear(plan, legs.reaching(poses), root, heading, Scene(terrain))
     return Performance(clip, csr_array(mix), root, heading, plan.contacts, plan.soles, plan.notes)
 
 

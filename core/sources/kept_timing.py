@@ -13,7 +13,6 @@ from ..contacts.strikes import settled_start
 from ..errors import SurefootError
 from ..gait.clip_set import widened_mix
 from ..gait.toe_heel import on_stairs
-from ..goals.arms_in import ArmsIn
 from ..goals.posture import KeepLevel, Lean, SteadyHead
 from ..kinematics.foot import read_feet
 from ..kinematics.sole import Sole, measure_soles
@@ -103,7 +102,6 @@ def fit_to_ground(
         Lean(incline, style.lean),
         SteadyHead(shift, style.head_steadiness),
         KeepLevel(),
-        ArmsIn(),
     )
     return MotionPlan(
         character=character,

@@ -7,7 +7,6 @@ import numpy as np
 
 from ..arrays import Floats
 from ..gait.clip_set import ClipSet
-from ..goals.arms_in import ArmsIn
 from ..goals.ballistic import Ballistic
 from ..goals.follow_through import FollowThrough
 from ..goals.gaze import Gaze
@@ -109,5 +108,4 @@ def _goals(plan: MotionPlan, style: Style) -> tuple[Goal, ...]:
         FollowThrough(style.arm_swing),
         KeepLevel(),
         Ballistic(),
-        ArmsIn(),
     )

@@ -43,11 +43,13 @@ class Surface:
         rotations, shifts = self.at(times)
         return rotate(rotations[:, None], points) + shifts[:, None]
 
-    def clip_from_world(self, clip: Clip, times: Floats) -> Clip:
+    def from_world(self, points: Floats, times: Floats) -> Floats:
         rotations, shifts = self.at(times)
-        back = inverse(rotations)[:, None]
-        positions = rotate(back, clip.positions - shifts[:, None])
-        return Clip(clip.fps, positions, product(back, clip.rotations))
+        return rotate(inverse(rotations)[:, None], points - shifts[:, None])
+
+    def clip_from_world(self, clip: Clip, times: Floats) -> Clip:
+        back = inverse(self.at(times)[0])[:, None]
+        return Clip(clip.fps, self.from_world(clip.positions, times), product(back, clip.rotations))
 
 
 @dataclass(frozen=True)

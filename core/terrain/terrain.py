@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats, Indices
+from ..arrays import Floats, Indices, Mask
 from ..motion.rotations import cross, dot, length, unit
 from .boxes import meetings, overlaps
 from .faces import LINKS, PAIRS, Faces
@@ -45,6 +45,14 @@ class Terrain:
     def along(self, low: Floats, high: Floats, links: int) -> Iterator[tuple[slice, Indices]]:
         """For each stretch of a chain of boxes (n, 3), the triangles that may enter it."""
         return meetings(self._bounds, low, high, links)
+
+    def boxed(self, low: Floats, high: Floats) -> Indices:
+        """The triangles whose bounds meet any of a chain of boxes (n, 3)."""
+        found = [
+            near[overlaps(self._bounds[:, near], low[some], high[some])[0]]
+            for some, near in meetings(self._bounds, low, high, LINKS, PAIRS)
+        ]
+        return np.unique(np.concatenate([np.empty(0, int), *found]))
 
     def surfaces(self, points: Floats) -> tuple[Indices, Floats, Indices]:
         """Every surface over or under each point (n, 2): the point, the height, the triangle."""
@@ -112,13 +120,23 @@ class Terrain:
 
     def distances(self, points: Floats, triangles: Indices) -> Floats:
         """From each point (n, 3) to its triangle."""
+        on_sides, is_over, normal = self._seen_from(points, triangles)
+        return np.where(is_over, np.abs(dot(on_sides[0], normal)), length(on_sides).min(0))
+
+    def nearest(self, points: Floats, triangles: Indices) -> Floats:
+        """For each point (n, 3), the nearest of its triangle."""
+        on_sides, is_over, normal = self._seen_from(points, triangles)
+        side = on_sides[length(on_sides).argmin(0), np.arange(len(points))]
+        return points + np.where(is_over[:, None], dot(side, normal)[:, None] * normal, side)
+
+    def _seen_from(self, points: Floats, triangles: Indices) -> tuple[Floats, Mask, Floats]:
+        """The way to each side (3, n, 3), whether a point is over its triangle, and the normal."""
         corners = self.vertices[self.triangles[triangles].T] - points
         sides = corners[[1, 2, 0]] - corners
         shares = np.clip(-dot(corners, sides) / np.maximum(dot(sides, sides), 1e-30), 0, 1)
         normal = unit(cross(sides[0], sides[1]))
         is_over = (dot(cross(corners, sides), normal) > 0).all(0)
-        to_sides = length(corners + shares[..., None] * sides).min(0)
-        return np.where(is_over, np.abs(dot(corners[0], normal)), to_sides)
+        return corners + shares[..., None] * sides, is_over, normal
 
     def name_of(self, triangle: int) -> str:
         return self.names[self.owners[triangle]]
