@@ -1,4 +1,4 @@
-"""Measure turns, starts, stops and stands in captures: the figures of presets/moves.toml.
+"""Measure turns, starts, stands, ducks and side steps in captures, for presets/moves.toml.
 
 uv run python benchmarks/measure_moves.py CAPTURE.bvh ...
 """
@@ -11,10 +11,13 @@ import numpy as np
 
 from surefoot.cli import leave
 from surefoot.cli.train import read_capture
+from surefoot.core.arrays import Floats
 from surefoot.core.contacts.detection import find_contacts
 from surefoot.core.kinematics.foot import FootTrack
 from surefoot.core.kinematics.sole import measure_soles
-from surefoot.core.motion.pose import facing, knee_flexion, leg_length, pelvis
+from surefoot.core.motion.character import Character
+from surefoot.core.motion.clip import Clip
+from surefoot.core.motion.pose import facing, knee_flexion, leg_length, pelvis, shoulders
 from surefoot.core.motion.rotations import (
     dot,
     forward_of,
@@ -22,11 +25,13 @@ from surefoot.core.motion.rotations import (
     length,
     right_of,
     rotate,
+    unit,
     wrapped,
 )
 from surefoot.core.motion.signals import smooth
 from surefoot.core.terrain.terrain import Terrain
 
+DUCKED = np.array([0.05, 0.15, 0.3, 0.5, 0.68])  # Leg lengths by which the head is down.
 NOWHERE = Terrain.of(np.zeros((0, 3)), np.zeros((0, 3), int))
 
 
@@ -51,6 +56,12 @@ def describe(file: Path) -> str:
             f"{apart @ forward_of(heading.mean()):.2f} legs, "
             f"toes {np.degrees(feet[0].heading - feet[1].heading).mean():.0f} degrees apart"
         )
+    if np.ptp(clip.positions[:, character.top, 2]) > DUCKED[-1] * size:
+        return describe_duck(character, clip, size, heading, speed)
+    if np.abs(dot(np.gradient(hips, axis=0), right_of(heading))).mean() * fps > 0.6 * speed.mean():
+        apart = length(feet[0].ankle - feet[1].ankle) / size
+        closed, wide = np.quantile(apart, [0.05, 0.95])
+        return f"steps sideways: ankles {closed:.2f} to {wide:.2f} legs apart"
     text = f"steps of {np.diff(lands[2:]).round(2).tolist()} s"
     text += f", acceleration {np.abs(np.gradient(speed)).max() * fps:.1f} m/s2"
     if abs(turn := heading[-1] - heading[0]) > 1:
@@ -68,6 +79,28 @@ def describe(file: Path) -> str:
             f"{np.degrees(np.abs(ahead[during]).max()):.0f} degrees ahead"
         )
     return text
+
+
+def describe_duck(
+    character: Character, clip: Clip, size: float, heading: Floats, speed: Floats
+) -> str:
+    """The pose at each of the depths `DUCKED`, on the way down and up, beside the first pose."""
+    head, hips = clip.positions[:, character.top, 2] / size, pelvis(character, clip)
+    own = clip.rotations[:, character.top]
+    face = rotate(own, unit(forward_of(heading[0]) @ own[0]))
+    bow = np.arccos(unit(shoulders(character, clip) - hips)[:, 2])
+    tracks = {
+        "hips": -hips[:, 2] / size,
+        "bow": np.degrees(bow),
+        "nod": -np.degrees(np.arcsin(face[:, 2])),
+    }
+    down, deepest = head[0] - head, int(head.argmin())
+    ways = np.arange(deepest, -1, -1), np.arange(deepest, len(clip))
+    frames = np.array([[way[(down[way] < depth).argmax()] for depth in DUCKED] for way in ways])
+    poses = (f"{name} {(t[frames] - t[0]).mean(0).round(2).tolist()}" for name, t in tracks.items())
+    seconds = np.abs(frames[:, -1] - frames[:, 0]) / clip.fps
+    pace = speed[frames[0, -1] : frames[1, -1] + 1].mean() / speed[frames[0, 0]]
+    return f"ducks: {', '.join(poses)}; down and up in {seconds.round(2)} s, at {pace:.2f}x"
 
 
 if __name__ == "__main__":

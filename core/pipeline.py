@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from .goals.stoop import Stoop
 from .motion.character import Character
 from .performance import Performance
 from .plan import MotionPlan
@@ -35,6 +36,6 @@ def make_plan(
     request: Request,
     source: Source = follow_route,
 ) -> MotionPlan:
-    """The source's plan, with the artist's own goals after its."""
+    """The source's plan, with the artist's own goals after its. The last word is the ceiling's."""
     plan = source(character, clips, terrain, request)
-    return replace(plan, goals=(*plan.goals, *request.goals))
+    return replace(plan, goals=(*plan.goals, *request.goals, Stoop(request.style.gaze)))

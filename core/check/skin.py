@@ -5,8 +5,8 @@ import numpy as np
 from ..arrays import Floats, Indices
 from ..contacts.contact import Effector
 from ..kinematics.flesh import Flesh, Part, flesh_of
-from ..motion.clip import Clip
 from ..motion.character import ADULT_LEG, Character
+from ..motion.clip import Clip
 from ..performance import Performance
 from ..report import Problem
 from ..terrain.scene import Scene

@@ -62,7 +62,8 @@ class Contact:
 class Foothold:
     """A sole's `Contact` that is planned, and has no times yet.
 
-    The body over it faces `facing`. The step to here is `running` from 0, a walk, to 1. It is taken
+    The body over it faces `facing`, which is `turned` so far to get through a gap, and its
+    shoulders `twist` further. The step to here is `running` from 0, a walk, to 1. It is taken
     at `tempo` times the usual cadence, and lands `nudge` seconds late. Then the character stands
     for `pause` seconds.
     """
@@ -76,6 +77,8 @@ class Foothold:
     hurdle: float = 0.0
     pin: str = ""
     facing: float = 0.0
+    turned: float = 0.0
+    twist: float = 0.0
     running: float = 0.0
     tempo: float = 1.0
     nudge: float = 0.0

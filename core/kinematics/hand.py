@@ -9,7 +9,7 @@ from ..motion.character import Arm, Character
 from ..motion.clip import Clip
 from ..motion.pose import pelvis, shoulders, turn
 from ..motion.rotations import about, basis, dot, inverse, length, product, rotate, unit
-from .two_bone import bend_limb, swivel
+from .two_bone import bend_limb, hinge_of, swivel
 
 PALM_DEPTH = 0.035  # Leg lengths from the wrist joint down to the palm's skin.
 _PALM_AHEAD = 0.07  # Leg lengths from the wrist joint to the palm's middle.
@@ -49,7 +49,9 @@ def arm_sides(character: Character) -> list[int]:
     """Which side each arm is on. A rig may have only one."""
     at = character.rest.positions[0]
     left, right = (at[leg.thigh] for leg in character.legs)
-    return [int((at[arm.upper] - (left + right) / 2) @ (right - left) > 0) for arm in character.arms]
+    return [
+        int((at[arm.upper] - (left + right) / 2) @ (right - left) > 0) for arm in character.arms
+    ]
 
 
 def move_wrist(
@@ -67,15 +69,8 @@ def arm_length(clip: Clip, arm: Arm) -> Floats:
 
 
 def elbow_axis(clip: Clip, arm: Arm, across: Floats) -> Floats:
-    """The axis that the elbow bends round, in the upper arm's frame.
-
-    `across` points to the body's right, and decides for an arm that never bends.
-    """
-    upper, lower = unit(
-        np.diff(clip.positions[:, [arm.upper, arm.forearm, arm.hand]], axis=1)
-    ).swapaxes(0, 1)
-    axes = np.cross(lower, upper) - 0.05 * across
-    return unit(rotate(inverse(clip.rotations[:, arm.upper]), axes).sum(0))
+    """`across` points to the body's right."""
+    return hinge_of(clip, (arm.upper, arm.forearm, arm.hand), -2.5 * across)
 
 
 def reach(

@@ -27,12 +27,18 @@ KNEE_FOLLOWS = 0.7
 
 
 def knee_axis(clip: Clip, leg: Leg, sole: Sole) -> Floats:
-    """The axis that the knee bends round, in the thigh's own frame, from where it is most bent."""
-    thigh, shin = map(unit, limb_vectors(clip, leg))
     across = rotate(clip.rotations[:, leg.foot], sole.mount[0])
-    # The foot's own axis decides for a leg that never bends.
-    axes = cross(shin, thigh) + 0.02 * across
-    return unit(rotate(inverse(clip.rotations[:, leg.thigh]), axes).sum(0))
+    return hinge_of(clip, (leg.thigh, leg.shin, leg.foot), across)
+
+
+def hinge_of(clip: Clip, joints: tuple[int, int, int], across: Floats) -> Floats:
+    """The axis that a limb bends round, in its first joint's frame, from where it is most bent.
+
+    `across` decides for one that never bends: to the right for a knee, and the left for an elbow.
+    """
+    upper, lower = unit(np.diff(clip.positions[:, joints], axis=1)).swapaxes(0, 1)
+    axes = cross(lower, upper) + 0.02 * across
+    return unit(rotate(inverse(clip.rotations[:, joints[0]]), axes).sum(0))
 
 
 def limb_span(clip: Clip, leg: Leg, bend: Floats | float) -> Floats:

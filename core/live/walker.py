@@ -9,6 +9,7 @@ from ..arrays import Floats
 from ..gait.stride import Footing, Stride
 from ..kinematics.sole import HALF_WIDTH, PAPER_PROXY, Sole
 from ..motion.character import ADULT_LEG, RIGHT, Skin, tempo_of
+from ..planning.bulk import Bulk
 from ..planning.stepper import Stepper
 
 _ANKLE = (0.0, -0.06, 0.07)  # m from the middle of an adult's sole.
@@ -63,7 +64,16 @@ class Walker:
         )
         stride = Stride(walking, lengths, np.full(2, self.swing * self.tempo))
         setting_out = self.origin, self.heading, self.distance
-        return Stepper(self.soles, self.size, standing, stride, None, False, *setting_out)
+        return Stepper(
+            self.soles,
+            self.size,
+            standing,
+            stride,
+            None,
+            False,
+            *setting_out,
+            Bulk.unbending(self.size),
+        )
 
     @cached_property
     def size(self) -> float:

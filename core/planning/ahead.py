@@ -55,7 +55,9 @@ def line_ahead(stepper: Stepper, terrain: Terrain) -> Floats:
     way = stepper.heading + stepper.walk.bearing
     ends = stepper.origin + np.outer([0, _LOOK_AHEAD * stepper.size], forward_of(way))
     plan = stations(ends, SPACING * stepper.size)
-    found = survey(terrain.near(plan, stepper.size), plan, stepper.origin[2], stepper.size)
+    found = survey(
+        terrain.near(plan, stepper.size), plan, stepper.origin[2], stepper.size, stepper.bulk
+    )
     levels = _before_furniture(found, stepper.size)
     changes = np.flatnonzero(np.abs(np.diff(levels)) > 0.03 * SPACING * stepper.size)
     wanted = max(stepper.distance / stepper.size, _LEAST_WALK) / SPACING

@@ -9,21 +9,22 @@ from ..errors import SurefootError
 from ..kinematics.joint_limits import max_step
 from ..request import Stop
 from ..terrain.terrain import Terrain
+from .bulk import Bulk
 from .navigation import find_way
-from .survey import HEADROOM, SPACING, Survey, stations, survey
+from .survey import SPACING, Survey, stations, survey
 
-# In leg lengths.
-_SWERVE = 1.5  # How early the way leaves the line, and how late it comes back.
-_LONGEST_THING = 12.0
+_SWERVE = 1.5  # Leg lengths before a thing at which the way leaves the line, and after it.
+_LONGEST_THING = 12.0  # Leg lengths. What is longer is a wall, and the path through it a mistake.
 
 
 def around_obstacles(
-    terrain: Terrain, line: Floats, level: float, size: float
+    terrain: Terrain, line: Floats, level: float, bulk: Bulk
 ) -> tuple[Floats, list[str]]:
     """The line in plan, and a note on each detour. What has no way round is left on it."""
+    size = bulk.size
     plan, done, notes = stations(line, SPACING * size), [], []
-    while (found := survey(terrain, plan, level, size)).obstacle and found.obstacle.wall:
-        detour = _detour(terrain, plan, found, size)
+    while (found := survey(terrain, plan, level, size, bulk)).obstacle and found.obstacle.wall:
+        detour = _detour(terrain, plan, found, bulk)
         if detour is None:
             break
         leaves, way, rejoins = detour
@@ -36,20 +37,21 @@ def around_obstacles(
 
 
 def _detour(
-    terrain: Terrain, plan: Floats, found: Survey, size: float
+    terrain: Terrain, plan: Floats, found: Survey, bulk: Bulk
 ) -> tuple[int, Floats, int] | None:
     blocked, swerve = len(found.levels), round(_SWERVE / SPACING)
+    size = bulk.size
     if not blocked:
         return None
     leaves, level = max(blocked - swerve, 0), found.levels[-1]
     beyond = np.arange(blocked + 2, min(blocked + round(_LONGEST_THING / SPACING), len(plan)))
-    heights = terrain.height(plan[beyond], level + HEADROOM * size)
+    heights = terrain.height(plan[beyond], level + bulk.lowest)
     floor = np.abs(heights - level) < max_step(size)
     # The line must come out on the same floor. One that ends on top of the thing means to climb it.
     for first in beyond[floor][::swerve]:
         rejoins = min(first + swerve, len(plan) - 1)
         # Coming back only to swerve again makes a kink.
-        after = survey(terrain, plan[rejoins : rejoins + swerve], level, size).obstacle
+        after = survey(terrain, plan[rejoins : rejoins + swerve], level, size, bulk).obstacle
         if after and after.wall:
             continue
         with suppress(SurefootError):
@@ -57,5 +59,5 @@ def _detour(
                 np.append(plan[leaves], found.levels[leaves]),
                 np.append(plan[rejoins], level),
             )
-            return leaves, find_way(terrain, start, Stop("", end), size, far=False), rejoins
+            return leaves, find_way(terrain, start, Stop("", end), bulk, far=False), rejoins
     return None

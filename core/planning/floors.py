@@ -11,13 +11,12 @@ from ..kinematics.joint_limits import max_step
 from ..motion.rotations import length, unit
 from ..terrain.terrain import Terrain
 from ..terrain.walls import steep, wall_points
-from .survey import HEADROOM
+from .bulk import Bulk
 
-# In leg lengths.
-CELL = 0.07
-_RISER = 0.08
-_LEDGE = 0.36
-_FAR = 1.5
+CELL = 0.07  # Leg lengths: a few fit across the narrowest gap.
+_RISER = 0.08  # Leg lengths between neighbours that make a step, and no slope.
+_LEDGE = 0.36  # Leg lengths: a step that is higher than any stair's.
+_FAR = 1.5  # Leg lengths beyond which nothing bears on a way.
 _WAYS = np.array([(1, 0), (0, 1), (1, 1), (1, -1)])
 
 
@@ -25,14 +24,16 @@ _WAYS = np.array([(1, 0), (0, 1), (1, 1), (1, -1)])
 class Floors:
     """Nodes at `points` (n, 3) on the terrain's `triangles`, and `edges` (2, m) between neighbours.
 
-    Each node has its distance from the nearest wall, and from the nearest drop or high ledge.
-    `risers` (n, 2, 2) tells how thickly risers lie round a node and which way they face. `rim`
-    marks the nodes at the border of the mapped area.
+    Each node has its `headroom`, and its distance from the nearest place where one must stoop,
+    wall, drop and high ledge. `risers` (n, 2, 2) tells how thickly risers lie round a node and
+    which way they face. `rim` marks the nodes at the border of the mapped area.
     """
 
     points: Floats
     triangles: Indices
     edges: Indices
+    headroom: Floats
+    to_low: Floats
     to_wall: Floats
     to_drop: Floats
     to_ledge: Floats
@@ -40,8 +41,9 @@ class Floors:
     rim: Mask
 
 
-def map_floors(terrain: Terrain, ends: Floats, margin: float, size: float) -> Floors:
+def map_floors(terrain: Terrain, ends: Floats, margin: float, bulk: Bulk) -> Floors:
     """Map all within `margin` of the line between two `ends` (2, 2), in plan."""
+    size = bulk.size
     grid = _Grid(ends, margin, CELL * size, terrain)
     column, height, triangle = _surfaces(terrain, grid)
     keys = grid.keys(column, height)
@@ -52,7 +54,8 @@ def map_floors(terrain: Terrain, ends: Floats, margin: float, size: float) -> Fl
     above = above[top]
     walls = _wall_keys(terrain, grid)
     overhead = walls[np.searchsorted(walls, keys + max_step(size))] - keys
-    blocked = np.minimum(overhead, above) < HEADROOM * size
+    headroom = np.minimum(overhead, above)
+    blocked = headroom < bulk.lowest
 
     points = np.column_stack([grid.centres(column), height])
     cliff = steep(terrain, triangle)
@@ -81,6 +84,8 @@ def map_floors(terrain: Terrain, ends: Floats, margin: float, size: float) -> Fl
         points=points,
         triangles=triangle,
         edges=pairs,
+        headroom=headroom,
+        to_low=distance(np.flatnonzero(~blocked & (headroom < bulk.height))),
         to_wall=distance(np.flatnonzero(blocked)),
         to_drop=distance(np.flatnonzero((sides < 2 * len(_WAYS)) & ~rim)),
         to_ledge=distance(np.unique(pairs[:, np.abs(moves[:, 2]) > _LEDGE * size])),

@@ -205,10 +205,8 @@ def _rested(
     chosen = [station for _, station in sequence]
     planned = [next(footholds[side]) for side, _ in sequence]
     for index, (side, station) in enumerate(sequence):
-        facing, running, tempo = (
-            track[station] for track in (strides.facing, strides.running, strides.tempo)
-        )
-        planned[index] = replace(planned[index], facing=facing, running=running, tempo=tempo)
+        names = "facing", "turned", "twist", "running", "tempo"
+        planned[index] = replace(planned[index], **{n: getattr(strides, n)[station] for n in names})
         if pin := lanes[side].pins.get(station):
             planned[index] = replace(planned[index], nudge=pin.nudge, pin=pin.name)
     for index in range(1, len(planned)):

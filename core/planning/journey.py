@@ -18,6 +18,7 @@ from ..request import Request, Stop
 from ..terrain.terrain import Terrain
 from .ahead import SHORTEST_WALK, drawn_line, line_ahead
 from .detour import around_obstacles
+from .foot_room import off_walls
 from .footsteps import plan_footholds
 from .marks import on_time, pinned
 from .navigation import find_way
@@ -103,7 +104,9 @@ def plan_journey(
         visits.append(Visit(len(footholds) - 1, last.act))
         if last.act and last.act.exit is not last.act.stance:
             footholds = _through(footholds, last.act)
-    return Journey(pinned(stepper, terrain, footholds, request.footprints), visits, notes)
+    footholds = pinned(stepper, terrain, footholds, request.footprints)
+    acting = {visit.arrives + at for visit in visits if visit.act for at in (-1, 0)}
+    return Journey(off_walls(stepper, terrain, footholds, acting), visits, notes)
 
 
 def _ways(
@@ -117,7 +120,7 @@ def _ways(
     for stop in request.stops:
         act = acts(stop, leaving[-1], stop is not request.stops[-1])
         goal = Stop(stop.name, act.approach) if act else stop
-        line = np.concatenate([leaving[:-1], find_way(terrain, leaving[-1], goal, stepper.size)])
+        line = np.concatenate([leaving[:-1], find_way(terrain, leaving[-1], goal, stepper.bulk)])
         if act and stop.seated is not None:
             stop = replace(stop, arrive=stop.seated - act.lead_in)
         ways.append(_Way(line, stop, act))
@@ -132,10 +135,10 @@ def _free_line(stepper: Stepper, terrain: Terrain, request: Request) -> tuple[Fl
         drawn, level, notes = drawn_line(stepper, request.path, terrain)
     else:
         drawn, level, notes = line_ahead(stepper, terrain), stepper.origin[2], []
-    plan, detours = around_obstacles(terrain.near(drawn, 8 * size), drawn, level, size)
+    plan, detours = around_obstacles(terrain.near(drawn, 8 * size), drawn, level, stepper.bulk)
     line = np.column_stack([plan, np.full(len(plan), level)])
     if request.stops:
-        route = lay_route(terrain.near(line, 2 * size), line, level, size)
+        route = lay_route(terrain.near(line, 2 * size), line, level, stepper.bulk)
         line[-1] = route.points[route.end]
     return line, notes + detours
 
@@ -189,7 +192,7 @@ def _to_stop(
     steps: list[Foothold] = []
     if not before or arc_length(line)[-1] > SHORTEST_WALK * stepper.size:
         near = terrain.near(line, 2 * stepper.size)
-        route = lay_route(near, line, line[0, 2], stepper.size, bool(pace.runs.any()))
+        route = lay_route(near, line, line[0, 2], stepper.bulk, bool(pace.runs.any()))
         if before:
             facing = route.headings[route.start] - stepper.walk.bearing
             steps = turn_to_leave(stepper, near, before[-1], facing)
@@ -233,7 +236,7 @@ def _first_stand(
     """Where the character is, as it faces, with the foot on the side of the first turn to lead."""
     onward = _setting_out(line) - stepper.walk.bearing
     facing = onward if request.path else stepper.heading
-    start = lay_route(terrain, line[:3], line[0, 2], stepper.size) if request.path else None
+    start = lay_route(terrain, line[:3], line[0, 2], stepper.bulk) if request.path else None
     feet = stand_at(stepper, terrain, start.points[start.start] if start else line[0], facing)
     leads = LEFT if wrapped(onward - facing) >= 0 else RIGHT
     return [feet[leads], replace(feet[1 - leads], pause=pause)]

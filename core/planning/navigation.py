@@ -12,43 +12,71 @@ from ..motion.rotations import length, rotate, unit
 from ..motion.signals import arc_length, interpolate, smooth
 from ..request import Stop
 from ..terrain.terrain import Terrain
+from .bulk import Bulk
 from .floors import CELL, Floors, map_floors
-from .survey import SPACING, stations, survey
+from .room import SQUEEZE
+from .route import try_route
+from .survey import SPACING, Obstacle, stations, survey
 
-# In leg lengths.
-_MARGINS = (4.0, 12.0, 30.0, 70.0)  # How far from the straight line to look, until a way is found.
-_SQUEEZE, _ELBOW_ROOM, _FOOT_ROOM = 0.17, 0.62, 0.5
-_ARRIVED, _BESIDE = 0.55, 0.75
+_MARGINS = (4.0, 12.0, 30.0, 70.0)  # Leg lengths from the straight line to search, in turn.
+_ELBOW_ROOM = 0.62  # Leg lengths from a wall within which a way costs more.
+_FOOT_ROOM = 0.5  # The same, from a drop or a ledge.
+_STANDING_ROOM = 0.34  # Leg lengths from all of those, to stand beside something.
+_ARRIVED = 0.55  # Leg lengths from a goal that count as being there.
+_BESIDE = 0.75  # Leg lengths from a solid goal: within arm's reach.
+_CROWDING = 25.0  # The cost of brushing a wall or a drop, in lengths of open floor.
+_DUCKING = 12.0  # The same, of the deepest stoop.
+_PRESSING = 1e5  # The cost of each cell that is too tight. Such a way only explains a refusal.
+_GAPS_TRIED = 8  # That the grid lets through, and that prove too tight.
 
 
-def find_way(terrain: Terrain, start: Floats, goal: Stop, size: float, far: bool = True) -> Floats:
+def find_way(terrain: Terrain, start: Floats, goal: Stop, bulk: Bulk, far: bool = True) -> Floats:
     """A line (n, 3) on the ground from `start` to the goal, or to beside it if it is solid.
 
     Unless it may go `far`, only a way that stays near to both is looked for.
     """
-    ends = np.array([start, goal.position])
+    ends, size, obstacle = np.array([start, goal.position]), bulk.size, None
     check_distance(goal.name, arc_length(ends)[-1], size)
     for margin in np.multiply(_MARGINS if far else _MARGINS[:1], size):
         near = terrain.near(ends, margin)
-        floors = map_floors(near, ends[:, :2], margin, size)
+        floors = map_floors(near, ends[:, :2], margin, bulk)
         origin = _node_under(floors, start, size)
         if origin is None:
             raise SurefootError(
                 f"There is no ground under the character, at {place(start)}. Add a floor, make it "
                 "visible, or move the character."
             )
-        cost, previous = dijkstra(_graph(floors, origin, size), False, origin, True)
-        reached = np.isfinite(cost)
-        target, exact = _target(near, floors, goal, cost, size)
-        if target is not None:
+        tight = _too_tight(floors, origin, bulk)
+        for _ in range(_GAPS_TRIED):
+            cost, previous = dijkstra(_graph(floors, tight, bulk), False, origin, True)
+            reached = cost < _PRESSING
+            target, exact = _target(near, floors, goal, np.where(reached, cost, np.inf), size)
+            if is_pressed := target is None:
+                target, exact = _target(near, floors, goal, cost, size)
+            if target is None:
+                break
             nodes = [target]
             while nodes[-1] != origin:
                 nodes.append(previous[nodes[-1]])
             finish = goal.position if exact else floors.points[target]
-            return _rounded(floors, np.array(nodes[::-1]), np.array([start, finish]), size)
+            line = _rounded(floors, np.array(nodes[::-1]), np.array([start, finish]), size)
+            if floors.to_wall[nodes].min() > _ELBOW_ROOM * size and floors.to_low[nodes].all():
+                return line
+            # The grid is coarse, so the gaps on the way are measured exactly.
+            if not isinstance(found := try_route(near, line, start[2], bulk), Obstacle):
+                return line
+            obstacle = found
+            if is_pressed:
+                break
+            tight = tight | (length(floors.points - found.at) < 3 * CELL * size)
         if not (reached & floors.rim).any():
             break
-    raise SurefootError(_blocked(near, floors, reached, goal, size))
+    if obstacle and obstacle.wall:
+        raise SurefootError(
+            f'"{goal.name}" cannot be reached. {obstacle.cause}. '
+            f"Move the goal, or {obstacle.remedy}."
+        )
+    raise SurefootError(_blocked(near, floors, reached, goal, bulk))
 
 
 def _node_under(floors: Floors, point: Floats, size: float) -> int | None:
@@ -59,24 +87,39 @@ def _node_under(floors: Floors, point: Floats, size: float) -> int | None:
     return int(misfit.argmin()) if under.any() else None
 
 
-def _graph(floors: Floors, origin: int, size: float) -> csr_array:
-    a, b = floors.edges
+def _too_tight(floors: Floors, origin: int, bulk: Bulk) -> Mask:
+    """The nodes that surely no posture fits on. One who starts against a wall may walk out."""
+    if not (floors.to_wall < _ELBOW_ROOM * bulk.size).any():
+        return np.zeros(len(floors.points), bool)
+    half = bulk.postures().reaches[:, 0].max(1).sum(1).min() / 2 + SQUEEZE * bulk.size
+    leaving = length(floors.points - floors.points[origin]) < _ELBOW_ROOM * bulk.size
+    return floors.to_wall <= np.maximum(half - 1.5 * CELL * bulk.size, 0) * ~leaving
+
+
+def _graph(floors: Floors, tight: Mask, bulk: Bulk) -> csr_array:
+    (a, b), size = floors.edges, bulk.size
     moves = (floors.points[b] - floors.points[a]) / size
-    # A character that starts against a wall may walk out from it.
-    leaving = length(floors.points - floors.points[origin]) < _ELBOW_ROOM * size
-    open_ = (floors.to_wall >= _SQUEEZE * size) | (leaving & (floors.to_wall > 0))
-    crowding = (
-        25 * np.maximum(1 - floors.to_wall / (_ELBOW_ROOM * size), 0) ** 2
-        + 25 * np.maximum(1 - floors.to_drop / (_FOOT_ROOM * size), 0) ** 2
-        + 4 * np.maximum(1 - floors.to_ledge / (_FOOT_ROOM * size), 0) ** 2
+
+    def nearness(distance: Floats, room: float) -> Floats:
+        return np.maximum(1 - distance / (room * size), 0) ** 2
+
+    depth = ((bulk.height - floors.headroom) / max(bulk.height - bulk.lowest, 1e-9)).clip(0, 1)
+    crowding = _CROWDING * (
+        nearness(floors.to_wall, _ELBOW_ROOM)
+        + nearness(floors.to_drop, _FOOT_ROOM)
+        + nearness(floors.to_ledge, _FOOT_ROOM) / 6
     )
+    crowding += _DUCKING * (depth + nearness(floors.to_low, _ELBOW_ROOM) / 6)
     # People cross risers squarely, and would rather take two low steps than one high one.
     beside = unit(moves[:, 1::-1] * [1, -1])
     askew = (rotate(floors.risers[a], beside) * beside).sum(1)
-    cost = length(moves[:, :2]) * (1 + (crowding[a] + crowding[b]) / 2 + 25 * askew)
-    cost += 25 * moves[:, 2] ** 2
-    kept = open_[a] & open_[b]
-    return csr_array((cost[kept], (a[kept], b[kept])), shape=(len(open_),) * 2)
+    cost = length(moves[:, :2]) * (1 + (crowding[a] + crowding[b]) / 2 + _CROWDING * askew)
+    # A thin lintel takes as much getting down for as a thick one.
+    cost += _CROWDING * moves[:, 2] ** 2 + _DUCKING / 4 * np.abs(depth[a] - depth[b])
+    cost += _PRESSING * (tight[a] | tight[b])
+    is_open = floors.headroom > max(0.7 * bulk.lowest, max_step(size) + 2 * CELL * size)
+    kept = is_open[a] & is_open[b]
+    return csr_array((cost[kept], (a[kept], b[kept])), shape=(len(tight),) * 2)
 
 
 def _target(
@@ -92,7 +135,7 @@ def _target(
         if (reached & on_top).any():
             return int(np.where(reached & on_top, away, np.inf).argmin()), False
         beside = reached & ~own[floors.triangles] & _beside(terrain, floors, own, size)
-        beside &= roomy > 2 * _SQUEEZE
+        beside &= roomy > _STANDING_ROOM
         return int(np.where(beside, cost, np.inf).argmin()) if beside.any() else None, False
     node = _node_under(floors, goal.position, size)
     if node is None:
@@ -117,6 +160,7 @@ def _rounded(floors: Floors, nodes: Indices, ends: Floats, size: float) -> Float
     spare = np.min(
         [
             floors.to_wall - _ELBOW_ROOM * size,
+            floors.to_low - _ELBOW_ROOM * size,
             floors.to_drop - _FOOT_ROOM * size,
             floors.to_ledge - _FOOT_ROOM * size,
             size * (1 - 12 * np.trace(floors.risers, axis1=1, axis2=2)),
@@ -136,12 +180,13 @@ def _rounded(floors: Floors, nodes: Indices, ends: Floats, size: float) -> Float
     return line
 
 
-def _blocked(terrain: Terrain, floors: Floors, reached: Mask, goal: Stop, size: float) -> str:
+def _blocked(terrain: Terrain, floors: Floors, reached: Mask, goal: Stop, bulk: Bulk) -> str:
     """Where the search came nearest, and what stands in the way from there."""
+    size = bulk.size
     away = np.where(reached, length((floors.points - goal.position) * [1, 1, 2]), np.inf)
     nearest = floors.points[away.argmin()]
     line = stations(np.array([nearest, goal.position]), SPACING * size)
-    found = survey(terrain, line, nearest[2], size)
+    found = survey(terrain, line, nearest[2], size, bulk)
     rise = goal.position[2] - nearest[2]
     cause = (found.obstacle and found.obstacle.cause) or (
         f"It is {abs(rise):.2f} m {'higher' if rise > 0 else 'lower'}, and no steps lead there"

@@ -44,7 +44,7 @@ def _levels(terrain: Terrain, places: Floats, size: float) -> tuple[Floats, Floa
     line = (padded[:-2] + 2 * places + padded[2:]) / 4
     along, plan = arc_length(line), stations(line, SPACING * size)
     track = np.linspace(0, along[-1], len(plan))
-    found = survey(terrain, plan, interpolate(track, along, line[:, 2]), size, upright=False)
+    found = survey(terrain, plan, interpolate(track, along, line[:, 2]), size)
     if found.obstacle:
         raise found.obstacle.refusal("Move the character")
     return along, track, found.levels

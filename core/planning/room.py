@@ -1,78 +1,182 @@
-"""How much room a line leaves on either side, for the feet and for the body."""
+"""How much room a line leaves over it and beside it, and how a body fits into that."""
+
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy.ndimage import maximum_filter1d, minimum_filter1d
 
-from ..arrays import Floats
+from ..arrays import Floats, Indices, Mask
 from ..kinematics.joint_limits import max_step
-from ..motion.rotations import dot, forward_of, heading_of, right_of
-from ..motion.signals import smooth
+from ..kinematics.stoop import DEPTHS
+from ..motion.banded import roughness, solve_banded
+from ..motion.rotations import UP, dot, forward_of, length, right_of
 from ..terrain.terrain import Terrain
-from ..terrain.walls import wall_points
-from .survey import HEADROOM, SPACING
+from ..terrain.walls import ceilings, wall_points
+from .bulk import TURNS, Bulk
+from .survey import SPACING, Obstacle, too_low, too_narrow
 
-# In leg lengths.
-ELBOW_ROOM, FAR = 0.5, 0.65
-_WALL_SPACING, _BODY_DEPTH = 0.06, 0.2
-_LANES = np.linspace(-0.5, 0.5, 21)
-_FOOT_LANES = 4  # On either side of the line.
-_EVERY = 4  # Stations from one look to the next.
+EVERY = 4  # Stations from one look to the next.
+ELBOW_ROOM = 0.5  # Leg lengths from a wall at which an arm swings freely.
+SQUEEZE = 0.018  # Leg lengths on each side of a body in the narrowest gap.
+
+_EASY = 0.04  # The same, with no need to turn further: people turn at 1.3 widths (Warren, Whang).
+_SUPPLE = 0.07  # Leg lengths by which the chest can stand off the hips, to thread a gap.
+_WALL_SPACING = 0.04  # Leg lengths between points on a wall: less than a chair's leg is thick.
+_BODY_DEPTH = 0.16  # Leg lengths ahead and behind within which a thing is beside the body.
+_UNDER_HEAD = np.array([-0.09, 0, 0.09])  # Leg lengths to the right at which headroom is taken.
+_STOOPED_LENGTH = 0.3  # Leg lengths of ground ahead and behind that a stooping body stands on.
+_LANES = np.linspace(-0.5, 0.5, 21)  # Leg lengths to the right at which the ground is tried.
+_FOOT_LANES = 4  # On either side of the line, that the feet use.
+_SWERVE = 0.45  # Leg lengths over which a shift of the line dies away.
 _STRETCH = 32  # Looks that share one box of the scene.
 
 
-def sidestep(terrain: Terrain, points: Floats, size: float) -> Floats:
-    """The shift in plan (n, 2) that keeps both feet on the line's level and the body off walls."""
-    headings = heading_of(np.gradient(points, axis=0))
-    looks = np.arange(0, len(points), _EVERY)
-    left, right = wall_gaps(
-        terrain, points[looks], headings[looks], (max_step(size) / size, HEADROOM), size
-    )
-    wanted = np.clip(
-        (right - left) / 2, -np.maximum(ELBOW_ROOM - right, 0), np.maximum(ELBOW_ROOM - left, 0)
-    )
-    fits = _footing(terrain, points, looks, right_of(headings[looks]), size)
-    shifts = _LANES[_FOOT_LANES:-_FOOT_LANES]
-    nearest = np.where(fits, np.abs(shifts - wanted[:, None]), np.inf).argmin(1)
-    shift = np.where(fits.any(1), shifts[nearest], 0.0) * size
-    if not shift.any():
-        return np.zeros((len(points), 2))
-    around = sliding_window_view(np.pad(shift, 12), 25)
-    held = np.interp(np.arange(len(points)), looks, around.max(1) + around.min(1))
-    return smooth(held, 0.3 / SPACING)[:, None] * right_of(headings)[:, :2]
+@dataclass(frozen=True)
+class Room:
+    """On each look: the least `turn` and `stoop` that fit, as indices, and the nearest walls.
 
-
-def wall_gaps(
-    terrain: Terrain, points: Floats, headings: Floats, band: tuple[float, float], size: float
-) -> Floats:
-    """Leg lengths (2, n) from each point to the nearest wall on its left and on its right.
-
-    Only walls between two heights over the point count, and none beyond `FAR`.
+    Those are `gaps` (looks, 2) away on the left and the right, and leave the body `slack`.
+    `obstacle` is the first place where nothing fits.
     """
-    gaps = np.full((2, len(points)), FAR)
-    lows, highs = (
-        points + np.array([way, way, z]) * size for way, z in zip((-FAR, FAR), band, strict=True)
-    )
+
+    turn: Indices
+    stoop: Indices
+    gaps: Floats
+    slack: Floats
+    obstacle: Obstacle | None
+
+
+def measure_room(terrain: Terrain, looks: Floats, headings: Floats, bulk: Bulk) -> Room | None:
+    """At points (n, 3) on the ground. It is None in the open."""
+    size, far = bulk.size, 0.3 * bulk.size + max(ELBOW_ROOM * bulk.size, bulk.height / 4)
+    ahead = maximum_filter1d(looks[:, 2], 2 * round(1.5 * far / size / (EVERY * SPACING)) + 1)
+    low, high = looks - far, looks + np.array([far, far, bulk.height])
+    low[:, 2] = np.maximum(looks[:, 2] + max_step(size), ahead + SQUEEZE * size)
+    if not len(terrain.boxed(low, high)):
+        return None
+    postures, each = bulk.postures(), np.arange(len(looks))
+    walls = _nearest_walls(terrain, looks, headings, postures.heights, far, size)
+    gaps = np.minimum(length((walls - looks[:, None, None])[..., :2]), far)
+
+    probes = looks[:, None] + size * _UNDER_HEAD[:, None] * right_of(headings)[:, None]
+    probes += bulk.lowest * 0.8 * UP
+    ceiling = ceilings(terrain, probes.reshape(-1, 3), bulk.height - 0.8 * bulk.lowest, size)
+    ceiling = ceiling.reshape(len(looks), -1)
+    # A wall that stands right beside the head is no ceiling.
+    ceiling = np.where(ceiling < probes[..., 2] + 0.1 * bulk.lowest, np.inf, ceiling).min(1)
+    span = 2 * round(_STOOPED_LENGTH / (EVERY * SPACING)) + 1
+    headroom = minimum_filter1d(ceiling, span) - maximum_filter1d(looks[:, 2], span)
+    needs = np.maximum(postures.needs, bulk.lowest)
+    too_tall = needs > np.maximum(headroom, bulk.lowest)[:, None, None] + 1e-9
+    stoops = np.minimum(too_tall.sum(2), len(DEPTHS) - 1)
+
+    slacks = gaps[:, None] - postures.reaches[np.arange(len(TURNS)), stoops]
+    slack = slacks.min(2)
+    spare = np.minimum(slacks.sum(3).min(2), slack.sum(2) + _SUPPLE * size)
+    spare[too_tall.all(2)] = -size
+    turn = (
+        spare >= np.minimum(2 * _EASY * size, spare.max(1, keepdims=True) - 1e-3 * size)
+    ).argmax(1)
+
+    obstacle, lack = None, 2 * SQUEEZE * size - spare.max(1)
+    if (is_low := ceiling - maximum_filter1d(looks[:, 2], span) < bulk.lowest).any():
+        at = int(np.where(is_low, headroom, np.inf).argmin())
+        name = terrain.name_near(np.append(looks[at, :2], ceiling[at]), size)
+        obstacle = too_low(name, looks[at], headroom[at], bulk)
+    elif lack.max() > 0:
+        at = int(lack.argmax())
+        tight = (gaps[at] - postures.reaches[turn[at], stoops[at, turn[at]]]).argmin(0)
+        ends = walls[at, tight, [0, 1]]
+        names = [terrain.name_near(end, size) for end in ends if np.isfinite(end).all()]
+        width = gaps[at, tight, [0, 1]].sum()
+        obstacle = too_narrow(names, looks[at], width, width + lack[at], headroom[at], bulk)
+    return Room(turn, stoops[each, turn], gaps.min(1), slack[each, turn], obstacle)
+
+
+def sidestep(
+    terrain: Terrain,
+    points: Floats,
+    headings: Floats,
+    room: Room | None,
+    size: float,
+    wish: Floats | None = None,
+) -> Floats:
+    """How far to the right each look goes, to keep the feet on the line's level and off walls.
+
+    Where there is room, it goes as far as a `wish` that is a number.
+    """
+    looks = np.arange(0, len(points), EVERY)
+    wanted, firmness = np.zeros(len(looks)), np.zeros(len(looks))
+    if room:
+        short = np.minimum(ELBOW_ROOM * size - room.gaps, ELBOW_ROOM / 2 * size - room.slack)
+        short = np.maximum(short, 3 * _EASY * size - room.slack).clip(0)
+        middle = (room.slack[:, 1] - room.slack[:, 0]) / 2
+        wanted = np.clip(middle, -short[:, 1], short[:, 0])
+        left = np.minimum(room.slack[:, 0] + wanted, room.slack[:, 1] - wanted).clip(0)
+        firmness = short.any(1) * (size / (left + _EASY * size)) ** 2
+    if wish is not None and (is_wished := np.isfinite(wish)).any():
+        least, most = (
+            (-np.inf, np.inf) if room is None else (room.slack - _EASY * size).T * [[-1], [1]]
+        )
+        is_wished &= least < most
+        wanted = np.where(is_wished, np.clip(wish, least, most), wanted)
+        firmness = np.where(is_wished, _EASY**-1, firmness)
+    fits = _footing(terrain, points, looks, right_of(headings), size)
+    shifts = _LANES[_FOOT_LANES:-_FOOT_LANES] * size
+    misses = np.abs(shifts - wanted[:, None])
+    nearest = np.where(fits, misses, np.inf).argmin(1)
+    # Between walls the body decides, and the feet make do.
+    is_moved = (nearest != misses.argmin(1)) & fits.any(1) & (firmness < (3 * _EASY) ** -2)
+    wanted, firmness = np.where(is_moved, shifts[nearest], wanted), firmness + is_moved * _EASY**-2
+    if not wanted.any() or len(looks) < 3:
+        return wanted
+    lag = _SWERVE / (EVERY * SPACING)
+    bands = roughness(2, np.full(len(looks) - 2, lag**4))
+    bands += roughness(1, np.full(len(looks) - 1, 2 * lag**2))
+    bands[0] += 1 + firmness
+    return solve_banded(bands, firmness * wanted)
+
+
+def _nearest_walls(
+    terrain: Terrain, looks: Floats, headings: Floats, heights: Floats, far: float, size: float
+) -> Floats:
+    """In each band between `heights`, the nearest point on each side: (looks, bands, 2, 3)."""
+    nearest = np.full((len(looks) * (len(heights) - 1) * 2, 3), np.inf)
+    lows, highs = looks[None] + np.array([[[-far, -far, heights[0]]], [[far, far, heights[-1]]]])
     for some, near in terrain.along(lows, highs, _STRETCH):
         low, high = lows[some].min(0), highs[some].max(0)
         walls = wall_points(terrain.part(near), low, high, _WALL_SPACING * size)
-        ahead, right = forward_of(headings[some]), right_of(headings[some])
-        along = ahead @ walls.T - dot(ahead, points[some])[:, None]
+        ahead = forward_of(headings[some])
+        along = ahead @ walls.T - dot(ahead, looks[some])[:, None]
         look, wall = np.nonzero(np.abs(along) < _BODY_DEPTH * size)
-        offsets = (walls[wall] - points[some][look]) / size
-        within = (offsets[:, 2] > band[0]) & (offsets[:, 2] < band[1])
-        across = dot(offsets, right[look])[within]
-        np.minimum.at(gaps, ((across > 0).astype(int), some.start + look[within]), np.abs(across))
-    return gaps
+        look += some.start
+        offsets = walls[wall] - looks[look]
+        across, band = (
+            dot(offsets, right_of(headings)[look]),
+            heights.searchsorted(offsets[:, 2]) - 1,
+        )
+        # What hangs right over the way is ducked under, not passed.
+        beside = (
+            (band >= 0)
+            & (band < len(heights) - 1)
+            & (np.abs(across) > 0.2 * np.abs(along[look - some.start, wall]))
+        )
+        under = beside & (np.abs(across) < _UNDER_HEAD[-1] * size)
+        roof = np.full(len(looks), np.inf)
+        np.minimum.at(roof, look[under], offsets[under, 2])
+        order = np.flatnonzero(beside & (offsets[:, 2] < roof[look] - _WALL_SPACING * size))
+        order = order[np.argsort(-length(offsets[order, :2]))]
+        nearest[((look * (len(heights) - 1) + band) * 2 + (across > 0))[order]] = walls[wall[order]]
+    return nearest.reshape(len(looks), -1, 2, 3)
 
 
-def _footing(
-    terrain: Terrain, points: Floats, looks: np.ndarray, right: Floats, size: float
-) -> np.ndarray:
+def _footing(terrain: Terrain, points: Floats, looks: Indices, right: Floats, size: float) -> Mask:
     """For each look and each shift, whether the ground under both feet is the line's own."""
     probes = points[looks, None] + _LANES[:, None] * size * right[:, None]
     heights = terrain.height(probes, probes[..., 2] + max_step(size))
     # Stairs met at an angle reach the same level a little earlier or later in each lane.
-    nearby = points[np.clip(looks[:, None] + np.arange(-28, 29, _EVERY), 0, len(points) - 1), 2]
+    nearby = points[np.clip(looks[:, None] + np.arange(-28, 29, EVERY), 0, len(points) - 1), 2]
     misfit = np.abs(heights[..., None] - nearby[:, None]).min(-1) / size
     sound = misfit < 0.06 + 0.45 * np.abs(_LANES) * (np.ptp(nearby, axis=1) < 0.06 * size)[:, None]
     return sliding_window_view(sound, 2 * _FOOT_LANES + 1, axis=1).all(-1)

@@ -1,19 +1,33 @@
-"""A line over the ground, with the level that a walker is on at each point of it."""
+"""A line over the ground, with the level that a walker is on and how it fits, at each point."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.ndimage import maximum_filter1d
 
 from ..arrays import Floats
-from ..motion.rotations import heading_of, unit
-from ..motion.signals import smooth
+from ..kinematics.stoop import DEPTHS
+from ..motion.rotations import heading_of, right_of, unit
+from ..motion.signals import ease, smooth, spells
 from ..terrain.terrain import Terrain
-from .room import sidestep
-from .survey import SPACING, stations, survey
+from .bulk import TURNS, Bulk
+from .room import EVERY, Room, measure_room, sidestep
+from .survey import SPACING, Obstacle, stations, survey
 
 _CORNER = 0.2  # Leg lengths over which a corner is rounded.
 _RUNNERS_CORNER = 0.6  # The same in a run, where there is room.
 _OVERRUN = 0.8  # Leg lengths: half of a long step.
+_CENTRINGS = 3  # Passes at most that bring a line to the middle of a narrow gap.
+_READY = 0.42  # Leg lengths before and after a tight place at which the body is in its posture.
+_TURNING = 0.6  # Leg lengths over which it gets there: about two short steps.
+_SIDLES_FROM = np.radians(
+    50
+)  # The back twists no further from the hips, and the hips from the feet.
+_FEET_TURN = 0.3  # Share of a lesser turn that the feet and the hips make.
+
+Wish = Callable[[Floats, Floats], Floats]
+"""How far to the right one would rather be of some points, with their headings; else NaN."""
 
 
 @dataclass(frozen=True)
@@ -21,7 +35,8 @@ class Route:
     """Stations `spacing` apart: `points` (n, 3) on the ground, and `headings` (n,).
 
     The walk runs from station `start` to `end`. A little more lies beyond each, where there is
-    ground, for the foot that trails or leads.
+    ground, for the foot that trails or leads. To fit, the body may `stoop`, from 0 to 1, and `turn`
+    to the left, and its shoulders may `twist` further.
     """
 
     points: Floats
@@ -29,34 +44,89 @@ class Route:
     spacing: float
     start: int
     end: int
+    stoop: Floats
+    turn: Floats
+    twist: Floats
 
 
 def lay_route(
-    terrain: Terrain, line: Floats, level: float, size: float, runs: bool = False
+    terrain: Terrain,
+    line: Floats,
+    level: float,
+    bulk: Bulk,
+    runs: bool = False,
+    wish: Wish | None = None,
 ) -> Route:
     """Follow `line` (n, 2 or 3) in plan, from ground no more than a step above `level`."""
-    spacing = SPACING * size
-    for corner in (_RUNNERS_CORNER, _CORNER)[not runs :]:
+    if isinstance(found := try_route(terrain, line, level, bulk, runs, wish), Obstacle):
+        raise found.refusal()
+    return found
+
+
+def try_route(
+    terrain: Terrain,
+    line: Floats,
+    level: float,
+    bulk: Bulk,
+    runs: bool = False,
+    wish: Wish | None = None,
+) -> Route | Obstacle:
+    size, spacing = bulk.size, SPACING * bulk.size
+    for corner in (_RUNNERS_CORNER, _CORNER, _CORNER / 4)[not runs :]:
         plan = stations(smooth(stations(line, spacing), corner / SPACING), spacing)
-        if not (found := survey(terrain, plan, level, size)).obstacle:
+        if not (found := survey(terrain, plan, level, size, bulk)).obstacle:
             break
     if found.obstacle:
-        raise found.obstacle.refusal()
+        return found.obstacle
     points = np.column_stack([plan, found.levels])
-    shift = sidestep(terrain, points, size)
-    if shift.any():
-        plan = stations(plan + shift, spacing)
-        found = survey(terrain, plan, level, size)
-        points = points if found.obstacle else np.column_stack([plan, found.levels])
-    before = _overrun(terrain, points[1], points[0], size)
-    after = _overrun(terrain, points[-2], points[-1], size)
+    for passes in range(_CENTRINGS + 1):
+        headings = heading_of(np.gradient(points, axis=0))
+        looks = points[::EVERY], headings[::EVERY]
+        room = measure_room(terrain, *looks, bulk)
+        if passes == _CENTRINGS or (passes and not (room and room.turn.any())):
+            break
+        shift = sidestep(terrain, points, looks[1], room, size, wish(*looks) if wish else None)
+        if not shift.any():
+            break
+        shift = smooth(np.interp(np.arange(len(points)) / EVERY, range(len(shift)), shift), EVERY)
+        plan = stations(points + shift[:, None] * right_of(headings), spacing)
+        if (found := survey(terrain, plan, level, size, bulk)).obstacle:
+            break
+        points = np.column_stack([plan, found.levels])
+    if room and room.obstacle:
+        return room.obstacle
+    before = _overrun(terrain, points[1], points[0], bulk)
+    after = _overrun(terrain, points[-2], points[-1], bulk)
     whole = np.concatenate([before[::-1], points, after])
     headings = np.unwrap(heading_of(np.gradient(whole, axis=0)))
-    return Route(whole, headings, spacing, len(before), len(before) + len(points) - 1)
+    start, end = len(before), len(before) + len(points) - 1
+    return Route(whole, headings, spacing, start, end, *_posture(room, len(whole), start))
 
 
-def _overrun(terrain: Terrain, inner: Floats, end: Floats, size: float) -> Floats:
-    steps = np.arange(round(_OVERRUN / SPACING))[:, None] * SPACING * size
+def _posture(room: Room | None, count: int, start: int) -> Floats:
+    """The stoop, the turn and the twist on each station, each taken up in good time."""
+    stoop, turn, twist = tracks = np.zeros((3, count))
+    if room is None or not (room.stoop.any() or room.turn.any()):
+        return tracks
+    stations = np.arange(count)
+    look = np.clip((stations - start + EVERY // 2) // EVERY, 0, len(room.turn) - 1)
+    ready, turning = round(_READY / SPACING), round(_TURNING / SPACING)
+    stoop[:] = smooth(maximum_filter1d(DEPTHS[room.stoop[look]], 2 * turning), turning / 2)
+    needed = TURNS[room.turn[look]]
+    for first, stop in spells(maximum_filter1d(needed > 0, 2 * (ready + turning))):
+        tight = first + np.flatnonzero(needed[first:stop])
+        most = needed[tight].max()
+        share = ease(
+            1 + np.minimum(stations - tight[0] + ready, tight[-1] + ready - stations) / turning
+        )
+        feet = most if most > _SIDLES_FROM else _FEET_TURN * most
+        turn += share * feet
+        twist += share * (most - feet)
+    return tracks
+
+
+def _overrun(terrain: Terrain, inner: Floats, end: Floats, bulk: Bulk) -> Floats:
+    steps = np.arange(round(_OVERRUN / SPACING))[:, None] * SPACING * bulk.size
     plan = end[:2] + steps * unit((end - inner)[:2])
-    levels = survey(terrain, plan, end[2], size).levels
+    levels = survey(terrain, plan, end[2], bulk.size, bulk).levels
     return np.column_stack([plan[: len(levels)], levels])[1:]

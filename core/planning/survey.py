@@ -11,13 +11,12 @@ from ..motion.rotations import UP
 from ..motion.signals import arc_length, interpolate
 from ..terrain.terrain import Terrain
 from ..terrain.walls import STEEPEST
+from .bulk import Bulk
 
-# In leg lengths.
-SPACING = 0.0125
+SPACING = 0.0125  # Leg lengths between stations: a centimetre, so that a nosing is found closely.
 
-_WIDEST_GAP = 0.45
-HEADROOM = 1.75
-_BODY_HEIGHTS = (0.85, 1.15, 1.45, 1.7)
+_WIDEST_GAP = 0.45  # Leg lengths that one step spans.
+_FEELERS = np.linspace(0.62, 0.98, 3)  # Shares of a stooped body's height at which walls are felt.
 
 
 @dataclass(frozen=True)
@@ -29,6 +28,7 @@ class Obstacle:
 
     cause: str
     remedy: str
+    at: Floats
     wall: bool = False
 
     def refusal(self, another_way: str = "Move the path") -> SurefootError:
@@ -52,12 +52,12 @@ def stations(line: Floats, spacing: float) -> Floats:
 
 
 def survey(
-    terrain: Terrain, plan: Floats, level: Floats | float, size: float, upright: bool = True
+    terrain: Terrain, plan: Floats, level: Floats | float, size: float, bulk: Bulk | None = None
 ) -> Survey:
     """Walk along stations, each probed from the level of the last: so floors overhead are ignored.
 
     `level` is where the walker starts. Given for each station, it may also lift them.
-    One who need not stay `upright` is stopped only by what is in the way of the feet.
+    One with no `bulk` is stopped only by what is in the way of the feet.
     """
     step, widest = max_step(size), round(_WIDEST_GAP / SPACING)
     station, height, faces = terrain.surfaces(plan)
@@ -87,21 +87,23 @@ def survey(
     reached = len(levels) - gap if len(levels) < len(plan) or gap > 2 else len(levels)
     points = np.column_stack([plan[: len(levels)], levels])
 
-    heights_kept_clear = np.append(step, np.multiply(_BODY_HEIGHTS, size) if upright else [])
+    headroom = bulk.lowest if bulk else step
+    heights_kept_clear = np.append(step, _FEELERS * bulk.lowest if bulk else [])
     wall, triangle = _first_wall(terrain, points, heights_kept_clear)
     found = []
     if wall < len(points):
         beyond = plan[min(wall + 2, len(plan) - 1)]
-        found.append((wall, _too_high(terrain, beyond, points[wall], triangle, size)))
+        found.append((wall, _too_high(terrain, beyond, points[wall], triangle, size, bulk)))
     # A table top or a beam can be thin enough to lie between the lines that feel for walls.
     ground_at = np.append(levels, np.full(len(plan) - len(levels), -np.inf))[station]
-    over = np.flatnonzero((height > ceilings[station]) & (height < ground_at + HEADROOM * size))
-    if upright and len(over):
+    over = np.flatnonzero((height > ceilings[station]) & (height < ground_at + headroom))
+    if bulk and len(over):
         first = int(station[over[0]])
-        found.append((first, _across(terrain.name_of(faces[over[0]]), points[first])))
+        least = height[over][station[over] == first].min() - points[first, 2]
+        found.append((first, too_low(terrain.name_of(faces[over[0]]), points[first], least, bulk)))
     if (slope := _first_steep_slope(points[:, 2], size)) < len(points):
         cause = f"The slope at {place(points[slope])} is too steep to walk"
-        found.append((slope, Obstacle(cause, "flatten it", wall=True)))
+        found.append((slope, Obstacle(cause, "flatten it", points[slope], wall=True)))
     if reached < len(plan):
         found.append((reached, _no_ground(plan[reached], here, below, reached, step)))
     stop, obstacle = min(found, key=lambda each: each[0], default=(len(points), None))
@@ -129,30 +131,56 @@ def _first_steep_slope(levels: Floats, size: float) -> int:
     return int(long[0]) if len(long) else len(levels)
 
 
-def _too_high(terrain: Terrain, beyond: Floats, at: Floats, triangle: int, size: float) -> Obstacle:
+def _too_high(
+    terrain: Terrain, beyond: Floats, at: Floats, triangle: int, size: float, bulk: Bulk | None
+) -> Obstacle:
     _, heights, triangles = terrain.surfaces(beyond[None])
-    own = heights[terrain.owners[triangles] == terrain.owners[triangle]]
-    tops = own[own > at[2] + max_step(size)]
-    name, bottom = terrain.name_of(triangle), terrain.vertices[terrain.triangles[triangle], 2].min()
-    if not len(tops) or bottom > at[2] + max_step(size) or tops.min() > at[2] + HEADROOM * size:
-        return _across(name, at)
+    own = heights[terrain.owners[triangles] == terrain.owners[triangle]] - at[2]
+    tops, name = own[own > max_step(size)], terrain.name_of(triangle)
+    bottom = terrain.vertices[terrain.triangles[triangle], 2].min() - at[2]
+    if bulk and bottom > max_step(size):
+        return too_low(name, at, bottom, bulk)
+    if not len(tops) or bottom > max_step(size) or tops.min() > 2 * size:
+        return Obstacle(
+            f'"{name}" stands across the way at {place(at)}', "move the object", at, True
+        )
     cause = (
-        f'"{name}" has a {tops.min() - at[2]:.2f} m riser at {place(at)}, and this character can '
+        f'"{name}" has a {tops.min():.2f} m riser at {place(at)}, and this character can '
         f"step {max_step(size):.2f} m"
     )
-    return Obstacle(cause, "scale the scene", wall=True)
+    return Obstacle(cause, "scale the scene", at, wall=True)
 
 
-def _across(name: str, at: Floats) -> Obstacle:
-    return Obstacle(f'"{name}" stands across the way at {place(at)}', "move the object", wall=True)
+def too_low(name: str, at: Floats, headroom: float, bulk: Bulk) -> Obstacle:
+    cause = (
+        f'"{name}" leaves {headroom:.2f} m of headroom at {place(at)}, and this character needs '
+        f"{_enough(bulk.lowest)}"
+    )
+    return Obstacle(cause, "raise it", at, wall=True)
+
+
+def too_narrow(
+    names: list[str], at: Floats, width: float, needed: float, headroom: float, bulk: Bulk
+) -> Obstacle:
+    between = " and ".join(f'"{name}"' for name in dict.fromkeys(names))
+    cause = (
+        f"The gap {'between' if len(set(names)) > 1 else 'in'} {between} at {place(at)} is "
+        f"{width:.2f} m wide, and this character needs {_enough(needed)}"
+    )
+    stooping = f" to stoop through it under {headroom:.2f} m" * bool(headroom < bulk.height)
+    return Obstacle(cause + stooping, "widen it", at, wall=True)
+
+
+def _enough(metres: float) -> str:
+    return f"{np.ceil(100 * metres + 0.2) / 100:.2f} m"
 
 
 def _no_ground(plan: Floats, level: float, below: float, reached: int, step: float) -> Obstacle:
-    where = place([*plan, level])
+    at = np.append(plan, level)
     if not reached:
-        cause = f"There is no ground under the start of the route, at {where}"
-        return Obstacle(cause, "add or unhide a floor there")
+        cause = f"There is no ground under the start of the route, at {place(at)}"
+        return Obstacle(cause, "add or unhide a floor there", at)
     if below == -np.inf:
-        return Obstacle(f"The ground ends at {where}", "add a floor there")
-    drop = f"The ground drops {level - below:.2f} m at {where}"
-    return Obstacle(f"{drop}, and this character can step {step:.2f} m", "scale the scene")
+        return Obstacle(f"The ground ends at {place(at)}", "add a floor there", at)
+    drop = f"The ground drops {level - below:.2f} m at {place(at)}"
+    return Obstacle(f"{drop}, and this character can step {step:.2f} m", "scale the scene", at)

@@ -90,7 +90,9 @@ def _near_anything(plan: MotionPlan, clip: Clip, ground: Floats, scene: Scene) -
         centres = world if surface is None else surface.from_world(world, frames / clip.fps)
         low, high = (centres + way * radii[:, None] for way in (-1, 1))
         low[:, is_leg, 2] = np.maximum(low[:, is_leg, 2], ground[frames, None])
-        boxes = [(low[:, own].min(1), high[:, own].max(1)) for own in (is_leg, ~is_leg) if own.any()]
+        boxes = [
+            (low[:, own].min(1), high[:, own].max(1)) for own in (is_leg, ~is_leg) if own.any()
+        ]
         if len(found := terrain.boxed(*np.concatenate(boxes, 1))):
             flat = centres.swapaxes(0, 1).reshape(-1, 3)
             sphere, triangle, _ = terrain.part(found).within(flat, np.repeat(radii, len(frames)))
@@ -103,7 +105,9 @@ def _near_anything(plan: MotionPlan, clip: Clip, ground: Floats, scene: Scene) -
 def _counts(terrain: Terrain, triangles: Indices, parts: Indices, ground: Floats) -> Mask:
     """Legs are meant to be among the ground, and feet on it."""
     tops = terrain.vertices[terrain.triangles[triangles], 2].max(1)
-    return (parts < Part.LEG) | ((tops > ground) & ((parts < Part.FOOT) | steep(terrain, triangles)))
+    return (parts < Part.LEG) | (
+        (tops > ground) & ((parts < Part.FOOT) | steep(terrain, triangles))
+    )
 
 
 def _passages(
@@ -184,7 +188,9 @@ class _Passage:
             width, normal, nearest = gaps_to_triangles(
                 points, middles[first], terrain, triangle[first]
             )
-            nearest = flesh.centres(posed)[look, patch] + rotate(turns[look], nearest - middles[first])
+            nearest = flesh.centres(posed)[look, patch] + rotate(
+                turns[look], nearest - middles[first]
+            )
             gaps = Gaps(width, rotate(turns[look], normal), nearest)
             found.append(self._bounds(look, patch, 0 * look - 1, gaps, self.berths[look, patch]))
         return _Bounds(*map(np.concatenate, zip(*found, strict=True)))
@@ -192,7 +198,9 @@ class _Passage:
     def _against_itself(self, posed: Clip) -> _Bounds:
         """Forearms come no further into the trunk than they were, nor one leg into the other."""
         flesh, character, was = self.flesh, self.character, self.leeway.clip[self.looks]
-        lower = np.isin(flesh.joints, [j for arm in character.arms for j in (arm.forearm, arm.hand)])
+        lower = np.isin(
+            flesh.joints, [j for arm in character.arms for j in (arm.forearm, arm.hand)]
+        )
         left, right = (np.isin(flesh.joints, character.subtree(g.thigh)) for g in character.legs)
         is_arm = np.isin(flesh.parts, (Part.ARM, Part.HAND))
         one, other = np.nonzero(np.outer(lower, ~is_arm) | np.outer(left, right))
@@ -226,7 +234,9 @@ class _Passage:
             flesh.centres(clip[np.clip(self.looks + way, 0, len(clip) - 1)]) for way in (-1, 1)
         )
         speed = length(after - before) * clip.fps / 2 * tempo_of(self.size) / self.size
-        berths = _BERTH * self.size * np.minimum(speed, 1) * np.where(flesh.parts < Part.LEG, 1, 0.5)
+        berths = (
+            _BERTH * self.size * np.minimum(speed, 1) * np.where(flesh.parts < Part.LEG, 1, 0.5)
+        )
         berths += _FACETS * flesh.radii * (flesh.parts != Part.FOOT)
         seated = 1 - self.free[:, [Effector.SEAT]]
         borne = np.isin(flesh.parts, (Part.BODY, Part.LEG))
@@ -279,7 +289,9 @@ class _Passage:
 
         speed = derivative(steps)
         change = derivative((steps[1:] + steps[:-1]) / 2) @ speed
-        springs = kron(speed.T @ speed, diags(2 * lags**2)) + kron(change.T @ change, diags(lags**4))
+        springs = kron(speed.T @ speed, diags(2 * lags**2)) + kron(
+            change.T @ change, diags(lags**4)
+        )
         return csr_array(springs + diags(np.ones(springs.shape[0])))
 
 

@@ -48,7 +48,7 @@ class Play:
         """It faces what it is told to; else a solid stop; else the way that it came."""
         assert stop.play
         character, soles, source = clip_set.walk.character, stepper.soles, stop.play.clip
-        line = find_way(terrain, coming_from, stop, stepper.size)
+        line = find_way(terrain, coming_from, stop, stepper.bulk)
         towards = stop.position if stop.face is None and stop.parts else stop.face
         way = line[-1] - line[max(len(line) - 6, 0)] if towards is None else towards - line[-1]
         heading = float(heading_of(way))

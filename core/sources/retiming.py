@@ -14,7 +14,6 @@ from scipy.sparse import csr_array
 from ..arrays import Floats
 from ..contacts.contact import Contact, stair_rise
 from ..gait.clip_set import ClipSet
-from ..goals.arms_in import ArmsIn
 from ..goals.posture import KeepLevel, Lean, SteadyHead, incline_of
 from ..motion.acting import Acting
 from ..motion.character import Character
@@ -61,7 +60,7 @@ def retime(character: Character, clips: Clips, terrain: Terrain, request: Reques
     lean, head = Lean(incline_of(plan), style.lean), SteadyHead(plan.root, style.head_steadiness)
     added = round((len(plan.guide) - len(kept.guide)) * request.fps / WORK_RATE)
     note = f"Taking the stairs a tread at a time has made the shot {added} frames longer."
-    return replace(plan, goals=(lean, head, KeepLevel(), ArmsIn()), notes=(*plan.notes, note))
+    return replace(plan, goals=(lean, head, KeepLevel()), notes=(*plan.notes, note))
 
 
 def _flights(plan: MotionPlan) -> Iterator[tuple[int, int]]:
@@ -93,7 +92,7 @@ def _slowed(
     start, end = steps[first - 1].lands, steps[min(last + 2, len(steps) - 1)].lifts
     line = kept.root[int(start * WORK_RATE) : int(end * WORK_RATE) + 1]
     near = terrain.near(line, 2 * kept.size)
-    route = lay_route(near, line, line[0, 2], kept.size, stepper.runs)
+    route = lay_route(near, line, line[0, 2], stepper.bulk, stepper.runs)
     pins = [
         Footprint(f"{at}", steps[at].side, steps[at].position, steps[at].heading)
         for at in (first, last)

@@ -11,8 +11,10 @@ from ..goals.ballistic import Ballistic
 from ..goals.follow_through import FollowThrough
 from ..goals.gaze import Gaze
 from ..goals.posture import KeepLevel, Lean, LeanIn, SteadyHead, incline_of
+from ..goals.shoulders import TurnShoulders
 from ..motion.character import Character
 from ..plan import Goal, MotionPlan
+from ..planning.bulk import Bulk
 from ..planning.journey import Act, Acts, Journey, plan_journey
 from ..planning.schedule import Schedule, schedule
 from ..planning.stepper import Stepper
@@ -55,7 +57,8 @@ def walk_journey(
 ) -> MotionPlan:
     style = request.style
     plan = locomotion(clip_set, journey, timed, style, request.seed)
-    plan = replace(plan, goals=_goals(plan, style))
+    turns = np.transpose([(hold.turned, hold.twist) for hold in journey.footholds])
+    plan = replace(plan, goals=(*_goals(plan, style), TurnShoulders(timed.lands, *turns)))
     for visit in journey.visits:
         if isinstance(visit.act, Sit | Play):
             plan = visit.act.over(plan, float(timed.lands[visit.arrives]))
@@ -76,6 +79,7 @@ def stepper_of(clips: ClipSet) -> Stepper:
         walk.origin,
         walk.heading,
         walk.distance,
+        Bulk.of(walk),
     )
 
 

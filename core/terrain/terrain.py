@@ -138,6 +138,11 @@ class Terrain:
         is_over = (dot(cross(corners, sides), normal) > 0).all(0)
         return corners + shares[..., None] * sides, is_over, normal
 
+    def name_near(self, point: Floats, reach: float) -> str:
+        """Of the object that is nearest to a point, which is within `reach` of one."""
+        _, triangles, distances = self.within(point[None], np.array([reach]))
+        return self.name_of(triangles[distances.argmin()])
+
     def name_of(self, triangle: int) -> str:
         return self.names[self.owners[triangle]]
 

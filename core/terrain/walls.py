@@ -9,6 +9,8 @@ from .terrain import Terrain
 
 STEEPEST = 1.05
 """Rise over run of the steepest slope that can be walked: 46 degrees."""
+_FINGER = 0.05  # Leg lengths.
+_CHAIN = 20_000  # Points that share one box of the scene.
 
 
 def steep(terrain: Terrain, triangles: Indices | slice) -> Mask:
@@ -32,6 +34,29 @@ def wall_points(terrain: Terrain, low: Floats, high: Floats, spacing: float) -> 
     # A dense mesh needs no more points than a plain one.
     cells = ((points - low) / (spacing / 2)).astype(np.int64)
     return points[np.unique(cells @ [2**42, 2**21, 1], return_index=True)[1]]
+
+
+def ceilings(terrain: Terrain, points: Floats, reach: float, size: float) -> Floats:
+    """The height of the lowest thing within `reach` over each point (n, 3), else inf.
+
+    A wall with no thickness counts too, if it is as near as a finger is long.
+    """
+    cell, lowest = _FINGER * size, np.full(len(points), np.inf)
+    low, high = points - np.array([cell, cell, 0]), points + np.array([cell, cell, reach])
+    for some, near in terrain.along(low, high, _CHAIN):
+        own, at, found = terrain.part(near), points[some], lowest[some]
+        point, height, _ = own.surfaces(at[:, :2])
+        np.minimum.at(found, point, np.where(height > at[point, 2], height, np.inf))
+        corner, far = low[some].min(0), high[some].max(0)
+        walls, storeys = wall_points(own, corner, far, cell / 2), 2 * (far - corner)[2] + cell
+
+        def keys(of: Floats, corner: Floats = corner, storeys: float = storeys) -> Floats:
+            """One number that sorts by column and then by height."""
+            return (of - corner)[:, :2] // cell @ [2**12, 1] * storeys + of[:, 2] - corner[2]
+
+        over = np.append(np.sort(keys(walls)), np.inf)
+        np.minimum(found, at[:, 2] + over[over.searchsorted(keys(at))] - keys(at), out=found)
+    return np.where(lowest < high[:, 2], lowest, np.inf)
 
 
 def _ruled(corners: Floats, sides: Floats, low: Floats, high: Floats, spacing: float) -> Floats:
