@@ -12,10 +12,11 @@ if TYPE_CHECKING:
     from .bridge.preview import preview
     from .core.errors import SurefootError
     from .core.report import Report
-    from .options import Stop
+    from .options import Hold, Stop
     from .tracking import import_recording, track
 
 __all__ = [
+    "Hold",
     "Report",
     "Stop",
     "SurefootError",
@@ -46,6 +47,7 @@ _HOMES = {
     "clear_plan": ".bridge.editing.laying",
     "preview": ".bridge.preview",
     "Report": ".core.report",
+    "Hold": ".options",
     "Stop": ".options",
     "SurefootError": ".core.errors",
 }

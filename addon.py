@@ -22,7 +22,7 @@ from .operators import (
     track,
     work,
 )
-from .panels import bones, engines, footprint, main, overlay, route, setup
+from .panels import bones, engines, footprint, hands, main, overlay, route, setup
 from .panels import live as live_panel
 from .panels import report as report_panel
 from .panels import track as track_panel
@@ -46,6 +46,7 @@ _PANELS = (
     report_panel,
     footprint,
     route,
+    hands,
     setup,
     engines,
     live_panel,

@@ -15,6 +15,7 @@ from .bridge.animation.channels import Channels
 from .bridge.animation.keys import write_keys
 from .bridge.animation.proof import proofed
 from .bridge.animation.stack import push_result
+from .bridge.chairs import key_chairs
 from .bridge.editing.footprints import footprints
 from .bridge.editing.laying import lay_footprints
 from .bridge.editing.markers import mark_footfalls
@@ -117,6 +118,9 @@ def _write(shot: Shot, options: Options, take: Take) -> Report:
         report = replace(
             report, frame_start=whole[0], frame_end=whole[-1], notes=(*report.notes, note)
         )
+    seats = zip((stop.target for stop in options.itinerary), shot.request.stops, strict=True)
+    keyed = key_chairs(rig.armature, list(seats), take.performance, first_frame)
+    report = replace(report, notes=(*report.notes, *keyed))
     if options.nla:
         push_result(rig.armature)
     include_frames(rig.scene, report.frame_start, report.frame_end)
@@ -140,5 +144,5 @@ def _key(
 
 
 def _show_plan(shot: Shot, take: Take) -> None:
-    lay_footprints(shot.rig.armature, take.performance, shot.edits)
+    lay_footprints(shot.rig.armature, take.performance, shot.edits, shot.hand_edits)
     store_trails(shot.rig.armature, shot.rig.character, take.performance, take.report)

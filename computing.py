@@ -49,7 +49,7 @@ class Brief:
         return check(
             self.character,
             performance,
-            self.scene,
+            replace(self.scene, surfaces=(*self.scene.surfaces, *performance.surfaces)),
             self.request.first_frame,
             source=self.clips.source.clip,
         )

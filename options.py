@@ -30,6 +30,18 @@ Kind = Literal[
 ]
 USUAL_TREAD = 0.3  # m
 _GAITS = {"walk": ("Walk", "Go at a walk"), "run": ("Run", "Go at a run")}
+_HANDS = {"left": ("Left", "With the left hand"), "right": ("Right", "With the right hand")}
+
+
+class Hold(NamedTuple):
+    """An object that a `hand`, "left" or "right", stays on `during` a first and a last frame.
+
+    Left out, they are the nearer hand, and the frames on which the object is within reach.
+    """
+
+    target: "Object"
+    hand: str | None = None
+    during: tuple[int, int] | None = None
 
 
 class Stop(NamedTuple):
@@ -133,6 +145,17 @@ class Options:
         "count", "Treads per Step", "Treads that each step climbs: 2 skips one", 1, 1, inf
     )
 
+    rails: bool = _switch("Hold Rails", "On stairs and ramps, find the handrail and hold it")
+    rail: "Object | None" = described("object", "Rail", "Hold this rail, and no other")
+    rail_side: str | None = described(
+        "choice", "Rail Side", "Hold a rail on this side", choices=_HANDS
+    )
+    hold: "Object | None" = None
+    hand: str | None = None
+    during: tuple[int, int] | None = None
+    holds: Sequence[Hold] = ()
+    move_chairs: bool = _switch("Move Chairs", "Pull a chair out from its table, and draw it in")
+
     action: "Action | None" = described(
         "action", "Walk", "Take the walk from this action, instead of the one that plays"
     )
@@ -230,6 +253,19 @@ class Options:
                 raise SurefootError("Each of the stops must be a surefoot.Stop(object).")
             for name, option in STOP_OPTIONS.items():
                 option.check(getattr(stop, name))
+        for hold in self.all_holds:
+            if not isinstance(hold, Hold):
+                raise SurefootError("Each of the holds must be a surefoot.Hold(object).")
+            HOLD_OPTIONS["hand"].check(hold.hand)
+            match hold.during:
+                case None:
+                    pass
+                case (int(first), int(last)) if first < last:
+                    pass
+                case _:
+                    raise SurefootError(
+                        f"During is {hold.during}, and must be a first frame and a later one."
+                    )
         for clash, message in self._contradictions():
             if clash:
                 raise SurefootError(message)
@@ -248,6 +284,19 @@ class Options:
     def has_course(self) -> bool:
         """Whether the ground is built to measure, in place of the scene's."""
         return self.riser is not None or self.slope is not None
+
+    @property
+    def all_holds(self) -> list[Hold]:
+        return [*([Hold(self.hold, self.hand, self.during)] if self.hold else []), *self.holds]
+
+    @property
+    def holds_rails(self) -> bool:
+        """Naming a rail, or a side, is asking for it."""
+        return bool(self.rails or self.rail or self.rail_side)
+
+    @property
+    def uses_hands(self) -> bool:
+        return bool(self.holds_rails or self.all_holds or self.move_chairs)
 
     def _contradictions(self) -> list[tuple[Any, str]]:
         stops = self.itinerary
@@ -319,6 +368,15 @@ class Options:
                 "There is a sitting action, but nothing to sit on. Add a seat as a stop.",
             ),
             (
+                (self.hand or self.during) and not self.hold,
+                "There is a hand, or frames to hold something in, but nothing to hold. Pick it.",
+            ),
+            (
+                self.uses_hands and (self.live or self.loop or self.physics),
+                "Neither a live bake, a loop nor physics can hold things or move chairs. "
+                "Turn one off.",
+            ),
+            (
                 self.export_sim and not self.physics,
                 "There is no simulation to export. Turn on physics.",
             ),
@@ -342,5 +400,11 @@ STOP_OPTIONS = {
     )
 }
 """The fields of a `Stop`, beside its target and whether that is sat on."""
+
+HOLD_OPTIONS = {
+    "hand": Option("hand", "choice", "Which hand, if not the nearer", "Hand", choices=_HANDS),
+    "during": Option("during", "frames", "Over these frames, not while it is in reach", "During"),
+}
+"""The fields of a `Hold`, beside its target."""
 
 STYLE = tuple(name for name, option in OPTIONS.items() if option.kind == "factor")

@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from ..core.errors import SurefootError
-from ..options import OPTIONS, STOP_OPTIONS
+from ..options import HOLD_OPTIONS, OPTIONS, STOP_OPTIONS
 
 _STOP_KEYS = ("goal", "sit", *STOP_OPTIONS)
+_HOLD_KEYS = ("hold", *HOLD_OPTIONS)
 
 
 class Command:
@@ -24,7 +25,7 @@ class Command:
             for each in parser._actions
             if each.dest != "help"
         }
-        self.keys = [*self._actions, *["stops"] * ("goal" in self._actions)]
+        self.keys = [*self._actions, *["stops", "holds"] * ("goal" in self._actions)]
         self.file_keys = [key for key, action in self._actions.items() if action.type is Path]
 
     def spell(self, options: Mapping[str, Any]) -> tuple[str, ...]:
@@ -35,9 +36,12 @@ class Command:
             )
         # These belong to the last stop, so they follow it. A stop's other keys serve them all.
         last = [key for key in ("arrive", *STOP_OPTIONS.keys() - OPTIONS.keys()) if key in options]
-        first = sorted(options.keys() - {"input", "stops", "goal", "sit", *last})
+        first = sorted(
+            options.keys() - {"input", "stops", "goal", "sit", "holds", *_HOLD_KEYS, *last}
+        )
         pairs = [(key, options[key]) for key in (*first, "goal", "sit") if key in options]
         pairs += [*_stops(options.get("stops", [])), *((key, options[key]) for key in sorted(last))]
+        pairs += _holds(options)
         flags = [word for key, value in pairs for word in _words(key, self._actions[key], value)]
         words = [*flags, "--", options["input"]]
         try:
@@ -67,6 +71,18 @@ def _stops(stops: Any) -> Iterator[tuple[str, Any]]:
         yield from ((key, stop[key]) for key in _STOP_KEYS if key in stop)
 
 
+def _holds(options: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    yield from ((key, options[key]) for key in _HOLD_KEYS if key in options)
+    holds = options.get("holds", [])
+    for hold in holds if isinstance(holds, list) else [None]:
+        if not (isinstance(hold, dict) and "hold" in hold):
+            raise SurefootError(
+                'Write holds as [{ hold = "Handle", hand = "left", during = [40, 90] }].'
+            )
+        check_keys(hold, _HOLD_KEYS)
+        yield from ((key, hold[key]) for key in _HOLD_KEYS if key in hold)
+
+
 def _words(key: str, action: Action, value: Any) -> list[str]:
     flag = action.option_strings[-1]
     if action.nargs == 0:
@@ -74,7 +90,7 @@ def _words(key: str, action: Action, value: Any) -> list[str]:
             raise SurefootError(f"{key} is {value!r}. Write true or false, without quotes.")
         return [flag] * value
     values = [value]
-    if key == "frames" and isinstance(value, list):
+    if key in ("frames", "during") and isinstance(value, list):
         values = ["-".join(map(str, value))]
     elif key == "bone" and isinstance(value, dict):
         values = [f"{role}={name}" for role, name in sorted(value.items())]

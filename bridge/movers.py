@@ -1,6 +1,7 @@
 """How the scene's objects move, as Blender plays them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import bpy
 import numpy as np
@@ -25,18 +26,27 @@ def read_scene(scenery: Scenery, first_frame: int) -> Scene:
     moving = [at for at, obj in enumerate(scenery.objects) if may_move(obj)]
     if not moving:
         return Scene(scenery.terrain)
-    objects = [scenery.objects[at] for at in moving]
-    times, worlds = play_objects(objects, first_frame)
+    found = zip(
+        moving, read_surfaces([scenery.objects[at] for at in moving], first_frame), strict=True
+    )
+    return Scene(scenery.terrain, tuple(replace(each, parts=(at,)) for at, each in found if each))
+
+
+def read_surfaces(
+    objects: Sequence[Object], first_frame: int, rate: float = _RATE
+) -> list[Surface | None]:
+    """Each object's motion from where it now is, unless it stays there."""
+    times, worlds = play_objects(objects, first_frame, rate)
     now = np.array([obj.matrix_world for obj in objects])
     now[:, :3, 3] *= metres_per_unit()
     with np.errstate(all="ignore"):  # An object may be scaled to nothing.
         motions = np.nan_to_num(worlds @ invert(now)).swapaxes(0, 1)
-    surfaces = [
-        Surface(times, rotation_of(motion), motion[:, :3, 3], (at,))
-        for at, motion in zip(moving, motions, strict=True)
+    return [
+        Surface(times, rotation_of(motion), motion[:, :3, 3])
         if np.abs(motion - np.eye(4)).max() > _STILL
+        else None
+        for motion in motions
     ]
-    return Scene(scenery.terrain, tuple(surfaces))
 
 
 def read_track(obj: Object, first_frame: int) -> tuple[Floats, Floats]:
@@ -57,7 +67,9 @@ def may_move(obj: Object | None) -> bool:
     return bool(is_keyed or obj.constraints or obj.rigid_body or may_move(obj.parent))
 
 
-def play_objects(objects: Sequence[Object], first_frame: int) -> tuple[Floats, Floats]:
+def play_objects(
+    objects: Sequence[Object], first_frame: int, rate: float = _RATE
+) -> tuple[Floats, Floats]:
     """Seconds from `first_frame`, and world matrices (times, objects, 4, 4) in metres.
 
     They are played in a scene of their own, so that nothing else has to be evaluated.
@@ -65,7 +77,7 @@ def play_objects(objects: Sequence[Object], first_frame: int) -> tuple[Floats, F
     like, fps = bpy.context.scene, frame_rate(bpy.context.scene)
     last = max(like.frame_end, *map(_last_key, objects))
     seconds = np.clip((last - first_frame) / fps, _LEAST_SECONDS, _MOST_SECONDS)
-    frames = np.arange(first_frame, first_frame + seconds * fps, max(round(fps / _RATE), 1), int)
+    frames = np.arange(first_frame, first_frame + seconds * fps, max(round(fps / rate), 1), int)
     worlds, scene = np.empty((len(frames), len(objects), 4, 4)), bpy.data.scenes.new("Surefoot")
     try:
         scene.render.fps, scene.render.fps_base = like.render.fps, like.render.fps_base

@@ -20,11 +20,13 @@ from ..options import USUAL_TREAD, Options, Stop
 from .animation import Source, read_source
 from .animation.habits import posture_of
 from .animation.renames import renamed_bones
+from .chairs import in_first_places, why_fixed
 from .curves import read_path
 from .editing.footprints import Edits, read_edits
 from .editing.markers import Marks, read_marks
 from .editing.splicing import Surroundings, at_level_of, read_surroundings
 from .ground import Scenery, read_ground
+from .handling import read_holds, read_rails
 from .movers import read_scene, read_track
 from .rig import Rig, dressed, read_bones
 from .scene import check_character, frame_rate
@@ -45,6 +47,7 @@ class Shot:
     source: Source
     brief: Brief
     edits: Edits
+    hand_edits: Edits
     marks: Marks
     around: Surroundings | None
     notes: tuple[str, ...]
@@ -57,10 +60,20 @@ class Shot:
 def read_shot(armature: Object, options: Options) -> Shot:
     check_character(armature)
     check_blocks(armature, options)
+    with in_first_places(armature):
+        return _read_shot(armature, options)
+
+
+def _read_shot(armature: Object, options: Options) -> Shot:
     scene, kept = bpy.context.scene, options.keep_timing
     is_felt = options.physics or any(stop.sit for stop in options.itinerary)
     renames, chosen = renamed_bones(armature), options.bones or {}
-    rig = read_bones(armature, {role: renames.get(bone, bone) for role, bone in chosen.items()})
+    hand_edits = (
+        Edits() if options.has_course or options.physics else read_edits(armature, hands=True)
+    )
+    hands = options.uses_hands or bool(hand_edits.pinned)
+    chosen = {role: renames.get(bone, bone) for role, bone in chosen.items()}
+    rig = read_bones(armature, chosen, fingers=hands)
     frames, around = options.frames, None
     if kept and frames and not options.retime:
         around = read_surroundings(read_source(rig, action=options.action, keep_timing=True))
@@ -69,7 +82,7 @@ def read_shot(armature: Object, options: Options) -> Shot:
     source = read_source(
         rig, action=options.action, frames=frames, keep_timing=kept, acting_apart=is_apart
     )
-    rig = dressed(rig, posture_of(source), dense=is_felt)
+    rig = dressed(rig, posture_of(source), dense=is_felt, hands=hands)
     path = read_path(options.path) if options.path and not kept else None
     starts = np.array([source.clip.positions[0, HIPS], *([] if path is None else path.points[:1])])
     if options.has_course:
@@ -109,9 +122,11 @@ def read_shot(armature: Object, options: Options) -> Shot:
             speed=stop.speed,
             face=_point_to_face(stop, scenery),
             play=takes.get(stop.play),
+            fixed=why_fixed(stop.target),
         )
         for stop in itinerary
     ]
+    moving = read_scene(scenery, first_frame)
     request = Request(
         fps=frame_rate(scene),
         path=path,
@@ -126,6 +141,10 @@ def read_shot(armature: Object, options: Options) -> Shot:
         arrive=None if stops else seconds(options.arrive),
         first_frame=first_frame,
         style=read_style(options),
+        rails=read_rails(options, scenery),
+        holds=read_holds(armature, options, scenery, moving, first_frame),
+        handprints=(*hand_edits.pinned, *hand_edits.deleted),
+        move_chairs=options.move_chairs,
     )
     clip = at_level_of(around, rig, source) if around else source.clip
     idle, run, sitting = map(takes.get, (options.idle, options.run, options.sit_action))
@@ -133,13 +152,12 @@ def read_shot(armature: Object, options: Options) -> Shot:
     if source.acting:
         times = source.acting.joints.times - first_frame / frame_rate(scene)
         clips = replace(clips, acting=replace(source.acting.joints, times=times))
-    moving = read_scene(scenery, first_frame)
     planner = retime if options.retime else keep_timing if kept else follow_route
     brief = Brief(rig.character, clips, moving, request, planner)
     source = replace(source, keep_timing=kept and not (options.retime or options.physics))
     source = replace(source, others=tuple(others.values()))
     notes = (*_unused(options, edits), *_lost(source))
-    return Shot(rig, source, brief, edits, read_marks(armature), around, notes)
+    return Shot(rig, source, brief, edits, hand_edits, read_marks(armature), around, notes)
 
 
 def read_clips(rig: Rig, options: Options) -> dict[Action, Source]:
@@ -173,6 +191,8 @@ def check_blocks(armature: Object, options: Options) -> None:
             ("sitting action", options.sit_action, Action),
             ("idle", options.idle, Action),
             ("run", options.run, Action),
+            ("rail", options.rail, Object),
+            *(("object to hold", hold.target, Object) for hold in options.all_holds),
             ("object to look at", options.look_at, Object),
             *(("object to face", stop.face, Object) for stop in options.itinerary),
             *(("action to play", stop.play, Action) for stop in options.itinerary),

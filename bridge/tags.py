@@ -21,7 +21,11 @@ OWNER = "surefoot_character"  # The armature.
 STEP = "surefoot_step"  # Its index among the footsteps.
 SIDE = "surefoot_side"  # "left" or "right".
 PINNED = "surefoot_pinned"
+HAND = "surefoot_hand"  # Only on a hand's marker, whose step counts the hands' contacts.
 NUDGE = "surefoot_nudge"  # Seconds late.
+
+# On the action of a chair, beside its owner and its fingerprint.
+FIRST_PLACE = "surefoot_first_place"  # The chair's Delta Location before it was keyed.
 
 # On all that Live adds to the file while it is on.
 LIVE_HELPER = "surefoot_live_helper"

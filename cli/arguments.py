@@ -5,7 +5,7 @@ from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import Any, NoReturn
 
-from ..options import OPTIONS, STOP_OPTIONS, Kind, Option, Stop
+from ..options import HOLD_OPTIONS, OPTIONS, STOP_OPTIONS, Hold, Kind, Option, Stop
 from ..track_options import TRACK_OPTIONS
 from . import replay, track, train
 
@@ -39,6 +39,20 @@ class _OfStop(Action):
             parser.error(f"{flag} belongs to a stop, so put it after a --goal")
         if (self.const == "shared" or not given.stops) and getattr(given, self.dest) is None:
             setattr(given, self.dest, value)
+
+
+class _OfHold(Action):
+    """Begins a hold, or belongs to the one before it on the line."""
+
+    def __call__(
+        self, parser: ArgumentParser, given: Namespace, value: Any, flag: Any = None
+    ) -> None:
+        if self.dest == "holds":
+            given.holds = [*given.holds, Hold(value)]
+        elif given.holds:
+            given.holds[-1] = given.holds[-1]._replace(**{self.dest: value})
+        else:
+            parser.error(f"{flag} belongs to a hold, so put it after a --hold")
 
 
 def _frame_range(text: str) -> tuple[int, int]:
@@ -156,6 +170,12 @@ def _describe_bake(parser: ArgumentParser) -> None:
         help_ += f": {', '.join(option.choices)}" if option.choices else ""
         help_ += ". The first serves any that has none" * (scope == "shared")
         add(f"--{name}", action=_OfStop, const=scope, help=help_, **spelling)
+    add = parser.add_argument_group("holds, each followed by its own hand and frames").add_argument
+    help_ = "A hand goes to this object, and stays on it"
+    add("--hold", dest="holds", action=_OfHold, default=[], metavar="OBJECT", help=help_)
+    for option in HOLD_OPTIONS.values():
+        help_ = option.description + f": {', '.join(option.choices or ())}" * bool(option.choices)
+        add(f"--{option.name}", action=_OfHold, help=help_, **_SPELLINGS[option.kind])
     style = parser.add_argument_group("style, as factors on the walk's own")
     style.add_argument("--preset", metavar="NAME", help="A style preset's name, or its file")
     for option in OPTIONS.values():

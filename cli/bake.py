@@ -24,6 +24,7 @@ def perform(session: Session) -> Report:
         return api.bake(
             armature,
             stops=[_looked_up(stop) for stop in arguments.stops],
+            holds=[h._replace(target=look_up("object", h.target)) for h in arguments.holds],
             bones=dict(arguments.bone),
             preset=arguments.preset,
             export_sim=arguments.export_sim,

@@ -9,6 +9,7 @@ from .contacts.contact import Contact, Effector
 from .kinematics.sole import Sole
 from .motion.clip import Clip
 from .motion.rotations import about_z, product, rotate
+from .terrain.scene import Surface
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,8 @@ class Performance:
     other channel of the source, such as a finger's, in step with the result.
     `root` (frames, 3) is a smooth track on the ground under the body, and `heading` (frames,) the
     way that it faces: unwrapped, anticlockwise from +Y. They are for root motion.
-    `notes` tell the artist what was decided on their behalf.
+    `notes` tell the artist what was decided on their behalf. `surfaces` are the motions of the
+    things that the character handles: one that it holds on to, or a chair that it moves.
     """
 
     clip: Clip
@@ -29,6 +31,7 @@ class Performance:
     contacts: tuple[Contact, ...]
     soles: tuple[Sole, Sole]
     notes: tuple[str, ...] = ()
+    surfaces: tuple[Surface, ...] = ()
 
     @property
     def footsteps(self) -> tuple[Contact, ...]:

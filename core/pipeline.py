@@ -9,6 +9,7 @@ from .performance import Performance
 from .plan import MotionPlan
 from .request import Clips, Request
 from .solve.solver import solve
+from .sources.hands.contacts import with_hands
 from .sources.route import follow_route
 from .terrain.terrain import Terrain
 
@@ -36,6 +37,7 @@ def make_plan(
     request: Request,
     source: Source = follow_route,
 ) -> MotionPlan:
-    """The source's plan, with the artist's own goals after its. The last word is the ceiling's."""
+    """The source's plan, with the artist's own goals, the ceiling's say, and then the hands."""
     plan = source(character, clips, terrain, request)
-    return replace(plan, goals=(*plan.goals, *request.goals, Stoop(request.style.gaze)))
+    plan = replace(plan, goals=(*plan.goals, *request.goals, Stoop(request.style.gaze)))
+    return with_hands(plan, terrain, request)

@@ -14,6 +14,7 @@ from .kinematics.foot import FootTrack
 from .kinematics.sole import Sole
 from .motion.character import Character
 from .motion.clip import Clip
+from .terrain.scene import Surface
 from .terrain.terrain import Terrain
 
 
@@ -34,7 +35,7 @@ class MotionPlan:
     `acting` rises to 1 where the body is at something other than getting about, such as sitting.
     `foot_lift` scales the clearance in a swing, and `size` is the leg's length.
 
-    `mix`, `root`, `heading` and `notes` are as in a `Performance`.
+    `mix`, `root`, `heading`, `notes` and `surfaces` are as in a `Performance`.
     """
 
     character: Character
@@ -52,6 +53,14 @@ class MotionPlan:
     goals: tuple[Goal, ...] = ()
     foot_lift: float = 1.0
     notes: tuple[str, ...] = ()
+    surfaces: tuple[Surface, ...] = ()
+
+    def granted(self, terrain: Terrain) -> Clip:
+        """The guide, as its goals bend it."""
+        body = self.guide.copy()
+        for goal in self.goals:
+            goal.bend(self, body, terrain)
+        return body
 
     @property
     def footsteps(self) -> list[Contact]:

@@ -5,11 +5,13 @@ from typing import TYPE_CHECKING
 
 from .arrays import Floats
 from .motion.clip import Clip
+from .motion.rotations import UP
 from .style import Style
 
 if TYPE_CHECKING:  # It loads scipy, and enabling the add-on must not.
     from .motion.acting import Acting
     from .plan import Goal
+    from .terrain.scene import Surface
 
 WORK_RATE = 60.0
 """Samples a second at which a walk is read and remapped, so that frame rates agree."""
@@ -55,6 +57,7 @@ class Stop:
     start of the shot, at which to get there. `wait`, and `runs` and `speed` for the way there,
     override the request's. There the character turns to `face` a point, and may `play` a clip.
     A seat may be timed by the second at which the character is `seated`, in place of `arrive`.
+    A seat may be `fixed` for some reason, and then is never moved.
     """
 
     name: str
@@ -68,13 +71,15 @@ class Stop:
     face: Floats | None = None
     play: Take | None = None
     seated: float | None = None
+    fixed: str = ""
 
 
 @dataclass(frozen=True)
 class Footprint:
     """A footstep that the artist placed: the sole's middle, at about the ground's height.
 
-    It lands `nudge` seconds late. If `deleted`, that foot must not land there.
+    It lands `nudge` seconds late. If `deleted`, that foot must not land there. A hand's is the
+    middle of its palm, on a plane with this `normal`.
     """
 
     name: str
@@ -83,6 +88,35 @@ class Footprint:
     heading: float
     nudge: float = 0.0
     deleted: bool = False
+    normal: Floats = field(default_factory=UP.copy)
+
+
+@dataclass(frozen=True)
+class Rails:
+    """Hold the handrails: on one `side` only, or only the `parts` of an object with this `name`."""
+
+    side: int | None = None
+    parts: tuple[int, ...] | None = None
+    name: str = ""
+
+
+@dataclass(frozen=True)
+class Hold:
+    """An object for the hand on one `side` to stay on, over a `span` of seconds.
+
+    With no `parts` in the terrain, the palm is at its `position`, on a plane with this `normal`.
+    It goes with its `surface`, which is one of the things `moving` with it, as a door with a
+    handle.
+    """
+
+    name: str
+    position: Floats
+    normal: Floats
+    parts: tuple[int, ...] = ()
+    side: int | None = None
+    span: tuple[float, float] | None = None
+    surface: "Surface | None" = None
+    moving: "tuple[Surface, ...]" = ()
 
 
 @dataclass(frozen=True)
@@ -115,3 +149,7 @@ class Request:
     style: Style = field(default_factory=Style)
     seed: int = 0
     goals: "tuple[Goal, ...]" = ()
+    rails: Rails | None = None
+    holds: tuple[Hold, ...] = ()
+    handprints: tuple[Footprint, ...] = ()
+    move_chairs: bool = False

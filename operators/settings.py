@@ -10,7 +10,7 @@ from ..bridge.rig import ROLES
 from ..bridge.scene import only_character
 from ..bridge.tags import OWNER
 from ..core.errors import SurefootError
-from ..options import OPTIONS, STOP_OPTIONS, Option, Stop
+from ..options import HOLD_OPTIONS, OPTIONS, STOP_OPTIONS, Hold, Option, Stop
 from .properties import is_optional, option_property, tag_changed, value_of, with_switch
 from .report import ReportSettings
 
@@ -62,6 +62,18 @@ class StopSettings(PropertyGroup):
         return name not in (("face", "align", "play") if self.sit else ("seated",))
 
 
+class HoldSettings(PropertyGroup):
+    __annotations__ = {
+        "target": option_property(Option("target", "object", "A hand stays on this", "Object")),
+        "hand": option_property(HOLD_OPTIONS["hand"]),
+        **with_switch(HOLD_OPTIONS["during"]),
+    }
+
+    def as_hold(self) -> Hold:
+        during = (self.during[0], self.during[1]) if self.use_during else None
+        return Hold(self.target, value_of(self, HOLD_OPTIONS["hand"]), during)
+
+
 class CharacterSettings(PropertyGroup):
     __annotations__ = _option_properties() | {
         "stops": props.CollectionProperty(
@@ -69,6 +81,12 @@ class CharacterSettings(PropertyGroup):
         ),
         "active_stop": props.IntProperty(
             name="Stop", description="Stops are visited in order, after the path", options=set()
+        ),
+        "holds": props.CollectionProperty(
+            type=HoldSettings, name="Holds", description="What the hands go to, and stay on"
+        ),
+        "active_hold": props.IntProperty(
+            name="Hold", description="What a hand goes to, and stays on", options=set()
         ),
         "auto_update": props.BoolProperty(
             name="Auto Update",
@@ -96,6 +114,7 @@ class CharacterSettings(PropertyGroup):
             values["frames"] = tuple(self.frames)
         if self.applies("stops"):
             values["stops"] = [stop.as_stop() for stop in self.stops if stop.target]
+        values["holds"] = [hold.as_hold() for hold in self.holds if hold.target]
         values["bones"] = {role: bone for role in ROLES if (bone := getattr(self.bones, role))}
         return values
 
@@ -120,7 +139,9 @@ class CharacterSettings(PropertyGroup):
                 return not (self.keep_timing or stops)
             case "wait":
                 return bool(stops)
-            case "sit_action" | "seated":
+            case "rail" | "rail_side":
+                return self.rails
+            case "sit_action" | "seated" | "move_chairs":
                 return any(stop.sit for stop in stops)
         return True
 
@@ -156,7 +177,7 @@ class SceneSettings(PropertyGroup):
             return None
 
 
-CLASSES = (BoneSettings, StopSettings, CharacterSettings, SceneSettings)
+CLASSES = (BoneSettings, StopSettings, HoldSettings, CharacterSettings, SceneSettings)
 
 
 def register() -> None:

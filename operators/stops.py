@@ -1,4 +1,4 @@
-"""Edit the list of stops."""
+"""Edit the lists of stops and of things to hold."""
 
 from bpy.props import EnumProperty
 from bpy.types import Context, Object
@@ -16,12 +16,17 @@ class SUREFOOT_OT_stop_add(CharacterOperator):
     bl_label = "Add Stop"
 
     def execute(self, context: Context) -> set[str]:
-        settings, active = context.scene.surefoot.armature.surefoot, context.active_object
-        stop = settings.stops.add()
-        if active and active.select_get() and active.type != "ARMATURE":
-            stop.target = None if belongs_to_character(active) or is_footprint(active) else active
+        settings = context.scene.surefoot.armature.surefoot
+        settings.stops.add().target = _selected(context)
         settings.active_stop = len(settings.stops) - 1
         return {"FINISHED"}
+
+
+def _selected(context: Context) -> Object | None:
+    active = context.active_object
+    if not active or not active.select_get() or active.type == "ARMATURE":
+        return None
+    return None if belongs_to_character(active) or is_footprint(active) else active
 
 
 class _StopOperator(CharacterOperator):
@@ -69,4 +74,42 @@ class SUREFOOT_OT_stop_move(_StopOperator):
         return {"FINISHED"}
 
 
-CLASSES = (SUREFOOT_OT_stop_add, SUREFOOT_OT_stop_remove, SUREFOOT_OT_stop_move)
+class SUREFOOT_OT_hold_add(CharacterOperator):
+    """Add something for a hand to stay on: the selected object, if there is one"""
+
+    bl_idname = "surefoot.hold_add"
+    bl_label = "Add Hold"
+
+    def execute(self, context: Context) -> set[str]:
+        settings = context.scene.surefoot.armature.surefoot
+        settings.holds.add().target = _selected(context)
+        settings.active_hold = len(settings.holds) - 1
+        return {"FINISHED"}
+
+
+class SUREFOOT_OT_hold_remove(CharacterOperator):
+    """Remove the picked hold from the list. Its object stays in the scene"""
+
+    bl_idname = "surefoot.hold_remove"
+    bl_label = "Remove Hold"
+
+    @classmethod
+    def obstacle(cls, armature: Object) -> str | None:
+        is_picked = armature.surefoot.active_hold in range(len(armature.surefoot.holds))
+        return None if is_picked else "No hold is picked. Add one first"
+
+    def execute(self, context: Context) -> set[str]:
+        settings = context.scene.surefoot.armature.surefoot
+        settings.holds.remove(settings.active_hold)
+        settings.active_hold = max(0, min(settings.active_hold, len(settings.holds) - 1))
+        tag_changed(settings)
+        return {"FINISHED"}
+
+
+CLASSES = (
+    SUREFOOT_OT_stop_add,
+    SUREFOOT_OT_stop_remove,
+    SUREFOOT_OT_stop_move,
+    SUREFOOT_OT_hold_add,
+    SUREFOOT_OT_hold_remove,
+)

@@ -3,10 +3,10 @@
 from bpy.types import Context
 
 from ..bridge.editing.footprints import is_footprint
-from ..bridge.tags import NUDGE, OWNER, PINNED, PLAN, SIDE, STEP
+from ..bridge.tags import HAND, NUDGE, OWNER, PINNED, PLAN, SIDE, STEP
 from .sidebar import CharacterPanel, form, paragraph
 
-_HINT = "Select a footprint, then move, turn, duplicate or delete it."
+_HINT = "Select a footprint or a hand's marker, then move, turn, duplicate or delete it."
 
 
 class SUREFOOT_PT_footprints(CharacterPanel):
@@ -20,8 +20,8 @@ class SUREFOOT_PT_footprints(CharacterPanel):
     def draw(self, context: Context) -> None:
         layout, obj = self.layout, context.active_object
         if obj and is_footprint(obj) and obj.get(OWNER) == context.scene.surefoot.armature:
-            column = form(layout.column())
-            row = column.row(heading=f"Step {obj[STEP] + 1} {str(obj[SIDE])[:1].upper()}")
+            column, kind = form(layout.column()), "Hand" if HAND in obj else "Step"
+            row = column.row(heading=f"{kind} {obj[STEP] + 1} {str(obj[SIDE])[:1].upper()}")
             row.prop(obj, f'["{PINNED}"]', text="Pinned")
             column.prop(obj, f'["{NUDGE}"]', text="Nudge")
         else:

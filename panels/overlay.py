@@ -117,7 +117,10 @@ def _labels() -> Iterator[tuple[str, Vector, _Colour]]:
             text = f"{obj[STEP] + 1}{' pinned' if obj.get(PINNED) else ''}"
             colour = _FAULT if obj[STEP] in drawing.doubtful else _PLAIN
             yield text, obj.matrix_world.translation, colour
-        for footprint in recalled(armature, "deleted"):
+        for obj in footprints(armature, hands=True):
+            if obj.get(PINNED) and obj.visible_get():
+                yield "pinned", obj.matrix_world.translation, _PLAIN
+        for footprint in recalled(armature, "deleted") + recalled(armature, "deleted", hands=True):
             yield "\N{MULTIPLICATION SIGN}", Vector(footprint.position / metres_per_unit()), _PLAIN
 
 

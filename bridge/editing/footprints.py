@@ -14,11 +14,12 @@ from bpy.types import Object
 
 from ...core.errors import SurefootError
 from ...core.motion.character import SIDES
-from ...core.motion.rotations import heading_of, wrapped
+from ...core.motion.rotations import UP, between, heading_of, unit, wrapped
 from ...core.request import Footprint
 from ..scene import to_world
-from ..tags import NUDGE, OWNER, PINNED, PLAN, SIDE, STEP
+from ..tags import HAND, NUDGE, OWNER, PINNED, PLAN, SIDE, STEP
 
+_OF_HANDS = " hands"  # After a key of the stored plan.
 _MOVED, _TURNED = 5e-4, 2e-3  # m and radians. Less is rounding.
 
 
@@ -34,20 +35,20 @@ def is_footprint(obj: Object) -> bool:
     return STEP in obj and SIDE in obj
 
 
-def footprints(armature: Object) -> list[Object]:
-    """The character's footprint objects, in the order that they are stepped on."""
+def footprints(armature: Object, hands: bool = False) -> list[Object]:
+    """The character's footprint objects, or the markers of its `hands`, in their order of use."""
     if PLAN not in armature:
         return []
     found = [o for o in bpy.context.scene.objects if is_footprint(o) and o.get(OWNER) == armature]
-    return sorted(found, key=lambda obj: obj[STEP])
+    return sorted((obj for obj in found if (HAND in obj) == hands), key=lambda obj: obj[STEP])
 
 
-def read_edits(armature: Object) -> Edits:
+def read_edits(armature: Object, hands: bool = False) -> Edits:
     """A footprint is pinned once it is moved, turned, nudged or duplicated."""
-    objects = footprints(armature)
-    if not objects:  # Deleting them all is how one starts again.
+    objects = footprints(armature, hands)
+    if not (objects or (hands and footprints(armature))):  # Deleting them all starts again.
         return Edits()
-    laid, copies = recalled(armature, "laid"), Counter(obj[STEP] for obj in objects)
+    laid, copies = recalled(armature, "laid", hands), Counter(obj[STEP] for obj in objects)
     pinned = []
     for obj in objects:
         now, step = read_footprint(obj), obj[STEP]
@@ -55,43 +56,51 @@ def read_edits(armature: Object) -> Edits:
         if obj.get(PINNED) or now.nudge or is_new or _differ(now, laid[step]):
             pinned.append(now)
     gone = [footprint for step, footprint in enumerate(laid) if not copies[step]]
-    deleted = (replace(each, deleted=True) for each in (*recalled(armature, "deleted"), *gone))
+    deleted = (
+        replace(each, deleted=True) for each in (*recalled(armature, "deleted", hands), *gone)
+    )
     return Edits(tuple(pinned), tuple(deleted))
 
 
 def read_footprint(obj: Object) -> Footprint:
-    middle, ahead = to_world(np.array([[0.0, 0, 0], [0, 1, 0]]), obj.matrix_world)
+    middle, ahead, above = to_world(np.array([[0.0, 0, 0], [0, 1, 0], UP]), obj.matrix_world)
     nudge = obj.get(NUDGE, 0.0)
     is_sound = isinstance(nudge, int | float) and np.isfinite([*middle, *ahead, nudge]).all()
     if not is_sound or obj[SIDE] not in SIDES:
         raise SurefootError(
             f'The footprint "{obj.name}" has a side, place or nudge that makes no sense. Delete it.'
         )
-    heading = float(heading_of(ahead - middle))
-    return Footprint(obj.name, SIDES.index(obj[SIDE]), middle, heading, float(nudge))
+    # A sole takes the ground's slope, and a palm the marker's own.
+    normal = unit(above - middle) if HAND in obj else UP
+    heading = float(heading_of(between(normal, UP) @ (ahead - middle)))
+    return Footprint(obj.name, SIDES.index(obj[SIDE]), middle, heading, float(nudge), False, normal)
 
 
-def remember(armature: Object, **lists: Iterable[Footprint]) -> None:
-    armature[PLAN] = {
-        key: [
-            {"name": f.name, "side": f.side, "place": [*map(float, f.position), f.heading]}
+def remember(armature: Object, hands: bool, **lists: Iterable[Footprint]) -> None:
+    if PLAN not in armature:
+        armature[PLAN] = {}
+    for key, each in lists.items():
+        armature[PLAN][key + _OF_HANDS * hands] = [
+            {
+                "name": f.name,
+                "side": f.side,
+                "place": [*map(float, f.position), f.heading, *f.normal],
+            }
             for f in each
         ]
-        for key, each in lists.items()
-    }
 
 
-def recalled(armature: Object, key: str) -> list[Footprint]:
-    return [
-        Footprint(each["name"], each["side"], np.array(each["place"][:3]), each["place"][3])
-        for each in armature.get(PLAN, {}).get(key, [])
-    ]
+def recalled(armature: Object, key: str, hands: bool = False) -> list[Footprint]:
+    found = []
+    for each in armature.get(PLAN, {}).get(key + _OF_HANDS * hands, []):
+        x, y, z, heading, *normal = each["place"]
+        footprint = Footprint(each["name"], each["side"], np.array([x, y, z]), heading)
+        found.append(replace(footprint, normal=np.array(normal or UP)))
+    return found
 
 
 def _differ(now: Footprint, then: Footprint) -> bool:
     moved = np.linalg.norm(now.position - then.position) > _MOVED
-    return bool(
-        moved
-        or abs(wrapped(np.subtract(now.heading, then.heading))) > _TURNED
-        or now.side != then.side
-    )
+    turn = abs(wrapped(np.subtract(now.heading, then.heading)))
+    turn += np.linalg.norm(now.normal - then.normal)
+    return bool(moved or turn > _TURNED or now.side != then.side)

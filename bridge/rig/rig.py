@@ -65,7 +65,9 @@ def read_rig(armature: bpy.types.Object, overrides: Mapping[str, str] | None = N
     return dressed(rig, Posture(stage), dense=True)
 
 
-def read_bones(armature: bpy.types.Object, overrides: Mapping[str, str] | None = None) -> Rig:
+def read_bones(
+    armature: bpy.types.Object, overrides: Mapping[str, str] | None = None, fingers: bool = False
+) -> Rig:
     """The rig without its skin or its pose's scales: enough to read an animation with."""
     # Matrices are stale after a script's changes, and a new armature has no pose until now.
     bpy.context.view_layer.update()
@@ -74,7 +76,7 @@ def read_bones(armature: bpy.types.Object, overrides: Mapping[str, str] | None =
     skeleton = read_skeleton(armature)
     roles = resolve_roles(armature.name, skeleton, overrides or {})
     _require_lengths(armature, skeleton, roles)
-    joints = choose_joints(skeleton, _unmirrored(armature, roles))
+    joints = choose_joints(skeleton, _unmirrored(armature, roles), fingers)
 
     rest = rest_matrices(armature)
     offsets = invert(np.append(rest, [np.eye(4)], 0))[list(skeleton.parents)] @ rest
@@ -96,10 +98,11 @@ def read_bones(armature: bpy.types.Object, overrides: Mapping[str, str] | None =
     return Rig(armature, scene, character, mapping, skeleton, joints, rest, offsets, to_metres)
 
 
-def dressed(rig: Rig, posture: Posture, *, dense: bool) -> Rig:
+def dressed(rig: Rig, posture: Posture, *, dense: bool, hands: bool = False) -> Rig:
     """The rig at the size that a posture gives it, with its whole skin.
 
     Sitting and simulating need that to be `dense`. For a walk, an outline of the body will do.
+    `hands` that are to rest on something are denser still.
     """
     armature, bones, leg = rig.armature, list(rig.bones), rig.character.legs[0]
     figure = Figure(armature, rig.skeleton, rig.joints, posture)
@@ -107,7 +110,10 @@ def dressed(rig: Rig, posture: Posture, *, dense: bool) -> Rig:
     bare = replace(rig.character, rest=pose, tails=tails, skin=None)
     hip, ankle = rig.rest[[bones[leg.thigh], bones[leg.foot]], :3, 3]
     with skin_pieces(armature, rig.scene, float(np.linalg.norm(hip - ankle))) as (pieces, loose):
-        skin, sources = read_skin(pieces, bare, figure, bones, rig.rest, dense) or (None, None)
+        skin, sources = read_skin(pieces, bare, figure, bones, rig.rest, dense, hands) or (
+            None,
+            None,
+        )
     return replace(rig, character=replace(bare, skin=skin), sources=sources, loose=tuple(loose))
 
 

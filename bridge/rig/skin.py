@@ -40,6 +40,7 @@ def read_skin(
     bones: list[int],
     rest: Floats,
     dense: bool,
+    hands: bool = False,
 ) -> tuple[Skin, Sources] | None:
     """`bones` are the character's joints among the rig's, whose `rest` is in its own space."""
     if not pieces:
@@ -48,7 +49,7 @@ def read_skin(
     vertices = np.vstack([_in_place(piece, figure, bones, rest) for piece in pieces])
     triangles = np.vstack([piece.triangles + firsts[at] for at, piece in enumerate(pieces)])
     meshes = np.repeat(np.arange(len(pieces)), np.diff(firsts))
-    samples = sample_skin(vertices, triangles, meshes, bare, rest[bones, :3, 3], dense)
+    samples = sample_skin(vertices, triangles, meshes, bare, rest[bones, :3, 3], dense, hands)
 
     used, corners = np.unique(samples.corners, return_inverse=True)
     found = _influences(pieces, firsts, used, figure.carriers)

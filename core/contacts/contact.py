@@ -8,7 +8,7 @@ from math import atan2, dist
 import numpy as np
 
 from ..arrays import Floats
-from ..motion.rotations import UP
+from ..motion.rotations import UP, about_z, between, heading_of
 from ..terrain.scene import Surface
 
 
@@ -53,6 +53,29 @@ class Contact:
     @property
     def is_sole(self) -> bool:
         return self.effector <= Effector.RIGHT_SOLE
+
+    @property
+    def is_palm(self) -> bool:
+        return self.effector in (Effector.LEFT_PALM, Effector.RIGHT_PALM)
+
+    @classmethod
+    def posed(
+        cls, effector: int, position: Floats, rotation: Floats, lands: float, lifts: float
+    ) -> "Contact":
+        """A palm's, from its `rotation`."""
+        heading = float(heading_of(between(rotation[:, 2], UP) @ rotation[:, 1]))
+        return cls(effector, position, heading, lands, lifts, rotation[:, 2])
+
+    @property
+    def rotation(self) -> Floats:
+        """A palm's, which may lie on a wall: it turns by `heading`, and then tips to `normal`."""
+        return between(UP, self.normal) @ about_z(self.heading)
+
+    def at(self, times: Floats) -> tuple[Floats, Floats]:
+        """A palm's positions and rotations in the world."""
+        still = np.tile(np.eye(3), (len(times), 1, 1)), 0.0
+        turns, shifts = self.surface.at(times) if self.surface else still
+        return turns @ self.position + shifts, turns @ self.rotation
 
     def delayed(self, seconds: float) -> "Contact":
         return replace(self, lands=self.lands + seconds, lifts=self.lifts + seconds)

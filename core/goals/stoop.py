@@ -1,6 +1,7 @@
 """The body gets under whatever is overhead, in good time, and first looks at it."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.ndimage import maximum_filter1d
@@ -13,7 +14,7 @@ from ..motion.banded import Spline
 from ..motion.character import Skin, tempo_of
 from ..motion.clip import Clip
 from ..motion.rotations import dot, length, right_of
-from ..motion.signals import ease, smooth, spells
+from ..motion.signals import ease, smooth, spells, widened
 from ..plan import MotionPlan
 from ..presets import read_preset
 from ..terrain.terrain import Terrain
@@ -25,6 +26,7 @@ _OVER_HEAD = 0.04  # Leg lengths that people leave, and a third more for each of
 _WAIST = 0.58  # Share of the body's height under which nothing counts as a ceiling.
 _STEADY = 0.5  # s: a step, over which a stoop does not bob.
 _GLANCE = (2.0, 1.2)  # s before the head is under a thing, between which one looks at it.
+_HOPELESS = 0.2  # Leg lengths that even the deepest stoop lacks, from which none is made.
 _RISING = 0.4  # s off a seat after which the hips are free.
 
 
@@ -50,15 +52,21 @@ class Stoop:
             aside**2 / (length(moves) ** 2 + (0.1 * size) ** 2),
             ease(time_from(plan.contacts, Effector.SEAT, clock) / _RISING),
         )
-        frames = np.arange(0, len(body), every)
-        need, things = _least_depths(plan, body, terrain, frames, waist, tracks)
-        if not need.any():
+        frames, skin = np.arange(0, len(body), every), _crown(plan, body, waist[0])
+        lacks = partial(_lacks, plan, body, terrain, skin, tracks)
+        upright, things = lacks(frames, waist, 0 * waist)
+        # Nobody ducks for what they would not meet upright.
+        if not (near := np.flatnonzero(widened(upright > 0, _LOOKS))).size:
             return
+        tried = np.tile(near, len(DEPTHS))
+        table = lacks(frames[tried], waist[tried], np.repeat(DEPTHS, len(near)))[0]
+        need = np.zeros(len(frames))
+        need[near] = _least_depths(table.reshape(len(DEPTHS), -1) / size)
         need = maximum_filter1d(need, round(_STEADY * _LOOKS) | 1)
         need = np.interp(np.arange(len(body)), frames, need)
         slack = read_preset("moves")["duck"]["down"] / 2.5 * tempo_of(size) * body.fps
         depth = Spline(np.zeros(len(body), bool), np.full(len(body), slack)).above(need)
-        for first, _ in spells(np.isfinite(things[:, 0])) if self.gaze else ():
+        for first, _ in spells(upright > 0) if self.gaze else ():
             span = tuple(clock[frames[first]] - _GLANCE)
             if np.interp(span[0], clock, depth) < DEPTHS[2]:
                 LookAt(np.zeros(1), things[[first]], min(self.gaze, 1), span).bend(
@@ -67,41 +75,50 @@ class Stoop:
         stoop(character, body, depth.clip(0, 1), plan.heading, size, *tracks)
 
 
-def _least_depths(
+def _crown(plan: MotionPlan, body: Clip, waist: float) -> Skin:
+    """The points of the head and the back that are uppermost in their patch at some depth."""
+    flesh, depths = flesh_of(plan.character), DEPTHS[::4]
+    poses, upper = body[np.zeros(len(depths), int)], flesh.coordinates[flesh.parts <= Part.HEAD]
+    stoop(plan.character, poses, depths, plan.heading[[0] * len(depths)], plan.size)
+    skin = Skin(np.concatenate(upper))
+    heights = skin.pose(poses)[..., 2].reshape(len(depths), len(upper), -1)
+    is_high = heights > np.quantile(heights, 0.7, axis=2, keepdims=True)
+    return skin[(is_high.any(0) & (heights[0] > waist)).ravel()]
+
+
+def _lacks(
     plan: MotionPlan,
     body: Clip,
     terrain: Terrain,
+    skin: Skin,
+    tracks: tuple[Floats, Floats],
     frames: Indices,
     waist: Floats,
-    tracks: tuple[Floats, Floats],
+    depths: Floats,
 ) -> tuple[Floats, Floats]:
-    """On each of some frames, the depth from which all deeper ones clear; and what is in the way.
+    """The headroom that is lacking on some frames, each at a depth, and where."""
+    poses, size, waist = body[frames], plan.size, waist[:, None]
+    stoop(plan.character, poses, depths, plan.heading[frames], size, *(t[frames] for t in tracks))
+    points = skin.pose(poses)
+    wanted = points[..., 2] + (_OVER_HEAD * size * (1 + depths / 3))[:, None]
+    points[..., 2] = waist
+    over = ceilings(
+        terrain, points.reshape(-1, 3), (wanted - waist).max(initial=0) + size / 10, size
+    )
+    # What reaches down to the waist is a wall, and no stoop gets under it.
+    over = over.reshape(wanted.shape)
+    points[..., 2] = np.where(over < waist + 2 * _OVER_HEAD * size, np.inf, over)
+    worst = np.arange(len(frames)), (wanted - points[..., 2]).argmax(1)
+    return np.maximum(wanted[worst] - points[worst][:, 2], -size / 10), points[worst]
+
+
+def _least_depths(lacks: Floats) -> Floats:
+    """From leg lengths (depths, frames), the depth from which all deeper ones clear, if any does.
 
     A bow takes the head forward, so a slight one may meet a lintel that is not yet overhead.
     """
-    flesh, size = flesh_of(plan.character), plan.size
-    skin = Skin(np.concatenate(flesh.coordinates[flesh.parts <= Part.HEAD]))
-    standing = skin.pose(body[frames[:: 1 + len(frames) // 20]])[..., 2]
-    skin = skin[(standing - waist[:: 1 + len(frames) // 20, None]).max(0) > 0]
-    at, depths = np.tile(frames, len(DEPTHS)), np.repeat(DEPTHS, len(frames))
-    trials, floor = body[at], np.tile(waist, len(DEPTHS))[:, None]
-    stoop(plan.character, trials, depths, plan.heading[at], size, *(each[at] for each in tracks))
-    points = skin.pose(trials)
-    probes = points.copy()
-    probes[..., 2] = floor
-    over = ceilings(terrain, probes.reshape(-1, 3), (points[..., 2] - floor).max() + size / 4, size)
-    over = over.reshape(points.shape[:2])
-    # What reaches down to the waist is a wall, and no stoop gets under it.
-    over[over < floor + 2 * _OVER_HEAD * size] = np.inf
-    lacks = points[..., 2] + (_OVER_HEAD * size * (1 + depths / 3))[:, None] - over
-    worst = lacks.max(1).reshape(len(DEPTHS), -1).clip(-size / 10)
-    last = len(DEPTHS) - 1 - (worst > 0)[::-1].argmax(0)
-    each, deeper = np.arange(len(frames)), np.minimum(last + 1, len(DEPTHS) - 1)
-    share = worst[last, each] / np.maximum(worst[last, each] - worst[deeper, each], 1e-9)
-    need = np.interp(last + share, range(len(DEPTHS)), DEPTHS)
-    # Nobody ducks for what they will not meet upright, or cannot get under.
-    meets = (worst[0] > 0) & (worst[-1] < 2 * _OVER_HEAD * size)
-    near = maximum_filter1d(meets, 2 * _LOOKS + 1) & (worst > 0).any(0)
-    hit = lacks[: len(frames)].argmax(1)
-    things = np.column_stack([points[each, hit, :2], over[each, hit]])
-    return np.where(near, need, 0), np.where(meets[:, None], things, np.nan)
+    last, each = len(DEPTHS) - 1 - (lacks > 0)[::-1].argmax(0), np.arange(lacks.shape[1])
+    deeper = lacks[np.minimum(last + 1, len(DEPTHS) - 1), each]
+    share = lacks[last, each] / np.maximum(lacks[last, each] - deeper, 1e-9)
+    is_ducked = (lacks > 0).any(0) & (lacks[-1] < _HOPELESS)
+    return np.interp(last + share, range(len(DEPTHS)), DEPTHS) * is_ducked

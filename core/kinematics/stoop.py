@@ -8,7 +8,7 @@ from ..motion.clip import Clip
 from ..motion.pose import pelvis, shoulders, turn
 from ..motion.rotations import about, dot, forward_of, length, right_of
 from ..presets import read_preset
-from .hand import arm_sides
+from .arm import arm_sides
 from .spine import bend_neck, lean
 from .two_bone import bend_limb, hinge_of
 

@@ -32,11 +32,12 @@ class Leg:
 
 @dataclass(frozen=True)
 class Arm:
-    """Joint indices: shoulder, elbow and wrist."""
+    """Joint indices: shoulder, elbow and wrist. Any `fingers` have the thumb first."""
 
     upper: int
     forearm: int
     hand: int
+    fingers: tuple[tuple[int, ...], ...] = ()
 
 
 @dataclass(frozen=True)

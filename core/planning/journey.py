@@ -22,6 +22,7 @@ from .foot_room import off_walls
 from .footsteps import plan_footholds
 from .marks import on_time, pinned
 from .navigation import find_way
+from .rails import towards_rails
 from .route import lay_route
 from .stepper import Pace, Stepper
 from .turning import stand_at, step_onto, turn_to_leave
@@ -192,7 +193,8 @@ def _to_stop(
     steps: list[Foothold] = []
     if not before or arc_length(line)[-1] > SHORTEST_WALK * stepper.size:
         near = terrain.near(line, 2 * stepper.size)
-        route = lay_route(near, line, line[0, 2], stepper.bulk, bool(pace.runs.any()))
+        wish = partial(towards_rails, near, stepper.size, request.rails) if request.rails else None
+        route = lay_route(near, line, line[0, 2], stepper.bulk, bool(pace.runs.any()), wish)
         if before:
             facing = route.headings[route.start] - stepper.walk.bearing
             steps = turn_to_leave(stepper, near, before[-1], facing)

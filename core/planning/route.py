@@ -89,7 +89,7 @@ def try_route(
         if not shift.any():
             break
         shift = smooth(np.interp(np.arange(len(points)) / EVERY, range(len(shift)), shift), EVERY)
-        plan = stations(points + shift[:, None] * right_of(headings), spacing)
+        plan = stations(np.add(points, shift[:, None] * right_of(headings)), spacing)
         if (found := survey(terrain, plan, level, size, bulk)).obstacle:
             break
         points = np.column_stack([plan, found.levels])

@@ -13,6 +13,9 @@ from .roles import ARM, LEG
 from .skeleton import Skeleton
 
 _TWIN = 0.1  # Lengths of a bone, plus radians, by which its copy may lie off it.
+_IN_THE_PALM = (
+    0.55  # A finger's first bone is a metacarpal, if it starts this much nearer the wrist.
+)
 
 
 @dataclass(frozen=True)
@@ -27,7 +30,8 @@ class Joints:
     arms: tuple[Arm, ...]
 
 
-def choose_joints(skeleton: Skeleton, roles: Mapping[str, int]) -> Joints:
+def choose_joints(skeleton: Skeleton, roles: Mapping[str, int], fingers: bool = False) -> Joints:
+    """Unless they are asked for, `fingers` are left as the clip has them."""
     bones, parents = [roles["hips"]], [-1]
 
     def hang(chain: list[int], parent: int) -> list[int]:
@@ -50,7 +54,11 @@ def choose_joints(skeleton: Skeleton, roles: Mapping[str, int]) -> Joints:
             if collar >= 0 and skeleton.deforms[collar] and collar not in bones:
                 chain.insert(0, collar)
             chest = _carrier(skeleton, [bones[joint] for joint in trunk], chain[0])
-            arms.append(Arm(*hang(chain, trunk[chest])[-len(ARM) :]))
+            upper, forearm, hand = hang(chain, trunk[chest])[-len(ARM) :]
+            digits = _fingers(skeleton, chain[-1]) if fingers else []
+            arms.append(
+                Arm(upper, forearm, hand, tuple(tuple(hang(each, hand)) for each in digits))
+            )
     return Joints(tuple(bones), tuple(parents), (left, right), tuple(spine), head, tuple(arms))
 
 
@@ -104,6 +112,23 @@ def _spine(skeleton: Skeleton, roles: Mapping[str, int]) -> list[int]:
         return []
     chain = [bone for bone in skeleton.branch(top, roles["hips"]) if bone not in roles.values()]
     return [bone for bone in chain if skeleton.deforms[bone]] or chain
+
+
+def _fingers(skeleton: Skeleton, hand: int) -> list[list[int]]:
+    """Up to three bones of each, from the knuckle on. The shortest is the thumb, and is first."""
+    wrist, lines = skeleton.heads[hand], []
+    for bone in np.flatnonzero(skeleton.deforms).tolist():
+        if hand in (line := skeleton.lineage(bone))[:-1]:
+            lines.append([each for each in line[line.index(hand) + 1 :] if skeleton.deforms[each]])
+    chains = [line for line in lines if not any(line[-1] in other[:-1] for other in lines)]
+    chains = [[b for b in c if sum(b in other for other in chains) == 1] for c in chains]
+    chains = [chain for chain in chains if len(chain) > 1]
+    chains.sort(key=lambda chain: norm(skeleton.heads[chain[-1]] - wrist))
+    for chain in chains[len(chains) > 1 :]:
+        first, second = norm(skeleton.heads[chain[:2]] - wrist, axis=1)
+        if first < _IN_THE_PALM * second and len(chain) > 2:
+            del chain[0]
+    return [chain[:3] for chain in chains[:5]]
 
 
 def _carrier(skeleton: Skeleton, among: list[int], bone: int) -> int:

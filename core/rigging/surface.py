@@ -16,6 +16,7 @@ DIRECTIONS = unit(_GRID[_GRID.any(1)])
 _ADULT_SPAN = 1.5  # m from the ankles to the base of the skull
 _FOOT_SPACING = 0.01  # m on an adult
 _BODY_SPACING = 0.03  # m for an adult: less than a chair's leg is thick.
+_HAND_SPACING = 0.035  # Lengths of the forearm.
 _OUTLINE_SPACING = 0.12  # Between the extremes of the limbs, on a body that is only looked over.
 _ONE_EXTREME = 0.025  # m within which two extremes are as good as one.
 _MOST_OUTLINE = 900  # Points.
@@ -89,10 +90,12 @@ def sample_skin(
     character: Character,
     joints: Floats,
     dense: bool,
+    has_hands: bool = False,
 ) -> Samples:
     """Points on some meshes at rest, among which the character's `joints` (n, 3) lie.
 
     `meshes` tells each vertex's. Unless `dense`, all but the feet get only an outline.
+    One that `has_hands` to place gets as many on those.
     """
     hips, knees, ankles = joints[np.array([[g.thigh, g.shin, g.foot] for g in character.legs]).T]
     size = (length(knees - hips) + length(ankles - knees)).mean() / ADULT_LEG
@@ -111,6 +114,12 @@ def sample_skin(
         for foot, faces in zip(feet, on_foot, strict=True)
     ]
     body, rest = triangles[~(on_foot[0] | on_foot[1])], ~(feet[0] | feet[1])
+    if has_hands:
+        for arm in character.arms:
+            elbow, wrist = (joints[[arm.forearm, arm.hand]] - middle) @ frame
+            beyond, forearm = vertices - wrist, float(length(wrist - elbow))
+            hand = (dot(beyond, wrist - elbow) > 0) & (length(beyond) < forearm) & rest
+            parts.append(_cover(vertices, body[hand[body.T].all(0)], hand, _HAND_SPACING * forearm))
     if dense:
         return _join([*parts, _cover(vertices, body, rest, _BODY_SPACING)])
     shrink = size / stature(character, joints)

@@ -13,8 +13,8 @@ from scipy.sparse import csr_array, diags, kron
 
 from ..arrays import Floats, Indices, Mask
 from ..contacts.contact import Effector
+from ..kinematics.arm import arm_sides
 from ..kinematics.flesh import Part, flesh_of
-from ..kinematics.hand import arm_sides
 from ..kinematics.proximity import Gaps, gaps_between, gaps_to_triangles
 from ..motion.banded import solve_banded
 from ..motion.character import tempo_of
@@ -62,6 +62,10 @@ class _Bounds(NamedTuple):
     nearest: Floats
     lack: Floats
     depth: Floats
+
+
+def _joined(bounds: list[_Bounds]) -> _Bounds:
+    return _Bounds._make(map(np.concatenate, zip(*bounds, strict=True)))
 
 
 def keep_clear(plan: MotionPlan, clip: Clip, root: Floats, heading: Floats, scene: Scene) -> Clip:
@@ -143,8 +147,7 @@ class _Passage:
         walls = np.tile(least / sizes, len(amounts)), np.tile(most / sizes, len(amounts))
         for growth in _GROWTH:
             posed = self.leeway.given(self.looks, amounts)
-            both = zip(self.against_scene(posed, growth), self._against_itself(posed), strict=True)
-            bounds = _Bounds(*map(np.concatenate, both))
+            bounds = _joined([self.against_scene(posed, growth), self._against_itself(posed)])
             if bounds.lack.max(initial=0) < _BRUSHING * self.size and growth < 1:
                 continue
             slopes = self._slopes(bounds, posed, amounts)
@@ -193,7 +196,7 @@ class _Passage:
             )
             gaps = Gaps(width, rotate(turns[look], normal), nearest)
             found.append(self._bounds(look, patch, 0 * look - 1, gaps, self.berths[look, patch]))
-        return _Bounds(*map(np.concatenate, zip(*found, strict=True)))
+        return _joined(found)
 
     def _against_itself(self, posed: Clip) -> _Bounds:
         """Forearms come no further into the trunk than they were, nor one leg into the other."""
@@ -225,7 +228,7 @@ class _Passage:
         lack = berths - gaps.width
         depth = np.minimum(lack, -gaps.width)
         every = look, self.flesh.joints[patch], other, gaps.normal, gaps.nearest, lack, depth
-        return _Bounds(*(each[lack > -_WATCHED * self.size] for each in every))
+        return _Bounds._make(each[lack > -_WATCHED * self.size] for each in every)
 
     def _berths(self) -> Floats:
         """The room that each patch wants on each look. What rests on something wants none."""
@@ -257,7 +260,7 @@ class _Passage:
         is_leg = self.flesh.parts >= Part.LEG
         ways[:, is_leg] = (hips[:, None] - centres[:, is_leg]) * [1, 1, 0]
         # Knees that are under a table did not get there through its top.
-        return (1 - growth) * self.free[:, Effector.SEAT, None, None] * ways
+        return np.multiply((1 - growth) * ways, self.free[:, Effector.SEAT, None, None])
 
     def _slopes(self, bounds: _Bounds, posed: Clip, amounts: Floats) -> csr_array:
         """How each gap opens with each freedom on each look, both in units of their cost."""

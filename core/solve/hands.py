@@ -1,38 +1,72 @@
-"""Each palm goes to its contacts, and between them the arm is the guide's."""
+"""Each palm goes to its contacts, and away from them the arm is the guide's."""
+
+from typing import NamedTuple
 
 import numpy as np
 
+from ..arrays import Floats
 from ..contacts.contact import Effector
-from ..kinematics.hand import Hand, elbow_axis, reach
+from ..kinematics.arm import elbow_axis, lean_to_reach, reach
+from ..kinematics.hand import Hand, hand_of
+from ..motion.character import LEFT, RIGHT, tempo_of
 from ..motion.clip import Clip
-from ..motion.rotations import UP, about_z, between, orthonormal, product, right_of
+from ..motion.rotations import UP, dot, forward_of, orthonormal, right_of
 from ..motion.signals import ease
 from ..plan import MotionPlan
 
-_REACHING = 0.5  # s in which a hand goes from the guide's to a contact, or back.
+REACHING = 0.6  # s in which an adult's hand goes from the guide's to a contact, or back.
+_ARC = 0.06  # Leg lengths by which it comes down onto the contact.
+_ELBOW = np.array([0.55, -0.6, -0.6])  # The way that it points: outward, ahead and up.
+
+
+class _Track(NamedTuple):
+    """The wrist's place and the hand's rotation, which the arm takes up by `share`."""
+
+    hand: Hand
+    side: int
+    wrist: Floats
+    rotation: Floats
+    share: Floats
 
 
 def place_hands(plan: MotionPlan, body: Clip) -> None:
     """In place."""
-    for side, effector in enumerate((Effector.LEFT_PALM, Effector.RIGHT_PALM)):
-        if not any(contact.effector == effector for contact in plan.contacts):
-            continue
-        hand, stances = Hand.of(plan.character, side, plan.size), plan.stances(effector)
-        position, heading, normal = stances.pose
-        rotation = product(between(UP, normal), about_z(heading))
-        wrist = hand.wrist(position, rotation)
-        # A hand that is off its contacts keeps what it differed from the guide by, and lets it go.
-        frames = np.arange(len(body))
-        nearest = np.where(stances.phase < 0.5, stances.lifted, stances.landing)
-        own, turned = body.positions[:, hand.arm.hand], body.rotations[:, hand.arm.hand]
-        share = 1 - ease(np.abs(frames - nearest) / body.fps / _REACHING)
-        offset = stances.bridge(wrist - own)
-        change = stances.bridge(product(product(rotation, hand.mount), turned.swapaxes(1, 2)))
-        reach(
-            body,
-            hand.arm,
-            own + offset,
-            product(orthonormal(change), turned),
-            share,
-            elbow_axis(body, hand.arm, right_of(plan.heading)),
-        )
+    used = {contact.effector - Effector.LEFT_PALM for contact in plan.contacts}
+    if not (tracks := [_track(plan, body, side) for side in (LEFT, RIGHT) if side in used]):
+        return
+    wishes = [(each.hand.arm, each.wrist, each.share) for each in tracks]
+    lean_to_reach(plan.character, body, plan.heading, wishes)
+    right, ahead = right_of(plan.heading), forward_of(plan.heading)
+    for hand, side, wrist, rotation, share in tracks:
+        pole = _ELBOW[0] * (2 * side - 1) * right + _ELBOW[1] * ahead + _ELBOW[2] * UP
+        # An act has its own reasons for where an elbow is.
+        shoulder, elbow, own = body.positions[
+            :, [hand.arm.upper, hand.arm.forearm, hand.arm.hand]
+        ].swapaxes(0, 1)
+        pole += plan.acting[:, None] * ((2 * elbow - shoulder - own) * 5 / plan.size - 0.9 * pole)
+        hinge = elbow_axis(body, hand.arm, right)
+        reach(plan.character, body, hand.arm, wrist, rotation, share, hinge, pole)
+
+
+def _track(plan: MotionPlan, body: Clip, side: int) -> _Track:
+    hand, stances = hand_of(plan.character, side), plan.stances(Effector.LEFT_PALM + side)
+    clock, reaching = np.arange(len(body)) / body.fps, REACHING * tempo_of(plan.size)
+    palms, rotations = np.zeros((2, len(body), 3)), np.zeros((2, len(body), 3, 3))
+    for end, which in enumerate((stances.last, stances.next)):
+        for index, contact in enumerate(stances.contacts):
+            if (own := which == index).any():
+                palms[end, own], rotations[end, own] = contact.at(clock[own])
+    # From one contact to another that is soon due, the hand goes straight.
+    hops = (stances.landing - stances.lifted < 2 * reaching * body.fps) & (
+        stances.last != stances.next
+    )
+    onward = np.where(hops, stances.eased, stances.phase > 0.5)
+    palm = palms[0] + onward[:, None] * (palms[1] - palms[0])
+    rotation = orthonormal(rotations[0] + onward[:, None, None] * (rotations[1] - rotations[0]))
+    share = np.where(hops, 1, 1 - ease(stances.aloft / reaching))
+    wrist, normal = hand.wrist(palm, rotation), rotation[..., 2]
+    # A hand that starts under its contact gets over it first, and only then comes across.
+    under = dot(wrist - body.positions[:, hand.arm.hand], normal).clip(0)
+    arc = (under + 4 * _ARC * plan.size) * (1 - share)
+    arc += hops * _ARC * plan.size * np.sin(np.pi * stances.phase) ** 2
+    return _Track(hand, side, wrist + arc[:, None] * normal, rotation @ hand.mount, share)

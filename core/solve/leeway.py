@@ -6,8 +6,8 @@ import numpy as np
 
 from ..arrays import Floats, Indices
 from ..contacts.contact import Effector, time_from
+from ..kinematics.arm import arm_sides, elbow_axis, move_wrist
 from ..kinematics.flesh import flesh_of
-from ..kinematics.hand import arm_sides, elbow_axis, move_wrist
 from ..kinematics.spine import bend_neck, bend_spine, lean
 from ..kinematics.two_bone import bend_limb, knee_axis, pelvis_drop
 from ..motion.clip import Clip

@@ -34,9 +34,9 @@ _SETTLED = 0.004  # Leg lengths. A pass that moves no sole further is the last.
 
 
 def solve(plan: MotionPlan, terrain: Terrain, fps: float) -> Performance:
-    character, body = plan.character, plan.guide.copy()
-    for goal in plan.goals:
-        goal.bend(plan, body, terrain)
+    character, body = plan.character, plan.granted(terrain)
+    scene = Scene(terrain, plan.surfaces)
+    terrain = next(scene.pieces())[0]
     feet = place_feet(plan, terrain)
     rise, poses = follow_feet(plan, body, feet)
     body.positions[..., 2] += rise[:, None]
@@ -64,8 +64,9 @@ def solve(plan: MotionPlan, terrain: Terrain, fps: float) -> Performance:
             whole = np.rint(frames).astype(int)
             legs = _Legs(plan, replace(body[whole], fps=fps), swivels)
             poses = [pose[whole] for pose in poses]
-    clip = keep_clear(plan, legs.reaching(poses), root, heading, Scene(terrain))
-    return Performance(clip, csr_array(mix), root, heading, plan.contacts, plan.soles, plan.notes)
+    clip = keep_clear(plan, legs.reaching(poses), root, heading, scene)
+    kept = plan.contacts, plan.soles, plan.notes, plan.surfaces
+    return Performance(clip, csr_array(mix), root, heading, *kept)
 
 
 class _Legs:

@@ -75,4 +75,6 @@ class Scene:
         for number, surface in enumerate(self.surfaces, 1):
             carrier[list(surface.parts)] = number
         pieces = carrier[self.terrain.owners]
-        return [self.terrain.part(np.flatnonzero(pieces == n)) for n in range(carrier.max() + 1)]
+        return [
+            self.terrain.part(np.flatnonzero(pieces == n)) for n in range(len(self.surfaces) + 1)
+        ]

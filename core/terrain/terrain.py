@@ -1,6 +1,6 @@
 """The scene's triangles. No answer depends on which way a normal points."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -41,6 +41,9 @@ class Terrain:
 
     def part(self, triangles: Indices) -> "Terrain":
         return Terrain(self.vertices, self.triangles[triangles], self.owners[triangles], self.names)
+
+    def of_objects(self, parts: Sequence[int]) -> "Terrain":
+        return self.part(np.flatnonzero(np.isin(self.owners, parts)))
 
     def along(self, low: Floats, high: Floats, links: int) -> Iterator[tuple[slice, Indices]]:
         """For each stretch of a chain of boxes (n, 3), the triangles that may enter it."""
@@ -128,6 +131,20 @@ class Terrain:
         on_sides, is_over, normal = self._seen_from(points, triangles)
         side = on_sides[length(on_sides).argmin(0), np.arange(len(points))]
         return points + np.where(is_over[:, None], dot(side, normal)[:, None] * normal, side)
+
+    def closest(self, points: Floats) -> tuple[Floats, Indices]:
+        """For each of a few points (n, 3), the nearest point of all, and its triangle."""
+        corners = self.vertices[np.unique(self.triangles)]
+        radii = np.array([length(corners - point).min() for point in points]) + 1e-6
+        point, triangles, distances = self.within(points, radii)
+        order = np.lexsort([distances, point])
+        triangles = triangles[order[np.unique(point[order], return_index=True)[1]]]
+        return self.nearest(points, triangles), triangles
+
+    def normals(self, triangles: Indices | slice) -> Floats:
+        """They may point either way."""
+        a, b, c = self.vertices[self.triangles[triangles].T]
+        return unit(cross(b - a, c - a))
 
     def _seen_from(self, points: Floats, triangles: Indices) -> tuple[Floats, Mask, Floats]:
         """The way to each side (3, n, 3), whether a point is over its triangle, and the normal."""

@@ -14,8 +14,7 @@ _CHAIN = 20_000  # Points that share one box of the scene.
 
 
 def steep(terrain: Terrain, triangles: Indices | slice) -> Mask:
-    a, b, c = terrain.vertices[terrain.triangles[triangles].T]
-    normal = np.cross(b - a, c - a)
+    normal = terrain.normals(triangles)
     return length(normal[:, :2]) > STEEPEST * np.abs(normal[:, 2])
 
 

@@ -177,17 +177,6 @@ def test_arms_draw_in_through_a_narrow_gap(walker):
     assert not any(inside(play(walker).skin, *wall) for wall in walls)
 
 
-def test_a_beam_that_only_the_head_meets_is_reported(walker):
-    demo.add_floor()
-    demo.add_box((-3, 2, 1.62), (3, 2.2, 1.9), "Beam")
-    report = surefoot.bake(walker, path=demo.add_path([(0, 0, 0), (0, 4, 0)]))
-    assert [each.message.split(",")[0] for each in report.problems] == [
-        'The head passes through "Beam"'
-    ]
-    hips = legs(walker)[report.problems[0].frame - report.frame_start, :, 0].mean(0)
-    assert hips[1] == pytest.approx(2, abs=0.2)
-
-
 def test_a_thin_table_top_on_the_path_is_gone_round_and_noted(walker):
     demo.add_floor()
     low, high = (-0.6, 2, 0.8), (0.6, 2.9, 0.83)

@@ -7,8 +7,9 @@ import numpy as np
 
 from ...arrays import Floats, Mask
 from ...contacts.contact import Effector
+from ...kinematics.arm import arm_length, elbow_axis, reach
 from ...kinematics.flesh import BARE_THIGH
-from ...kinematics.hand import PALM_DEPTH, Hand, arm_length, elbow_axis, reach
+from ...kinematics.hand import PALM_DEPTH, hand_of
 from ...motion.character import Arm, Leg
 from ...motion.clip import Clip
 from ...motion.pose import pelvis
@@ -95,7 +96,7 @@ def rest_hands(
 def _holds(seat: Seat, clip: Clip, phases: Phases, index: int, side: int) -> Iterator[_Hold]:
     body, size, out = seat.body, seat.body.size, (2 * side - 1) * _RIGHT
     arm, leg = body.character.arms[index], body.character.legs[side]
-    hand = Hand.of(body.character, side, size).mount
+    hand = hand_of(body.character, side).mount
     hip, knee = clip.positions[:, leg.thigh], clip.positions[:, leg.shin]
     thigh = basis(_RIGHT, knee - hip)
     top = hip + thigh[..., 2] * (_thigh_radius(body, leg) + PALM_DEPTH * size) + 0.02 * size * out
@@ -157,12 +158,12 @@ def _within_reach(clip: Clip, arm: Arm, choices: Floats) -> Floats:
 
 def _reach(body: Sitter, clip: Clip, arm: Arm, hold: _Hold, share: Floats) -> None:
     hinge = elbow_axis(body.standing, arm, _RIGHT)
-    reach(clip, arm, hold.wrist, hold.rotation, share, hinge, hold.pole)
+    reach(body.character, clip, arm, hold.wrist, hold.rotation, share, hinge, hold.pole)
 
 
 def _on_armrest(seat: Seat, clip: Clip, side: int, phases: Phases) -> Iterator[Palm]:
     """The palm where it lies once the sitter has settled, if that is on an armrest."""
-    hand, settled = Hand.of(seat.body.character, side, seat.body.size), phases.progress == 1
+    hand, settled = hand_of(seat.body.character, side), phases.progress == 1
     if (rest := seat.furniture.armrests[side]) is None or not settled.any():
         return
     frame = np.flatnonzero(settled)[settled.sum() // 2]

@@ -1,0 +1,1 @@
+"""What the hands rest on: rails, things that they are told to hold, and the artist's markers."""
