@@ -40,8 +40,12 @@ class CloseFingers:
                     continue
                 palms, rotations = contact.at(clock[frames])
                 speed = length(np.gradient(palms, axis=0)) * body.fps / plan.size
-                curls[frames] = hand.grasp(terrain, palms[0], rotations[0])
-                curls[frames] *= 1 - (1 - _LOOSE) * ease(speed / _SLIDING)[:, None]
+                firm, *later = (
+                    hand.grasp(terrain, palms[at], rotations[at])
+                    for at in (0, len(frames) // 2, -1)
+                )
+                loose = _LOOSE * np.min([firm, *later], 0)
+                curls[frames] = firm + np.outer(ease(speed / _SLIDING), loose - firm)
             held = distance_transform_edt(away == 0) if away.any() else clock + len(body)
             curls = np.minimum(curls, smooth(curls, _CLOSING / 4 * body.fps))
             curls *= ease(held / (_CLOSING * body.fps))[:, None]
