@@ -1,4 +1,4 @@
-"""Figures, measured on the output's own soles against the stairs. docs/live.md defines each."""
+"""Figures, measured on the output's own soles against the stairs. figures.md defines each."""
 
 from collections.abc import Sequence
 

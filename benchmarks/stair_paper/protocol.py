@@ -47,6 +47,8 @@ def runs_of(subject: Subject, seed: int) -> list[Run]:
                     landed = touchdowns(output, soles, flight)
                     figures = contact_figures(output, soles, flight, stances)
                     figures |= timing_figures(output, landed, intended, stances)
+                    if method == UNSTABILISED:  # It is what the others are compared with.
+                        del figures["Phase lag (ms)"], figures["Amplitude error (%)"]
                     figures |= follower_figures(output, soles, raw, flight, stances)
                     figures["Update, 99th percentile (ms)"] = 1e3 * np.quantile(
                         output.updates, 0.99
