@@ -1,13 +1,21 @@
 """Every test starts in an empty Blender file, at 30 frames a second. Those of the core need none,
-so Blender is loaded only by the fixtures that use it."""
+so Blender is loaded only for those that do."""
 
 import sys
+from importlib import import_module
+from pathlib import Path
 
 import pytest
 
 from surefoot.cli import leave
 
 pytest.register_assert_rewrite("support")
+
+
+def pytest_pycollect_makemodule(module_path):
+    """`mathutils` and `bmesh` exist only once Blender is loaded."""
+    if not module_path.is_relative_to(Path(__file__).with_name("core")):
+        import_module("bpy")
 
 
 @pytest.fixture(autouse=True)

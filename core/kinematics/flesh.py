@@ -18,6 +18,7 @@ _BARE_TRUNK = 0.115  # The same, of the trunk and the head.
 _BARE_SHIN = 0.055  # The same.
 _BARE_ARM = 0.04  # The same.
 _CROWN = 0.22  # Leg lengths from the head joint to the top of a bare head.
+_OVERLAP = 0.75  # Patches, at either end.
 _PATCH = 0.2  # Leg lengths. A limb is cut into patches this long, which are about convex.
 
 
@@ -76,9 +77,10 @@ def flesh_of(character: Character) -> Flesh:
         local = (points[own] - rest.positions[0, joint]) @ rest.rotations[0, joint]
         along = local[:, np.ptp(local, axis=0).argmax()]
         count = max(round(np.ptp(along) / (_PATCH * size)), 1)
-        cuts = ((along - along.min()) / (np.ptp(along) + 1e-9) * count).astype(int)
-        for cut in np.unique(cuts):
-            some = np.flatnonzero(cuts == cut)
+        cuts = (along - along.min()) / (np.ptp(along) + 1e-9) * count
+        for cut in np.unique(cuts.astype(int)):
+            # A thin prop has few points, so its patches overlap, or a post could pass between.
+            some = np.flatnonzero(np.abs(cuts - cut - 0.5) <= 0.5 + is_carried * _OVERLAP)
             outermost = some[(local[some] @ DIRECTIONS.T).argmax(0)]
             patches.append((own[outermost], local[outermost], joint, bool(is_carried)))
     chosen, local, joints, carried = (np.array(each) for each in zip(*patches, strict=True))

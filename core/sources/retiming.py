@@ -20,7 +20,7 @@ from ..motion.character import Character
 from ..motion.clip import Clip
 from ..motion.retime import remix, sampling, to_local
 from ..motion.rotations import forward_of
-from ..motion.signals import ease, envelope, smooth, spells, widened
+from ..motion.signals import arc_length, ease, envelope, smooth, spells, widened
 from ..plan import MotionPlan
 from ..planning.footsteps import plan_footholds
 from ..planning.journey import Journey
@@ -108,7 +108,11 @@ def _slowed(
 
     own, theirs = stretch.frames, Stretch(kept, steps[first], steps[last]).frames
     frames = np.arange(len(plan.guide), dtype=float)
-    warp = frames + smooth(np.interp(frames, own, np.subtract(theirs, own)), _SLOWING * WORK_RATE)
+    # Each frame acts as the shot did at the same place on the route.
+    along, before = (arc_length(each.root) for each in (plan, kept))
+    places = np.interp(along, along[list(own)], before[list(theirs)])
+    delays = np.interp(places, before, np.arange(len(before))) - frames.clip(*own)
+    warp = frames + smooth(delays, _SLOWING * WORK_RATE)
     at = sampling(np.maximum.accumulate(warp), len(kept.guide))
     acted = to_local(
         remix(at, kept.guide, kept.character.parents, WORK_RATE), kept.character.parents

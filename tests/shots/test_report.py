@@ -16,7 +16,7 @@ def problems(walker, **options):
 @pytest.mark.parametrize(
     ("low", "high", "part"),
     [
-        ((-2, 1.4, 1.6), (2, 1.45, 1.7), "The head"),
+        ((-0.02, 1.4, 1.0), (0.02, 1.44, 3), "The head"),
         ((-0.02, 1.4, 1.1), (0.02, 1.44, 1.3), "The body"),
     ],
 )
@@ -61,3 +61,13 @@ def test_a_sound_shot_raises_no_alarm(walker, seed):
     )
     report = surefoot.bake(walker, sit=chair, speed=random.uniform(0.8, 1.2))
     assert not [each.message for each in report.problems if "on the tread" not in each.message]
+
+
+def test_a_prop_counts(walker):
+    demo.add_floor()
+    pole = demo.add_box((0.24, -0.02, 0.8), (1.2, 0.02, 0.84), "Pole")
+    pole.parent = walker
+    pole.vertex_groups.new(name="hips").add(range(8), 1.0, "REPLACE")
+    pole.modifiers.new("Armature", "ARMATURE").object = walker
+    demo.add_box((0.8, 1.4, 0), (1.0, 1.6, 2), "Post")
+    assert any('"Post"' in each for each in problems(walker, keep_timing=True))

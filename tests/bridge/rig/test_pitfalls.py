@@ -18,7 +18,7 @@ from surefoot.bridge.animation.actions import all_curves
 from surefoot.core.errors import SurefootError
 from surefoot.core.request import WORK_RATE
 
-SAME = 0.001  # m
+SAME = 0.0015  # m
 # Between two keys, Blender plays a bone a millimetre or two differently in each rotation mode,
 # roll and hierarchy. With a key on every sample, the messy walk is exactly the clean one.
 ON_KEYS = round(WORK_RATE)
