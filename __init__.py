@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from .bridge.animation.stack import show_source
     from .bridge.editing.footprints import footprints
     from .bridge.editing.laying import clear_plan
+    from .bridge.editing.locks import lock, locks, unlock
+    from .bridge.editing.polish import carry_polish
     from .bridge.preview import preview
     from .core.errors import SurefootError
     from .core.report import Report
@@ -21,16 +23,20 @@ __all__ = [
     "Stop",
     "SurefootError",
     "bake",
+    "carry_polish",
     "clear_plan",
     "export_clip",
     "find_clips",
     "footprints",
     "import_recording",
+    "lock",
+    "locks",
     "plan",
     "preview",
     "register",
     "show_source",
     "track",
+    "unlock",
     "unregister",
 ]
 
@@ -45,6 +51,10 @@ _HOMES = {
     "find_clips": ".bridge.animation.library",
     "footprints": ".bridge.editing.footprints",
     "clear_plan": ".bridge.editing.laying",
+    "lock": ".bridge.editing.locks",
+    "locks": ".bridge.editing.locks",
+    "unlock": ".bridge.editing.locks",
+    "carry_polish": ".bridge.editing.polish",
     "preview": ".bridge.preview",
     "Report": ".core.report",
     "Hold": ".options",

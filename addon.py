@@ -17,6 +17,7 @@ from .operators import (
     live,
     presets,
     report,
+    revisions,
     settings,
     stops,
     track,
@@ -25,6 +26,7 @@ from .operators import (
 from .panels import bones, engines, footprint, hands, main, overlay, route, setup
 from .panels import live as live_panel
 from .panels import report as report_panel
+from .panels import revisions as revisions_panel
 from .panels import track as track_panel
 
 _OPERATORS = (
@@ -34,6 +36,7 @@ _OPERATORS = (
     stops,
     clips,
     export,
+    revisions,
     presets,
     demo,
     auto_update,
@@ -48,6 +51,7 @@ _PANELS = (
     route,
     hands,
     setup,
+    revisions_panel,
     engines,
     live_panel,
     track_panel,

@@ -18,9 +18,11 @@ from .bridge.animation.stack import push_result
 from .bridge.chairs import key_chairs
 from .bridge.editing.footprints import footprints
 from .bridge.editing.laying import lay_footprints
+from .bridge.editing.locks import store_locks
 from .bridge.editing.markers import mark_footfalls
+from .bridge.editing.polish import follow_up
 from .bridge.editing.records import store_record
-from .bridge.editing.splicing import blended_frames, spliced
+from .bridge.editing.splicing import Surroundings, blended_frames, keeping, spliced
 from .bridge.editing.trails import store_trails
 from .bridge.files.reading import external_files
 from .bridge.files.writing import check_destination, check_folder
@@ -29,8 +31,8 @@ from .bridge.shot import Shot, read_shot
 from .bridge.tags import KEPT_TIMING
 from .computing import Brief, Take, loop, simulate, solve, stream
 from .core.performance import in_place
-from .core.record import Record
 from .core.report import Report
+from .core.revisions.events import events_of
 from .job import Job, Progress
 from .options import Options
 from .outputs import filling
@@ -104,11 +106,20 @@ def _write(shot: Shot, options: Options, take: Take) -> Report:
         with filling(Path(options.export_sim), notes) as folder:
             take.simulation.export(folder)
     key = partial(_key, shot, options.thin)
-    performance = in_place(take.performance) if options.in_place else take.performance
+    performance, record = take.performance, take.record
+    if options.in_place:
+        performance = in_place(performance)
+        record = replace(
+            record, root=performance.root, heading=performance.heading, is_on_the_spot=True
+        )
     result = write_result(rig, shot.source, performance, first_frame, key, notes)
-    record = Record.of(performance, first_frame, options.loop)
     store_record(rig.armature, result, record)
-    report = replace(take.report, notes=tuple(notes), footfalls=record.footfalls())
+    store_locks(rig.armature, shot.locked)
+    polished = [] if shot.around else shot.polished
+    notes += follow_up(
+        rig.armature, polished, events_of(record) if polished else [], options.carry_polish
+    )
+    report = replace(take.report, notes=tuple(notes))
     margin = blended_frames() if shot.around else 0
     report = proofed(report, rig, shot.source, performance.clip, options.thin, margin)
     result[KEPT_TIMING], redone = shot.source.keep_timing, None
@@ -136,10 +147,17 @@ def _key(
 ) -> str:
     if shot.around:
         channels, first_frame = spliced(shot.around, channels, first_frame), shot.around.first_frame
+    exact = None
+    if approved := shot.approved:
+        around = Surroundings(approved.channels, first_frame, shot.source.origin.unkeyed)
+        channels, exact = (
+            keeping(around, approved.locks, channels),
+            approved.locks.mask(channels.length),
+        )
     if thin:
         from .bridge.editing.thinning import write_thinned  # Its splines are slow to import.
 
-        return write_thinned(shot.rig, thin, action, channels, first_frame)
+        return write_thinned(shot.rig, thin, action, channels, first_frame, exact)
     return write_keys(action, channels, first_frame)
 
 

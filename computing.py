@@ -11,12 +11,16 @@ import numpy as np
 from .core.check import check
 from .core.errors import SurefootError
 from .core.motion.character import Character
+from .core.motion.pose import leg_length
 from .core.motion.signals import spells
 from .core.performance import Performance
 from .core.pipeline import Source, make_plan, perform
 from .core.plan import MotionPlan
+from .core.record import Record, ground_under
 from .core.report import Problem, Report
 from .core.request import Clips, Request
+from .core.revisions.joining import joined
+from .core.revisions.locks import Locks
 from .core.terrain.scene import Scene
 from .core.terrain.terrain import Terrain
 from .job import Progress
@@ -41,32 +45,44 @@ class Brief:
     scene: Scene
     request: Request
     source: Source
+    locks: Locks | None = None
 
     def plan(self) -> MotionPlan:
         return make_plan(self.character, self.clips, self.scene.terrain, self.request, self.source)
 
-    def check(self, performance: Performance) -> Report:
-        return check(
-            self.character,
-            performance,
-            replace(self.scene, surfaces=(*self.scene.surfaces, *performance.surfaces)),
-            self.request.first_frame,
-            source=self.clips.source.clip,
+    def take(self, performance: Performance) -> "Take":
+        """With any locked frames put in, and checked."""
+        locks, first_frame = self.locks, self.request.first_frame
+        size = leg_length(self.character, performance.clip)
+        whole = replace(self.scene, surfaces=(*self.scene.surfaces, *performance.surfaces))
+        scene = whole.near(performance.root, 4 * size)
+        if locks:
+            performance = joined(self.character, performance, locks, scene.terrain)
+        report = check(
+            self.character, performance, scene, first_frame, source=self.clips.source.clip
         )
+        record = Record.of(
+            performance, first_frame, size, (self.scene if performance.surfaces else scene).still
+        )
+        if locks:
+            report = locks.reported(report, ground_under(locks.record, self.scene.still))
+            kept = np.flatnonzero(locks.mask(len(record.root)))
+            record.ground[kept] = locks.record.ground[kept]
+        return Take(performance, replace(report, footfalls=record.footfalls()), record)
 
 
 @dataclass(frozen=True)
 class Take:
     performance: Performance
     report: Report
+    record: Record
     simulation: "Simulation | None" = None
 
 
 def solve(brief: Brief, _progress: Progress | None) -> Take:
-    performance = perform(
-        brief.character, brief.clips, brief.scene.terrain, brief.request, brief.source
+    return brief.take(
+        perform(brief.character, brief.clips, brief.scene.terrain, brief.request, brief.source)
     )
-    return Take(performance, brief.check(performance))
 
 
 def loop(brief: Brief, _progress: Progress | None) -> Take:
@@ -75,30 +91,31 @@ def loop(brief: Brief, _progress: Progress | None) -> Take:
     performance, figures = perform_loop(
         brief.character, brief.clips, brief.scene.terrain, brief.request
     )
-    report = brief.check(performance)
-    return Take(performance, replace(report, loop=figures, notes=(*report.notes, figures.note())))
+    take = brief.take(performance)
+    report = replace(take.report, loop=figures, notes=(*take.report.notes, figures.note()))
+    return Take(performance, report, replace(take.record, is_loop=True, is_on_the_spot=True))
 
 
 def stream(brief: Brief, _progress: Progress | None) -> Take:
     from .core.live.stream import perform_live
 
-    performance = perform_live(
-        brief.character, brief.clips.source.clip, brief.scene.terrain, brief.request
+    return brief.take(
+        perform_live(brief.character, brief.clips.source.clip, brief.scene.terrain, brief.request)
     )
-    return Take(performance, brief.check(performance))
 
 
 def simulate(brief: Brief, progress: Progress | None) -> Take:
     require_mujoco("Physics")
     from .core.physics.simulate import simulate
 
-    request = brief.request
-    simulation = simulate(
-        brief.plan(), brief.scene.terrain, request.fps, progress, request.first_frame
+    plan, request = brief.plan(), brief.request
+    simulation = simulate(plan, brief.scene.terrain, request.fps, progress, request.first_frame)
+    take, figures = (
+        brief.take(replace(simulation.performance, trace=plan.trace)),
+        simulation.figures,
     )
-    report, figures = brief.check(simulation.performance), simulation.figures
-    report = replace(report, physics=figures, notes=(*report.notes, *figures.notes()))
-    return Take(simulation.performance, report, simulation)
+    report = replace(take.report, physics=figures, notes=(*take.report.notes, *figures.notes()))
+    return replace(take, report=report, simulation=simulation)
 
 
 def follow(

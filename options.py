@@ -242,6 +242,11 @@ class Options:
         0.1,
         usual=0.005,
     )
+    lock: tuple[int, int] | Sequence[tuple[int, int]] = ()
+    unlock: bool = False
+    carry_polish: bool = _switch(
+        "Carry Polish", "Move the keys of layers over the result with its footfalls, stops and sits"
+    )
     nla: bool = _switch("Push to NLA", "Play the result from an NLA strip, to polish it from above")
     markers: bool = _switch("Footfall Markers", "Add a timeline marker where each foot lands")
 
@@ -279,6 +284,15 @@ class Options:
         if seats and self.seated is not None and stops[seats[-1]].seated is None:
             stops[seats[-1]] = stops[seats[-1]]._replace(seated=self.seated)
         return stops
+
+    @property
+    def locks(self) -> list[Any]:
+        """The ranges to lock, whether one was given or several."""
+        given = [] if self.lock is None else self.lock
+        is_several = isinstance(given, Sequence) and all(
+            isinstance(each, list | tuple) for each in given
+        )
+        return list(given) if is_several else [given]
 
     @property
     def has_course(self) -> bool:
@@ -349,6 +363,10 @@ class Options:
                 self.loop and (self.keep_timing or self.live or self.physics or self.look_at),
                 "A loop repeats one planned stride, with no kept timing, live bake, physics or "
                 "object to look at. Turn one off.",
+            ),
+            (
+                self.loop and self.uses_hands,
+                "A loop's hands hold nothing. Turn off the rails and holds, or the loop.",
             ),
             (
                 self.has_course and (not self.loop or self.path or self.ground or stops),

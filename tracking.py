@@ -11,6 +11,7 @@ from bpy.types import Object
 
 from .bridge.animation import write_result
 from .bridge.animation.proof import proofed
+from .bridge.editing.locks import locks
 from .bridge.files.writing import check_folder
 from .bridge.ground import read_ground
 from .bridge.rig import Rig, read_rig
@@ -25,6 +26,7 @@ from .bridge.sensors import (
     write_chair,
 )
 from .computing import follow
+from .core.errors import SurefootError
 from .core.recordings.reading import read_recording
 from .core.recordings.wearer import wear
 from .core.report import Report
@@ -53,6 +55,10 @@ def track(armature: Object, *, progress: Progress | None = None, **options: Any)
 def prepare_track(armature: Object, options: TrackOptions) -> Job:
     """Tracking in two parts, of which the slow one leaves Blender free."""
     check_character(armature)
+    if locks(armature):
+        raise SurefootError(
+            f'Tracking cannot keep the locked frames of "{armature.name}". Unlock them.'
+        )
     export_sim, tries = options.export_sim, int(options.tries)
     if export_sim:
         check_folder(Path(export_sim))

@@ -90,8 +90,10 @@ def _words(key: str, action: Action, value: Any) -> list[str]:
             raise SurefootError(f"{key} is {value!r}. Write true or false, without quotes.")
         return [flag] * value
     values = [value]
-    if key in ("frames", "during") and isinstance(value, list):
-        values = ["-".join(map(str, value))]
+    if key in ("frames", "during", "lock") and isinstance(value, list):
+        is_several = key == "lock" and all(isinstance(each, list | str) for each in value)
+        spans = value if is_several else [value]
+        values = [each if isinstance(each, str) else "-".join(map(str, each)) for each in spans]
     elif key == "bone" and isinstance(value, dict):
         values = [f"{role}={name}" for role, name in sorted(value.items())]
     elif isinstance(action.default, list) and isinstance(value, list):  # The flag may repeat.

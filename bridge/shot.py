@@ -1,6 +1,7 @@
 """Read all that a bake needs from Blender. Nothing in the scene is changed."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import bpy
 import numpy as np
@@ -13,6 +14,8 @@ from ..core.goals.look_at import LookAt
 from ..core.loops.ground import course
 from ..core.motion.character import HIPS
 from ..core.request import Clips, Request, Take
+from ..core.revisions.events import Event
+from ..core.revisions.replanning import follow_around
 from ..core.sources.kept_timing import keep_timing
 from ..core.sources.retiming import retime
 from ..core.sources.route import follow_route
@@ -22,8 +25,11 @@ from .animation.habits import posture_of
 from .animation.renames import renamed_bones
 from .chairs import in_first_places, why_fixed
 from .curves import read_path
+from .editing.approved import Approved, read_approved, wanted_locks
 from .editing.footprints import Edits, read_edits
+from .editing.locks import Span
 from .editing.markers import Marks, read_marks
+from .editing.polish import polish_events
 from .editing.splicing import Surroundings, at_level_of, read_surroundings
 from .ground import Scenery, read_ground
 from .handling import read_holds, read_rails
@@ -41,6 +47,8 @@ class Shot:
     """`brief` is what the bake is computed from.
 
     `around` is the whole animation, if a range of it is redone. `notes` say what is unused.
+    `approved` is the last result, if frames of it are `locked`. `polished` are the events that the
+    layers over it are timed to.
     """
 
     rig: Rig
@@ -51,6 +59,9 @@ class Shot:
     marks: Marks
     around: Surroundings | None
     notes: tuple[str, ...]
+    locked: list[Span]
+    approved: Approved | None
+    polished: list[Event]
 
     @property
     def request(self) -> Request:
@@ -74,10 +85,11 @@ def _read_shot(armature: Object, options: Options) -> Shot:
     hands = options.uses_hands or bool(hand_edits.pinned)
     chosen = {role: renames.get(bone, bone) for role, bone in chosen.items()}
     rig = read_bones(armature, chosen, fingers=hands)
-    frames, around = options.frames, None
+    frames, around, locked = options.frames, None, wanted_locks(rig, options)
     if kept and frames and not options.retime:
         around = read_surroundings(read_source(rig, action=options.action, keep_timing=True))
         frames = around.overlap(frames)
+        around.require_clear(frames, locked)
     is_apart = not (kept or options.live or options.loop)
     source = read_source(
         rig, action=options.action, frames=frames, keep_timing=kept, acting_apart=is_apart
@@ -154,10 +166,17 @@ def _read_shot(armature: Object, options: Options) -> Shot:
         clips = replace(clips, acting=replace(source.acting.joints, times=times))
     planner = retime if options.retime else keep_timing if kept else follow_route
     brief = Brief(rig.character, clips, moving, request, planner)
+    approved = read_approved(rig, locked, first_frame, options) if locked and not around else None
+    if approved:
+        joining = brief.source if kept else partial(follow_around, approved.locks)
+        brief = replace(brief, source=joining, locks=approved.locks)
     source = replace(source, keep_timing=kept and not (options.retime or options.physics))
     source = replace(source, others=tuple(others.values()))
     notes = (*_unused(options, edits), *_lost(source))
-    return Shot(rig, source, brief, edits, hand_edits, read_marks(armature), around, notes)
+    kept_over = locked, approved, polish_events(armature, options.bones)
+    return Shot(
+        rig, source, brief, edits, hand_edits, read_marks(armature), around, notes, *kept_over
+    )
 
 
 def read_clips(rig: Rig, options: Options) -> dict[Action, Source]:

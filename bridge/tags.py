@@ -8,6 +8,8 @@ ASIDE = "surefoot_aside"  # While it shows its source: what played before.
 PLAN = "surefoot_plan"  # Its footprints as they were `laid`, and those `deleted`.
 TRAILS = "surefoot_trails"  # What the overlay draws.
 MARKERS = "surefoot_markers"  # Its footfall markers as they were `laid`, and those `gone`.
+LOCKS = "surefoot_locks"  # Its locked `frames`, in pairs, and the `stem` of their markers' names.
+ADRIFT = "surefoot_adrift"  # The `events` that its polish is timed to, if a bake has moved them.
 
 # On a result.
 ORIGIN = "surefoot_origin"  # What it was baked from.

@@ -176,6 +176,10 @@ def _describe_bake(parser: ArgumentParser) -> None:
     for option in HOLD_OPTIONS.values():
         help_ = option.description + f": {', '.join(option.choices or ())}" * bool(option.choices)
         add(f"--{option.name}", action=_OfHold, help=help_, **_SPELLINGS[option.kind])
+    add = parser.add_argument_group("revisions").add_argument
+    keeps = "Keep these frames of the last result, now and in later bakes; may be repeated"
+    add("--lock", action="append", default=[], help=keeps, **_SPELLINGS["frames"])
+    add("--unlock", action="store_true", help="First free the frames that were locked before")
     style = parser.add_argument_group("style, as factors on the walk's own")
     style.add_argument("--preset", metavar="NAME", help="A style preset's name, or its file")
     for option in OPTIONS.values():

@@ -26,6 +26,8 @@ def perform(session: Session) -> Report:
             stops=[_looked_up(stop) for stop in arguments.stops],
             holds=[h._replace(target=look_up("object", h.target)) for h in arguments.holds],
             bones=dict(arguments.bone),
+            lock=arguments.lock,
+            unlock=arguments.unlock,
             preset=arguments.preset,
             export_sim=arguments.export_sim,
             **keywords,

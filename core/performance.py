@@ -9,6 +9,7 @@ from .contacts.contact import Contact, Effector
 from .kinematics.sole import Sole
 from .motion.clip import Clip
 from .motion.rotations import about_z, product, rotate
+from .plan import Trace
 from .terrain.scene import Surface
 
 
@@ -22,6 +23,7 @@ class Performance:
     way that it faces: unwrapped, anticlockwise from +Y. They are for root motion.
     `notes` tell the artist what was decided on their behalf. `surfaces` are the motions of the
     things that the character handles: one that it holds on to, or a chair that it moves.
+    `trace` is the plan's, for a route.
     """
 
     clip: Clip
@@ -32,6 +34,7 @@ class Performance:
     soles: tuple[Sole, Sole]
     notes: tuple[str, ...] = ()
     surfaces: tuple[Surface, ...] = ()
+    trace: Trace | None = None
 
     @property
     def footsteps(self) -> tuple[Contact, ...]:

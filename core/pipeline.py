@@ -27,7 +27,8 @@ def perform(
     performer: Performer = solve,
 ) -> Performance:
     plan = make_plan(character, clips, terrain, request, source)
-    return performer(plan, terrain.near(plan.root, 2 * plan.size), request.fps)
+    performance = performer(plan, terrain.near(plan.root, 2 * plan.size), request.fps)
+    return replace(performance, trace=plan.trace)
 
 
 def make_plan(

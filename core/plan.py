@@ -1,5 +1,6 @@
 """The one thing that every source makes, and every performer takes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol
@@ -8,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from .arrays import Floats, Mask
-from .contacts.contact import Contact, Effector
+from .contacts.contact import Contact, Effector, Foothold
 from .contacts.stances import Stances
 from .kinematics.foot import FootTrack
 from .kinematics.sole import Sole
@@ -23,6 +24,25 @@ class Goal(Protocol):
 
     def bend(self, plan: "MotionPlan", body: Clip, terrain: Terrain) -> None:
         """Change `body`, which began as the plan's guide, in place."""
+
+
+@dataclass(frozen=True)
+class Reached:
+    """A stop, or with no name the path's end, and the `index` of the foothold that gets there."""
+
+    name: str
+    index: int
+    came_from: Floats
+
+
+@dataclass(frozen=True)
+class Trace:
+    """How a route was walked: when each foothold `lands`, and the `seconds` of the step to it."""
+
+    footholds: Sequence[Foothold]
+    lands: Floats
+    seconds: Floats
+    reached: Sequence[Reached]
 
 
 @dataclass(frozen=True)
@@ -54,6 +74,7 @@ class MotionPlan:
     foot_lift: float = 1.0
     notes: tuple[str, ...] = ()
     surfaces: tuple[Surface, ...] = ()
+    trace: Trace | None = None
 
     def granted(self, terrain: Terrain) -> Clip:
         """The guide, as its goals bend it."""

@@ -6,28 +6,51 @@ import numpy as np
 
 from .arrays import Floats
 from .contacts.contact import Contact
-from .motion.character import SIDES
-from .motion.rotations import heading_of, rotate
+from .contacts.stances import Stances
+from .motion.character import LEFT, RIGHT, SIDES
+from .motion.rotations import forward_of, heading_of, rotate
 from .performance import Performance
+from .plan import Trace
 from .report import Footfall
 from .rigging.matrices import move
+from .terrain.terrain import Terrain
+
+LATE_SWING = 0.15
+"""Seconds from the ground within which a foot cannot go to, or have come from, anywhere else."""
+
+_HALF_A_FOOT = 0.15  # Leg lengths.
+_UNDERFOOT = 0.3  # Leg lengths over a foothold, under which things are its ground.
+_IN_THE_WAY = 1.2  # The same over the root, for seats and for what stands in the way.
 
 
 @dataclass(frozen=True)
 class Record:
-    """A performance's `root`, `heading` and `contacts`. Its clock starts on `first_frame`."""
+    """A performance's `root`, `heading` and `contacts`. Its clock starts on `first_frame`.
+
+    `size` is the leg's length. `ground` is what `ground_under` found when it was made. A loop or
+    an in-place result `is_on_the_spot`: it is no walk through its scene.
+    """
 
     first_frame: int
     fps: float
     root: Floats
     heading: Floats
     contacts: tuple[Contact, ...]
+    size: float
+    ground: Floats
+    trace: Trace | None = None
     is_loop: bool = False
+    is_on_the_spot: bool = False
 
     @classmethod
-    def of(cls, performance: Performance, first_frame: int, is_loop: bool = False) -> "Record":
+    def of(
+        cls, performance: Performance, first_frame: int, size: float, terrain: Terrain
+    ) -> "Record":
         tracks = performance.root, performance.heading, performance.contacts
-        return cls(first_frame, performance.clip.fps, *tracks, is_loop)
+        record = cls(
+            first_frame, performance.clip.fps, *tracks, size, np.empty(0), performance.trace
+        )
+        return replace(record, ground=ground_under(record, terrain))
 
     @property
     def frames(self) -> range:
@@ -49,5 +72,35 @@ class Record:
             replace(each, position=move(matrix, each.position), heading=each.heading + turn)
             for each in self.contacts
         )
+        trace = self.trace
+        if trace:
+            footholds = [
+                replace(
+                    h,
+                    position=move(matrix, h.position),
+                    heading=h.heading + turn,
+                    facing=h.facing + turn,
+                )
+                for h in trace.footholds
+            ]
+            trace = replace(trace, footholds=footholds)
         root, heading = move(matrix, self.root), self.heading + turn
-        return replace(self, root=root, heading=heading, contacts=contacts)
+        return replace(self, root=root, heading=heading, contacts=contacts, trace=trace)
+
+
+def ground_under(record: Record, terrain: Terrain) -> Floats:
+    """Its height (frames, 5) under the root, and each heel and toe. It is NaN for a lifted foot."""
+    columns = [terrain.height(record.root, record.root[:, 2] + _IN_THE_WAY * record.size)]
+    for side in (LEFT, RIGHT):
+        foot = Stances.of(record.contacts, side, len(record.root), record.fps)
+        middles, ahead = foot.each("position"), forward_of(foot.each("heading"))
+        ends = middles + np.multiply.outer([-1, 1], ahead) * _HALF_A_FOOT * record.size
+        heights = terrain.height(ends, middles[:, 2] + _UNDERFOOT * record.size)
+        columns += [
+            *np.where(
+                foot.planted | ((foot.aloft <= LATE_SWING) & (foot.phase < 0.5)),
+                heights[:, foot.last],
+                np.nan,
+            )
+        ]
+    return np.column_stack(columns)

@@ -4,6 +4,7 @@ from typing import Any
 
 from bpy.types import Context, UILayout, UIList
 
+from ..bridge.tags import ADRIFT
 from ..operators.report import NO_STEP, ProblemSettings
 from .sidebar import CharacterPanel, paragraph
 
@@ -45,6 +46,8 @@ class SUREFOOT_PT_report(CharacterPanel):
         paragraph(layout, context, report.summary, "INFO" if report.problems else "CHECKMARK")
         for note in report.notes.splitlines():
             paragraph(layout, context, note, "INFO")
+        if ADRIFT in context.scene.surefoot.armature:
+            layout.operator("surefoot.carry_polish", icon="NLA")
         if problems := report.problems:
             rows = min(len(problems), _ROWS)
             layout.template_list(

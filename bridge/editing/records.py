@@ -1,16 +1,19 @@
 """Keep a `Record` on its result, as plain numbers."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
+from typing import Any, TypeVar
 
 import numpy as np
 from bpy.types import Action, Object
 
 from ...core.arrays import Floats
-from ...core.contacts.contact import Contact
-from ...core.kinematics.sole import measure_soles
+from ...core.contacts.contact import Contact, Foothold
+from ...core.motion.clip import Clip
+from ...core.plan import Reached, Trace
 from ...core.record import Record
+from ...core.revisions.recovery import recovered
 from ...core.rigging.matrices import clip_of
-from ...core.sources.kept_timing import fit_to_ground
 from ..animation.actions import all_curves, playing_curves, slot_for
 from ..animation.channels import Channels
 from ..animation.dependencies import bone_in, is_transform
@@ -19,57 +22,88 @@ from ..animation.sampling import sample_curves
 from ..files.clock import whole_frames
 from ..ground import read_ground
 from ..movers import may_move
-from ..rig import read_rig
+from ..rig import Rig, read_rig
 from ..scene import frame_rate, metres_per_unit
 from ..tags import RECORD
 
+_PLAIN = ("first_frame", "fps", "size", "is_loop", "is_on_the_spot")
+_OF_A_CONTACT = ("effector", "position", "heading", "lands", "lifts")
+_OF_A_FOOTHOLD = tuple(each.name for each in fields(Foothold) if each.name != "pin")
+
+Row = TypeVar("Row", Contact, Foothold)
+
 
 def store_record(armature: Object, result: Action, record: Record) -> None:
-    rows = [[c.effector, c.heading, c.lands, c.lifts, *c.position] for c in record.contacts]
-    result[RECORD] = {
-        "first_frame": record.first_frame,
-        "fps": record.fps,
-        "root": np.column_stack([record.root, record.heading]).ravel(),
-        "contacts": np.ravel(rows),
-        "is_loop": record.is_loop,
+    stored = {name: getattr(record, name) for name in _PLAIN} | {
+        "tracks": np.column_stack([record.root, record.heading, record.ground]).ravel(),
+        "contacts": _columns(record.contacts, _OF_A_CONTACT),
         "anchor": _anchor(armature, result).ravel(),
     }
+    if trace := record.trace:
+        stored["footholds"] = _columns(trace.footholds, _OF_A_FOOTHOLD)
+        stored["times"] = np.ravel([trace.lands, trace.seconds])
+        stored["reached"] = [
+            vars(mark) | {"came_from": mark.came_from.tolist()} for mark in trace.reached
+        ]
+    result[RECORD] = stored
 
 
 def read_record(armature: Object, result: Action) -> Record | None:
     """None for a result from 0.1, or one that has been given other frames."""
-    if not (stored := result.get(RECORD)):
+    if RECORD not in result:
         return None
-    root = np.reshape(stored["root"], (-1, 4))
-    contacts = tuple(
-        Contact(int(effector), np.array(position), heading, lands, lifts)
-        for effector, heading, lands, lifts, *position in np.reshape(stored["contacts"], (-1, 7))
+    stored, trace = result[RECORD].to_dict(), None
+    if "footholds" in stored:
+        marks = [
+            Reached(m["name"], m["index"], np.array(m["came_from"])) for m in stored["reached"]
+        ]
+        lands, seconds = np.reshape(stored["times"], (2, -1))
+        trace = Trace(_rows(Foothold, stored["footholds"]), lands, seconds, marks)
+    tracks = np.reshape(stored["tracks"], (-1, 9))
+    record = Record(
+        root=tracks[:, :3],
+        heading=tracks[:, 3],
+        ground=tracks[:, 4:],
+        contacts=_rows(Contact, stored["contacts"]),
+        trace=trace,
+        **{name: stored[name] for name in _PLAIN},
     )
-    clock = stored["first_frame"], stored["fps"]
-    record = Record(*clock, root[:, :3], root[:, 3], contacts, bool(stored["is_loop"]))
-    if not np.allclose(result.frame_range, [record.frames[0], record.frames[-1]], atol=0.5):
+    if whole_frames(*result.frame_range) != (record.frames[0], record.frames[-1]):
         return None
     then = np.reshape(stored["anchor"], (4, 4))
     return record.moved(_anchor(armature, result) @ np.linalg.inv(then))
 
 
 def recovered_record(armature: Object, result: Action, bones: Mapping[str, str] | None) -> Record:
-    """The result's own. If it has none, one is made from how its keys meet the ground now."""
+    """The result's own. If it has none, one is told from how it moves."""
     if record := read_record(armature, result):
         return record
-    rig, (first, last) = read_rig(armature, bones), whole_frames(*result.frame_range)
-    channels, fps = result_channels(armature, result, range(first, last + 1)), frame_rate(rig.scene)
-    with joint_player(rig, channels.tracks) as play:
-        clip = clip_of(play(channels, first), fps)
+    rig, first_frame = read_rig(armature, bones), whole_frames(*result.frame_range)[0]
     terrain = read_ground(walker=armature).terrain
-    plan = fit_to_ground(rig.character, clip, terrain, measure_soles(rig.character, clip))
-    return Record(first, fps, plan.root, plan.heading, plan.contacts)
+    return recovered(rig.character, played_result(rig, result)[1], terrain, first_frame)
 
 
-def result_channels(armature: Object, result: Action, frames: range) -> Channels:
-    """As its curves are now, with any edits."""
+def played_result(rig: Rig, result: Action) -> tuple[Channels, Clip]:
+    """As its curves are now, with any edits, and without polish."""
+    armature, (first, last) = rig.armature, whole_frames(*result.frame_range)
     curves = playing_curves(armature, result, slot_for(armature, result))
-    return sample_curves(armature, curves, np.array(frames, float))
+    channels = sample_curves(armature, curves, np.arange(first, last + 1.0))
+    with joint_player(rig, channels.tracks) as play:
+        return channels, clip_of(play(channels, first), frame_rate(rig.scene))
+
+
+def _columns(rows: Sequence[Row], names: Sequence[str]) -> dict[str, Floats]:
+    return {name: np.array([getattr(row, name) for row in rows], float).ravel() for name in names}
+
+
+def _rows(kind: type[Row], stored: dict[str, list[float]]) -> tuple[Row, ...]:
+    count, columns = len(stored["heading"]), dict[str, Any]()
+    for name, values in stored.items():
+        column = np.reshape(values, (count, -1)).astype(
+            int if name in ("side", "effector") else float
+        )
+        columns[name] = column if column.shape[1] > 1 else column.ravel().tolist()
+    return tuple(kind(**{name: each[at] for name, each in columns.items()}) for at in range(count))
 
 
 def _anchor(armature: Object, result: Action) -> Floats:

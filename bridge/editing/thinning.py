@@ -8,7 +8,7 @@ import numpy as np
 from scipy.interpolate import CubicHermiteSpline
 from scipy.ndimage import binary_dilation
 
-from ...core.arrays import Floats, Indices
+from ...core.arrays import Floats, Indices, Mask
 from ...core.motion.character import ADULT_LEG
 from ...core.motion.rotations import length, rotate
 from ...core.rigging.matrices import clip_of
@@ -25,6 +25,7 @@ from ..scene import frame_rate
 # Leg lengths that a foot may stray. In a swing, any more would scuff the ground.
 _PLANTED, _SWINGING = 0.0004 / ADULT_LEG, 0.003 / ADULT_LEG
 _STILL = 0.4  # Leg lengths a second, under which some part of a foot counts as planted.
+_ROUNDING = 1e-6  # Of a channel's value.
 _ROUNDS, _TIGHTER = 10, 0.6
 
 
@@ -56,13 +57,21 @@ class _Group:
 
 
 def write_thinned(
-    rig: Rig, tolerance: float, action: bpy.types.Action, channels: Channels, first_frame: int
+    rig: Rig,
+    tolerance: float,
+    action: bpy.types.Action,
+    channels: Channels,
+    first_frame: int,
+    exact: Mask | None = None,
 ) -> str:
     """As `write_keys`, with no joint further than `tolerance` metres from where it belongs.
 
     Errors add up along a limb, so the result is played, and keys are added where it strays.
+    On the frames that are `exact`, it does not stray at all.
     """
     groups = list(_groups(rig, channels, tolerance))
+    for group in groups if exact is not None else ():
+        group.allowed[exact] = _ROUNDING
     with joint_player(rig, channels.tracks) as play:
         true = _ends(rig, play(channels, first_frame))
         allowed = _allowed(rig, true, tolerance)

@@ -90,6 +90,14 @@ def about(turn: Floats) -> Floats:
     return _rodrigues(axis, cosine, np.sin(angle)[..., None] * axis, 1 - cosine)
 
 
+def turn_of(rotations: Floats) -> Floats:
+    """What `about` makes them from: the axis, as long as the angle. That must be under 180."""
+    skew = rotations - inverse(rotations)
+    axis = stacked(skew[..., 2, 1], skew[..., 0, 2], skew[..., 1, 0]) / 2
+    angle = np.arctan2(length(axis), (np.einsum("...ii", rotations) - 1) / 2)
+    return axis / np.maximum(np.sinc(angle / np.pi), 1e-9)[..., None]
+
+
 def between(a: Floats, b: Floats) -> Floats:
     """The least rotation that takes unit vector `a` to `b`. They must not be opposite."""
     axis, cosine = cross(a, b), dot(a, b)

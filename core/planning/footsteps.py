@@ -44,14 +44,18 @@ def plan_footholds(
     *,
     sets_off: int | None = None,
     stops: bool = False,
+    in_stride: bool = False,
+    ends_on: int | None = None,
     footprints: Sequence[Footprint] = (),
 ) -> list[Foothold]:
     """Footholds on alternate sides, from one end of the route to the other.
 
     The walk begins and ends in mid-stride. But if it `sets_off` from a stand, the first foothold
     is the standing foot's, on that side; and if it `stops`, the last two are side by side.
+    To join other steps, it sets off `in_stride`, or `ends_on` a side at the route's very end.
     """
-    size, stands = stepper.size, [route.start] * (sets_off is not None) + [route.end] * stops
+    size, is_exact = stepper.size, stops or ends_on is not None
+    stands = [route.start] * (sets_off is not None and not in_stride) + [route.end] * stops
     treads = find_treads(route, 2 * stepper.soles[LEFT].half_length, size)
     rises = treads.levels[treads.risers] - treads.levels[treads.risers - 1]
     scrambles = treads.risers[np.abs(rises) > HIGH_STEP * size].tolist()
@@ -70,14 +74,16 @@ def plan_footholds(
 
     # A stand is at the end itself; a stride straddles it.
     first = route.start - (sets_off is None) * wanted[LEFT][route.start] / 2
-    last = route.end + (not stops) * wanted[LEFT][route.end] / 2
+    last = route.end + (not is_exact) * wanted[LEFT][route.end] / 2
     starts = 4 * _end_costs(
         stepper, route, lanes, first, route.start if sets_off is not None else None
     )
     starts[RIGHT] += _TIE
     if sets_off is not None:
         starts[1 - sets_off] = np.inf
-    closing = _end_costs(stepper, route, lanes, last, route.end if stops else None)
+    closing = _end_costs(stepper, route, lanes, last, route.end if is_exact else None)
+    if ends_on is not None:
+        closing[1 - ends_on] = np.inf
     costs = [
         _step_costs(
             stepper, route, lanes[1 - side], lanes[side], wanted[side], skips, side == RIGHT
@@ -86,7 +92,8 @@ def plan_footholds(
     ]
     own = np.array([lane.cost for lane in lanes])
     problem = starts + own, costs, closing + (own[::-1].clip(0) if stops else 0)
-    sequence = steps_in_sight(*problem, np.mean(wanted, 0))
+    # Steps that must be on time for a given foot all take their share of that.
+    sequence = steps_in_sight(*problem, np.mean(wanted, 0)) if ends_on is None else None
     if not sequence or max(_step_by_step(sequence, costs)) > _TRAP:
         # Only a look at the whole route shows whether that could have been avoided.
         best = _cheapest(route, *problem)

@@ -1,6 +1,6 @@
 """Every foothold of a shot: along the path, then to each stop in turn."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
@@ -14,6 +14,7 @@ from ..errors import SurefootError
 from ..motion.character import LEFT, RIGHT
 from ..motion.rotations import heading_of, length, wrapped
 from ..motion.signals import arc_length
+from ..plan import Reached
 from ..request import Request, Stop
 from ..terrain.terrain import Terrain
 from .ahead import SHORTEST_WALK, drawn_line, line_ahead
@@ -70,6 +71,18 @@ class Journey:
     footholds: list[Foothold]
     visits: list[Visit]
     notes: list[str]
+    reached: Sequence[Reached] = ()
+
+
+@dataclass(frozen=True)
+class Onward:
+    """A journey that follows the footholds `before` it, `in_stride` or not, by the points of
+    `leaving`; or that ends in mid-stride, `onto` a foothold."""
+
+    before: Sequence[Foothold] = ()
+    leaving: Floats | None = None
+    in_stride: bool = False
+    onto: Foothold | None = None
 
 
 @dataclass(frozen=True)
@@ -78,6 +91,7 @@ class _Way:
 
     line: Floats
     stop: Stop
+    came_from: Floats
     act: Act | None = None
 
 
@@ -87,49 +101,61 @@ def plan_journey(
     request: Request,
     acts: Acts = lambda *_: None,
     stands: bool = False,
+    onward: Onward = Onward(),
 ) -> Journey:
     """One who `stands` begins and ends so, even on a path. Others do only at a stop."""
-    ways, notes = _ways(stepper, terrain, request, acts)
-    footholds: list[Foothold] = []
-    visits: list[Visit] = []
-    if stands or request.start or (request.stops and not request.path):
+    ways, notes = _ways(stepper, terrain, request, acts, onward.leaving)
+    footholds, visits, reached = list(onward.before), list[Visit](), list[Reached]()
+    if not footholds and (stands or request.start or (request.stops and not request.path)):
         pause = max(request.start, _LEAST_STAND * (1 + stands))
         footholds = _first_stand(stepper, terrain, request, ways[0].line, pause)
     for stretch in _stretches(ways, request):
         line, last = np.concatenate([way.line for way in stretch]), stretch[-1]
         wait = max(request.wait if last.stop.wait is None else last.stop.wait, _LEAST_STAND)
         pause = last.act.seconds if last.act else wait * bool(request.stops or stands)
-        plan = partial(_to_stop, stepper, terrain, request, line, footholds, last, pause)
+        onto = onward.onto if last is ways[-1] else None
+        ends = Onward(footholds, None, onward.in_stride and not visits, onto)
+        plan = partial(_to_stop, stepper, terrain, request, line, ends, last, 0 if onto else pause)
         paces = _paces(stretch, stepper, request)
-        footholds = footholds + on_time(plan, paces, stepper, footholds, last.stop, request)
+        steps = on_time(plan, paces, stepper, footholds, last.stop, request)
+        reached += _reached(stretch, steps, len(footholds))
+        footholds = footholds + steps
         visits.append(Visit(len(footholds) - 1, last.act))
         if last.act and last.act.exit is not last.act.stance:
             footholds = _through(footholds, last.act)
     footholds = pinned(stepper, terrain, footholds, request.footprints)
     acting = {visit.arrives + at for visit in visits if visit.act for at in (-1, 0)}
-    return Journey(off_walls(stepper, terrain, footholds, acting), visits, notes)
+    return Journey(off_walls(stepper, terrain, footholds, acting), visits, notes, reached)
+
+
+def _reached(stretch: list[_Way], steps: list[Foothold], first: int) -> Iterator[Reached]:
+    places, at = np.array([step.position for step in steps]), 0
+    for way in stretch:
+        at += int(length((places[at:] - way.line[-1])[:, :2]).argmin())
+        index = len(steps) - 1 if way is stretch[-1] else at
+        yield Reached(way.stop.name, first + index, way.came_from)
 
 
 def _ways(
-    stepper: Stepper, terrain: Terrain, request: Request, acts: Acts
+    stepper: Stepper, terrain: Terrain, request: Request, acts: Acts, leaving: Floats | None
 ) -> tuple[list[_Way], list[str]]:
-    ways, notes, leaving = [], list[str](), stepper.origin[None]
+    ways, notes, leaving = [], list[str](), stepper.origin[None] if leaving is None else leaving
     if request.path or not request.stops:
-        line, notes = _free_line(stepper, terrain, request)
+        line, notes = free_line(stepper, terrain, request)
         end = Stop("", line[-1], wait=0 if request.stops else None, arrive=request.arrive)
-        ways, leaving = [_Way(line, end)], line[-1:]
+        ways, leaving = [_Way(line, end, line[0])], line[-1:]
     for stop in request.stops:
         act = acts(stop, leaving[-1], stop is not request.stops[-1])
         goal = Stop(stop.name, act.approach) if act else stop
         line = np.concatenate([leaving[:-1], find_way(terrain, leaving[-1], goal, stepper.bulk)])
         if act and stop.seated is not None:
             stop = replace(stop, arrive=stop.seated - act.lead_in)
-        ways.append(_Way(line, stop, act))
+        ways.append(_Way(line, stop, leaving[-1], act))
         leaving = act.leaving if act else line[-1:]
     return ways, notes
 
 
-def _free_line(stepper: Stepper, terrain: Terrain, request: Request) -> tuple[Floats, list[str]]:
+def free_line(stepper: Stepper, terrain: Terrain, request: Request) -> tuple[Floats, list[str]]:
     """The path or the way ahead, (n, 3), with each of its ends on its level; and notes."""
     size = stepper.size
     if request.path:
@@ -184,18 +210,18 @@ def _to_stop(
     terrain: Terrain,
     request: Request,
     line: Floats,
-    before: list[Foothold],
+    ends: Onward,
     way: _Way,
     pause: float,
     pace: Pace,
 ) -> list[Foothold]:
-    """The footholds that follow `before` along a line, and then stand for `pause` seconds."""
-    steps: list[Foothold] = []
-    if not before or arc_length(line)[-1] > SHORTEST_WALK * stepper.size:
+    """The footholds that go along a line between its `ends`, and then stand for `pause` seconds."""
+    before, steps = list(ends.before), list[Foothold]()
+    if not before or ends.onto or arc_length(line)[-1] > SHORTEST_WALK * stepper.size:
         near = terrain.near(line, 2 * stepper.size)
         wish = partial(towards_rails, near, stepper.size, request.rails) if request.rails else None
         route = lay_route(near, line, line[0, 2], stepper.bulk, bool(pace.runs.any()), wish)
-        if before:
+        if before and not ends.in_stride:
             facing = route.headings[route.start] - stepper.walk.bearing
             steps = turn_to_leave(stepper, near, before[-1], facing)
         taken = {hold.pin for hold in before}
@@ -207,9 +233,13 @@ def _to_stop(
             request.treads_per_step,
             sets_off=(before + steps)[-1].side if before else None,
             stops=bool(pause),
+            in_stride=ends.in_stride,
+            ends_on=ends.onto.side if ends.onto else None,
             footprints=[mark for mark in request.footprints if mark.name not in taken],
         )
         steps += onward[bool(before) :]
+    if ends.onto:
+        return [*steps[:-1], ends.onto]
     if way.act or way.stop.face is not None or not steps:
         # One turns out of the last stride, without first standing still.
         last = (before + steps[:-1])[-1]

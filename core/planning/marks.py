@@ -15,8 +15,8 @@ from ..terrain.terrain import Terrain
 from .schedule import schedule
 from .stepper import Pace, Stepper
 
-_STRIDES = (0.75, 1.2)  # The least and the most, beside the clip's own, that still look like it.
-_TEMPOS = (0.7, 1.35)  # The same for its cadence.
+STRIDES = (0.75, 1.2)  # The least and the most, beside the clip's own, that still look like it.
+TEMPOS = (0.7, 1.35)  # The same for its cadence.
 _IN_PLACE_OF = 0.7  # Leg lengths within which a pin stands in for a step of a turn or a stand.
 
 
@@ -46,11 +46,11 @@ def on_time(
     for pace in paces:
         # Stride and cadence share the change. If that is not enough, stride gives all that it has.
         late = taken(plan(pace), 1.0) / allowed
-        for stretch in (np.clip(np.sqrt(late), *_STRIDES), _STRIDES[int(late > 1)]):
+        for stretch in (np.clip(np.sqrt(late), *STRIDES), STRIDES[int(late > 1)]):
             steps = plan(replace(pace, stretch=float(stretch)))
-            slowest, fastest = (taken(steps, tempo) for tempo in _TEMPOS)
+            slowest, fastest = (taken(steps, tempo) for tempo in TEMPOS)
             if fastest <= allowed <= slowest:
-                slowness = np.interp(allowed, [fastest, slowest], 1 / np.array(_TEMPOS[::-1]))
+                slowness = np.interp(allowed, [fastest, slowest], 1 / np.array(TEMPOS[::-1]))
                 return paced(steps, float(1 / slowness))
         possible.append(float(np.clip(allowed, fastest, slowest)))
     nearest = min(possible, key=lambda seconds: abs(seconds - allowed))

@@ -13,7 +13,7 @@ from ..goals.gaze import Gaze
 from ..goals.posture import KeepLevel, Lean, LeanIn, SteadyHead, incline_of
 from ..goals.shoulders import TurnShoulders
 from ..motion.character import Character
-from ..plan import Goal, MotionPlan
+from ..plan import Goal, MotionPlan, Trace
 from ..planning.bulk import Bulk
 from ..planning.journey import Act, Acts, Journey, plan_journey
 from ..planning.schedule import Schedule, schedule
@@ -59,6 +59,8 @@ def walk_journey(
     plan = locomotion(clip_set, journey, timed, style, request.seed)
     turns = np.transpose([(hold.turned, hold.twist) for hold in journey.footholds])
     plan = replace(plan, goals=(*_goals(plan, style), TurnShoulders(timed.lands, *turns)))
+    trace = Trace(journey.footholds, timed.lands, timed.seconds, journey.reached)
+    plan = replace(plan, trace=trace)
     for visit in journey.visits:
         if isinstance(visit.act, Sit | Play):
             plan = visit.act.over(plan, float(timed.lands[visit.arrives]))

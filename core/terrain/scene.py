@@ -63,6 +63,11 @@ class Scene:
         """Anything that moves may come near, so only a still scene is cut down."""
         return self if self.surfaces else replace(self, terrain=self.terrain.near(points, margin))
 
+    @property
+    def still(self) -> Terrain:
+        """All that does not move."""
+        return self._pieces[0]
+
     def pieces(self) -> Iterator[tuple[Terrain, Surface | None]]:
         """What stands still, and then each thing that moves, in its own frame."""
         return zip(self._pieces, (None, *self.surfaces), strict=True)

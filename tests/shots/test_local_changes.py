@@ -20,7 +20,7 @@ def chair():
     return demo.add_chair((0.5, 4, 0))
 
 
-@pytest.mark.parametrize(("way", "frame"), [(by_api, 165), (by_operator, 180), (by_command, 195)])
+@pytest.mark.parametrize(("way", "frame"), [(by_api, 185), (by_operator, 200), (by_command, 215)])
 def test_the_character_is_down_on_the_frame_asked_for(walker, chair, way, frame):
     way(walker, {"sit": chair, "seated": frame})
     heights = joint_tracks(bpy.data.objects["Walker"], ["hips"], [frame - 5, frame, frame + 30])
@@ -40,7 +40,7 @@ def test_a_frame_that_is_too_soon_is_refused_with_one_that_works(walker, chair):
 @pytest.mark.parametrize("guide", ["path", "goal", None])
 @pytest.mark.parametrize("by", [0.13, -0.4])
 def test_moving_the_last_flight_leaves_the_first_half_alone(walker, guide, by):
-    demo.add_staircase(steps=6, lead=2.3, landing=8, width=2)
+    demo.add_staircase(steps=6, lead=2.3, landing=9, width=2)
     last = demo.add_staircase(steps=5, lead=0.01, landing=2.5, width=2).mesh
 
     def bake(start):
@@ -50,7 +50,7 @@ def test_moving_the_last_flight_leaves_the_first_half_alone(walker, guide, by):
         report = surefoot.bake(walker, **({guide: guides[guide]} if guide else {}))
         return joint_tracks(walker, frames=range(1, report.frame_end + 1))
 
-    before, after = bake(9), bake(9 + by)
+    before, after = bake(10), bake(10 + by)
     count = min(len(before), len(after))
     moved = np.linalg.norm(after[:count] - before[:count], axis=2).max(1)
     assert moved[: len(before) // 2].max() < 0.001

@@ -1,0 +1,1 @@
+"""Keep approved frames and polish through a new bake."""
