@@ -86,13 +86,38 @@ class Onward:
 
 
 @dataclass(frozen=True)
-class _Way:
+class Way:
     """A `line` (n, 3), and the `stop` at its end."""
 
     line: Floats
     stop: Stop
     came_from: Floats
     act: Act | None = None
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """A `line` that is covered between its `ends` with no stand, to the stop of `way`.
+
+    There the character stands for `pause` seconds. It takes the first of `paces` that is on time.
+    """
+
+    stepper: Stepper
+    terrain: Terrain
+    request: Request
+    line: Floats
+    ends: Onward
+    way: Way
+    pause: float
+    paces: Sequence[Pace]
+
+    def walked(self) -> list[Foothold]:
+        """The footholds before it, and then its own."""
+        stepper, request, before = self.stepper, self.request, list(self.ends.before)
+        plan = partial(
+            _to_stop, stepper, self.terrain, request, self.line, self.ends, self.way, self.pause
+        )
+        return before + on_time(plan, self.paces, stepper, before, self.way.stop, request)
 
 
 def plan_journey(
@@ -104,7 +129,20 @@ def plan_journey(
     onward: Onward = Onward(),
 ) -> Journey:
     """One who `stands` begins and ends so, even on a path. Others do only at a stop."""
-    ways, notes = _ways(stepper, terrain, request, acts, onward.leaving)
+    ways, notes = find_ways(stepper, terrain, request, acts, onward.leaving)
+    return replace(walk_ways(stepper, terrain, request, ways, stands, onward), notes=notes)
+
+
+def walk_ways(
+    stepper: Stepper,
+    terrain: Terrain,
+    request: Request,
+    ways: list[Way],
+    stands: bool,
+    onward: Onward = Onward(),
+    walk: Callable[[Stretch], list[Foothold]] = Stretch.walked,
+) -> Journey:
+    """Among other people, another way to `walk` each stretch may bend it, slow it or break it."""
     footholds, visits, reached = list(onward.before), list[Visit](), list[Reached]()
     if not footholds and (stands or request.start or (request.stops and not request.path)):
         pause = max(request.start, _LEAST_STAND * (1 + stands))
@@ -115,20 +153,20 @@ def plan_journey(
         pause = last.act.seconds if last.act else wait * bool(request.stops or stands)
         onto = onward.onto if last is ways[-1] else None
         ends = Onward(footholds, None, onward.in_stride and not visits, onto)
-        plan = partial(_to_stop, stepper, terrain, request, line, ends, last, 0 if onto else pause)
-        paces = _paces(stretch, stepper, request)
-        steps = on_time(plan, paces, stepper, footholds, last.stop, request)
-        reached += _reached(stretch, steps, len(footholds))
-        footholds = footholds + steps
+        paces, first = _paces(stretch, stepper, request), len(footholds)
+        footholds = walk(
+            Stretch(stepper, terrain, request, line, ends, last, 0 if onto else pause, paces)
+        )
+        reached += _reached(stretch, footholds[first:], first)
         visits.append(Visit(len(footholds) - 1, last.act))
         if last.act and last.act.exit is not last.act.stance:
             footholds = _through(footholds, last.act)
     footholds = pinned(stepper, terrain, footholds, request.footprints)
     acting = {visit.arrives + at for visit in visits if visit.act for at in (-1, 0)}
-    return Journey(off_walls(stepper, terrain, footholds, acting), visits, notes, reached)
+    return Journey(off_walls(stepper, terrain, footholds, acting), visits, [], reached)
 
 
-def _reached(stretch: list[_Way], steps: list[Foothold], first: int) -> Iterator[Reached]:
+def _reached(stretch: list[Way], steps: list[Foothold], first: int) -> Iterator[Reached]:
     places, at = np.array([step.position for step in steps]), 0
     for way in stretch:
         at += int(length((places[at:] - way.line[-1])[:, :2]).argmin())
@@ -136,21 +174,22 @@ def _reached(stretch: list[_Way], steps: list[Foothold], first: int) -> Iterator
         yield Reached(way.stop.name, first + index, way.came_from)
 
 
-def _ways(
-    stepper: Stepper, terrain: Terrain, request: Request, acts: Acts, leaving: Floats | None
-) -> tuple[list[_Way], list[str]]:
+def find_ways(
+    stepper: Stepper, terrain: Terrain, request: Request, acts: Acts, leaving: Floats | None = None
+) -> tuple[list[Way], list[str]]:
+    """One for the path, if any, and one for each stop; and notes."""
     ways, notes, leaving = [], list[str](), stepper.origin[None] if leaving is None else leaving
     if request.path or not request.stops:
         line, notes = free_line(stepper, terrain, request)
         end = Stop("", line[-1], wait=0 if request.stops else None, arrive=request.arrive)
-        ways, leaving = [_Way(line, end, line[0])], line[-1:]
+        ways, leaving = [Way(line, end, line[0])], line[-1:]
     for stop in request.stops:
         act = acts(stop, leaving[-1], stop is not request.stops[-1])
         goal = Stop(stop.name, act.approach) if act else stop
         line = np.concatenate([leaving[:-1], find_way(terrain, leaving[-1], goal, stepper.bulk)])
         if act and stop.seated is not None:
             stop = replace(stop, arrive=stop.seated - act.lead_in)
-        ways.append(_Way(line, stop, leaving[-1], act))
+        ways.append(Way(line, stop, leaving[-1], act))
         leaving = act.leaving if act else line[-1:]
     return ways, notes
 
@@ -170,7 +209,7 @@ def free_line(stepper: Stepper, terrain: Terrain, request: Request) -> tuple[Flo
     return line, notes + detours
 
 
-def _stretches(ways: list[_Way], request: Request) -> Iterator[list[_Way]]:
+def _stretches(ways: list[Way], request: Request) -> Iterator[list[Way]]:
     """Ways that are covered without a stand. A stop with no wait, and no business, is passed."""
     first = 0
     for index, (way, onward) in enumerate(pairwise(ways)):
@@ -183,7 +222,7 @@ def _stretches(ways: list[_Way], request: Request) -> Iterator[list[_Way]]:
     yield ways[first:]
 
 
-def _paces(stretch: list[_Way], stepper: Stepper, request: Request) -> list[Pace]:
+def _paces(stretch: list[Way], stepper: Stepper, request: Request) -> list[Pace]:
     """The pace that was asked for; and then a run, if that may make up for lost time."""
     asked = [request.runs if way.stop.runs is None else way.stop.runs for way in stretch]
     if any(asked) and not stepper.run:
@@ -211,7 +250,7 @@ def _to_stop(
     request: Request,
     line: Floats,
     ends: Onward,
-    way: _Way,
+    way: Way,
     pause: float,
     pace: Pace,
 ) -> list[Foothold]:
