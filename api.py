@@ -102,9 +102,9 @@ def _performer(options: Options) -> Callable[[Brief, Progress | None], Take]:
 def _write(shot: Shot, options: Options, take: Take) -> Report:
     rig, first_frame = shot.rig, shot.request.first_frame
     notes = [*take.report.notes, *shot.notes]
-    if take.simulation and options.export_sim:
+    if take.rollout and options.export_sim:
         with filling(Path(options.export_sim), notes) as folder:
-            take.simulation.export(folder)
+            take.rollout.export(folder)
     key = partial(_key, shot, options.thin)
     performance, record = take.performance, take.record
     if options.in_place:

@@ -3,14 +3,16 @@ return plain data, and this module never imports `bpy`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from importlib import import_module, metadata
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
+from .core.arrays import Floats
 from .core.check import check
 from .core.errors import SurefootError
-from .core.motion.character import Character
+from .core.motion.character import ADULT_LEG, Character
 from .core.motion.pose import leg_length
 from .core.motion.signals import spells
 from .core.performance import Performance
@@ -26,11 +28,10 @@ from .core.terrain.terrain import Terrain
 from .job import Progress
 
 if TYPE_CHECKING:
-    from .core.physics.simulate import Simulation
-    from .core.tracking.chairs import Chair
-    from .core.tracking.policy import Weights
-    from .core.tracking.sensors import Sensors
-    from .core.tracking.tracker import Tracked
+    from .core.simulation.chairs import Chair
+    from .core.simulation.policy.network import Weights
+    from .core.simulation.rollout import Rollout, Simulated
+    from .core.sources.headset.sensors import Sensors
 
 _LENIENCE = 4.0  # Simulated feet sink and slide more than baked ones may.
 _ASTRAY = 0.2  # m, for an adult. A head this far from the headset is reported.
@@ -76,7 +77,7 @@ class Take:
     performance: Performance
     report: Report
     record: Record
-    simulation: "Simulation | None" = None
+    rollout: "Rollout | None" = None
 
 
 def solve(brief: Brief, _progress: Progress | None) -> Take:
@@ -106,16 +107,14 @@ def stream(brief: Brief, _progress: Progress | None) -> Take:
 
 def simulate(brief: Brief, progress: Progress | None) -> Take:
     require_mujoco("Physics")
-    from .core.physics.simulate import simulate
+    from .core.simulation.controller.performer import simulate
 
-    plan, request = brief.plan(), brief.request
-    simulation = simulate(plan, brief.scene.terrain, request.fps, progress, request.first_frame)
-    take, figures = (
-        brief.take(replace(simulation.performance, trace=plan.trace)),
-        simulation.figures,
-    )
-    report = replace(take.report, physics=figures, notes=(*take.report.notes, *figures.notes()))
-    return replace(take, report=report, simulation=simulation)
+    performer = partial(simulate, progress=progress, first_frame=brief.request.first_frame)
+    given = brief.character, brief.clips, brief.scene.terrain, brief.request, brief.source
+    done = cast("Simulated", perform(*given, performer))
+    take, notes = brief.take(done), done.figures.notes() if done.figures else []
+    report = replace(take.report, physics=done.figures, notes=(*take.report.notes, *notes))
+    return replace(take, report=report, rollout=done.rollout)
 
 
 def follow(
@@ -127,37 +126,28 @@ def follow(
     chairs: Sequence["Chair"],
     first_frame: int,
     progress: Progress | None,
-) -> tuple["Tracked", Report]:
+) -> tuple["Simulated", Report]:
     require_mujoco("Tracking")
-    from .core.tracking import tracker
-    from .core.tracking.rest import stood_up
-    from .core.tracking.sketch import measure
+    from .core.simulation.policy.performer import Tracker
+    from .core.sources.headset.source import Headset
 
-    upright = stood_up(character)
-    tracked = tracker.follow(
-        upright,
-        sensors,
-        terrain,
-        weights,
-        tries,
-        chairs=list(chairs),
-        first_frame=first_frame,
-        progress=progress,
+    request, source = (
+        Request(sensors.fps, first_frame=first_frame),
+        Headset(sensors, weights.estimator),
     )
-    report = check(character, tracked.performance, Scene(terrain), first_frame, _LENIENCE)
-    return tracked, _with_errors(report, tracked, measure(upright)[1].size, first_frame)
+    tracker = Tracker(weights, tries, chairs, first_frame, progress)
+    clips = Clips.of(character.rest)
+    done = cast("Simulated", perform(character, clips, terrain, request, source, tracker))
+    report = check(character, done, Scene(terrain), first_frame, _LENIENCE)
+    size = leg_length(character, character.rest) / ADULT_LEG
+    return done, _with_errors(report, done.errors, size, first_frame)
 
 
-def _with_errors(report: Report, tracked: "Tracked", size: float, first_frame: int) -> Report:
-    errors = tracked.errors
+def _with_errors(report: Report, errors: Floats, size: float, first_frame: int) -> Report:
     means = f"Mean distance from the sensors: head {100 * errors[:, 0].mean():.1f} cm"
     notes = [
         means + (f", hands {100 * errors[:, 1:].mean():.1f} cm." if errors[:, 1:].size else ".")
     ]
-    if count := len(tracked.rewinds):
-        notes.append(
-            f"The simulation was rewound {count} time{'s' * (count > 1)} to get past a stumble."
-        )
     problems = list(report.problems)
     for first, stop in spells(errors[:, 0] > _ASTRAY * size):
         worst = first + int(np.argmax(errors[first:stop, 0]))

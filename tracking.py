@@ -30,16 +30,15 @@ from .core.errors import SurefootError
 from .core.recordings.reading import read_recording
 from .core.recordings.wearer import wear
 from .core.report import Report
-from .core.tracking.policy import SHIPPED, Weights
-from .core.tracking.rest import stood_up
-from .core.tracking.sensors import Sensors
-from .core.tracking.sketch import Build, measure
+from .core.simulation.policy.network import SHIPPED, Weights
+from .core.sources.headset.build import Build, measure, stood_up
+from .core.sources.headset.sensors import Sensors
 from .job import Job, Progress
 from .outputs import filling
 from .track_options import TrackOptions
 
 if TYPE_CHECKING:
-    from .core.tracking.tracker import Tracked
+    from .core.simulation.rollout import Simulated
 
 
 def track(armature: Object, *, progress: Progress | None = None, **options: Any) -> Report:
@@ -70,14 +69,14 @@ def prepare_track(armature: Object, options: TrackOptions) -> Job:
     chairs, first_frame = read_chairs(scenery), rig.scene.frame_start
     source = still_source(rig, first_frame, len(sensors))
 
-    def finish(computed: tuple["Tracked", Report]) -> Report:
+    def finish(computed: tuple["Simulated", Report]) -> Report:
         tracked, report = computed
         notes = [*sensors.notes, *report.notes]
         if export_sim:
             with filling(Path(export_sim), notes) as folder:
-                tracked.recording.export(folder)
-        result = write_result(rig, source, tracked.performance, first_frame, notes=notes)
-        report = proofed(report, rig, source, tracked.performance.clip)
+                tracked.rollout.export(folder)
+        result = write_result(rig, source, tracked, first_frame, notes=notes)
+        report = proofed(report, rig, source, tracked.clip)
         with on_first_frame():
             for chair, motion in zip(chairs, tracked.chairs, strict=True):
                 write_chair(chair, motion, first_frame)

@@ -22,8 +22,8 @@ from surefoot.bridge.shot import Shot, read_shot
 from surefoot.bridge.sizing import scale_objects, standing_height
 from surefoot.cli import leave
 from surefoot.core.motion.rotations import forward_of
-from surefoot.core.physics.rollout import Shove
-from surefoot.core.physics.simulate import Simulation, simulate
+from surefoot.core.simulation.controller.performer import Shove, simulate
+from surefoot.core.simulation.rollout import Simulated
 from surefoot.options import Options
 
 IMPULSE = 20.0  # N s
@@ -79,7 +79,7 @@ def seat(random: Random) -> Options:
 SCENES: tuple[Callable[[Random], Options], ...] = (flight, spiral, seat, flight, ramp, long_walk)
 
 
-def simulated(shot: Shot, shoves: Sequence[Shove] = ()) -> Simulation:
+def simulated(shot: Shot, shoves: Sequence[Shove] = ()) -> Simulated:
     return simulate(shot.brief.plan(), shot.brief.scene.terrain, shot.request.fps, shoves=shoves)
 
 
@@ -96,7 +96,7 @@ def count_falls(seeds: range, captures: Sequence[Path]) -> None:
             fell = "falls at frame" in str(error)
             falls, refused, outcome = falls + fell, refused + (not fell), str(error)
         else:
-            clip, figures = simulation.performance.clip, simulation.figures
+            clip, figures = simulation.clip, simulation.figures
             retries.append(figures.retries)
             outcome = (
                 f"{len(clip) / clip.fps:.0f} s, {figures.retries} retries, "
@@ -133,7 +133,7 @@ def count_recoveries() -> None:
 
 def time_a_shot() -> None:
     shot, start = demo_shot(0.173, 11, 1.2), process_time()
-    clip = simulated(shot).performance.clip
+    clip = simulated(shot).clip
     spent, seconds = process_time() - start, len(clip) / clip.fps
     print(f"{seconds:.1f} s of stairs take {spent:.2f} s of one core: {seconds / spent:.1f}x.")
 

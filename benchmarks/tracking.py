@@ -16,11 +16,9 @@ from tracking_scenes import new_parser, read_captures, trials
 from surefoot import SurefootError
 from surefoot.cli import leave
 from surefoot.cli.train import find_captures, select
-from surefoot.core.check import check
-from surefoot.core.terrain.scene import Scene
-from surefoot.core.tracking.policy import Weights
-from surefoot.core.tracking.sketch import RATE
-from surefoot.core.tracking.tracker import follow
+from surefoot.computing import follow
+from surefoot.core.simulation.policy.network import Weights
+from surefoot.core.sources.headset.build import RATE
 from surefoot.track_options import TrackOptions
 from surefoot.training.scenery import terrain_of
 from surefoot.training.takes import Take
@@ -38,9 +36,11 @@ class Figures(NamedTuple):
 
 def run(take: Take, weights: Weights, tries: int) -> Figures | None:
     """None for a failure."""
-    began, terrain, sensors = process_time(), terrain_of(take.boxes), take.sketch.sensors()
+    began, terrain, sensors = process_time(), terrain_of(take.boxes), take.keypoints.sensors()
     try:
-        tracked = follow(take.character, sensors, terrain, weights, tries, chairs=take.chairs)
+        tracked, report = follow(
+            take.character, sensors, terrain, weights, tries, take.chairs, 0, None
+        )
     except SurefootError:
         return None
     errors, seconds = tracked.errors, process_time() - began
@@ -50,7 +50,7 @@ def run(take: Take, weights: Weights, tries: int) -> Figures | None:
     return Figures(
         100 * errors[:, 0].mean(),
         100 * errors[:, 1:].mean(),
-        1000 * check(take.character, tracked.performance, Scene(terrain), 0).slide,
+        1000 * report.slide,
         np.degrees(np.arccos(min([1, *cosines]))),
         len(errors) / RATE / seconds,
     )
@@ -68,7 +68,7 @@ def main() -> None:
     captures = read_captures(select(find_captures(arguments.captures), arguments.subjects))
     weights = Weights.load(arguments.weights)
     for scene, takes in trials(captures, arguments.runs):
-        seconds = np.mean([len(take.sketch) / RATE for take in takes])
+        seconds = np.mean([len(take.keypoints) / RATE for take in takes])
         best, alone = (
             describe([run(take, weights, n) for take in takes]) for n in (TrackOptions.tries, 1)
         )

@@ -18,11 +18,11 @@ from surefoot.cli import leave
 from surefoot.cli.train import find_captures, select
 from surefoot.core.arrays import Floats, Mask
 from surefoot.core.motion.rotations import length
-from surefoot.core.tracking.control import Source, observed
-from surefoot.core.tracking.policy import Weights, act
-from surefoot.core.tracking.reference import DEVICES
-from surefoot.core.tracking.scoring import skating
-from surefoot.core.tracking.sketch import RATE
+from surefoot.core.simulation.policy.network import Weights, act
+from surefoot.core.simulation.policy.reference import WINDOW
+from surefoot.core.simulation.policy.reward import skating
+from surefoot.core.sources.headset.build import RATE
+from surefoot.core.sources.headset.keypoints import DEVICES
 from surefoot.training.curriculum import estimated, lessons_of
 from surefoot.training.lessons import Lesson, make_lesson
 from surefoot.training.ppo import Learner
@@ -41,7 +41,7 @@ SAME_POSE = 0.05  # m
 @dataclass(frozen=True)
 class Variant:
     name: str
-    hidden: Source | None = None
+    hidden: str | None = None
     contact: bool = True
     shaken: bool = True
     hands: bool = True
@@ -62,11 +62,15 @@ VARIANTS = (
 class AblatedTask(TrackingTask):
     def __init__(self, lessons: Sequence[Lesson], variant: Variant, seed: int) -> None:
         super().__init__(lessons, seed)
-        self.shown = ~observed(variant.hidden) if variant.hidden else np.True_
         self.contact_weight *= variant.contact
-
-    def observe(self) -> Floats:
-        return super().observe() * self.shown
+        seen = self.reference
+        if variant.hidden == "scene":
+            seen.tiles.heights[:] = -np.inf
+        elif variant.hidden == "future":
+            for track in (seen.window, seen.gazes):
+                track[:, WINDOW > 0] = track[:, WINDOW == 0]
+            seen.moves[:, 1:], seen.support[:, 1:] = 0, seen.support[:, :1]
+            seen.headings[:] = seen.frames[:, :1]
 
 
 def trained(lessons: Sequence[Lesson], variant: Variant, total: float) -> Network:
@@ -92,7 +96,7 @@ def blinded(take: Take, sighted: Lesson, estimator: Network) -> Lesson:
 def measured(policy: Network, variant: Variant, takes: list[Take], lessons: list[Lesson]) -> str:
     """Errors are from the takes' own heads and wrists, whether the system saw those or not."""
     used = [take for take, lesson in zip(takes, lessons, strict=True) if len(lesson.starts)]
-    truth = np.vstack([t.sketch.points[:, DEVICES] / t.sketch.build.size for t in used])
+    truth = np.vstack([t.keypoints.points[:, DEVICES] / t.keypoints.build.size for t in used])
     task, falls, figures = AblatedTask(lessons, variant, 0), [], []
     speeds, ages = [task.state.velocities.copy()] * 2, np.zeros(len(task.rows))
     for _ in range(FRAMES):
@@ -102,7 +106,7 @@ def measured(policy: Network, variant: Variant, takes: list[Take], lessons: list
         speeds = [*speeds[-2:], state.velocities.copy()]
         errors = 100 * length(truth[task.rows] - state.points[:, DEVICES])
         jerk = length(np.diff(speeds, 2, axis=0)[0]).mean(1) * RATE**2 / 1000
-        skate = 100 * skating(task.reference, task.rows, state)
+        skate = 100 * skating(task.reference[task.rows], state)
         figures.append(
             np.column_stack([errors[:, 0], errors[:, 1:].mean(1), jerk, skate])[ages > 2]
         )

@@ -6,7 +6,6 @@ The policy is given the whole planned motion, not only its head and wrists.
 """
 
 from argparse import ArgumentParser
-from dataclasses import replace
 from pathlib import Path
 from time import process_time
 
@@ -20,36 +19,19 @@ from surefoot.cli import leave
 from surefoot.core.check import check
 from surefoot.core.motion.rotations import length
 from surefoot.core.performance import Performance
-from surefoot.core.pipeline import perform
-from surefoot.core.tracking.policy import Weights
-from surefoot.core.tracking.sketch import measure
-from surefoot.core.tracking.tracker import follow
+from surefoot.core.simulation.policy.network import Weights
+from surefoot.core.simulation.policy.performer import Tracker
+from surefoot.core.solve.solver import solve
 from surefoot.track_options import TrackOptions
-from surefoot.training.takes import sketch_of
-
-Outcome = tuple[Performance, float]  # And the joints' mean distance from the plan.
 
 
-def by_controller(shot: Shot) -> Outcome:
-    simulation = simulated(shot)
-    return simulation.performance, simulation.figures.mean_distance
+def by_policy(shot: Shot) -> Performance:
+    tracker = Tracker(Weights.load(), TrackOptions.tries)
+    return tracker(shot.brief.plan(), shot.brief.scene.terrain, shot.request.fps)
 
 
-def by_policy(shot: Shot) -> Outcome:
-    character = shot.rig.character
-    request = replace(shot.request, fps=measure(character)[1].rate)
-    plan = perform(character, shot.brief.clips, shot.brief.scene.terrain, request)
-    sketch = sketch_of(character, plan.soles, plan.clip)
-    tracked = follow(
-        character,
-        sketch.sensors(),
-        shot.brief.scene.terrain,
-        Weights.load(),
-        TrackOptions.tries,
-        known=sketch,
-    )
-    result = tracked.performance
-    return result, float(length(result.clip.positions - plan.clip.positions).mean())
+def by_controller(shot: Shot) -> Performance:
+    return simulated(shot)
 
 
 def main() -> None:
@@ -66,10 +48,13 @@ def main() -> None:
             bpy.context.view_layer.update()
             shot, began = read_shot(armature, options), process_time()
             try:
-                result, distance = method(shot)
+                result = method(shot)
             except SurefootError:
                 continue
             pace = len(result.clip) / result.clip.fps / (process_time() - began)
+            plan = solve(shot.brief.plan(), shot.brief.scene.terrain, shot.request.fps).clip
+            frames = min(len(plan), len(result.clip))
+            distance = length(result.clip.positions[:frames] - plan.positions[:frames]).mean()
             report = check(shot.rig.character, result, shot.brief.scene, 0)
             figures.append([100 * distance, 1000 * report.slide, 1000 * report.sink, pace])
         means = "{:.1f} cm from the plan, slide {:.0f} mm, sink {:.0f} mm, {:.1f}x real time"

@@ -12,8 +12,8 @@ import numpy as np
 from surefoot.cli.train import read_capture
 from surefoot.core.request import Path as Line
 from surefoot.core.request import Request, Stop
-from surefoot.core.tracking.policy import SHIPPED
-from surefoot.core.tracking.sketch import RATE
+from surefoot.core.simulation.policy.network import SHIPPED
+from surefoot.core.sources.headset.build import RATE
 from surefoot.training.bakes import bake, chair, is_plain_walk, squared
 from surefoot.training.furniture import in_office_chair
 from surefoot.training.scenery import Box
@@ -82,7 +82,7 @@ def trials(captures: list[Capture], runs: int) -> Iterator[tuple[str, list[Take]
     walks = [squared(capture) for capture in captures if is_plain_walk(capture)]
     for name, scene in SCENES.items():
         takes = (scene(walks[n % len(walks)], np.random.default_rng(n)) for n in range(runs))
-        yield name, [replace(take, sketch=take.sketch[:FRAMES]) for take in takes]
+        yield name, [replace(take, keypoints=take.keypoints[:FRAMES]) for take in takes]
     yield "captures", [furnish(take_of(each), np.random.default_rng(0)) for each in captures]
 
 

@@ -13,7 +13,7 @@ from time import perf_counter
 import numpy as np
 import torch
 
-from surefoot.core.tracking.policy import Weights
+from surefoot.core.simulation.policy.network import Weights
 from surefoot.training.captures import unpack
 from surefoot.training.ppo import Learner
 from surefoot.training.rollouts import Simulators

@@ -11,9 +11,9 @@ from bpy.types import Object
 from ..core.arrays import Floats
 from ..core.errors import SurefootError
 from ..core.rigging.matrices import invert, rigid, rotation_of
-from ..core.tracking import MOBILITIES, MOBILITY
-from ..core.tracking.chairs import Chair
-from ..core.tracking.sensors import Sensors
+from ..core.simulation import MOBILITIES, MOBILITY
+from ..core.simulation.chairs import Chair
+from ..core.sources.headset.sensors import Sensors
 from .animation import Source
 from .animation.actions import assign, number_of, slot_for, value_of
 from .animation.channels import Channels

@@ -170,7 +170,7 @@ def _read_shot(armature: Object, options: Options) -> Shot:
     if approved:
         joining = brief.source if kept else partial(follow_around, approved.locks)
         brief = replace(brief, source=joining, locks=approved.locks)
-    source = replace(source, keep_timing=kept and not (options.retime or options.physics))
+    source = replace(source, keep_timing=kept and not options.retime)
     source = replace(source, others=tuple(others.values()))
     notes = (*_unused(options, edits), *_lost(source))
     kept_over = locked, approved, polish_events(armature, options.bones)

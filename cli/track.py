@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
-from ..core.tracking import MOBILITIES, MOBILITY
+from ..core.simulation import MOBILITIES, MOBILITY
 from ..track_options import TRACK_OPTIONS
 
 if TYPE_CHECKING:

@@ -1,4 +1,9 @@
-"""A source makes a plan, and a performer performs it."""
+"""A source makes a plan, and a performer performs it. Any source goes with any performer.
+
+sources.route.follow_route    --+               +-- solve.solver.solve
+sources.kept_timing.keep_timing +-> MotionPlan -+-- simulation.controller.performer.simulate
+sources.headset.source.Headset -+               +-- simulation.policy.performer.Tracker
+"""
 
 from collections.abc import Callable
 from dataclasses import replace

@@ -1,6 +1,6 @@
 """The one thing that every source makes, and every performer takes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol
@@ -54,6 +54,8 @@ class MotionPlan:
     on its contact. `fidelity` falls from 1 to 0 where the guide's knees are not to be trusted.
     `acting` rises to 1 where the body is at something other than getting about, such as sitting.
     `foot_lift` scales the clearance in a swing, and `size` is the leg's length.
+    If it `keeps_time`, no performer may slow it. A source that is unsure offers `hypotheses`: other
+    plans of the same length, for the spots where this one cannot be performed.
 
     `mix`, `root`, `heading`, `notes` and `surfaces` are as in a `Performance`.
     """
@@ -75,6 +77,8 @@ class MotionPlan:
     notes: tuple[str, ...] = ()
     surfaces: tuple[Surface, ...] = ()
     trace: Trace | None = None
+    keeps_time: bool = False
+    hypotheses: tuple[Callable[[], "MotionPlan"], ...] = ()
 
     def granted(self, terrain: Terrain) -> Clip:
         """The guide, as its goals bend it."""

@@ -1,10 +1,6 @@
 """What a bake tells the artist."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from .physics.figures import Figures
 
 
 @dataclass(frozen=True)
@@ -49,6 +45,32 @@ class LoopFigures:
 
 
 @dataclass(frozen=True)
+class Figures:
+    """What physics adds to a report, in kg, N m, N and metres. docs/physics.md describes each."""
+
+    mass: float
+    peak_torques: dict[str, float]
+    peak_ground_force: float
+    mean_ground_force: float
+    mean_distance: float
+    peak_distance: float
+    care: float = 0.0
+    retries: int = 0
+
+    def notes(self) -> list[str]:
+        joint, torque = max(self.peak_torques.items(), key=lambda each: each[1])
+        notes = [
+            f"Simulated at {self.mass:.0f} kg, {100 * self.mean_distance:.1f} cm from the plan "
+            f"on average. Peaks: {torque:.0f} N m at the {joint.replace('_', ' ')}, "
+            f"{self.peak_ground_force:.0f} N on the ground."
+        ]
+        if self.retries:
+            change = "more slowly, and on flat feet" if self.care == 1 else "on flat feet"
+            notes.append(f"The body fell at the first try, and was then made to walk {change}.")
+        return notes
+
+
+@dataclass(frozen=True)
 class Report:
     """Figures measured on the result, in metres, and what was decided on the artist's behalf."""
 
@@ -60,7 +82,7 @@ class Report:
     problems: tuple[Problem, ...] = ()
     notes: tuple[str, ...] = ()
     action: str = ""
-    physics: "Figures | None" = None
+    physics: Figures | None = None
     footfalls: tuple[Footfall, ...] = ()
     loop: LoopFigures | None = None
 

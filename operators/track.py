@@ -5,7 +5,7 @@ from bpy import props
 from bpy.types import Context, Menu, Object, Operator, PropertyGroup
 from bpy_extras.io_utils import ImportHelper
 
-from ..core.tracking import MOBILITY
+from ..core.simulation import MOBILITY
 from ..job import Job
 from ..track_options import READING, SENSORS, TRACK_OPTIONS, TrackOptions
 from .properties import option_property, value_of

@@ -2,7 +2,7 @@
 
 from bpy.types import Context
 
-from ..core.tracking import MOBILITY
+from ..core.simulation import MOBILITY
 from ..operators.track import FIELDS, MOBILITIES
 from .sidebar import CharacterPanel, fields, form
 

@@ -14,10 +14,11 @@ import surefoot
 from surefoot import SurefootError, demo
 from surefoot.bridge.rig import read_rig
 from surefoot.bridge.shot import read_shot
-from surefoot.core.physics import rollout
-from surefoot.core.physics import simulate as simulating
-from surefoot.core.physics.rollout import Shove
-from surefoot.core.physics.simulate import simulate
+from surefoot.core.kinematics.sole import measure_soles
+from surefoot.core.simulation.controller import performer
+from surefoot.core.simulation.controller.performer import Shove, simulate
+from surefoot.core.simulation.humanoid import build_humanoid
+from surefoot.core.simulation.posing import to_clip, to_qpos
 from surefoot.core.solve.solver import solve
 from surefoot.options import Options
 
@@ -102,31 +103,31 @@ def test_the_rump_rests_on_the_seat_whichever_bone_carries_it(walker, owner):
 
 def test_the_same_input_gives_the_same_bits(flat):
     first, second = simulate(*flat), simulate(*flat)
-    assert first.recording.xml == second.recording.xml
-    assert np.array_equal(first.recording.ctrl, second.recording.ctrl)
-    assert np.array_equal(first.performance.clip.positions, second.performance.clip.positions)
+    assert first.rollout.xml == second.rollout.xml
+    assert np.array_equal(first.rollout.ctrl, second.rollout.ctrl)
+    assert np.array_equal(first.clip.positions, second.clip.positions)
 
 
 @pytest.mark.parametrize("way", [(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0)])
 def test_a_shove_is_felt_and_recovered_from(flat, way):
     simulation = simulate(*flat, shoves=[Shove(0.6, 20.0 * np.array(way))])
     planned = solve(*flat).clip.positions[:, 0]
-    astray = np.linalg.norm(simulation.performance.clip.positions[:, 0] - planned, axis=1)
+    astray = np.linalg.norm(simulation.clip.positions[:, 0] - planned, axis=1)
     assert simulation.figures.retries == 0
     assert astray.max() > 0.015
     assert astray[-1] < 0.05
 
 
 def spoil_first_try(monkeypatch, spoil):
-    careful = simulating.careful
+    careful = performer.careful
 
-    def spoiled(plan, terrain, care):
-        performance = careful(plan, terrain, care)
-        if care == 0:
+    def spoiled(plan, terrain, flat_from, speed):
+        performance = careful(plan, terrain, flat_from, speed)
+        if flat_from == np.inf:
             spoil(performance.clip)
         return performance
 
-    monkeypatch.setattr(simulating, "careful", spoiled)
+    monkeypatch.setattr(performer, "careful", spoiled)
 
 
 def test_a_fall_is_retried_with_more_care(flat, monkeypatch):
@@ -140,24 +141,26 @@ def test_a_fall_is_retried_with_more_care(flat, monkeypatch):
     assert "on flat feet" in figures.notes()[-1]
 
 
-def test_a_late_fall_is_taken_up_from_an_earlier_state(walker, tmp_path, monkeypatch):
+def test_a_late_fall_changes_only_the_steps_near_it(walker, tmp_path, monkeypatch):
     demo.add_floor()
     path = demo.add_path(np.array([(0, 0, 0), (0, 10, 0)]))
     bpy.context.view_layer.update()
     shot = read_shot(walker, Options(path=path))
-    character, shares = shot.rig.character, []
+    character = shot.rig.character
 
     def climb_into_the_air(clip):
         late = clip.positions[round(6 * clip.fps) :]
         late[..., 2] += np.arange(len(late))[:, None] / clip.fps
 
+    unspoiled = simulate(shot.brief.plan(), shot.brief.scene.terrain, 30.0)
     spoil_first_try(monkeypatch, climb_into_the_air)
-    simulation = simulate(shot.brief.plan(), shot.brief.scene.terrain, 30.0, shares.append)
+    simulation = simulate(shot.brief.plan(), shot.brief.scene.terrain, 30.0)
     assert simulation.figures.retries == 1
     assert simulation.figures.mean_distance < 0.03
-    assert min(shares[np.diff(shares).argmin() :]) > 0.1
-    simulation.export(tmp_path)
-    head = simulation.performance.clip.positions[:, character.head]
+    changes = np.abs(simulation.clip.positions - unspoiled.clip.positions).max((1, 2))
+    assert changes[: 2 * 30].max() < 0.002 < changes[6 * 30 :].max()
+    simulation.rollout.export(tmp_path)
+    head = simulation.clip.positions[:, character.head]
     assert np.abs(replay(tmp_path, ["head"])[:, 0] - head).max() < 1e-3
 
 
@@ -169,13 +172,48 @@ def test_feet_that_do_not_bend_climb_too():
     assert play(walker).end[2] == pytest.approx(stairs.route[-1, 2], abs=SINK)
 
 
-def test_a_fall_names_its_frame(flat):
-    with pytest.raises(SurefootError, match=r"falls at frame 1[23]\d, near .*: it"):
-        simulate(*flat, first_frame=101, shoves=[Shove(0.7, np.array([400.0, 0, 0]))])
+@pytest.mark.parametrize("fps", [24, 25])
+def test_kept_timing_keeps_its_frames(scene, fps):
+    scene.render.fps, walker = fps, demo.add_character()
+    demo.add_walk(walker, strides=2)
+    demo.add_floor()
+    demo.add_box((-1, 1.2, 0), (1, 9, 0.06))
+    hips = joint_tracks(walker, ["hips"])[:, 0]
+    report = surefoot.bake(walker, keep_timing=True, physics=True)
+    assert (report.frame_start, report.frame_end) == (1, len(hips))
+    assert np.abs(joint_tracks(walker, ["hips"])[:, 0] - hips)[:, :2].max() < 0.1
+    result = play(walker)
+    assert result.end[2] == pytest.approx(0.06, abs=SINK) and result.slide < SLIDE
+
+
+def body_and_walk(**build):
+    armature = demo.add_character(**build)
+    demo.add_walk(armature)
+    demo.add_floor()
+    shot = read_shot(armature, Options())
+    character = shot.rig.character
+    return build_humanoid(
+        character,
+        measure_soles(character, shot.brief.clips.source.clip),
+        shot.brief.clips.source.clip,
+    ), shot.brief.clips.source.clip
+
+
+@pytest.mark.parametrize(
+    ("build", "links", "hinges"),
+    [({}, 18, 33), ({"toes": False}, 16, 31), ({"skin": False}, 18, 33)],
+)
+def test_a_walk_survives_the_body(build, links, hinges):
+    body, walk = body_and_walk(**build)
+    assert (len(body.links), len(body.hinges)) == (links, hinges)
+    back = to_clip(body, to_qpos(body, walk), walk.fps, walk)
+    errors = np.linalg.norm(back.positions - walk.positions, axis=2)
+    assert errors[:, [leg.foot for leg in body.character.legs]].max() < 1e-3
+    assert errors.max() < 0.02
 
 
 def test_a_fall_leaves_the_file_as_it_was(walker, path, monkeypatch):
-    monkeypatch.setattr(rollout.Controller, "torques", lambda *_: None)
+    monkeypatch.setattr(performer.Controller, "torques", lambda *_: None)
     before = file_state()
     with pytest.raises(SurefootError, match="falls at frame"):
         surefoot.bake(walker, path=path, physics=True)

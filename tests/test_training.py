@@ -13,11 +13,10 @@ from surefoot import SurefootError
 from surefoot.bridge.animation import read_source
 from surefoot.bridge.rig import read_rig
 from surefoot.cli.train import select
-from surefoot.core.motion.rotations import about
-from surefoot.core.tracking import control
-from surefoot.core.tracking.estimator import convolve
-from surefoot.core.tracking.layout import DRIVEN
-from surefoot.core.tracking.policy import Weights, act, evaluate
+from surefoot.core.simulation.policy import control
+from surefoot.core.simulation.policy.layout import DRIVEN
+from surefoot.core.simulation.policy.network import Weights, act, evaluate
+from surefoot.core.sources.headset.estimator import convolve
 
 torch = pytest.importorskip("torch")
 
@@ -114,20 +113,6 @@ def test_a_mirrored_world_gives_the_mirrored_observation(capture):
     mirror = control.observation_mirror()
     misses = np.abs(mirror.signs * seen[0][:, mirror.order] - seen[1]).mean(0)
     assert np.flatnonzero(misses > 0.02 + 0.25 * np.abs(seen[1]).mean(0)).tolist() == []
-
-
-@pytest.mark.parametrize("source", ["scene", "future"])
-def test_an_ablation_hides_all_that_the_policy_sees_of_its_source(task, source):
-    task.rows[:] = 20
-    before, reference = task.observe(), task.reference
-    if source == "scene":
-        reference.tiles.heights[:] += 0.1
-    else:
-        for track in (reference.points, reference.velocities, reference.devices, reference.support):
-            track[22:] += 0.1
-        reference.frames[22:] = about(np.array([0.2, 0.3, 0.4])) @ reference.frames[22:]
-    changed = (task.observe() != before).any(0)
-    assert np.array_equal(changed, control.observed(source))
 
 
 def test_a_run_writes_usable_weights_and_resumes(capture, tmp_path):

@@ -11,9 +11,9 @@ from ..core.motion.pose import pelvis, turn
 from ..core.motion.rotations import about_z, forward_of, heading_of, length
 from ..core.pipeline import perform
 from ..core.request import Clips, Path, Request, Stop
-from ..core.tracking.sketch import RATE
+from ..core.sources.headset.build import RATE
 from .scenery import Box, terrain_of
-from .takes import Capture, Take, sketch_of
+from .takes import Capture, Take, keypoints_of
 
 BAKED = " baked"  # Ends the name of such a take.
 _TRIES = 3  # For each take that is wanted.
@@ -30,8 +30,8 @@ def is_plain_walk(capture: Capture) -> bool:
 def bake(walk: Capture, boxes: Sequence[Box], request: Request) -> Take:
     """The walk, started at the origin along +Y, fitted to the boxes."""
     performance = perform(walk.character, Clips.of(walk.clip), terrain_of(boxes), request)
-    sketch = sketch_of(walk.character, performance.soles, performance.clip)
-    return Take(walk.name + BAKED, walk.character, performance.soles, sketch, tuple(boxes))
+    keypoints = keypoints_of(walk.character, performance.soles, performance.clip)
+    return Take(walk.name + BAKED, walk.character, performance.soles, keypoints, tuple(boxes))
 
 
 def squared(walk: Capture) -> Capture:

@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.tracking.estimator import estimate
-from ..core.tracking.sketch import RATE, SEATED
+from ..core.sources.headset.build import RATE
+from ..core.sources.headset.estimator import estimate
+from ..core.sources.headset.keypoints import SEATED
 from .bakes import BAKED
 from .furniture import cluttered, in_office_chair, obstructed
 from .lessons import Lesson, make_lesson
@@ -44,22 +45,22 @@ def lessons_of(
 
 def estimated(take: Take, estimator: Mapping[str, Floats], hands: bool) -> Take:
     """As the estimator reads it from the headset, and from the controllers if `hands`."""
-    sensors, build = take.sketch.sensors(hands=hands), take.sketch.build
-    return replace(take, sketch=estimate(estimator, sensors, build, terrain_of(take.boxes)))
+    sensors, build = take.keypoints.sensors(hands=hands), take.keypoints.build
+    return replace(take, keypoints=estimate(estimator, sensors, build, terrain_of(take.boxes)))
 
 
 def _varied(take: Take, random: np.random.Generator) -> Take:
     take = take if take.boxes else redirected(furnish(take, random), random)
-    on_a_chair = take.name.endswith(BAKED) and take.sketch.support[:, SEATED].any()
+    on_a_chair = take.name.endswith(BAKED) and take.keypoints.support[:, SEATED].any()
     if on_a_chair and len(take.boxes) > 1 and random.random() < _MOVING_CHAIR:
         mobility = str(random.choice(list(_FURTHEST)))
         take = in_office_chair(take, mobility, random.uniform(0.3, 1) * _FURTHEST[mobility])
     elif not take.boxes and random.random() < _OBSTRUCTED:
         take = obstructed(take, random)
     take = cluttered(retimed(take, random.uniform(0.85, 1.15)), random, 2)
-    return replace(take, sketch=restless(take.sketch, random))
+    return replace(take, keypoints=restless(take.keypoints, random))
 
 
 def _excerpt(take: Take, random: np.random.Generator) -> Take:
-    first = random.integers(max(len(take.sketch) - _LONGEST, 0) + 1)
-    return replace(take, sketch=take.sketch[first : first + _LONGEST])
+    first = random.integers(max(len(take.keypoints) - _LONGEST, 0) + 1)
+    return replace(take, keypoints=take.keypoints[first : first + _LONGEST])

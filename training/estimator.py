@@ -11,8 +11,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ..core.arrays import Floats
-from ..core.tracking.estimator import DILATIONS, OUTPUTS
-from ..core.tracking.sketch import FEET, HANDS, HEAD, PELVIS, POINTS, RATE
+from ..core.sources.headset.build import RATE
+from ..core.sources.headset.estimator import DILATIONS, OUTPUTS
+from ..core.sources.headset.keypoints import FEET, HANDS, HEAD, PELVIS, POINTS
 from .checkpoints import load_state, save_state
 from .examples import Examples, example
 from .gradients import Gradients
@@ -29,7 +30,7 @@ _STEPS_A_CHECKPOINT = 250
 
 
 class Estimator(nn.Module):
-    """The twin of `core.tracking.estimator.convolve`, for batches of padded crops."""
+    """The twin of `core.simulation.policy.estimator.convolve`, for batches of padded crops."""
 
     def __init__(self, inputs: int) -> None:
         super().__init__()

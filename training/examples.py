@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.tracking.estimator import View, encode, features
+from ..core.sources.headset.estimator import View, encode, features
 from .furniture import cluttered
 from .scenery import terrain_of
 from .takes import Take, furnish
@@ -26,7 +26,7 @@ class Examples:
         self._takes, self._random = takes, np.random.default_rng([*seed, self._number])
         self._examples = [example(take, self._random) for take in takes]
         # By the root of its length, or a few long takes would crowd out the many short walks.
-        weights = np.sqrt([len(take.sketch) for take in takes])
+        weights = np.sqrt([len(take.keypoints) for take in takes])
         self._chances = weights / weights.sum()
 
     def batch(self, size: int) -> tuple[Floats, Floats]:
@@ -48,9 +48,9 @@ def example(take: Take, random: np.random.Generator) -> Floats:
     take = take if take.boxes else redirected(furnish(take, random), random)
     take = cluttered(retimed(take, np.exp(random.uniform(-0.22, 0.22))), random, 3)
     take = mirrored(take) if random.random() < 0.5 else take
-    sketch = restless(reproportioned(take.sketch, random), random)
-    sensors = sketch.sensors(hands=random.random() > _HEADSET_ONLY)
-    view = View.of(sensors, sketch.build)
-    inputs = features(sensors, sketch.build, terrain_of(take.boxes), view)
+    keypoints = restless(reproportioned(take.keypoints, random), random)
+    sensors = keypoints.sensors(hands=random.random() > _HEADSET_ONLY)
+    view = View.of(sensors, keypoints.build)
+    inputs = features(sensors, keypoints.build, terrain_of(take.boxes), view)
     pose = [view.origin, view.axes.reshape(-1, 9)]
-    return np.hstack([inputs, encode(sketch, view), *pose], dtype=np.float32)
+    return np.hstack([inputs, encode(keypoints, view), *pose], dtype=np.float32)

@@ -6,8 +6,9 @@ import numpy as np
 
 from ..core.motion.rotations import about_x, about_z, heading_of, inverse, length
 from ..core.motion.signals import smooth
-from ..core.tracking.chairs import Chair
-from ..core.tracking.sketch import CHEST, HEAD, PELVIS, RATE, SEATED, UPPER_BODY
+from ..core.simulation.chairs import Chair
+from ..core.sources.headset.build import RATE
+from ..core.sources.headset.keypoints import CHEST, HEAD, PELVIS, SEATED, UPPER_BODY
 from .scenery import Box
 from .takes import Take
 
@@ -19,7 +20,7 @@ _TO_AND_FRO = 6.0
 
 def cluttered(take: Take, random: np.random.Generator, count: int) -> Take:
     """With up to `count` boxes near the route, which the performer does not touch."""
-    points, boxes = take.sketch.points, list(take.boxes)
+    points, boxes = take.keypoints.points, list(take.boxes)
     for _ in range(count):
         centre = points[random.integers(len(points)), PELVIS, :2] + random.normal(0, 0.5, 2)
         box = Box(
@@ -32,7 +33,7 @@ def cluttered(take: Take, random: np.random.Generator, count: int) -> Take:
 
 def obstructed(take: Take, random: np.random.Generator) -> Take:
     """With low boxes across the route, where the performer's floor was bare."""
-    hips, boxes = take.sketch.points[:, PELVIS], list(take.boxes)
+    hips, boxes = take.keypoints.points[:, PELVIS], list(take.boxes)
     steps = np.diff(hips, axis=0)
     travel = np.cumsum(length(steps[:, :2]))
     for distance in np.arange(random.uniform(1, 1.6), travel[-1] - 0.6, _BETWEEN_OBSTACLES):
@@ -48,24 +49,24 @@ def in_office_chair(take: Take, mobility: str, angle: float) -> Take:
 
     Once seated, the performer leans back by `angle`, or turns that far from side to side.
     """
-    sketch, (seat, back, *others) = take.sketch, take.boxes
+    keypoints, (seat, back, *others) = take.keypoints, take.boxes
     underside = seat.top - _CUSHION
     post = replace(seat, extent=np.full(2, _POST), top=underside)
     boxes = (replace(seat, bottom=underside), replace(back, bottom=underside + _CUSHION), post)
 
-    settled = smooth((smooth(sketch.support[:, SEATED], RATE / 3) > 0.95) * 1.0, RATE / 3)
+    settled = smooth((smooth(keypoints.support[:, SEATED], RATE / 3) > 0.95) * 1.0, RATE / 3)
     phase = np.cumsum(settled) / RATE * 2 * np.pi / _TO_AND_FRO
     own = (
         about_x(angle * settled) if mobility == "tilt" else about_z(angle * settled * np.sin(phase))
     )
-    facing = about_z(heading_of(sketch.frames[:, PELVIS, :, 1]))
-    turn, hips = facing @ own @ inverse(facing), sketch.points[:, [PELVIS]]
-    points, frames, trunk = sketch.points.copy(), sketch.frames.copy(), [PELVIS, HEAD, CHEST]
+    facing = about_z(heading_of(keypoints.frames[:, PELVIS, :, 1]))
+    turn, hips = facing @ own @ inverse(facing), keypoints.points[:, [PELVIS]]
+    points, frames, trunk = keypoints.points.copy(), keypoints.frames.copy(), [PELVIS, HEAD, CHEST]
     points[:, UPPER_BODY] = hips + (points[:, UPPER_BODY] - hips) @ inverse(turn)
     frames[:, trunk] = turn[:, None] @ frames[:, trunk]
     return replace(
         take,
-        sketch=replace(sketch, points=points, frames=frames),
+        keypoints=replace(keypoints, points=points, frames=frames),
         boxes=(*boxes, *others),
         chairs=(Chair("Chair", (1, 2), mobility),),
     )

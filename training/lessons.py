@@ -6,11 +6,13 @@ import mujoco
 import numpy as np
 
 from ..core.arrays import Floats, Indices, Mask
-from ..core.physics.body import Body, build_body
-from ..core.tracking.layout import TOUCHERS
-from ..core.tracking.reference import Reference, make_reference, pose_on, velocities_of
-from ..core.tracking.simulation import build_model
-from ..core.tracking.sketch import RATE
+from ..core.simulation.humanoid import Humanoid, build_humanoid
+from ..core.simulation.policy.batch import build_model
+from ..core.simulation.policy.layout import TOUCHERS
+from ..core.simulation.policy.reference import Reference, reference_of
+from ..core.simulation.posing import velocities
+from ..core.sources.headset.build import RATE
+from ..core.sources.headset.source import plan_of
 from .scenery import terrain_of
 from .takes import Take
 
@@ -24,7 +26,7 @@ class Lesson:
     """`contacts` (frames, touchers) labels the reference. Episodes begin on one of `starts`."""
 
     name: str
-    body: Body
+    body: Humanoid
     xml: str
     reference: Reference
     qpos: Floats
@@ -35,11 +37,12 @@ class Lesson:
 
 def make_lesson(take: Take, random: np.random.Generator | None) -> Lesson:
     """With `random`, the boxes are shaken after the motion has been fitted to them."""
-    body = build_body(take.character, take.soles, take.character.rest)
+    body = build_humanoid(take.character, take.soles, take.character.rest)
     terrain = terrain_of(take.boxes)
-    sketch, qpos = pose_on(body, take.sketch, terrain)
-    visited = sketch.points[::5].reshape(-1, 3)
-    xml = build_model(body, terrain, visited, 1)
+    plan = plan_of(take.character, take.soles, take.keypoints, terrain)
+    reference, qpos = reference_of(body, plan, terrain)
+    visited = reference.points[::5].reshape(-1, 3)
+    xml = build_model(body, terrain, visited)
     gaps = _gaps(body, xml, qpos)
     nearest = [
         gaps[:, [i for i, link in enumerate(body.links) if link.name in group]].min(1)
@@ -50,17 +53,16 @@ def make_lesson(take: Take, random: np.random.Generator | None) -> Lesson:
     ]
     if random and take.boxes:
         terrain = terrain_of([box.shaken(random) for box in take.boxes])
-        xml = build_model(body, terrain, visited, 1)
+        xml = build_model(body, terrain, visited)
         gaps = _gaps(body, xml, qpos)
     if take.chairs:
-        xml = build_model(body, terrain, visited, 1, take.chairs)
+        xml = build_model(body, terrain, visited, take.chairs)
     starts = np.flatnonzero(gaps[:-_SHORTEST].min(1) > -_BURIED)
-    reference = make_reference(body, sketch, qpos, terrain)
-    qvel = velocities_of(body, qpos, RATE)
+    qvel = velocities(qpos, RATE)
     return Lesson(take.name, body, xml, reference, qpos, qvel, contacts, starts)
 
 
-def _gaps(body: Body, xml: str, qpos: Floats) -> Floats:
+def _gaps(body: Humanoid, xml: str, qpos: Floats) -> Floats:
     """Each link's distance from the scene on each frame, by MuJoCo's collision detection."""
     spec = mujoco.MjSpec.from_string(xml)
     for geom in spec.worldbody.geoms:

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ..core.arrays import Floats
-from ..core.tracking.policy import Mirror
+from ..core.simulation.policy.network import Mirror
 
 HIDDEN = (256, 256)
 # Rows as in `control.reflexes`. A swinging foot starts out stepping the way that the body falls,
@@ -51,7 +51,7 @@ class _MirroredLinear(nn.Module):
 
 
 class MirroredNetwork(nn.Module):
-    """The twin of `core.tracking.policy.evaluate`. Mirrored inputs give mirrored outputs."""
+    """The twin of `policy.network.evaluate`. Mirrored inputs give mirrored outputs."""
 
     def __init__(self, inputs: Mirror, outputs: Mirror, last_gain: float) -> None:
         super().__init__()
@@ -79,7 +79,7 @@ class MirroredNetwork(nn.Module):
 
 
 class Actor(nn.Module):
-    """The twin of `core.tracking.policy.act`."""
+    """The twin of `policy.network.act`."""
 
     def __init__(self, inputs: Mirror, outputs: Mirror) -> None:
         super().__init__()

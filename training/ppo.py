@@ -7,8 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..core.tracking import control
-from ..core.tracking.policy import Mirror
+from ..core.simulation.policy import control
+from ..core.simulation.policy.network import Mirror
 from .gradients import Gradients
 from .networks import Actor, MirroredNetwork
 from .rollouts import Experience

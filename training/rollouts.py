@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.tracking import control
-from ..core.tracking.layout import DRIVEN, LEGS
-from ..core.tracking.policy import act, evaluate
+from ..core.simulation.policy import control
+from ..core.simulation.policy.layout import DRIVEN, LEGS
+from ..core.simulation.policy.network import act, evaluate
 from .curriculum import lessons_of
 from .takes import Take
 from .task import EPISODES, TrackingTask
@@ -78,7 +78,7 @@ class Simulators(Workers):
             *(each.values.reshape(-1, *each.values.shape[2:]) for each in shared)
         )
         # Dealt out by length, there and back, so that each gets as much motion as the next.
-        order = sorted(range(len(takes)), key=lambda number: len(takes[number].sketch))
+        order = sorted(range(len(takes)), key=lambda number: len(takes[number].keypoints))
         order = [order[n % len(order)] for n in range(max(len(order), count))]
         hands = [
             order[n :: 2 * count] + order[2 * count - 1 - n :: 2 * count] for n in range(count)

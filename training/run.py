@@ -10,7 +10,7 @@ import torch
 
 from ..core.arrays import Floats
 from ..core.errors import SurefootError
-from ..core.tracking.policy import Weights
+from ..core.simulation.policy.network import Weights
 from .bakes import BAKED, random_bakes
 from .checkpoints import load_arrays, load_state, save_arrays, save_state
 from .estimator import train_estimator
@@ -51,7 +51,7 @@ def train(captures: Sequence[Capture], folder: Path, plan: Plan) -> Iterator[str
     random = np.random.default_rng(plan.seed)
     takes = takes_of(captures, plan.bakes, random)
     baked = sum(take.name.endswith(BAKED) for take in takes)
-    minutes = sum(len(take.sketch) / take.sketch.build.rate for take in takes) / 60
+    minutes = sum(len(take.keypoints) / take.keypoints.build.rate for take in takes) / 60
     yield f"{len(takes) - baked} captures and {baked} bakes: {minutes:.1f} minutes"
 
     folder.mkdir(parents=True, exist_ok=True)

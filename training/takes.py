@@ -5,32 +5,31 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..core.arrays import Floats, Mask
+from ..core.contacts.detection import debounce, holds_still
 from ..core.errors import SurefootError
 from ..core.kinematics.sole import Sole, measure_soles
 from ..core.motion.character import ADULT_LEG, HIPS, Character, Skin
 from ..core.motion.clip import Clip
-from ..core.motion.pose import facing, leg_length, pelvis
+from ..core.motion.pose import leg_length
 from ..core.motion.retime import remix, sampling
 from ..core.motion.rotations import (
     UP,
-    about_z,
     between,
     forward_of,
     heading_of,
     length,
-    rotate,
     unit,
 )
 from ..core.motion.signals import interpolate, smooth, spells
-from ..core.tracking.chairs import Chair
-from ..core.tracking.sketch import FEET, KNEES, PELVIS, RATE, SEATED, Build, Sketch, measure
+from ..core.simulation.chairs import Chair
+from ..core.sources.headset.build import RATE, measure
+from ..core.sources.headset.keypoints import CHEST, FEET, HEAD, KNEES, PELVIS, SEATED, Keypoints
+from ..core.sources.headset.source import SEAT_DEPTH
 from .scenery import Box
 
 # Metres and seconds.
 _CALIBRATION = 0.03  # Captures open with a frame or two of T-pose.
-_STILL, _STILL_SHARE = 0.2, 0.25  # A planted foot's speed, plus a share of the body's.
 _LOWEST_STEP = 0.11  # Retargeted feet float by nearly this much.
-SEAT_DEPTH = 0.09  # From the hip joints down to a seat.
 _BEHIND_THE_FEET = 0.2
 
 
@@ -48,7 +47,7 @@ class Take:
     name: str
     character: Character
     soles: tuple[Sole, Sole]
-    sketch: Sketch
+    keypoints: Keypoints
     boxes: tuple[Box, ...] = ()
     chairs: tuple[Chair, ...] = ()
 
@@ -75,60 +74,48 @@ def normalised(capture: Capture) -> Capture:
     return Capture(capture.name, character, replace(clip, positions=positions))
 
 
-def sketch_of(character: Character, soles: tuple[Sole, Sole], clip: Clip) -> Sketch:
+def keypoints_of(character: Character, soles: tuple[Sole, Sole], clip: Clip) -> Keypoints:
     """The landmarks of a clip at the working rate, and when its feet hold still."""
-    legs, arms, at = character.legs, character.arms, clip.positions
-    feet = np.stack([clip.rotations[:, leg.foot] @ s.mount.T for leg, s in zip(legs, soles)], 1)  # noqa: B905
-    middles = at[:, [leg.foot for leg in legs]] - rotate(feet, np.array([s.ankle for s in soles]))
-    limbs = [leg.shin for leg in legs]
-    limbs += [getattr(arm, part) for part in ("upper", "forearm", "hand") for arm in arms]
-    hips = pelvis(character, clip)
-    points = np.hstack([hips[:, None], at[:, [character.head]], middles, at[:, limbs]])
-
-    chest = max(
-        joint for joint in (HIPS, *character.spine) if arms[0].hand in character.subtree(joint)
-    )
-    trunk = [HIPS, character.head, chest]
-    upright = about_z(facing(character, character.rest)[0])
-    turned = clip.rotations[:, trunk] @ character.rest.rotations[0, trunk].swapaxes(1, 2) @ upright
-    turned[:, [0, 2]] = _unbiased(turned[:, [0, 2]], unit(at[:, character.head] - hips))
-    frames = np.hstack([turned[:, :2], feet, turned[:, 2:]])
-
-    sketch = Sketch(Build.of(character, soles), points, frames, np.zeros((len(clip), 3)))
-    speeds = length(np.gradient(smooth(_ends(sketch), 0.6), axis=0)).min(2) * RATE
+    keypoints = Keypoints.of(character, soles, clip)
+    hips, trunk = keypoints.points[:, PELVIS], [PELVIS, CHEST]
+    back = unit(keypoints.points[:, HEAD] - hips)
+    keypoints.frames[:, trunk] = _unbiased(keypoints.frames[:, trunk], back)
+    speeds = length(np.gradient(smooth(_ends(keypoints), 0.6), axis=0)).min(2) * RATE
     pace = length(np.gradient(smooth(hips, 3), axis=0)) * RATE
+    still = holds_still(speeds / ADULT_LEG, pace / ADULT_LEG)
     for side in range(2):
-        sketch.support[:, side] = _lasting(speeds[:, side] < _STILL + _STILL_SHARE * pace, 0.1)
-    sketch.support[:, SEATED] = _seated(sketch, pace)
-    return sketch
+        debounce(still[:, side], RATE)
+    keypoints.support[:, :2] = still
+    keypoints.support[:, SEATED] = _seated(keypoints, pace)
+    return keypoints
 
 
 def take_of(capture: Capture) -> Take:
     """A normalised capture, stood on the floor."""
     soles = measure_soles(capture.character, capture.clip)
-    sketch = sketch_of(capture.character, soles, capture.clip)
-    _ground(sketch)
-    return Take(capture.name, capture.character, soles, sketch)
+    keypoints = keypoints_of(capture.character, soles, capture.clip)
+    _ground(keypoints)
+    return Take(capture.name, capture.character, soles, keypoints)
 
 
 def furnish(take: Take, random: np.random.Generator) -> Take:
     """Put a step under each raised foot and a seat under each sit, of sizes drawn at random."""
-    sketch, boxes = take.sketch, []
-    ends = _ends(sketch)
-    low = np.concatenate([ends.reshape(-1, 3), sketch.points[:, KNEES].reshape(-1, 3)])
+    keypoints, boxes = take.keypoints, []
+    ends = _ends(keypoints)
+    low = np.concatenate([ends.reshape(-1, 3), keypoints.points[:, KNEES].reshape(-1, 3)])
     low = low + 0.05 * UP
     for side in range(2):
-        for first, stop in spells(sketch.support[:, side] > 0.5):
+        for first, stop in spells(keypoints.support[:, side] > 0.5):
             level = float(np.median(ends[first:stop, side, :, 2].min(1)))
             if level > _LOWEST_STEP:
                 middle = (first + stop) // 2
-                heading = float(heading_of(sketch.frames[middle, FEET][side, :, 1]))
-                place = np.median(sketch.points[first:stop, FEET][:, side, :2], 0)
+                heading = float(heading_of(keypoints.frames[middle, FEET][side, :, 1]))
+                place = np.median(keypoints.points[first:stop, FEET][:, side, :2], 0)
                 step = Box(place, random.uniform([0.2, 0.2], [0.6, 0.4]), heading, level)
                 boxes.append(_clear_of(step, low))
-    for first, stop in spells(sketch.support[:, SEATED] > 0.5):
-        hips = np.median(sketch.points[first:stop, PELVIS], 0)
-        heading = float(heading_of(sketch.frames[first:stop, PELVIS, :, 0].sum(0))) + np.pi / 2
+    for first, stop in spells(keypoints.support[:, SEATED] > 0.5):
+        hips = np.median(keypoints.points[first:stop, PELVIS], 0)
+        heading = float(heading_of(keypoints.frames[first:stop, PELVIS, :, 0].sum(0))) + np.pi / 2
         extent = random.uniform([0.3, 0.3], [0.7, 0.5])
         back = (extent[1] / 2 - random.uniform(0.08, 0.2)) * forward_of(heading)
         boxes.append(_clear_of(Box((hips - back)[:2], extent, heading, hips[2] - SEAT_DEPTH), low))
@@ -149,34 +136,27 @@ def _clear_of(box: Box, points: Floats) -> Box:
     return box
 
 
-def _ends(sketch: Sketch) -> Floats:
+def _ends(keypoints: Keypoints) -> Floats:
     """Heel and ball of each foot, (frames, 2, 2, 3)."""
-    along = sketch.frames[:, FEET, None, :, 1] * np.array([-0.1, 0.07])[:, None]
-    return sketch.points[:, FEET, None] + along
+    along = keypoints.frames[:, FEET, None, :, 1] * np.array([-0.1, 0.07])[:, None]
+    return keypoints.points[:, FEET, None] + along
 
 
-def _lasting(mask: Mask, seconds: float) -> Mask:
-    """Without gaps, and then without spells, shorter than `seconds`."""
-    for value in (False, True):
-        for first, stop in spells(mask == value):
-            if stop - first < seconds * RATE and first > 0 and stop < len(mask):
-                mask[first:stop] = not value
-    return mask
-
-
-def _seated(sketch: Sketch, pace: Floats) -> Mask:
+def _seated(keypoints: Keypoints, pace: Floats) -> Mask:
     """At rest, with the pelvis too far behind both feet for them to be holding it up."""
-    forward = forward_of(heading_of(sketch.frames[:, PELVIS, :, 0]) + np.pi / 2)
-    ahead = ((sketch.points[:, FEET] - sketch.points[:, [PELVIS]]) * forward[:, None]).sum(-1)
+    forward = forward_of(heading_of(keypoints.frames[:, PELVIS, :, 0]) + np.pi / 2)
+    ahead = ((keypoints.points[:, FEET] - keypoints.points[:, [PELVIS]]) * forward[:, None]).sum(-1)
     feet = ahead.min(1) > _BEHIND_THE_FEET
-    drop = sketch.points[:, PELVIS, 2] - sketch.points[:, KNEES, 2].min(1)
-    return _lasting((pace < 0.12) & (feet | (drop < 0.2) & (ahead.mean(1) > 0.17)), 0.5)
+    drop = keypoints.points[:, PELVIS, 2] - keypoints.points[:, KNEES, 2].min(1)
+    seated = (pace < 0.12) & (feet | (drop < 0.2) & (ahead.mean(1) > 0.17))
+    debounce(seated, 6 * RATE)  # A sit lasts many times as long as a stance.
+    return seated
 
 
-def _ground(sketch: Sketch) -> None:
+def _ground(keypoints: Keypoints) -> None:
     """In place: level the floor at zero, and unplant feet that hold still in the air."""
-    lowest = _ends(sketch)[..., 2].min(2)
-    planted, seated = sketch.support[:, :2] > 0.5, sketch.support[:, SEATED] > 0.5
+    lowest = _ends(keypoints)[..., 2].min(2)
+    planted, seated = keypoints.support[:, :2] > 0.5, keypoints.support[:, SEATED] > 0.5
     stances = [(side, slice(*span)) for side in range(2) for span in spells(planted[:, side])]
     levels = np.array([np.median(lowest[span, side]) for side, span in stances])
     floor = np.median(levels[levels < np.quantile(levels, 0.1) + 0.06])
@@ -186,7 +166,7 @@ def _ground(sketch: Sketch) -> None:
         if level - floor < _LOWEST_STEP:
             drift[span, side] = lowest[span, side]
         elif (bears & ~seated[span]).sum() < 0.1 * RATE or seated[span].mean() > 0.3:
-            sketch.support[span, side] = 0
+            keypoints.support[span, side] = 0
     known = np.flatnonzero(~np.isnan(drift).all(1))
-    offset = interpolate(np.arange(len(sketch)), known, np.nanmin(drift[known], 1))
-    sketch.points[..., 2] -= smooth(offset, 0.3 * RATE)[:, None]
+    offset = interpolate(np.arange(len(keypoints)), known, np.nanmin(drift[known], 1))
+    keypoints.points[..., 2] -= smooth(offset, 0.3 * RATE)[:, None]

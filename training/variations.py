@@ -7,8 +7,8 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.motion.rotations import about, about_x, about_z, inverse, length, orthonormal, unit
 from ..core.motion.signals import smooth
-from ..core.tracking.sensors import resample
-from ..core.tracking.sketch import (
+from ..core.sources.headset.build import RATE
+from ..core.sources.headset.keypoints import (
     CHEST,
     ELBOWS,
     FEET,
@@ -17,11 +17,11 @@ from ..core.tracking.sketch import (
     KNEES,
     PELVIS,
     POINTS,
-    RATE,
     SHOULDERS,
     UPPER_BODY,
-    Sketch,
+    Keypoints,
 )
+from ..core.sources.headset.sensors import resample
 from .takes import Take
 
 _FLIP = np.array([-1.0, 1.0, 1.0])
@@ -31,44 +31,48 @@ _REDIRECTED = 0.38  # Share of the takes on a bare floor.
 
 
 def retimed(take: Take, speed: float) -> Take:
-    sketch = take.sketch
-    frames = np.arange(0, len(sketch) - 1, speed)
+    keypoints = take.keypoints
+    frames = np.arange(0, len(keypoints) - 1, speed)
     points, axes, support = (
-        resample(t, frames) for t in (sketch.points, sketch.frames, sketch.support)
+        resample(t, frames) for t in (keypoints.points, keypoints.frames, keypoints.support)
     )
-    return replace(take, sketch=Sketch(sketch.build, points, orthonormal(axes), support.round()))
+    return replace(
+        take, keypoints=Keypoints(keypoints.build, points, orthonormal(axes), support.round())
+    )
 
 
 def backward(take: Take) -> Take:
     """Played in reverse, a walk is a fair likeness of walking backward, which captures lack."""
-    return replace(take, sketch=take.sketch[::-1])
+    return replace(take, keypoints=take.keypoints[::-1])
 
 
 def sideways(take: Take, random: np.random.Generator) -> Take:
     """A straight walk with shorter steps, and the body turned across its way."""
-    sketch, angle = take.sketch, random.choice([-1, 1]) * random.uniform(0.3, 1.8)
-    old, turn, across = sketch.points, about_z(angle), abs(np.sin(angle))
+    keypoints, angle = take.keypoints, random.choice([-1, 1]) * random.uniform(0.3, 1.8)
+    old, turn, across = keypoints.points, about_z(angle), abs(np.sin(angle))
     path, hips = old * [1 - 0.45 * across, 1 - 0.45 * across, 1], old[:, [PELVIS]]
     points = path[:, [PELVIS]] + (old - hips) @ turn.T
-    out = np.outer([-1, 1], unit(sketch.frames[:, PELVIS, :, 0].mean(0) * [1, 1, 0]))
+    out = np.outer([-1, 1], unit(keypoints.frames[:, PELVIS, :, 0].mean(0) * [1, 1, 0]))
     feet = path[:, FEET] - 0.04 * out + (0.04 + 0.13 * across) * out @ turn.T
     points[:, KNEES] += (feet - points[:, FEET]) / 2
     points[:, FEET] = feet
-    return replace(take, sketch=replace(sketch, points=points, frames=turn @ sketch.frames))
+    return replace(
+        take, keypoints=replace(keypoints, points=points, frames=turn @ keypoints.frames)
+    )
 
 
 def twisted(take: Take, angles: Floats) -> Take:
     """With the chest, head and arms turned left over the hips, by an angle for each frame."""
-    points, frames = take.sketch.points.copy(), take.sketch.frames.copy()
+    points, frames = take.keypoints.points.copy(), take.keypoints.frames.copy()
     turn, head = about_z(angles), points[:, [HEAD]]
     points[:, UPPER_BODY] = head + (points[:, UPPER_BODY] - head) @ inverse(turn)
     frames[:, [HEAD, CHEST]] = turn[:, None] @ frames[:, [HEAD, CHEST]]
-    return replace(take, sketch=replace(take.sketch, points=points, frames=frames))
+    return replace(take, keypoints=replace(take.keypoints, points=points, frames=frames))
 
 
 def redirected(take: Take, random: np.random.Generator) -> Take:
     """Now and then, a take on the bare floor goes backward, sideways or both, looking round."""
-    hips = take.sketch.points[:, PELVIS]
+    hips = take.keypoints.points[:, PELVIS]
     if take.boxes or random.random() > _REDIRECTED:
         return take
     straight = length(hips[-1] - hips[0]) > 0.9 * length(np.diff(hips, axis=0)).sum()
@@ -78,43 +82,43 @@ def redirected(take: Take, random: np.random.Generator) -> Take:
     return twisted(take, random.uniform(-0.6, 0.6) + 0.15 * _wander(random, (len(hips),)))
 
 
-def busy(sketch: Sketch, random: np.random.Generator) -> Sketch:
+def busy(keypoints: Keypoints, random: np.random.Generator) -> Keypoints:
     """With controllers held up and waved about, as players do whatever their legs are doing."""
-    points, arm = sketch.points.copy(), sketch.build.arm
-    waving = _wander(random, (len(sketch), 2, 3), random.uniform(0.12, 0.6))
+    points, arm = keypoints.points.copy(), keypoints.build.arm
+    waving = _wander(random, (len(keypoints), 2, 3), random.uniform(0.12, 0.6))
     reach = [[-0.04, 0.22, -0.25], [0.04, 0.22, -0.25]] + random.uniform(0.02, 0.2) * waving
     reach /= np.maximum(length(reach) / (0.97 * arm), 1)[..., None]
     slack = np.sqrt(arm**2 - length(reach) ** 2)[..., None] / 2
     droop = unit(np.cross(reach, np.cross([[-0.5, -0.4, -1], [0.5, -0.4, -1]], reach)))
-    chest = inverse(sketch.frames[:, CHEST])
+    chest = inverse(keypoints.frames[:, CHEST])
     points[:, HANDS] = points[:, SHOULDERS] + reach @ chest
     points[:, ELBOWS] = points[:, SHOULDERS] + (reach / 2 + slack * droop) @ chest
-    return replace(sketch, points=points)
+    return replace(keypoints, points=points)
 
 
 def mirrored(take: Take) -> Take:
     """The motion and the scene; the character stays as it is."""
-    sketch = take.sketch
-    points = sketch.points[:, _OTHER_POINT] * _FLIP
-    frames = sketch.frames[:, _OTHER_FRAME] * np.outer(_FLIP, _FLIP)
+    keypoints = take.keypoints
+    points = keypoints.points[:, _OTHER_POINT] * _FLIP
+    frames = keypoints.frames[:, _OTHER_FRAME] * np.outer(_FLIP, _FLIP)
     boxes = (replace(b, centre=b.centre * _FLIP[:2], heading=-b.heading) for b in take.boxes)
-    sketch = Sketch(sketch.build, points, frames, sketch.support[:, [1, 0, 2]])
-    return replace(take, sketch=sketch, boxes=tuple(boxes))
+    keypoints = Keypoints(keypoints.build, points, frames, keypoints.support[:, [1, 0, 2]])
+    return replace(take, keypoints=keypoints, boxes=tuple(boxes))
 
 
-def reproportioned(sketch: Sketch, random: np.random.Generator) -> Sketch:
+def reproportioned(keypoints: Keypoints, random: np.random.Generator) -> Keypoints:
     """The same motion by someone with another posture, and length of back, neck and arm."""
     back, neck, arm = random.uniform([0.85, 0.93, 0.88], [1.25, 1.08, 1.15])
-    old, build = sketch.points, sketch.build
+    old, build = keypoints.points, keypoints.build
     points, hips = old.copy(), old[:, [PELVIS]]
     points[:, [HEAD]] = hips + back * neck * (old[:, [HEAD]] - hips)
     points[:, SHOULDERS] = hips + back * (old[:, SHOULDERS] - hips)
     for part in (ELBOWS, HANDS):
         points[:, part] = points[:, SHOULDERS] + arm * (old[:, part] - old[:, SHOULDERS])
     lean = (
-        sketch.frames[:, PELVIS]
+        keypoints.frames[:, PELVIS]
         @ about_x(random.normal(0, 0.04))
-        @ inverse(sketch.frames[:, PELVIS])
+        @ inverse(keypoints.frames[:, PELVIS])
     )
     points[:, UPPER_BODY] = hips + (points[:, UPPER_BODY] - hips) @ inverse(lean)
     trunk = back * neck * build.trunk
@@ -125,19 +129,19 @@ def reproportioned(sketch: Sketch, random: np.random.Generator) -> Sketch:
         shoulders=back * build.shoulders,
         arm=arm * build.arm,
     )
-    return replace(sketch, build=build, points=points)
+    return replace(keypoints, build=build, points=points)
 
 
-def restless(sketch: Sketch, random: np.random.Generator) -> Sketch:
+def restless(keypoints: Keypoints, random: np.random.Generator) -> Keypoints:
     """With a wandering gaze and wandering hands, from which the legs should not be read."""
-    sketch = busy(sketch, random) if random.random() < 0.2 else sketch
-    points, frames = sketch.points.copy(), sketch.frames.copy()
-    glance = _wander(random, (len(sketch), 3)) * [0.2, 0.08, 0.5] * random.uniform()
+    keypoints = busy(keypoints, random) if random.random() < 0.2 else keypoints
+    points, frames = keypoints.points.copy(), keypoints.frames.copy()
+    glance = _wander(random, (len(keypoints), 3)) * [0.2, 0.08, 0.5] * random.uniform()
     frames[:, HEAD] = frames[:, HEAD] @ about(glance + random.normal(0, [0.15, 0.04, 0.08]))
-    drift = 0.06 * random.uniform() * _wander(random, (len(sketch), 2, 3))
+    drift = 0.06 * random.uniform() * _wander(random, (len(keypoints), 2, 3))
     points[:, HANDS] += drift
     points[:, ELBOWS] += drift / 2
-    return replace(sketch, points=points, frames=frames)
+    return replace(keypoints, points=points, frames=frames)
 
 
 def _wander(random: np.random.Generator, shape: tuple[int, ...], seconds: float = 0.6) -> Floats:

@@ -16,7 +16,13 @@ from . import shots
 from .measuring import Cost, typical
 
 # Loaded beforehand, as they are by the second time that an artist presses the button.
-_PARTS = ("api", "tracking", "core.live.stream", "core.physics.simulate", "core.tracking.tracker")
+_PARTS = (
+    "api",
+    "tracking",
+    "core.live.stream",
+    "core.simulation.controller.performer",
+    "core.simulation.policy.performer",
+)
 
 
 def build(shot: str, size: int, file: Path) -> shots.Options:

@@ -69,15 +69,16 @@ def find_contacts(
     travel = np.gradient(smooth(waist[:, :2], 0.1 * fps), axis=0) * fps / size
 
     def still_on(ground: Floats) -> Mask:
-        allowed = _STILL + _STILL_SHARE * np.minimum(length(travel - ground), _RUNNING / 2)
-        return low & (length(velocities - ground[:, None, None]).min(2) < allowed[:, None])
+        speeds = length(velocities - ground[:, None, None]).min(2)
+        return low & holds_still(speeds, length(travel - ground))
 
     # The ground stands still, unless the feet are far more often planted on one that moves.
     slip = _slip(velocities, ends[..., 2], raised, fps)
     slip *= still_on(slip).any(1).sum() > _FAR_MORE * still_on(0 * slip).any(1).sum()
     planted, pace = still_on(slip), length(travel - slip)
     for side in range(2):
-        planted[:, side] = _tidied(planted[:, side], raised[:, side], fps)
+        debounce(planted[:, side], fps)
+        planted[raised[:, side].argmin(), side] |= not planted[:, side].any()
     _keep_a_foot_down(planted, (pace < _RUNNING) & (raised.min(1) < _LOW / 2), fps)
 
     belt = np.median(slip, 0)
@@ -90,6 +91,19 @@ def find_contacts(
             step = footfall(foot, prints, side, (lands, lifts), fps)
             falls.append(replace(step, position=step.position + belt * (lands + lifts) / 2))
     return Contacts(sorted(falls, key=lambda step: (step.lands, step.lifts)), belt)
+
+
+def holds_still(speeds: Floats, pace: Floats) -> Mask:
+    """From the feet's `speeds` (frames, feet) and the body's `pace`, in leg lengths a second."""
+    return speeds < (_STILL + _STILL_SHARE * np.minimum(pace, _RUNNING / 2))[:, None]
+
+
+def debounce(touching: Mask, fps: float) -> None:
+    """In place: close the gaps that are too short for a swing, then drop the shortest stances."""
+    for mask, shortest in ((False, SHORTEST_SWING), (True, _SHORTEST_STANCE)):
+        for first, stop in spells(touching == mask):
+            if stop - first < shortest * fps and first > 0 and stop < len(touching):
+                touching[first:stop] = not mask
 
 
 def footfall(
@@ -115,15 +129,6 @@ def _slip(velocities: Floats, heights: Floats, raised: Floats, fps: float) -> Fl
     down = np.flatnonzero(raised.min(1) <= max(_LOW / 3, raised.min()))
     usual = [median_filter(axis, int(1.5 * fps) | 1, mode="reflect") for axis in lowest[down].T]
     return interpolate(frames, down, np.column_stack(usual))
-
-
-def _tidied(planted: Mask, raised: Floats, fps: float) -> Mask:
-    for mask, shortest in ((False, SHORTEST_SWING), (True, _SHORTEST_STANCE)):
-        for first, stop in spells(planted == mask):
-            if stop - first < shortest * fps and first > 0 and stop < len(planted):
-                planted[first:stop] = not mask
-    planted[raised.argmin()] |= not planted.any()
-    return planted
 
 
 def _keep_a_foot_down(planted: Mask, walking: Mask, fps: float) -> None:

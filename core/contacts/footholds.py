@@ -12,7 +12,7 @@ from ..motion.rotations import about_z, forward_of, on_slope, place_points, righ
 from ..motion.signals import ease
 from ..terrain.resting import resting_slope
 from ..terrain.terrain import Terrain
-from .contact import Foothold
+from .contact import Contact, Foothold
 
 UNSOUND = 30.0
 """A cost from which a foothold is only a last resort."""
@@ -112,10 +112,12 @@ def sound_places(
     headings: Floats,
     size: float,
     reluctance: float = 0.0,
+    anyhow: bool = False,
 ) -> Floats:
     """The nearest sound place (n, 3) for the sole to each of `places`.
 
-    `reluctance` prices a change of level, by its square in leg lengths.
+    `reluctance` prices a change of level, by its square in leg lengths. A place with none near
+    it is refused, unless it is to be kept `anyhow`.
     """
 
     def costs(at: Floats, facing: Floats) -> tuple[Floats, Floats]:
@@ -134,6 +136,9 @@ def sound_places(
             best = (cost + _MOVE_COST * (some**2).sum(1)).argmin()
             if cost[best] < FAIR:
                 break
+        if anyhow and not np.isfinite(cost[best]):
+            chosen[index] = places[index]
+            continue
         if not np.isfinite(cost[best]):
             raise SurefootError(
                 f"There is nowhere to put a foot near {place(places[index])}: the ground is too "
@@ -141,6 +146,19 @@ def sound_places(
             )
         chosen[index] = *trials[best, :2], heights[best]
     return chosen
+
+
+def room_to_move(terrain: Terrain, sole: Sole, step: Contact, size: float) -> Floats:
+    """The least and the most (2, 2) that a step can move aside and ahead, on the same ground."""
+    reach, ground = np.linspace(0, 0.65 * size, 40), on_slope(step.heading, step.normal).T[:2]
+    places = step.position + np.array([-ground, ground])[:, :, None] * reach[:, None]
+    headings = np.full(places.size // 3, step.heading)
+    scores = score_footholds(terrain, sole, places.reshape(-1, 3), headings, size)
+    height, support = (each.reshape(2, 2, -1) for each in (scores.height, scores.support))
+    good = np.abs(height - places[..., 2]) < _BUMP * size
+    good &= support >= np.minimum(support[..., :1], 0.7)
+    good[..., 0] = True
+    return reach[good.cumprod(-1).sum(-1) - 1] * [[-1], [1]]
 
 
 def _probe(

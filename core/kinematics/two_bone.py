@@ -53,6 +53,21 @@ def pelvis_drop(hip: Floats, ankle: Floats, reach: Floats | float) -> Floats:
     return span[..., 2] - np.sqrt(np.maximum(reach**2 - length(span[..., :2]) ** 2, 0))
 
 
+def bend_axis(upper: Floats, lower: Floats, usual: Floats) -> Floats:
+    """The axis that two bones bend round. A nearly straight limb has only its `usual` one."""
+    bent = cross(lower, upper) / (length(upper) * length(lower))[:, None]
+    return unit(usual * 0.15 + bent * np.clip(dot(bent, usual) / 0.2, 0, 1)[:, None])
+
+
+def two_bones(a: Floats, b: Floats, reach: Floats, axis: Floats) -> tuple[Floats, Floats]:
+    """Bones of lengths `a` and `b` that span `reach` (frames, 3), bent round `axis`."""
+    aim, span = unit(reach), np.clip(length(reach), np.abs(a - b) + 1e-6, a + b)
+    along = (span**2 + a**2 - b**2) / (2 * span)
+    out = np.sqrt(np.maximum(a**2 - along**2, 0))
+    upper = along[:, None] * aim + out[:, None] * unit(cross(axis, aim))
+    return upper, span[:, None] * aim - upper
+
+
 def bend_limb(
     clip: Clip, joints: tuple[int, int, int], target: Floats, hinge: Floats, swivel: Floats
 ) -> None:
@@ -63,21 +78,13 @@ def bend_limb(
     """
     root, middle, end = (clip.positions[:, joint] for joint in joints)
     upper, lower = middle - root, end - middle
-    a, b = length(upper), length(lower)
-    # A nearly straight limb has no plane of its own, and may even be bent backward.
-    usual = rotate(clip.rotations[:, joints[0]], hinge)
-    bent = cross(lower, upper) / (a * b)[:, None]
-    axis = unit(usual * 0.15 + bent * np.clip(dot(bent, usual) / 0.2, 0, 1)[:, None])
+    axis = bend_axis(upper, lower, rotate(clip.rotations[:, joints[0]], hinge))
 
     aim = unit(target - root)
     new_axis = rotate(between(unit(end - root), aim), axis)
     new_axis = unit(new_axis - dot(new_axis, aim)[:, None] * aim)
     new_axis = np.cos(swivel)[:, None] * new_axis + np.sin(swivel)[:, None] * cross(new_axis, aim)
-    span = np.clip(length(target - root), np.abs(a - b) + 1e-6, a + b)
-    along = (span**2 + a**2 - b**2) / (2 * span)
-    out = np.sqrt(np.maximum(a**2 - along**2, 0))
-    new_upper = along[:, None] * aim + out[:, None] * cross(new_axis, aim)
-    new_lower = span[:, None] * aim - new_upper
+    new_upper, new_lower = two_bones(length(upper), length(lower), target - root, new_axis)
     for joint, old, new in ((joints[0], upper, new_upper), (joints[1], lower, new_lower)):
         within = product(inverse(basis(axis, old)), clip.rotations[:, joint])
         clip.rotations[:, joint] = product(basis(new_axis, new), within)

@@ -104,6 +104,12 @@ def between(a: Floats, b: Floats) -> Floats:
     return _rodrigues(axis, cosine, axis, 1 / np.maximum(1 + cosine, 1e-9))
 
 
+def turn_between(start: Floats, end: Floats) -> Floats:
+    """The world axis from one rotation to another, as long as the sine of the angle."""
+    turn = end @ inverse(start)
+    return (turn[..., [2, 0, 1], [1, 2, 0]] - turn[..., [1, 2, 0], [2, 0, 1]]) / 2
+
+
 def _rodrigues(axis: Floats, cosine: Floats, skew: Floats, outer: Floats) -> Floats:
     matrix = np.einsum("...i,...j->...ij", axis * outer[..., None], axis, order="F")
     for k, i, j in ((0, 1, 2), (1, 2, 0), (2, 0, 1)):

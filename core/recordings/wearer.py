@@ -11,8 +11,8 @@ from ..errors import SurefootError
 from ..motion.character import SIDES
 from ..motion.rotations import UP, inverse, orthonormal, rotate
 from ..motion.signals import ease, interpolate, smooth, spells
-from ..tracking.sensors import Sensors
-from ..tracking.sketch import Build
+from ..sources.headset.build import Build
+from ..sources.headset.sensors import Sensors
 from . import mending
 from .recording import HEADSET_HEIGHTS, STANDING, TO_HEAD, TO_WRIST, Device, Recording, level_axes
 

@@ -10,7 +10,7 @@ from ..contacts.stances import Stances
 from ..kinematics.flight import flight_offset
 from ..kinematics.foot import FootPose
 from ..kinematics.joint_limits import REACH
-from ..kinematics.mass import centre_of_mass
+from ..kinematics.mass import OVER_THE_FEET, centre_of_mass
 from ..kinematics.two_bone import KNEE_FOLLOWS, knee_axis, limb_span, pelvis_drop, solve_leg
 from ..motion.clip import Clip
 from ..motion.retime import mixed, remix, sampling
@@ -27,7 +27,6 @@ from .pelvis import follow_feet
 from .settling import settling, touching_up
 from .splay import needs_splay, splay
 
-_OVER_THE_FEET = 0.85  # Share of a move of the hips that the centre makes while the feet stay.
 _LETTING_GO = 0.02  # s in which the ground's push fades, so that the head is not jerked.
 _SETTLINGS = 4  # Passes at most, for a sole that the shin drags.
 _SETTLED = 0.004  # Leg lengths. A pass that moves no sole further is the last.
@@ -105,7 +104,7 @@ def _keep_flights(legs: _Legs, feet: list[FootPose], rise: Floats) -> None:
     flying = plan.flying & np.logical_or.accumulate(~plan.flying)
     flying &= np.logical_or.accumulate(~plan.flying[::-1])[::-1]
     offset = smooth(flight_offset(solved, wanted, flying, body.fps), _LETTING_GO * body.fps)
-    body.positions[..., 2] += offset[:, 2:] / _OVER_THE_FEET
+    body.positions[..., 2] += offset[:, 2:] / OVER_THE_FEET
 
 
 def _settled(

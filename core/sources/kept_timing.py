@@ -60,7 +60,7 @@ def keep_timing(
         f"The clip opens on a calibration pose, so frame {request.first_frame + opening} is held."
     )
     mix = widened_mix(selecting(shown, len(source)), clips.source, clips.all)
-    return replace(plan, mix=mix, notes=(*[held] * bool(opening), *plan.notes))
+    return replace(plan, mix=mix, notes=(*[held] * bool(opening), *plan.notes), keeps_time=True)
 
 
 def fit_to_ground(

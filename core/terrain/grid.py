@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..arrays import Floats, Indices
+from ..motion.rotations import forward_of
 
 _FINEST = 0.01  # m
 _GROWTH_BITS = 2  # Each level's cells are four times as wide as the last one's.
@@ -69,3 +70,10 @@ class PlanGrid:
 
 def _key(shift: Indices, row: Indices, column: Indices) -> Indices:
     return (shift << 2 * _AXIS_BITS) | (row << _AXIS_BITS) | column
+
+
+def rings(counts: tuple[int, ...], radius: float) -> Floats:
+    """Points (n, 3) on evenly spaced circles. One point on the first puts it in the middle."""
+    radii = radius * np.linspace(0 if counts[0] == 1 else 1 / len(counts), 1, len(counts))
+    circles = [forward_of(2 * np.pi * np.arange(count) / count) for count in counts]
+    return np.vstack([r * circle for r, circle in zip(radii, circles, strict=True)])

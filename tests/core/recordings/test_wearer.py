@@ -8,7 +8,7 @@ from support.wearers import session, table
 from surefoot import SurefootError
 from surefoot.core.recordings.table import read_table
 from surefoot.core.recordings.wearer import wear
-from surefoot.core.tracking.sketch import Build
+from surefoot.core.sources.headset.build import Build
 
 FPS = 30
 ADULT = Build(1, 1.5, 0.6, 0.5, 0.5)

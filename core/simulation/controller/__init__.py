@@ -1,0 +1,1 @@
+"""The whole-body controller: inverse dynamics, and steps that move to keep the balance."""

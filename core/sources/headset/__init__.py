@@ -1,0 +1,1 @@
+"""A plan for the whole body from a headset and two controllers."""
