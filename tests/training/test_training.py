@@ -55,9 +55,9 @@ def simulators(capture):
 
 def test_a_few_seconds_of_training_raise_the_reward(simulators):
     learner = Learner("cpu", 2)
-    rewards = [iterate(simulators, learner, 0) for _ in range(12)]
+    rewards = [iterate(simulators, learner, 0) for _ in range(20)]
     # The first iterations are flattered by episodes that have all just begun.
-    assert np.mean(rewards[-3:]) > np.mean(rewards[2:5]) + 0.01
+    assert np.mean(rewards[-3:]) > np.mean(rewards[2:5]) + 0.015
     first, second = np.split(simulators.experience.actions - simulators.experience.means, 2)
     assert (first.std(), second.std()) == pytest.approx((0.3, 0.3), abs=0.01)
     assert abs(np.corrcoef(first.ravel(), second.ravel())[0, 1]) < 0.05
