@@ -3,7 +3,7 @@
 from .errors import SurefootError
 
 LONGEST_ROUTE = 2400  # Leg lengths: 2 km for an adult, or half an hour's walk.
-FURTHEST_STOP = 180  # Leg lengths in a straight line from one stop to the next: 150 m.
+FURTHEST_STOP = 1200  # Leg lengths in a straight line from one stop to the next: 1 km.
 MOST_TRIANGLES = 30_000_000  # About 4 GB as they are read.
 MOST_BONES = 5_000  # A film rig with a face has 2,000.
 MOST_SAMPLES = 200_000  # Nearly an hour at the working rate.

@@ -4,35 +4,43 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import dijkstra
+from scipy.sparse.csgraph import connected_components, dijkstra
 
 from ..arrays import Floats, Indices, Mask
 from ..kinematics.joint_limits import max_step
 from ..motion.rotations import length, unit
 from ..terrain.terrain import Terrain
-from ..terrain.walls import steep, wall_points
+from ..terrain.walls import room_under, steep, wall_spans
 from .bulk import Bulk
+from .corridor import Corridor, every
 
 CELL = 0.07  # Leg lengths: a few fit across the narrowest gap.
+COARSE_CELL = 0.28  # Leg lengths: one fits.
 _RISER = 0.08  # Leg lengths between neighbours that make a step, and no slope.
 _LEDGE = 0.36  # Leg lengths: a step that is higher than any stair's.
 _FAR = 1.5  # Leg lengths beyond which nothing bears on a way.
-_WAYS = np.array([(1, 0), (0, 1), (1, 1), (1, -1)])
+_SKY = 1e4  # m: over and under all storeys.
+_SPREAD = 14  # Cells over which a riser is felt: about a stride.
+_WAYS = ((1, 0), (0, 1), (1, 1), (1, -1))
 
 
 @dataclass(frozen=True)
 class Floors:
-    """Nodes at `points` (n, 3) on the terrain's `triangles`, and `edges` (2, m) between neighbours.
+    """Nodes at `points` (n, 3) on the `terrain`'s `triangles`, and `edges` (2, m) between them.
 
-    Each node has its `headroom`, and its distance from the nearest place where one must stoop,
-    wall, drop and high ledge. `risers` (n, 2, 2) tells how thickly risers lie round a node and
-    which way they face. `rim` marks the nodes at the border of the mapped area.
+    Each node has its `headroom`, and its distance from the corridor's line, and from the nearest
+    place where one must stoop, wall, drop and high ledge. `risers` (n, 2, 2) tells how thickly
+    risers lie round a node and which way they face. `rim` marks the nodes at the corridor's border.
     """
 
+    terrain: Terrain
+    corridor: Corridor
+    keys: Floats
     points: Floats
     triangles: Indices
     edges: Indices
     headroom: Floats
+    to_line: Floats
     to_low: Floats
     to_wall: Floats
     to_drop: Floats
@@ -40,127 +48,167 @@ class Floors:
     risers: Floats
     rim: Mask
 
+    def nodes_at(self, points: Floats, within: float) -> Indices:
+        """The highest node in each point's column that is `within` its height, else -1."""
+        column, inside = self.corridor.before(points[:, :2] + self.corridor.cell / 2)
+        found, near = _highest(self.keys, self.corridor.keys(column, points[:, 2]), within)
+        return np.where(inside & near, found, -1)
 
-def map_floors(terrain: Terrain, ends: Floats, margin: float, bulk: Bulk) -> Floors:
-    """Map all within `margin` of the line between two `ends` (2, 2), in plan."""
-    size = bulk.size
-    grid = _Grid(ends, margin, CELL * size, terrain)
-    column, height, triangle = _surfaces(terrain, grid)
-    keys = grid.keys(column, height)
-    above = np.diff(keys, append=np.inf)
-    # A surface with another close over it is an underside, or lies inside a solid.
-    top = above > max_step(size)
-    column, height, triangle, keys = column[top], height[top], triangle[top], keys[top]
-    above = above[top]
-    walls = _wall_keys(terrain, grid)
-    overhead = walls[np.searchsorted(walls, keys + max_step(size))] - keys
-    headroom = np.minimum(overhead, above)
+
+def map_floors(
+    terrain: Terrain,
+    line: Floats,
+    margin: float,
+    bulk: Bulk,
+    coarse: bool = False,
+    storey: bool = False,
+) -> Floors:
+    """Map all within `margin` of a `line` (n, 3) in plan, or only the `storey` that it runs on.
+
+    A `coarse` map has all the ways that a fine one has, and may have some that are too tight.
+    """
+    size, step = bulk.size, max_step(bulk.size)
+    cell = (COARSE_CELL if coarse else CELL) * size
+    reach = [margin + 2 * cell] * 2
+    below, over = (2 * size, bulk.height + step) if storey else (_SKY, _SKY)
+    chain = every(line, margin / 2)
+    low, high = chain - [*reach, below], chain + np.array([*reach, over])
+    terrain = terrain.part(terrain.boxed(low, high))
+    heights = terrain.vertices[:, 2][terrain.triangles]
+    levels = np.array([heights.min(initial=line[:, 2].min()), heights.max(initial=line[0, 2])])
+    corridor = Corridor(line, margin, cell, levels)
+    keys, headroom, at, height, triangle = _surfaces(terrain, corridor, step)
+    points = np.array([*corridor.centres(corridor.columns[at]).T, height]).T
+    to_line = corridor.away[at]
+    rim = to_line > margin - 2 * cell
+    pairs = _neighbours(corridor, keys, headroom, steep(terrain, slice(None))[triangle], step)
+    edging = (np.bincount(pairs.ravel(), minlength=len(keys)) < 2 * len(_WAYS)) & ~rim
+    walled = np.zeros(len(keys), bool)
+    if coarse:
+        cut = _cut_by_walls(terrain, points, pairs, line[[0, -1]], step, cell)
+        walled[pairs[:, cut]] = True
+        pairs = pairs[:, ~cut]
+    else:
+        spans = wall_spans(terrain, low, high, cell)
+        headroom = np.minimum(headroom, _under_walls(*spans, corridor, keys, step))
     blocked = headroom < bulk.lowest
-
-    points = np.column_stack([grid.centres(column), height])
-    cliff = steep(terrain, triangle)
-    edges, sides = [], np.zeros(len(keys), int)
-    for way in _WAYS:
-        wanted = grid.keys(column + way[0] * grid.shape[1] + way[1], height)
-        found = np.maximum(np.searchsorted(keys, wanted + max_step(size)) - 1, 0)
-        near = np.abs(keys[found] - wanted) <= max_step(size)
-        # From each end, the other must be the highest surface within a step.
-        near &= wanted + above > keys[found] + max_step(size)
-        pair = np.stack([np.arange(len(keys)), found])[:, near & ~(cliff & cliff[found])]
-        edges.append(pair)
-        sides += np.bincount(pair.ravel(), minlength=len(keys))
-    pairs = np.concatenate(edges, 1)
-    rim = grid.on_rim(column)
-    moves = points[pairs[1]] - points[pairs[0]]
-    graph = csr_array((length(moves[:, :2]), tuple(pairs)), shape=(len(keys),) * 2)
+    moves = moves_of(points, pairs)
+    graph = graph_of(pairs, length(moves[:, :2]), len(keys))
+    graph = csr_array(graph + graph.T)
 
     def distance(nodes: Indices) -> Floats:
         if not len(nodes):
             return np.full(len(keys), _FAR * size)
-        found = dijkstra(graph, False, nodes, limit=_FAR * size, min_only=True)
+        found = dijkstra(graph, True, nodes, limit=_FAR * size, min_only=True)
         return np.minimum(found, _FAR * size)
 
     return Floors(
+        terrain=terrain,
+        corridor=corridor,
+        keys=keys,
         points=points,
         triangles=triangle,
         edges=pairs,
         headroom=headroom,
+        to_line=to_line,
         to_low=distance(np.flatnonzero(~blocked & (headroom < bulk.height))),
-        to_wall=distance(np.flatnonzero(blocked)),
-        to_drop=distance(np.flatnonzero((sides < 2 * len(_WAYS)) & ~rim)),
+        to_wall=distance(np.flatnonzero(blocked | walled)) + coarse * cell / 2,
+        to_drop=distance(np.flatnonzero(edging)) + coarse * cell / 2,
         to_ledge=distance(np.unique(pairs[:, np.abs(moves[:, 2]) > _LEDGE * size])),
-        risers=_risers(graph, pairs, moves, size),
+        risers=np.zeros((len(keys), 2, 2)) if coarse else _risers(graph, pairs, moves, size),
         rim=rim,
     )
 
 
-class _Grid:
-    """Columns in plan, each with a spare one at its row's end so that rows never join."""
-
-    def __init__(self, ends: Floats, margin: float, cell: float, terrain: Terrain) -> None:
-        self._ends, self._margin = ends, margin
-        # It is laid out from the start, so that it stays put when the goal is moved.
-        self.low, self.cell = ends[0] - cell * ((ends[0] - ends.min(0) + margin) // cell), cell
-        self.shape = ((ends.max(0) + margin - self.low) / cell).astype(int) + np.array([1, 2])
-        heights = terrain.vertices[:, 2]
-        self.floor = heights.min(initial=0.0)
-        self.roof = heights.max(initial=0.0)
-        self._storeys = self.roof - self.floor + 100 * cell
-
-    def columns(self) -> Indices:
-        every = np.arange(self.shape.prod()).reshape(self.shape)[:, :-1].ravel()
-        return every[self._away(every) < self._margin]
-
-    def centres(self, column: Indices) -> Floats:
-        return self.low + self.cell * np.column_stack(np.divmod(column, self.shape[1]))
-
-    def keys(self, column: Indices, height: Floats) -> Floats:
-        """One number that sorts by column and then by height."""
-        return column * self._storeys + (height - self.floor)
-
-    def on_rim(self, column: Indices) -> Mask:
-        return self._away(column) > self._margin - 2 * self.cell
-
-    def _away(self, column: Indices) -> Floats:
-        offsets, line = self.centres(column) - self._ends[0], self._ends[1] - self._ends[0]
-        return length(
-            offsets - np.outer(np.clip(offsets @ line / (line @ line + 1e-12), 0, 1), line)
-        )
+def graph_of(edges: Indices, weights: Floats, count: int) -> csr_array:
+    """`edges` are sorted by their first node."""
+    starts = np.append(0, np.cumsum(np.bincount(edges[0], minlength=count)))
+    return csr_array((weights, edges[1].astype(np.int32), starts.astype(np.int32)), (count, count))
 
 
-def _surfaces(terrain: Terrain, grid: _Grid) -> tuple[Indices, Floats, Indices]:
-    """Sorted by column and height. Two probes a column, so that a crack hides no floor."""
-    columns = grid.columns()
-    probes = np.concatenate([grid.centres(columns) + way * grid.cell / 4 for way in (-1, 1)])
+def moves_of(points: Floats, edges: Indices) -> Floats:
+    return np.array([axis.take(edges[1]) - axis.take(edges[0]) for axis in points.T]).T
+
+
+def _surfaces(
+    terrain: Terrain, corridor: Corridor, step: float
+) -> tuple[Floats, Floats, Indices, Floats, Indices]:
+    """In order: each one's key, the room over it, its place among the columns, height, triangle."""
+    centres = corridor.centres(corridor.columns)
+    # Two probes a column, so that a crack hides no floor.
+    probes = np.concatenate([centres + way * corridor.cell / 4 for way in (-1, 1)])
     probe, height, triangle = terrain.surfaces(probes)
-    column = columns[probe % len(columns)]
-    order = np.argsort(grid.keys(column, height))
-    return column[order], height[order], triangle[order]
+    at = probe % max(len(centres), 1)
+    keys = corridor.keys(corridor.columns[at], height)
+    order = np.argsort(keys, kind="stable")
+    above = np.diff(keys[order], append=np.inf)
+    # A surface with another close over it is an underside, or lies inside a solid.
+    top = order[above > step]
+    return keys[top], above[above > step], at[top], height[top], triangle[top]
 
 
-def _wall_keys(terrain: Terrain, grid: _Grid) -> Floats:
-    """Sorted keys of points all over the steep faces, in each column that they come near."""
-    low, high = grid.low - grid.cell, grid.low + grid.cell * grid.shape
-    points = wall_points(terrain, np.append(low, grid.floor), np.append(high, grid.roof), grid.cell)
-    cells = np.floor((points[:, :2] - grid.low) / grid.cell).astype(int)
-    keys = [np.array([np.inf])]
-    for corner in np.ndindex(2, 2):
-        at = cells + corner
-        inside = ((at >= 0) & (at < grid.shape)).all(1)
-        keys.append(grid.keys(at[inside] @ [grid.shape[1], 1], points[inside, 2]))
-    return np.sort(np.concatenate(keys))
+def _highest(keys: Floats, wanted: Floats, within: float) -> tuple[Indices, Mask]:
+    found = np.maximum(np.searchsorted(keys, wanted + within) - 1, 0)
+    return found, np.abs(keys.take(found) - wanted) <= within
+
+
+def _neighbours(
+    corridor: Corridor, keys: Floats, above: Floats, cliff: Mask, step: float
+) -> Indices:
+    """Pairs of nodes that are a step apart, sorted by the first."""
+    others = np.empty((len(keys), len(_WAYS)), int)
+    for at, way in enumerate(_WAYS):
+        wanted = corridor.shifted(keys, *way)
+        found, near = _highest(keys, wanted, step)
+        # From each end, the other must be the highest surface within a step.
+        near &= wanted + above > keys.take(found) + step
+        others[:, at] = np.where(near & ~(cliff & cliff.take(found)), found, -1)
+    linked = np.flatnonzero(others >= 0)
+    return np.array([linked // len(_WAYS), others.take(linked)])
+
+
+def _under_walls(
+    feet: Floats, tops: Floats, corridor: Corridor, keys: Floats, step: float
+) -> Floats:
+    """The room over each node, under the walls' spans in the four cells round it."""
+    column, inside = corridor.before(feet)
+    corners = [column + corridor.row * rows + columns for rows, columns in np.ndindex(2, 2)]
+    bottoms, tops = (corridor.keys(np.array(corners), z)[:, inside] for z in (feet[:, 2], tops))
+    return step + room_under(bottoms.ravel(), tops.ravel(), keys + step)
+
+
+def _cut_by_walls(
+    terrain: Terrain, points: Floats, pairs: Indices, ends: Floats, step: float, cell: float
+) -> Mask:
+    """The edges that pass through something, just over a step's height.
+
+    Only the storeys that lie near one of the `ends`, in plan and by stairs, are looked at.
+    """
+    links = graph_of(pairs, np.ones(pairs.shape[1]), len(points))
+    storeys = connected_components(links, False)[1]
+    wanted = [storeys[length((points - end) * [1, 1, cell / step]) < 4 * cell] for end in ends]
+    tried = np.flatnonzero(np.isin(storeys, np.concatenate(wanted)).take(pairs[0]))
+    starts, stops = points[pairs[:, tried]]
+    starts[:, 2] = stops[:, 2] = np.maximum(starts[:, 2], stops[:, 2]) + 1.05 * step
+    cut = np.zeros(pairs.shape[1], bool)
+    cut[tried] = terrain.crossings(starts, stops) >= 0
+    return cut
 
 
 def _risers(graph: csr_array, pairs: Indices, moves: Floats, size: float) -> Floats:
     """The structure tensor of the steps in height, spread over about a stride."""
     count = graph.shape[0]
-    jumps = np.abs(moves[:, 2]) > _RISER * size
-    ways = unit(moves[jumps, :2]) * np.sign(moves[jumps, 2:])
-    uphill = np.zeros((count, 2))
-    for nodes in pairs[:, jumps]:
-        np.add.at(uphill, nodes, ways)
-    tensor = (unit(uphill)[:, :, None] * unit(uphill)[:, None]).reshape(count, 4)
-    links = csr_array((graph + graph.T > 0).astype(float))
-    for _ in range(14 if jumps.any() else 0):
-        tensor = (tensor + links @ tensor) / (1 + np.diff(links.indptr))[:, None]
-    return tensor.reshape(count, 2, 2)
+    tensors, jumps = np.zeros((count, 4)), np.abs(moves[:, 2]) > _RISER * size
+    if jumps.any():
+        ways = unit(moves[jumps, :2]) * np.sign(moves[jumps, 2:])
+        uphill, links = np.zeros((count, 2)), csr_array((graph > 0).astype(float))
+        for nodes in pairs[:, jumps]:
+            np.add.at(uphill, nodes, ways)
+        hops = dijkstra(links, True, np.unique(pairs[:, jumps]), limit=_SPREAD, min_only=True)
+        near = np.flatnonzero(hops <= _SPREAD)
+        uphill, counts = unit(uphill[near]), 1 + np.diff(links.indptr)[near, None]
+        tensor, links = (uphill[:, :, None] * uphill[:, None]).reshape(-1, 4), links[near][:, near]
+        for _ in range(_SPREAD):
+            tensor = (tensor + links @ tensor) / counts
+        tensors[near] = tensor
+    return tensors.reshape(count, 2, 2)

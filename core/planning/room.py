@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.ndimage import maximum_filter1d, minimum_filter1d
+from scipy.spatial import KDTree
 
 from ..arrays import Floats, Indices, Mask
 from ..kinematics.joint_limits import max_step
@@ -12,7 +13,7 @@ from ..kinematics.stoop import DEPTHS
 from ..motion.banded import roughness, solve_banded
 from ..motion.rotations import UP, dot, forward_of, length, right_of
 from ..terrain.terrain import Terrain
-from ..terrain.walls import ceilings, wall_points
+from ..terrain.walls import ceilings, wall_spans
 from .bulk import TURNS, Bulk
 from .survey import SPACING, Obstacle, too_low, too_narrow
 
@@ -29,7 +30,6 @@ _STOOPED_LENGTH = 0.3  # Leg lengths of ground ahead and behind that a stooping 
 _LANES = np.linspace(-0.5, 0.5, 21)  # Leg lengths to the right at which the ground is tried.
 _FOOT_LANES = 4  # On either side of the line, that the feet use.
 _SWERVE = 0.45  # Leg lengths over which a shift of the line dies away.
-_STRETCH = 32  # Looks that share one box of the scene.
 
 
 @dataclass(frozen=True)
@@ -144,30 +144,24 @@ def _nearest_walls(
     """In each band between `heights`, the nearest point on each side: (looks, bands, 2, 3)."""
     nearest = np.full((len(looks) * (len(heights) - 1) * 2, 3), np.inf)
     lows, highs = looks[None] + np.array([[[-far, -far, heights[0]]], [[far, far, heights[-1]]]])
-    for some, near in terrain.along(lows, highs, _STRETCH):
-        low, high = lows[some].min(0), highs[some].max(0)
-        walls = wall_points(terrain.part(near), low, high, _WALL_SPACING * size)
-        ahead = forward_of(headings[some])
-        along = ahead @ walls.T - dot(ahead, looks[some])[:, None]
-        look, wall = np.nonzero(np.abs(along) < _BODY_DEPTH * size)
-        look += some.start
-        offsets = walls[wall] - looks[look]
-        across, band = (
-            dot(offsets, right_of(headings)[look]),
-            heights.searchsorted(offsets[:, 2]) - 1,
-        )
-        # What hangs right over the way is ducked under, not passed.
-        beside = (
-            (band >= 0)
-            & (band < len(heights) - 1)
-            & (np.abs(across) > 0.2 * np.abs(along[look - some.start, wall]))
-        )
-        under = beside & (np.abs(across) < _UNDER_HEAD[-1] * size)
-        roof = np.full(len(looks), np.inf)
-        np.minimum.at(roof, look[under], offsets[under, 2])
-        order = np.flatnonzero(beside & (offsets[:, 2] < roof[look] - _WALL_SPACING * size))
-        order = order[np.argsort(-length(offsets[order, :2]))]
-        nearest[((look * (len(heights) - 1) + band) * 2 + (across > 0))[order]] = walls[wall[order]]
+    feet, tops = wall_spans(terrain, lows, highs, _WALL_SPACING * size)
+    near = KDTree(looks[:, :2]).sparse_distance_matrix(
+        KDTree(feet[:, :2], balanced_tree=False), far, output_type="ndarray"
+    )
+    offsets = feet[near["j"]] - looks[near["i"]]
+    along, across = (dot(offsets, way(headings)[near["i"]]) for way in (forward_of, right_of))
+    # What hangs right over the way is ducked under, not passed.
+    beside = (np.abs(along) < _BODY_DEPTH * size) & (np.abs(across) > 0.2 * np.abs(along))
+    order = np.flatnonzero(beside)[np.argsort(-near["v"][beside])]
+    look, wall, across = near["i"][order], near["j"][order], across[order]
+    bottoms = np.maximum(offsets[order, 2:], heights[:-1])
+    within = bottoms < np.minimum((tops[wall] - looks[look, 2])[:, None] + 1e-9, heights[1:])
+    under, roof = np.abs(across) < _UNDER_HEAD[-1] * size, np.full(len(looks), np.inf)
+    np.minimum.at(roof, look[under], np.where(within, bottoms, np.inf)[under].min(1))
+    pair, band = np.nonzero(within & (bottoms < roof[look, None] - _WALL_SPACING * size))
+    nearest[(look[pair] * (len(heights) - 1) + band) * 2 + (across[pair] > 0)] = np.column_stack(
+        [feet[wall[pair], :2], bottoms[pair, band] + looks[look[pair], 2]]
+    )
     return nearest.reshape(len(looks), -1, 2, 3)
 
 
