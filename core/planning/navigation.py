@@ -78,7 +78,7 @@ class _Seeker:
             if floors.to_wall[nodes].min() > ELBOW_ROOM * size and floors.to_low[nodes].all():
                 return line, found
             # The grid is coarse, so the gaps on the way are measured exactly.
-            route = try_route(floors.terrain, line, self.start[2], bulk)
+            route = try_route(self.terrain.near(line, 2 * size), line, self.start[2], bulk)
             if not isinstance(route, Obstacle):
                 return None if found.is_pressed else line, found
             self.obstacle = route

@@ -158,6 +158,10 @@ def _nearest_walls(
     within = bottoms < np.minimum((tops[wall] - looks[look, 2])[:, None] + 1e-9, heights[1:])
     under, roof = np.abs(across) < _UNDER_HEAD[-1] * size, np.full(len(looks), np.inf)
     np.minimum.at(roof, look[under], np.where(within, bottoms, np.inf)[under].min(1))
+    # What stands on the floor, as a fence's pale does, must be passed, unless the way ends there.
+    stands = under & within[:, 0] & (bottoms[:, 0] == heights[0])
+    is_passed = np.minimum(look, len(looks) - 1 - look) > 2 * _BODY_DEPTH / (EVERY * SPACING)
+    roof[look[stands & is_passed]] = np.inf
     pair, band = np.nonzero(within & (bottoms < roof[look, None] - _WALL_SPACING * size))
     nearest[(look[pair] * (len(heights) - 1) + band) * 2 + (across[pair] > 0)] = np.column_stack(
         [feet[wall[pair], :2], bottoms[pair, band] + looks[look[pair], 2]]
