@@ -125,7 +125,7 @@ def _blended(
     action = bpy.data.actions.new("Surefoot")
     try:
         write_keys(action, Channels(rig.armature, 1, {k: np.array([pose[k]]) for k in wanted}), 0)
-        with player(rig) as played:
+        with player(rig, blends=True) as played:
             played.load(origin, layers)
             tracks = played.box.copy.animation_data.nla_tracks
             beneath = tracks.new(prev=tracks[min(layer.track for layer in layers) - 1])

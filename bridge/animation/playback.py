@@ -7,18 +7,15 @@ from dataclasses import dataclass, replace
 import bpy
 import numpy as np
 
-from ...core.arrays import Floats
+from ...core.arrays import Floats, Indices
 from ..rig import Cast, Rig
 from ..rig.attachments import pointers, repoint
-from ..rig.bones import read_matrices
 from ..rig.sandbox import Sandbox, sandbox
 from .actions import Channel, number_of, value_of
 from .channels import Channels, settled
 from .dependencies import (
     Keyed,
-    bone_in,
     bones_are_plain,
-    followed_curves,
     is_transform,
     object_is_plain,
     upstream_bones,
@@ -26,7 +23,8 @@ from .dependencies import (
 from .keys import write_keys
 from .kinematics import Kinematics
 from .layers import Layer
-from .origin import Origin, is_result, polish_tracks, strips_within
+from .origin import Origin, strips_within
+from .stripping import steady_drivers_off, strip
 
 _POSE_VECTORS = {
     "location": 3,
@@ -66,27 +64,35 @@ class Player:
             numbers = {layer.track for layer in layers}
             names = {layer.strip.name for layer in layers if layer.strip}
             for number, track in enumerate(self.box.copy.animation_data.nla_tracks):
-                for strip in filter(lambda each: each.action, strips_within(track.strips)):
-                    strip.mute |= number not in numbers or strip.name not in names
+                for each in filter(lambda each: each.action, strips_within(track.strips)):
+                    each.mute |= number not in numbers or each.name not in names
         for (path, index), value in origin.unkeyed.items():
             set_value(self.box.copy, path, index, value)
 
     def record(self, frames: Floats, bones: list[int]) -> Recording:
+        posed, names = self.box.copy.pose.bones, self.rig.skeleton.names
+        columns = np.array([posed.find(names[bone]) for bone in bones], int)
         stage, pose = np.empty((len(frames), 4, 4)), np.empty((len(frames), len(bones), 4, 4))
+        every = np.empty((len(posed), 4, 4), np.float32)
         for row, frame in enumerate(frames):
             played = self.box.at(frame)
             stage[row] = played.matrix_world
             if bones:
-                pose[row] = read_matrices(played.pose.bones, "matrix")[bones]
-        return Recording(self.rig.to_metres @ stage, pose)
+                played.pose.bones.foreach_get("matrix", every.ravel())
+                pose[row] = every[columns]
+        return Recording(self.rig.to_metres @ stage, pose.swapaxes(2, 3))
 
-    def perform(self, channels: Channels, first_frame: int, bones: list[int]) -> Recording:
-        """Record what `channels` would do if they were keyed."""
+    def perform(
+        self, channels: Channels, first_frame: int, bones: list[int], rows: Indices | None = None
+    ) -> Recording:
+        """Record what `channels` would do if they were keyed: all their frames, or some `rows`."""
+        frames = first_frame + (np.arange(channels.length) if rows is None else rows).astype(float)
         action = bpy.data.actions.new("Surefoot")
         try:
             write_keys(action, channels, first_frame)
             Origin(action).apply(self.box.copy)
-            return self.record(first_frame + np.arange(channels.length, dtype=float), bones)
+            with steady_drivers_off(self.box, channels, first_frame):
+                return self.record(frames, bones)
         finally:
             bpy.data.actions.remove(action)
 
@@ -117,8 +123,11 @@ class Player:
 
 
 @contextmanager
-def player(rig: Rig) -> Iterator[Player]:
-    """A copy of the rig, without what cannot move its joints: a face rig is most of the cost."""
+def player(rig: Rig, blends: bool = False) -> Iterator[Player]:
+    """A copy of the rig, without what cannot move its joints: a face rig is most of the cost.
+
+    Only one that `blends` is sure to have the other bones.
+    """
     data = rig.armature.data.copy()
     try:
         with sandbox(rig.armature, rig.scene) as box:
@@ -126,7 +135,9 @@ def player(rig: Rig) -> Iterator[Player]:
             data.animation_data_clear()
             data.pose_position = "POSE"
             box.copy.data = data
-            _strip(box.copy, upstream_bones(rig))
+            needed = upstream_bones(rig)
+            # What hangs from the rig may hang from any bone.
+            strip(box, needed, whole=blends or _has_helpers(box.copy, rig.armature))
             _bring_helpers(box, rig.armature)
             yield Player(rig, box)
     finally:
@@ -144,6 +155,11 @@ def joint_player(rig: Rig, keyed: Keyed) -> Iterator[Callable[[Channels, int], F
             yield lambda channels, first: played.perform(channels, first, bones).worlds
 
 
+def _has_helpers(copy: bpy.types.Object, armature: bpy.types.Object) -> bool:
+    cast, used = Cast(armature), {getattr(user, name) for user, name in pointers(copy)}
+    return any(cast.wearer(other) == armature for other in used - {None, copy, armature})
+
+
 def _bring_helpers(box: Sandbox, armature: bpy.types.Object) -> None:
     """A pole or a target that hangs from the rig must go with the copy, and not the original."""
     cast, waiting = Cast(armature), [box.copy]
@@ -156,26 +172,6 @@ def _bring_helpers(box: Sandbox, armature: bpy.types.Object) -> None:
     if len(box.copies) > 1:
         for copy in box.copies.values():
             repoint(copy, box.copies)
-
-
-def _strip(copy: bpy.types.Object, needed: set[str]) -> None:
-    animation = copy.animation_data or copy.animation_data_create()
-    for curve in list(animation.drivers):
-        if (name := bone_in(curve.data_path)) and name not in needed:
-            animation.drivers.remove(curve)
-    for track in polish_tracks(copy):
-        track.mute = True
-    for strip in (strip for track in animation.nla_tracks for strip in strips_within(track.strips)):
-        strip.mute |= is_result(strip.action)
-    for bone in copy.pose.bones:
-        bone.custom_shape = None
-        if bone.name not in needed:
-            for constraint in list(bone.constraints):
-                bone.constraints.remove(constraint)
-    followed = followed_curves(copy)
-    for bone in copy.data.bones:
-        if bone.name not in followed:
-            bone.bbone_segments = 1
 
 
 def set_value(obj: bpy.types.Object, path: str, index: int, value: float) -> None:

@@ -132,7 +132,7 @@ def _sample(rig: Rig, origin: Origin, layers: list[Layer], frames: Floats, fps: 
     with ExitStack() as stack:
         steered = not (plain and object_is_plain(rig.armature, keyed))
         if steered or not direct:
-            played = stack.enter_context(player(rig))
+            played = stack.enter_context(player(rig, blends=not direct))
             played.load(origin, layers)
         if not direct:
             channels = played.blend(frames, keyed)

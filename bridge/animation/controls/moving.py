@@ -1,6 +1,6 @@
 """One round of corrections: move each control by what its joint still lacks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -62,6 +62,23 @@ def move_tweaks(attempt: Attempt, wiring: Wiring) -> Channels:
         world = _slide(attempt, handle) @ attempt.controls[bone]
         _key(attempt.rig, channels, bone, handle, invert(_space(attempt, bone)) @ world)
     return channels
+
+
+def move_all(attempt: Attempt, wiring: Wiring, limbs: list[Limb]) -> Channels:
+    """Refine the handles, and tweak by what they are foreseen to leave."""
+    now, goal, parents = attempt.joints, attempt.goal, attempt.rig.character.parents
+    moves = goal.positions - now.positions
+    middles, wanted = {limb.middle: limb for limb in limbs}, goal.copy()
+    for joint in wiring.tweaks.values():
+        if limb := middles.get(joint):
+            turn = limb.frame(goal, limb.end) @ inverse(limb.frame(now, limb.end))
+            arm = rotate(inverse(turn), goal.positions[:, joint] - goal.positions[:, limb.upper])
+            wanted.positions[:, joint] = now.positions[:, limb.upper] + arm
+        else:
+            beside = [parents[joint], *(at for at, up in enumerate(parents) if up == joint)]
+            wanted.positions[:, joint] -= moves[:, beside].mean(1)
+    tweaked = move_tweaks(replace(attempt, goal=wanted), wiring)
+    return move_handles(replace(attempt, channels=tweaked), wiring, refining=True)
 
 
 def _space(attempt: Attempt, bone: int) -> Floats:

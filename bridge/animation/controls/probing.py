@@ -89,12 +89,26 @@ def probe(
     nudged = _nudges(rig, posed, controls, distance / float(length(stage[:3, 1])))
     pose = player.perform(nudged, source.first_frame, [*rig.bones, *controls]).pose
     seen = steady_clip(clip_of(stage @ pose, source.clip.fps), limbs)
-    return [
-        _response(
-            bone, len(rig.bones) + at, seen[-1:], seen[_NUDGES * at :][:_NUDGES], limbs, distance
+    swivels = np.stack([_swivels(seen, limb, distance) for limb in limbs], 1)
+    responses = []
+    for at, bone in enumerate(controls):
+        own = slice(_NUDGES * at, _NUDGES * (at + 1))
+        moves = length(seen.positions[own][_PUSH] - seen.positions[-1])
+        steers = moves[[limb.middle for limb in limbs]] > _STILL * _RIGID * distance
+        is_pole = steers & (np.abs(swivels[own][_PUSH]) > _STILL * _ANGLE)
+        on_limbs = swivels[own][_TWIST] / _ANGLE, is_pole
+        responses.append(
+            _response(bone, len(rig.bones) + at, seen[-1:], seen[own], on_limbs, distance)
         )
-        for at, bone in enumerate(controls)
-    ]
+    return responses
+
+
+def _swivels(seen: Clip, limb: Limb, distance: float) -> Floats:
+    """By how much each nudge swivels a limb, if it neither moves its ends nor stretches it."""
+    frames, lengths = limb.frame(seen, limb.end), limb.lengths(seen)
+    ends = seen.positions[:, [limb.upper, limb.end]]
+    others = np.maximum(np.abs(lengths - lengths[-1]).max(1), length(ends - ends[-1]).max(1))
+    return np.where(others > _RIGID * distance, 0, swivel(frames[-1:], frames))
 
 
 def _nudges(rig: Rig, posed: Channels, controls: list[int], distance: float) -> Channels:
@@ -113,7 +127,7 @@ def _nudges(rig: Rig, posed: Channels, controls: list[int], distance: float) -> 
 
 
 def _response(
-    bone: int, own: int, before: Clip, after: Clip, limbs: list[Limb], distance: float
+    bone: int, own: int, before: Clip, after: Clip, on_limbs: tuple[Floats, Mask], distance: float
 ) -> Response:
     turned = after.rotations[_TURN] @ inverse(before.rotations[0])
     moved = after.positions - before.positions
@@ -129,16 +143,6 @@ def _response(
     turns = obeys & (_gap(turned, turned[own]) < _RIGID * _ANGLE)
     shifts = (reach > _RIGID * distance) & (lag < _DRAGGED * reach)
     at_pivot = length(orbit) < slack  # Such a bone stays put whether it is carried or not.
-
-    gains, poles = np.zeros(len(limbs)), np.zeros(len(limbs), bool)
-    for at, limb in enumerate(limbs):
-        angles = swivel(limb.frame(before, limb.end), limb.frame(after, limb.end))
-        stretch = np.abs(limb.lengths(after) - limb.lengths(before)).max(1)
-        ends = length(moved[:, [limb.upper, limb.end]]).max(1)
-        angles[np.maximum(stretch, ends) > _RIGID * distance] = 0
-        gains[at] = angles[_TWIST] / _ANGLE
-        steers = length(moved[_PUSH, limb.middle]) > _STILL * _RIGID * distance
-        poles[at] = steers and abs(angles[_PUSH]) > _STILL * _ANGLE
     return Response(
         bone,
         turns=turns,
@@ -147,8 +151,8 @@ def _response(
         stirs=_gap(turned, np.eye(3)) > _RIGID * _ANGLE,
         shifts=shifts,
         slides=bool(shifts[own]),
-        twist_gain=gains,
-        is_pole=poles,
+        twist_gain=on_limbs[0],
+        is_pole=on_limbs[1],
     )
 
 

@@ -1,11 +1,13 @@
 """Move the controls by what their joints still lack, play the rig, and repeat."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial, reduce
 from operator import or_
 
 import numpy as np
 
-from ....core.arrays import Floats
+from ....core.arrays import Floats, Indices
 from ....core.errors import SurefootError
 from ....core.motion.character import HIPS
 from ....core.motion.rotations import length
@@ -18,13 +20,17 @@ from ..kinematics import CLOSE, Kinematics
 from ..playback import Player
 from ..source import Source
 from ..travel import carry
-from .moving import Attempt, move_handles, move_tweaks
+from .moving import Attempt, move_all, move_handles, move_tweaks
 from .probing import find_controls, probe, telling_samples
-from .wiring import wire
+from .wiring import Wiring, wire
 
 _MOST_PASSES = 8
 _STALLED = 0.7  # A pass that leaves more than this share of the error is the last.
 _LEVER = 0.2  # Leg lengths at which an error in a foot's, a hand's or the head's angle is felt.
+_LONG = 200  # Frames from which the last correction is only spot-checked.
+_SPOTS = 20  # Frames that are played for that, beside each joint's worst.
+_UNFELT = 0.0002  # Leg lengths by which a foot or a hand may then miss.
+_UNSEEN = 0.002  # The same, for a joint that touches nothing.
 _ASTRAY = 0.03  # Leg lengths. A result whose hips or feet miss by more than this is refused.
 
 
@@ -42,36 +48,63 @@ def pose_controls(
     carry(source, performance, kinematics, wiring.roots)
     goal, posed = steady_clip(performance.clip, limbs), [*wiring.handles, *wiring.tweaks]
 
-    def attempt(keyed: Channels) -> Attempt:
-        worlds = player.perform(keyed, first, [*rig.bones, *posed]).worlds
+    def attempt(keyed: Channels, rows: Indices | None = None) -> Attempt:
+        worlds = player.perform(keyed, first, [*rig.bones, *posed], rows).worlds
         joints = steady_clip(clip_of(worlds[:, : len(rig.bones)], goal.fps), limbs)
         placed = dict(zip(posed, worlds[:, len(rig.bones) :].swapaxes(0, 1), strict=True))
-        return Attempt(rig, keyed, joints, placed, goal)
+        return Attempt(rig, keyed, joints, placed, goal if rows is None else goal[rows])
 
-    best = attempt(channels)
+    best = _converged(attempt, attempt(channels), wiring, limbs)
+    _require_landed(best, first)
+    _drop_idle_locations(rig, best.channels, channels, posed, source.stage[0])
+    channels.tracks.update(best.channels.tracks)
+
+
+def _converged(
+    attempt: Callable[..., Attempt], best: Attempt, wiring: Wiring, limbs: list[Limb]
+) -> Attempt:
     if _error(best, limbs) > CLOSE:
         best = attempt(move_handles(best, wiring, refining=False))
     for correct in (partial(move_handles, refining=True), move_tweaks):
         for _ in range(_MOST_PASSES):
             if (before := _error(best, limbs)) < CLOSE:
                 break
+            if finished := _spot_checked(attempt, best, wiring, limbs):
+                return replace(best, channels=finished, joints=best.goal)
             latest = attempt(correct(best, wiring))
             best = min(best, latest, key=lambda each: _error(each, limbs))
             if _error(latest, limbs) > _STALLED * before:
                 break
-    _require_landed(best, first)
-    _drop_idle_locations(rig, best.channels, channels, posed, source.stage[0])
-    channels.tracks.update(best.channels.tracks)
+    return best
+
+
+def _spot_checked(
+    attempt: Callable[..., Attempt], best: Attempt, wiring: Wiring, limbs: list[Limb]
+) -> Channels | None:
+    """One last correction of a long result, if it lands the worst frames and a few more."""
+    misses, character = _misses(best, limbs), best.rig.character
+    if len(misses) < _LONG:
+        return None
+    spread = np.linspace(0, len(misses) - 1, _SPOTS, dtype=int)
+    finished = move_all(best, wiring, limbs)
+    left = _misses(attempt(finished, np.union1d(spread, misses.argmax(0))), limbs).max(0)
+    allowed = np.full(len(left), _UNSEEN)
+    allowed[[joint for limb in limbs for joint in character.subtree(limb.end)]] = _UNFELT
+    return finished if (left < allowed * best.rig.leg_length).all() else None
+
+
+def _misses(attempt: Attempt, limbs: list[Limb]) -> Floats:
+    """How far each joint is from its goal on each frame, in metres, by its place or its angle."""
+    rig, now, goal = attempt.rig, attempt.joints, attempt.goal
+    twisted = [*rig.character.spine, *(joint for g in limbs for joint in (g.upper, g.middle))]
+    angles = length(now.rotations - goal.rotations).max(-1) * _LEVER * rig.leg_length
+    angles[:, twisted] = 0
+    return np.maximum(length(now.positions - goal.positions), angles)
 
 
 def _error(attempt: Attempt, limbs: list[Limb]) -> float:
-    """How far the joints are from their goals, in metres: the worst ones count most."""
-    rig, now, goal = attempt.rig, attempt.joints, attempt.goal
-    twisted = {*rig.character.spine, *(joint for g in limbs for joint in (g.upper, g.middle))}
-    ends = sorted(set(range(len(rig.bones))) - twisted)
-    angles = length(now.rotations - goal.rotations).max(-1)[:, ends] * _LEVER * rig.leg_length
-    misses = np.hstack([length(now.positions - goal.positions), angles])
-    return float(np.linalg.norm(misses.max(0)))
+    """The worst joints count most."""
+    return float(np.linalg.norm(_misses(attempt, limbs).max(0)))
 
 
 def _drop_idle_locations(

@@ -10,6 +10,7 @@ from support.rigs import curves_of, key, key_values, push_down, worst_miss, writ
 
 import surefoot
 from surefoot import demo
+from surefoot.bridge.animation.controls import solving
 from surefoot.bridge.rig import find_mapping
 from surefoot.core.errors import SurefootError
 
@@ -114,3 +115,21 @@ def test_a_foot_held_by_another_object_is_refused_and_nothing_changes(walker):
     with pytest.raises(SurefootError, match=r'"foot.L" of "Walker" stays .* constraints hold it'):
         write_detour(walker)
     assert file_state() == before
+
+
+@pytest.mark.parametrize("legs", ["ik", "pole", "switch"])
+def test_a_long_result_lands_on_every_frame_though_few_are_checked(rigify, legs, monkeypatch):
+    stairs = demo.add_staircase(steps=10)
+    walk_rigify(rigify, legs).rotation_euler.z = np.pi
+    path, names = demo.add_path(stairs.route), list(find_mapping(rigify).values())
+
+    def tracks():
+        report = surefoot.bake(rigify, path=path)
+        assert report.frame_end > solving._LONG or np.inf == solving._LONG
+        return joint_tracks(rigify, names, range(1, report.frame_end + 1))
+
+    quick = tracks()
+    monkeypatch.setattr(solving, "_LONG", np.inf)
+    misses = np.linalg.norm(quick - tracks(), axis=-1).max(0)
+    assert misses.max() < 0.003
+    assert misses[["foot" in name or "toe" in name for name in names]].max() < 3e-4
