@@ -48,6 +48,7 @@ def read_edits(armature: Object, hands: bool = False) -> Edits:
     objects = footprints(armature, hands)
     if not (objects or (hands and footprints(armature))):  # Deleting them all starts again.
         return Edits()
+    bpy.context.view_layer.update()  # A script may only just have moved one.
     laid, copies = recalled(armature, "laid", hands), Counter(obj[STEP] for obj in objects)
     pinned = []
     for obj in objects:

@@ -23,7 +23,7 @@ from .look_at import LookAt
 
 _LOOKS = 15  # A second.
 _OVER_HEAD = 0.04  # Leg lengths that people leave, and a third more for each of depth.
-_WAIST = 0.58  # Share of the body's height under which nothing counts as a ceiling.
+_WAIST = 0.55  # Share of the body's height under which nothing counts as a ceiling.
 _STEADY = 0.5  # s: a step, over which a stoop does not bob.
 _GLANCE = (2.0, 1.2)  # s before the head is under a thing, between which one looks at it.
 _HOPELESS = 0.2  # Leg lengths that even the deepest stoop lacks, from which none is made.

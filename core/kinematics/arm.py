@@ -28,7 +28,7 @@ _MOST_LEAN = np.radians(65)  # As over a table.
 _LEANINGS = 8  # Steps towards enough of a lean.
 _LEANING = 0.18  # s over which a lean is rounded off.
 _SHRUG = np.radians(14)  # By which a collar bone follows a hand that is hard to reach.
-_HANGING = 0.7  # Share of a lean that an arm swings back by. All of it would meet the hip.
+HANGING = 0.7  # Share of a lean that an arm swings back by. All of it would meet the hip.
 _SIDEWAYS = np.array([0.5, 0.5, 1.0])  # How readily the back bends sideways, and twists.
 
 
@@ -118,7 +118,7 @@ def lean_to_reach(
         lean(character, clip, bow, heading)
         bend_spine(character, clip, step + bow[:, None] * right)
         for arm in character.arms:  # Arms go on hanging.
-            back = about(-_HANGING * step * [1, 1, 0])
+            back = about(-HANGING * step * [1, 1, 0])
             turn(clip, character.subtree(arm.upper), back, clip.positions[:, arm.upper].copy())
 
 

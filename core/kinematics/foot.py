@@ -1,7 +1,7 @@
 """One foot's motion, in the terms that the remapping changes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from ..motion.rotations import (
     place_points,
     product,
     rotate,
+    wrapped,
 )
 from .sole import Sole
 
@@ -82,6 +83,15 @@ class FootTrack:
 
     def pose(self) -> FootPose:
         return FootPose(self.ankle, oriented(self.heading, self.bank, self.pitch), self.bend)
+
+    def towards(self, other: "FootTrack", share: Floats) -> "FootTrack":
+        """So much of the way to another track, on each frame."""
+        tracks = {}
+        for name in (field.name for field in fields(self)):
+            change = getattr(other, name) - getattr(self, name)
+            change = np.unwrap(wrapped(change)) if name == "heading" else change
+            tracks[name] = getattr(self, name) + (share * change.T).T
+        return FootTrack(**tracks)
 
     def footprints(self, sole: Sole) -> Floats:
         """For each frame, where the sole's middle would lie if the foot were rolled flat."""

@@ -5,8 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Indices
+from ..motion.clip import Clip
 from ..motion.rotations import dot, unit
 from ..terrain.terrain import Terrain
+from .flesh import Flesh
 
 _REFINEMENTS = 3  # Each halves the way from a patch's centre to its nearest point.
 
@@ -22,7 +24,27 @@ class Gaps(NamedTuple):
     nearest: Floats
 
 
-def gaps_to_triangles(
+def patch_gaps(
+    flesh: Flesh, clip: Clip, terrain: Terrain, reach: Floats, shifts: Floats | None = None
+) -> tuple[Indices, Indices, Gaps, Indices]:
+    """Each frame, patch, gap and triangle, within `reach` (frames, patches) of the patch's centre.
+
+    The patches may first be moved by `shifts` (frames, patches, 3).
+    """
+    shifts = np.zeros((*reach.shape, 3)) if shifts is None else shifts
+    centres = (flesh.centres(clip) + shifts).swapaxes(0, 1).reshape(-1, 3)
+    sphere, triangle, away = terrain.within(centres, reach.T.ravel())
+    # Of the triangles that lie one way from a patch, only the nearest can matter.
+    ways = np.rint(1.4 * unit(centres[sphere] - terrain.nearest(centres[sphere], triangle)))
+    order = np.argsort(away)
+    first = order[np.unique((27 * sphere + ways @ [9, 3, 1])[order], return_index=True)[1]]
+    patch, frame = np.divmod(sphere[first], len(clip))
+    points = flesh.points(clip, frame, patch) + shifts[frame, patch, None]
+    gaps = _gaps_to_triangles(points, centres[sphere[first]], terrain, triangle[first])
+    return frame, patch, gaps, triangle[first]
+
+
+def _gaps_to_triangles(
     points: Floats, centres: Floats, terrain: Terrain, triangles: Indices
 ) -> Gaps:
     """From each patch (n, points, 3) to its triangle, on the side that its centre is on."""

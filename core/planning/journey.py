@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
@@ -54,16 +54,29 @@ class Act(Protocol):
     def leaving(self) -> Floats: ...
 
 
+@runtime_checkable
+class Routine(Protocol):
+    """An `Act` that takes steps of its own, such as round a chair, and ends where it began."""
+
+    def onward(self, last: Foothold) -> list[Foothold]:
+        """The footholds after those of its stance. It stands at each that has a pause."""
+
+
 Acts = Callable[[Stop, Floats, bool], Act | None]
 """The act at a stop, if any, given the place that one comes from and whether the shot goes on."""
 
 
 @dataclass(frozen=True)
 class Visit:
-    """A stop, reached on the foothold at index `arrives`."""
+    """A stop, reached on the foothold at index `arrives`. A routine stands on `later` ones too."""
 
     arrives: int
     act: Act | None
+    later: tuple[int, ...] = ()
+
+    @property
+    def leaves(self) -> int:
+        return max((self.arrives, *self.later))
 
 
 @dataclass(frozen=True)
@@ -158,11 +171,15 @@ def walk_ways(
             Stretch(stepper, terrain, request, line, ends, last, 0 if onto else pause, paces)
         )
         reached += _reached(stretch, footholds[first:], first)
-        visits.append(Visit(len(footholds) - 1, last.act))
+        arrives = len(footholds) - 1
+        if isinstance(last.act, Routine):
+            footholds = footholds + last.act.onward(footholds[-1])
+        later = (at for at in range(arrives + 1, len(footholds)) if footholds[at].pause)
+        visits.append(Visit(arrives, last.act, tuple(later)))
         if last.act and last.act.exit is not last.act.stance:
             footholds = _through(footholds, last.act)
     footholds = pinned(stepper, terrain, footholds, request.footprints)
-    acting = {visit.arrives + at for visit in visits if visit.act for at in (-1, 0)}
+    acting = {at for each in visits if each.act for at in range(each.arrives - 1, each.leaves + 1)}
     return Journey(off_walls(stepper, terrain, footholds, acting), visits, [], reached)
 
 

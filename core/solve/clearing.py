@@ -15,7 +15,7 @@ from ..arrays import Floats, Indices, Mask
 from ..contacts.contact import Effector
 from ..kinematics.arm import arm_sides
 from ..kinematics.flesh import Part, flesh_of
-from ..kinematics.proximity import Gaps, gaps_between, gaps_to_triangles
+from ..kinematics.proximity import Gaps, gaps_between, patch_gaps
 from ..motion.banded import solve_banded
 from ..motion.character import tempo_of
 from ..motion.clip import Clip
@@ -170,31 +170,19 @@ class _Passage:
     def against_scene(self, posed: Clip, growth: float) -> _Bounds:
         flesh, found = self.flesh, []
         drawn_in = self._drawn_in(posed, growth)
-        reach = (flesh.radii + self.berths + _WATCHED * self.size).T.ravel()
+        reach = flesh.radii + self.berths + _WATCHED * self.size
         for terrain, surface in self.scene.pieces():
-            seen = posed.copy() if surface is None else surface.clip_from_world(posed, self.times)
+            seen = posed if surface is None else surface.clip_from_world(posed, self.times)
             turns = np.eye(3)[None] if surface is None else surface.at(self.times)[0]
             turns = np.broadcast_to(turns, (len(posed), 3, 3))
             shifts = rotate(inverse(turns)[:, None], drawn_in)
-            centres = flesh.centres(seen) + shifts
-            sphere, triangle, away = terrain.within(centres.swapaxes(0, 1).reshape(-1, 3), reach)
-            patch, look = np.divmod(sphere, len(posed))
-            kept = _counts(terrain, triangle, flesh.parts[patch], self.ground[look])
-            sphere, triangle, away = sphere[kept], triangle[kept], away[kept]
-            # Of the triangles that lie one way from a patch, only the nearest can matter.
-            middles = centres[look[kept], patch[kept]]
-            ways = np.rint(1.4 * unit(middles - terrain.nearest(middles, triangle))).astype(int)
-            order = np.argsort(away)
-            first = order[np.unique((27 * sphere + ways @ [9, 3, 1])[order], return_index=True)[1]]
-            patch, look = np.divmod(sphere[first], len(posed))
-            points = flesh.points(seen, look, patch) + shifts[look, patch, None]
-            width, normal, nearest = gaps_to_triangles(
-                points, middles[first], terrain, triangle[first]
+            look, patch, gaps, triangle = patch_gaps(flesh, seen, terrain, reach, shifts)
+            offsets = gaps.nearest - (flesh.centres(seen) + shifts)[look, patch]
+            nearest = flesh.centres(posed)[look, patch] + rotate(turns[look], offsets)
+            counts = _counts(terrain, triangle, flesh.parts[patch], self.ground[look])
+            gaps = Gaps(
+                np.where(counts, gaps.width, np.inf), rotate(turns[look], gaps.normal), nearest
             )
-            nearest = flesh.centres(posed)[look, patch] + rotate(
-                turns[look], nearest - middles[first]
-            )
-            gaps = Gaps(width, rotate(turns[look], normal), nearest)
             found.append(self._bounds(look, patch, 0 * look - 1, gaps, self.berths[look, patch]))
         return _joined(found)
 

@@ -8,14 +8,16 @@ from ..arrays import Floats
 from ..contacts.contact import Effector
 from ..kinematics.arm import elbow_axis, lean_to_reach, reach
 from ..kinematics.hand import Hand, hand_of
+from ..kinematics.two_bone import swivel
 from ..motion.character import LEFT, RIGHT, tempo_of
 from ..motion.clip import Clip
-from ..motion.rotations import UP, dot, forward_of, orthonormal, right_of
+from ..motion.rotations import UP, dot, forward_of, orthonormal, right_of, unit
 from ..motion.signals import ease
 from ..plan import MotionPlan
 
 REACHING = 0.6  # s in which an adult's hand goes from the guide's to a contact, or back.
 _ARC = 0.06  # Leg lengths by which it comes down onto the contact.
+_FOREARM = 0.03  # Leg lengths by which it is thicker at the elbow than at the wrist.
 _ELBOW = np.array([0.55, -0.6, -0.6])  # The way that it points: outward, ahead and up.
 
 
@@ -46,6 +48,20 @@ def place_hands(plan: MotionPlan, body: Clip) -> None:
         pole += plan.acting[:, None] * ((2 * elbow - shoulder - own) * 5 / plan.size - 0.9 * pole)
         hinge = elbow_axis(body, hand.arm, right)
         reach(plan.character, body, hand.arm, wrist, rotation, share, hinge, pole)
+        _raise_elbow(plan, body, hand, rotation @ hand.mount[2], share * plan.acting, hinge)
+
+
+def _raise_elbow(
+    plan: MotionPlan, body: Clip, hand: Hand, normal: Floats, share: Floats, hinge: Floats
+) -> None:
+    """A sitter's forearm lies on what the palm does, and so the elbow cannot be under that."""
+    joints = hand.arm.upper, hand.arm.forearm, hand.arm.hand
+    for _ in range(3 * bool(share.any())):
+        shoulder, elbow, wrist = body.positions[:, joints].swapaxes(0, 1)
+        lack = (_FOREARM * plan.size - dot(elbow - wrist, normal)).clip(0)
+        out = elbow - shoulder
+        out -= dot(out, unit(wrist - shoulder))[:, None] * unit(wrist - shoulder)
+        swivel(body, joints, hinge, out + 1.5 * lack[:, None] * normal, share)
 
 
 def _track(plan: MotionPlan, body: Clip, side: int) -> _Track:

@@ -265,7 +265,10 @@ def _stands(
     clips: ClipSet, journey: Journey, steps: _Steps, seed: int
 ) -> tuple[list[tuple[Loop, Floats]], Floats]:
     """The loops that play in pauses, each with its times; and their weights, (frames, loops)."""
-    shares, acts = np.zeros((len(steps.clock), 2)), {v.arrives for v in journey.visits if v.act}
+    shares, acts = (
+        np.zeros((len(steps.clock), 2)),
+        {at for v in journey.visits if v.act for at in (v.arrives, *v.later)},
+    )
     for index in np.flatnonzero(steps.pauses).tolist():
         lands, last = steps.timed.lands[index], index == len(steps.pauses) - 1
         start = -np.inf if index == 1 else lands + _SETTLING * 0.6

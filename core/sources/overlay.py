@@ -12,7 +12,6 @@ from ..kinematics.foot import FootTrack
 from ..motion.clip import Clip
 from ..motion.pose import pelvis
 from ..motion.retime import cross_fade, weighted
-from ..motion.rotations import wrapped
 from ..plan import MotionPlan
 
 
@@ -20,7 +19,8 @@ from ..plan import MotionPlan
 class Overlay:
     """On some `frames` of a plan, the act's `guide` and `feet` take over by `share`.
 
-    Its `contacts` begin with the two that it stands on. `mix` takes over by `mixed`.
+    Its `contacts` begin with the two that it stands on. `mix` takes over by `mixed`. If the
+    feet walk on before it has ended, that is after the second `leaves`.
     """
 
     frames: Indices
@@ -31,6 +31,7 @@ class Overlay:
     mix: csr_array | None = None
     mixed: Floats | None = None
     twists: Floats | None = None
+    leaves: float = np.inf
 
     def over(self, plan: MotionPlan) -> MotionPlan:
         frames, character = self.frames, plan.character
@@ -61,15 +62,16 @@ class Overlay:
 
     def _foot(self, old: FootTrack, new: FootTrack) -> FootTrack:
         tracks = {field.name: getattr(old, field.name).copy("F") for field in fields(old)}
+        was = FootTrack(**{name: track[self.frames] for name, track in tracks.items()})
+        blend = was.towards(new, self.share)
         for name, track in tracks.items():
-            change = getattr(new, name) - track[self.frames]
-            change = np.unwrap(wrapped(change)) if name == "heading" else change
-            track[self.frames] += (self.share * change.T).T
+            track[self.frames] = getattr(blend, name)
         return FootTrack(**tracks)
 
     def _contacts(self, plan: MotionPlan) -> tuple[Contact, ...]:
         """Each foot's first contact is the one that it arrived on, and its last that it leaves."""
         whole = self.frames[self.share == self.share.max()] / plan.guide.fps
+        whole = np.minimum(whole, self.leaves)
         kept = [each for each in plan.contacts if not each.is_sole]
         kept += [each for each in self.contacts if not each.is_sole]
         for side in range(2):

@@ -17,13 +17,18 @@ from ..plan import Goal, MotionPlan, Trace
 from ..planning.bulk import Bulk
 from ..planning.journey import Act, Acts, Journey, plan_journey
 from ..planning.schedule import Schedule, schedule
+from ..planning.seats.seat import find_seat
+from ..planning.seats.site import Site
+from ..planning.seats.sitter import Sitter
 from ..planning.stepper import Stepper
 from ..request import Clips, Request, Stop
 from ..style import Style
 from ..terrain.terrain import Terrain
 from .locomotion import locomotion
 from .playing import Play
+from .sitting.at_table import SitAtTable
 from .sitting.sit import Sit
+from .sitting.ways_in import WaysIn
 
 _TEMPO_VARIATION = 0.025  # The most that a foot lands early or late, as a share of its step.
 
@@ -64,6 +69,8 @@ def walk_journey(
     for visit in journey.visits:
         if isinstance(visit.act, Sit | Play):
             plan = visit.act.over(plan, float(timed.lands[visit.arrives]))
+        elif isinstance(visit.act, SitAtTable):
+            plan = visit.act.over(plan, timed.lands[[visit.arrives, *visit.later]])
     if clips.acting:
         plan = replace(plan, guide=clips.acting.over(plan.character, plan.guide))
     return plan
@@ -99,7 +106,11 @@ def _act(
     goes_on: bool,
 ) -> Act | None:
     if stop.sit:
-        return Sit.at(clip_set, clips, terrain, request, stop, coming_from, goes_on)
+        body, sit_on = Sitter.of(clip_set), partial(Sit.on, clips, terrain, request, stop, goes_on)
+        site = Site.at(body, terrain, stop, coming_from)
+        ways = site and WaysIn(site, stepper_of(clip_set), terrain, sit_on)
+        at_table = ways and ways.best(request.move_chairs)
+        return at_table or sit_on(find_seat(body, terrain, stop, coming_from))
     if stop.play:
         return Play.at(stepper_of(clip_set), clip_set, clips, terrain, stop, coming_from)
     return None

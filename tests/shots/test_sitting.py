@@ -86,6 +86,22 @@ def test_a_turned_chair_is_sat_on_and_left(walker):
     assert np.ptp(shot.played.skin[middle - 15 : middle + 15], axis=0).max() > 0.005
 
 
+def test_a_sitter_stirs_and_walks_off_while_still_rising(walker):
+    chair, goal = demo.add_chair((0, 2, 0)), demo.add_goal((0, -1, 0))
+    surefoot.bake(walker, stops=[surefoot.Stop(chair, sit=True, wait=10), surefoot.Stop(goal)])
+    shot = Shot(walker)
+    first, last = shot.seated[30], shot.seated[-30]
+    head, *hands = joint_tracks(walker, ["head", "hand.L", "hand.R"])[first:last].swapaxes(0, 1)
+    assert (np.ptp(head, axis=0)[:2] > 0.03).all()
+    assert np.median(np.linalg.norm(hands[0] * [-1, 1, 1] - hands[1], axis=1)) > 0.06
+    feet = joint_tracks(walker, ["foot.L", "foot.R"])[shot.seated[-1] + 10 :]
+    steps_off = shot.seated[-1] + 10 + (np.abs(feet - feet[0]).max((1, 2)) > 0.03).argmax()
+    assert shot.lean[steps_off] > 12
+    # No jolt as the hips set off for the seat.
+    down = shot.hips[shot.seated[0] - 70 : shot.seated[0] - 30, 1]
+    assert np.abs(np.diff(down, 2)).max() * 30**2 < 2.5
+
+
 def test_the_hips_land_deep_in_a_sofa_and_do_not_glide_back(walker):
     surefoot.bake(walker, sit=sofa())
     hips = Shot(walker).hips

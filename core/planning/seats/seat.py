@@ -20,7 +20,7 @@ from ...request import Stop
 from ...terrain.terrain import Terrain
 from .furniture import Furniture, measure_furniture
 from .posture import floor_feet, posed
-from .search import find_place
+from .search import Place, find_place
 from .sitter import Sitter
 
 # In leg lengths.
@@ -63,8 +63,11 @@ class Seat:
 
 def find_seat(body: Sitter, terrain: Terrain, stop: Stop, coming_from: Floats) -> Seat:
     """Raises `SurefootError` if `stop` cannot be sat on, and says why."""
+    return seat_at(body, terrain, find_place(terrain, stop, coming_from, body.size), stop.name)
+
+
+def seat_at(body: Sitter, terrain: Terrain, place: Place, name: str) -> Seat:
     size, toe_out = body.size, body.toe_out
-    place = find_place(terrain, stop, coming_from, size)
     turn, floor = about_z(place.heading), place.floor - place.edge[2]
     terrain = terrain.near(place.edge[None], 2 * size)
     used, triangles = np.unique(terrain.triangles, return_inverse=True)
@@ -74,7 +77,7 @@ def find_seat(body: Sitter, terrain: Terrain, stop: Stop, coming_from: Floats) -
     hips = np.ptp(body.skin.pose(body.standing)[0, body.rump, 0])
     if hips > (gap := np.ptp(furniture.sides)) + 2 * _SQUEEZE * size:
         raise SurefootError(
-            f'"{stop.name}" is {gap:.2f} m wide between its arms, and this character is '
+            f'"{name}" is {gap:.2f} m wide between its arms, and this character is '
             f"{hips:.2f} m at the hips. Scale it, or pick a wider seat."
         )
 

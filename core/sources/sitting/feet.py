@@ -1,6 +1,6 @@
-"""The feet on a high seat: up onto the toes, and then onto the rung, or hanging."""
+"""A sitter's feet: eased out over the floor, or from tiptoe onto a rung, or hanging."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import fields, replace
 
 import numpy as np
@@ -22,36 +22,30 @@ _LEAVES, _TRAVEL = (0.5, 0.64), 0.3  # Progress at which each foot lifts, and th
 _THIGH_DIP, _SHIN_AHEAD, _TOES_DOWN = np.radians([6.0, 4.0, 18.0])
 _KICK, _KICK_PERIOD = np.radians(5), 2.3  # Hanging shins swing idly, by turns.
 _ARC = 0.04  # Leg lengths by which a foot clears things.
-_EASED_OUT = np.array([0.03, 0.13, 0])  # Leg lengths by which a seated foot goes out.
+_EASED_OUT = np.array([[0.07, 0.13, 0], [0.09, 0.03, 0]])  # Leg lengths, the best first.
 _EASING_OUT = 0.5  # s
 _HEEL_LEVEL = 0.5  # Leg lengths under the seat.
 
 
 def easing_out(
-    seat: Seat, places: Floats, timeline: Timeline, phases: Phases, is_free: bool
-) -> tuple[list[Floats], list[Floats | None]]:
-    """Once seated, the foot that is ahead goes further out, and it is drawn back in to rise.
+    seat: Seat, place: Floats, timeline: Timeline, phases: Phases
+) -> Iterator[tuple[Floats, Floats]]:
+    """Once seated, the right foot goes further out from its place, and is drawn back in to rise.
 
-    Gives how far each foot has gone, from 0 to 1, and where to.
+    Gives how far it has gone, from 0 to 1, and where to, for each way that has room.
     """
     size, sole = seat.body.size, seat.body.soles[RIGHT]
-    rest = places[RIGHT] + size * _EASED_OUT
-    ahead = rest + np.outer(np.linspace(-1, 1.3, 8), [0, sole.half_length, 0])
-    is_clear = np.abs(seat.furniture.relief.top(ahead) - rest[2]).max() < 0.002 * size
     first = timeline.down.seconds + _EASING_OUT / 2
     last = first + timeline.stay - _EASING_OUT if timeline.up else np.inf
-    moves = is_free and is_clear and last - first > _EASING_OUT
-    gone = window(phases.clock, first, last, _EASING_OUT) * moves
-    return [0 * gone, gone], [None, rest]
+    for rest in place + size * _EASED_OUT if last - first > _EASING_OUT else ():
+        ahead = rest + np.outer(np.linspace(-1, 1.3, 8), [0, sole.half_length, 0])
+        if np.abs(seat.furniture.relief.top(ahead) - rest[2]).max() < 0.002 * size:
+            yield window(phases.clock, first, last, _EASING_OUT), rest
 
 
-def moved_foot(
-    foot: FootTrack, start: Floats, end: Floats | None, gone: Floats, size: float
-) -> FootTrack:
-    if end is None:
-        return foot
+def moved_foot(foot: FootTrack, way: Floats, gone: Floats, size: float) -> FootTrack:
     lift = np.outer(_ARC / 2 * size * np.sin(np.pi * gone), [0, 0, 1])
-    return replace(foot, ankle=foot.ankle + np.outer(gone, end - start) + lift)
+    return replace(foot, ankle=foot.ankle + np.outer(gone, way) + lift)
 
 
 def resting_feet(seat: Seat, trunk: Clip, hips: Floats, clock: Floats) -> list[FootTrack]:

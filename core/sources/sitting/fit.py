@@ -15,7 +15,7 @@ from ...planning.seats.seat import Seat
 from .feet import resting_feet
 
 # In leg lengths.
-SINK, _FLESH, _GRAZE = 0.006, 0.012, 0.003  # Into the seat: at rest, at most, and for bone.
+SINK, FLESH, _GRAZE = 0.006, 0.012, 0.003  # Into the seat: at rest, at most, and for bone.
 _DEPTHS = np.linspace(0.07, 0.49, 22)
 # From the ankles back to the hips: up to the first needs no shuffle, and the second is the most.
 EASY_RISE, _FURTHEST = 0.36, 0.54
@@ -51,7 +51,7 @@ def fit_body(seat: Seat, base: Clip, feet: Sequence[FootTrack], own: bool) -> Fi
         up, ahead = (way / size for way in seat.furniture.depths(points))
         over = np.where(up + points[..., 2] / size < RAISED, up, -1.0)
         rump = over[:, body.rump].max(1) - SINK
-        thighs = np.minimum(over, ahead)[:, body.thighs].max(1, initial=-1.0) - _FLESH
+        thighs = np.minimum(over, ahead)[:, body.thighs].max(1, initial=-1.0) - FLESH
         lift = np.clip(np.maximum(rump, thighs), -0.1, 0.1)
         hips[:, 2] += size * lift
 
@@ -78,7 +78,7 @@ def give(seat: Seat) -> Floats:
     """How far each point of the skin may press into the furniture, in leg lengths."""
     body = seat.body
     allowed = np.full(len(body.skin.coordinates), _GRAZE)
-    allowed[body.rump] = allowed[body.thighs] = _FLESH
+    allowed[body.rump] = allowed[body.thighs] = FLESH
     # Shins pass under a stool, which a relief takes to be solid.
     allowed[body.shins] = _GRAZE if seat.furniture.rung is None else np.inf
     return allowed

@@ -10,7 +10,7 @@ from ...contacts.contact import Effector
 from ...kinematics.arm import arm_length, elbow_axis, reach
 from ...kinematics.flesh import BARE_THIGH
 from ...kinematics.hand import PALM_DEPTH, hand_of
-from ...motion.character import Arm, Leg
+from ...motion.character import LEFT, Arm, Leg
 from ...motion.clip import Clip
 from ...motion.pose import pelvis
 from ...motion.rotations import (
@@ -35,7 +35,9 @@ _ALONG = np.linspace(0.15, 0.75, 12)  # Shares of the thigh at which the wrist m
 _EASY_REACH = 0.84  # Share of the arm's length.
 _REACHES = (0.38, 0.05)  # The progress at which each hand sets out: the right one pushes.
 _REACHING = 0.45  # The progress that either takes.
-_DOWN_THE_THIGH = (0.7, 1.0)  # Of the way that each hand could lie: two are never alike.
+_IN_LAP = (0.15, 1.3)  # A hand there: its share of the thigh, and how far its fingers point inward.
+_ON_THE_ARM = (0.62, 0.3)  # The progress at which each hand makes for an armrest.
+_TO_THE_ARM = (0.38, 0.28)  # The progress that this takes.
 _FINGERS_IN, _FINGERS_DOWN = 0.12, 0.15
 # In leg lengths.
 
@@ -61,11 +63,11 @@ class _Hold:
 
 
 def rest_hands(
-    seat: Seat, clip: Clip, phases: Phases, own: Clip | None, own_share: Floats
+    seat: Seat, clip: Clip, phases: Phases, lap: Floats, own: Clip | None, own_share: Floats
 ) -> Iterator[Palm]:
     """Pose the arms in place, and give each palm that comes to lie still on an armrest.
 
-    The artist's `own` hands are kept to.
+    The left is drawn to the `lap` by that share. The artist's `own` hands are kept to.
     """
     body = seat.body
     judged, middle = phases.telling[::2], pelvis(body.character, body.standing)[0, 0]
@@ -75,7 +77,7 @@ def rest_hands(
         holds = (
             _own_holds(body, clip, phases, own, arm, side)
             if own
-            else _holds(seat, clip, phases, index, side)
+            else _holds(seat, clip, phases, index, side, lap * (side == LEFT))
         )
         best, least = None, np.inf
         for hold in holds:
@@ -93,25 +95,28 @@ def rest_hands(
             yield from _on_armrest(seat, clip, side, phases)
 
 
-def _holds(seat: Seat, clip: Clip, phases: Phases, index: int, side: int) -> Iterator[_Hold]:
+def _holds(
+    seat: Seat, clip: Clip, phases: Phases, index: int, side: int, lap: Floats
+) -> Iterator[_Hold]:
     body, size, out = seat.body, seat.body.size, (2 * side - 1) * _RIGHT
     arm, leg = body.character.arms[index], body.character.legs[side]
     hand = hand_of(body.character, side).mount
     hip, knee = clip.positions[:, leg.thigh], clip.positions[:, leg.shin]
     thigh = basis(_RIGHT, knee - hip)
     top = hip + thigh[..., 2] * (_thigh_radius(body, leg) + PALM_DEPTH * size) + 0.02 * size * out
-    wrist = _within_reach(
-        clip, arm, top[:, None] + (_ALONG * _DOWN_THE_THIGH[side])[:, None] * (knee - hip)[:, None]
-    )
-    fingers = thigh[..., 1] - _FINGERS_IN * out - _FINGERS_DOWN * thigh[..., 2]
+    along = _ALONG + lap[:, None] * (_IN_LAP[0] - _ALONG)
+    wrist = _within_reach(clip, arm, top[:, None] + along[..., None] * (knee - hip)[:, None])
+    inward = _FINGERS_IN + lap[:, None] * _IN_LAP[1]
+    fingers = thigh[..., 1] - inward * out - _FINGERS_DOWN * thigh[..., 2]
     places = [(wrist, fingers, 0.012)]
     if (rest := seat.furniture.armrests[side]) is not None:
         # The hand rises before it moves out, so that it comes down on the armrest from above.
-        share = (phases.progress[:, None] - 0.62) / 0.38
+        share = (phases.progress[:, None] - _ON_THE_ARM[side]) / _TO_THE_ARM[side]
         across, up = ease((share - 0.25) / 0.75), ease(share / 0.6)
-        along = rest + np.outer(np.linspace(-0.15, 0.03, 7) * size, _AHEAD)
+        along = rest + np.outer(np.linspace(-0.15, 0.03 - 0.1 * (side == LEFT), 7) * size, _AHEAD)
         along[:, 2] = np.maximum(seat.furniture.relief.top(along), rest[2] - 0.03 * size)
         on_rest = _within_reach(clip, arm, along[None] + PALM_DEPTH * size * UP)
+        on_rest = on_rest[phases.progress == phases.progress.max()].mean(0)
         for raised in _RAISES[:2]:
             way = (on_rest + raised * size * UP - wrist) * np.hstack([across, across, up])
             places.append((wrist + way, fingers + across * (_AHEAD - fingers), raised / 6))
@@ -162,7 +167,10 @@ def _reach(body: Sitter, clip: Clip, arm: Arm, hold: _Hold, share: Floats) -> No
 
 
 def _on_armrest(seat: Seat, clip: Clip, side: int, phases: Phases) -> Iterator[Palm]:
-    """The palm where it lies once the sitter has settled, if that is on an armrest."""
+    """The palm where it lies once the sitter has settled, if that is on an armrest.
+
+    The right one is there before the seat takes the weight, and until it has given it up.
+    """
     hand, settled = hand_of(seat.body.character, side), phases.progress == 1
     if (rest := seat.furniture.armrests[side]) is None or not settled.any():
         return
@@ -171,7 +179,8 @@ def _on_armrest(seat: Seat, clip: Clip, side: int, phases: Phases) -> Iterator[P
     palm = clip.positions[frame, hand.arm.hand] - rotation @ hand.to_wrist
     if length((palm - rest)[::2]) < _ON_THIGH / 2 * seat.body.size and rotation[2, 2] > 0:
         heading = float(heading_of(between(rotation[:, 2], UP) @ rotation[:, 1]))
-        yield Effector.LEFT_PALM + side, settled, palm, heading, rotation[:, 2]
+        bears = phases.progress >= _ON_THE_ARM[side] + _TO_THE_ARM[side] - 1e-9
+        yield Effector.LEFT_PALM + side, bears, palm, heading, rotation[:, 2]
 
 
 def _thigh_radius(body: Sitter, leg: Leg) -> float:

@@ -10,15 +10,15 @@ from scipy.sparse import csr_array
 
 from ...arrays import Floats, Mask
 from ...contacts.contact import Effector
-from ...gait.idle import BREATH, BREATH_PERIOD
-from ...kinematics.foot import FootTrack
+from ...kinematics.arm import HANGING
+from ...kinematics.foot import FootTrack, read_feet
 from ...kinematics.mass import centre_of_mass
-from ...kinematics.spine import bend_spine, turn_head
-from ...motion.character import LEFT, RIGHT
+from ...kinematics.spine import bend_neck, bend_spine
+from ...motion.character import RIGHT
 from ...motion.clip import Clip
-from ...motion.pose import pelvis
+from ...motion.pose import pelvis, turn
 from ...motion.retime import cross_fade, remix
-from ...motion.rotations import UP, about_x, about_z
+from ...motion.rotations import UP, about_x, stacked
 from ...motion.signals import ease, envelope, smooth
 from ...planning.seats.furniture import RAISED
 from ...planning.seats.posture import bowed, floor_feet, posed
@@ -26,8 +26,10 @@ from ...planning.seats.seat import Seat
 from ...planning.seats.sitter import trunk_lean
 from .authored_clip import AuthoredSit
 from .feet import easing_out, mounting_feet, moved_foot
-from .fit import EASY_RISE, SINK, Fit, fit_body, give
+from .fit import EASY_RISE, FLESH, SINK, Fit, fit_body, give
 from .hands import rest_hands
+from .shifting import Shift
+from .stirring import Stirring
 from .timing import Phases, Timeline, measured_moves
 
 _TOUCHDOWN = 0.98  # Share of the drop.
@@ -37,15 +39,15 @@ _TOUCH = 0.012
 _OVER_HEELS = 0.02  # The least by which the weight is ahead of the heels.
 _LEAST_DEPTH, _MOST_ROLL, _ROLL_BACK = 0.06, 0.06, 0.05
 _PERCH, _HITCH = 0.03, 0.025  # Onto a high seat: first this far, and then up by this and back.
+_THIGH_LEVER = 1.8  # From the knee to the hip, beside to the seat's edge.
 _LEAST_BOW = np.radians(12)
 _LEANS = 0.45, 1.18  # The least and most, beside the measured lean.
-# Seated life: sizes, and periods in seconds that never fall into step.
-_SWAY, _GLANCE, _NOD = np.radians([0.7, 11.0, 2.5])
-_SWAY_PERIOD, _GLANCE_PERIOD, _NOD_PERIOD = 8.3, 6.7, 4.9
+_HEAD_LEADS = 0.16  # s by which the head dips before the trunk does, to rise, and lifts before it.
+_HANDING_OVER = 0.25  # s in which the feet become the walk's again.
 _ASIDE = np.array([0, 0.07, -0.13])  # The trunk's tilt and turn to the pushing hand, by its bow.
 
 
-class Hold(NamedTuple):
+class Rest(NamedTuple):
     """An effector rests at one place `during` some frames."""
 
     effector: int
@@ -60,13 +62,19 @@ class SeatedMotion:
     """`mix` is of the artist's own sitting clip, if there is one, which shows by `mixed`."""
 
     clip: Clip
-    holds: list[Hold]
+    rests: list[Rest]
     mix: csr_array | None
     mixed: Floats
 
 
 def seated_motion(
-    seat: Seat, standing: Clip, timeline: Timeline, phases: Phases, own: AuthoredSit | None
+    seat: Seat,
+    standing: Clip,
+    timeline: Timeline,
+    phases: Phases,
+    stirring: Stirring,
+    own: AuthoredSit | None,
+    shift: Shift | None,
 ) -> SeatedMotion:
     """`standing` is what the walk does meanwhile. The result starts from it and returns to it."""
     body, character = seat.body, seat.body.character
@@ -84,7 +92,9 @@ def seated_motion(
     start = pelvis(character, standing)
     bow = _bow(seat, fit, start[middle[0]], planted) - trunk_lean(character, base[middle])[0]
     lean = phases.lean * max(bow, _LEAST_BOW)
-    trunk = _trunk(seat, base, phases, lean, None if own else fit)
+    done = shift.done(timeline, phases.clock) if shift else 0 * lean
+    lean += shift.lean(done) if shift else 0
+    trunk = _trunk(seat, base, phases, lean, stirring, None if own else fit)
 
     def pose(hips: Floats) -> Clip:
         placed = mounting_feet(seat, trunk, hips, feet, phases)[0] if seat.furniture.high else feet
@@ -98,28 +108,69 @@ def seated_motion(
         hips[:, 1] += ~kept * _balancing(seat, pose(hips), planted, phases)
     hips[:, 2] -= _landing(seat, pose(hips), phases)
     hips = _cleared(seat, pose, hips, phases)
-    if seat.furniture.high:
-        gone = mounting_feet(seat, trunk, hips, feet, phases)[1]
-        rests = [None, None] if seat.furniture.rung is None else list(seat.furniture.rung)
-        turns = np.zeros(2)
-    else:
-        gone, rests = easing_out(seat, places, timeline, phases, own is None)
-        turns = headings
-        feet = [
-            moved_foot(*each, body.size) for each in zip(feet, places, rests, gone, strict=True)
+    pivot, on_the_floor = fit.hips * [1, 1, 0], list(zip(places, headings, strict=True))
+    if shift:
+        shares = shift.shares(done)
+        feet, rests = (
+            shift.stepping(feet, shares, pivot),
+            _hitches(shift, shares, on_the_floor, pivot),
+        )
+        # A foot that goes forward lowers its thigh, and the body must make room for that.
+        seen = pose(hips)
+        if shift.turns:
+            shift.carry(seen, shares[2], pivot)
+        hips[:, 2] += ease(phases.progress * 4 - 3) * _thighs_pressed(seat, seen, phases)
+    elif seat.furniture.high:
+        shares, rung = (
+            np.array(mounting_feet(seat, trunk, hips, feet, phases)[1]),
+            seat.furniture.rung,
+        )
+        rests = [Rest(side, shares[side] == 0, *at) for side, at in enumerate(on_the_floor)]
+        rests += [
+            Rest(side, shares[side] == 1, at, 0.0)
+            for side, at in enumerate(() if rung is None else rung)
         ]
+    else:
+        gone, standing_foot = 0 * lean, feet[RIGHT]
+        pressed_anyway, rests = _thighs_pressed(seat, pose(hips), phases).max(), []
+        for going, end in () if own else easing_out(seat, places[RIGHT], timeline, phases):
+            feet[RIGHT] = moved_foot(standing_foot, end - places[RIGHT], going, body.size)
+            if _thighs_pressed(seat, pose(hips), phases).max() < pressed_anyway + SINK * body.size:
+                gone, rests = going, [Rest(RIGHT, going == 1, end, headings[RIGHT])]
+                break
+            feet[RIGHT] = standing_foot
+        rests += [Rest(side, side * gone == 0, *at) for side, at in enumerate(on_the_floor)]
+    walking = ease(1 + (phases.clock - timeline.walks_off) / _HANDING_OVER)
+    theirs = read_feet(character, body.soles, standing)
+    feet = [foot.towards(other, walking) for foot, other in zip(feet, theirs, strict=True)]
     clip = pose(hips)
-    holds = []
-    for side in (LEFT, RIGHT):
-        holds.append(Hold(side, gone[side] == 0, places[side], headings[side]))
-        if (rest := rests[side]) is not None:
-            holds.append(Hold(side, gone[side] == 1, rest, turns[side]))
-    holds += [Hold(*each) for each in rest_hands(seat, clip, phases, played, share)]
+    palms = [Rest(*each) for each in rest_hands(seat, clip, phases, stirring.lap, played, share)]
     pressed = (_gap(seat, clip, phases) < _TOUCH * body.size) & (phases.drop > 0.8)
     borne = np.flatnonzero(pressed | (phases.progress == phases.progress.max()))
     seated = (phases.clock >= phases.clock[borne[0]]) & (phases.clock <= phases.clock[borne[-1]])
     contact = np.append(hips[middle[0], :2], seat.furniture.relief.top(hips[middle[0]]))
-    return SeatedMotion(clip, [*holds, Hold(Effector.SEAT, seated, contact, 0.0)], mix, share)
+    if shift:
+        palms = []
+        shift.carry(clip, shares[2], pivot)
+    return SeatedMotion(
+        clip, [*rests, *palms, Rest(Effector.SEAT, seated, contact, 0.0)], mix, share
+    )
+
+
+def _hitches(
+    shift: Shift, shares: Floats, feet: list[tuple[Floats, float]], pivot: Floats
+) -> list[Rest]:
+    """Each place of each foot, from its position and heading before a shift."""
+    return [
+        Rest(
+            side,
+            np.abs(shares[side] - gone) < 1e-9,
+            shift.moved(at, gone, pivot),
+            heading + gone * shift.turns,
+        )
+        for side, (at, heading) in enumerate(feet)
+        for gone in np.linspace(0, 1, shift.hitches + 1)
+    ]
 
 
 def _bow(seat: Seat, fit: Fit, standing: Floats, feet: Sequence[FootTrack]) -> float:
@@ -131,22 +182,25 @@ def _bow(seat: Seat, fit: Fit, standing: Floats, feet: Sequence[FootTrack]) -> f
     return float(share * measured.bow)
 
 
-def _trunk(seat: Seat, base: Clip, phases: Phases, lean: Floats, fit: Fit | None) -> Clip:
+def _trunk(
+    seat: Seat, base: Clip, phases: Phases, lean: Floats, stirring: Stirring, fit: Fit | None
+) -> Clip:
     """Bow, settle back and stay alive. With no `fit` the pose is the artist's, and breathes."""
-    settled = ease((phases.progress - 0.55) / 0.45)
-
-    def wave(period: float) -> Floats:
-        return settled * np.sin(2 * np.pi * phases.clock / period)
-
-    breath = BREATH * wave(BREATH_PERIOD)
+    character, none = seat.body.character, 0 * lean
     if fit is None:
-        return bowed(seat.body, base, lean, 0 * settled, 0 * settled, breath)
-    recline = settled * (fit.recline - _SWAY) + _SWAY * wave(_SWAY_PERIOD)
-    trunk = bowed(seat.body, base, lean, recline, settled, breath)
-    bend_spine(seat.body.character, trunk, np.outer(lean, _ASIDE))
-    # A head turns and then holds its look.
-    glance = _GLANCE * np.tanh(2.5 * wave(_GLANCE_PERIOD)) * settled
-    turn_head(seat.body.character, trunk, about_z(glance) @ about_x(_NOD * wave(_NOD_PERIOD)))
+        return bowed(seat.body, base, lean, none, none, stirring.breath)
+    recline = phases.settled * fit.recline - stirring.bow
+    trunk = bowed(seat.body, base, lean, recline, phases.settled, stirring.breath)
+    # A pelvis that is borne by the seat cannot tilt, so the back does, under a level head.
+    aside = np.outer(lean, _ASIDE) + stacked(none, stirring.tilt, stirring.twist)
+    bend_spine(character, trunk, aside)
+    for arm in character.arms:
+        shoulder = trunk.positions[:, arm.upper].copy()
+        turn(trunk, character.subtree(arm.upper), about_x(HANGING * lean), shoulder)
+    dip = _HEAD_LEADS * phases.fps * np.gradient(lean) * phases.rising
+    dip = smooth(dip, _HEAD_LEADS / 2 * phases.fps) * ease(phases.progress / 0.3)
+    turned = stirring.glance - stirring.twist / 2
+    bend_neck(character, trunk, stacked(stirring.nod - dip, -0.7 * aside[:, 1], turned))
     return trunk
 
 
@@ -191,6 +245,17 @@ def _gap(seat: Seat, clip: Clip, phases: Phases) -> Floats:
     up, ahead = seat.furniture.depths(points)
     on_seat = up + points[..., 2] < RAISED * body.size
     return phases.fill(-np.where(on_seat, np.minimum(up, ahead.clip(0)), -body.size).max(1))
+
+
+def _thighs_pressed(seat: Seat, clip: Clip, phases: Phases) -> Floats:
+    """How far the pelvis must rise for the thighs to press no more than flesh does."""
+    body = seat.body
+    points = body.skin[np.append(body.rump, body.thighs)].pose(clip[phases.telling])
+    tops = seat.furniture.relief.top(points)
+    depths = np.where(tops < RAISED * body.size, tops - points[..., 2], 0) / body.size
+    need = np.where(depths < _MOST_ROLL, depths - FLESH, 0).max(1).clip(0) * body.size
+    # The knee stays where it is, so the hips must rise by more than the thigh's middle does.
+    return envelope(phases.fill(need), 0.1 * phases.fps) * _THIGH_LEVER
 
 
 def _landing(seat: Seat, clip: Clip, phases: Phases) -> Floats:

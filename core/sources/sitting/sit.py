@@ -6,24 +6,26 @@ import numpy as np
 
 from ...arrays import Floats
 from ...contacts.contact import Contact, Foothold
-from ...gait.clip_set import ClipSet, widened_mix
+from ...gait.clip_set import widened_mix
 from ...goals.look_at import LookAt
 from ...kinematics.foot import read_feet
 from ...motion.character import tempo_of
 from ...motion.rotations import about_z, forward_of, right_of
 from ...motion.signals import spells, window
 from ...plan import MotionPlan
-from ...planning.seats.seat import Seat, find_seat
-from ...planning.seats.sitter import Sitter
+from ...planning.seats.seat import Seat
 from ...request import Clips, Request, Stop
+from ...style import Style
 from ...terrain.terrain import Terrain
 from ..overlay import Overlay
 from .authored_clip import AuthoredSit
 from .motion import seated_motion
+from .shifting import Shift
+from .stirring import Stirring
 from .timing import Timeline, measured_moves
 
 _EARLY = 0.15  # s by which sitting down begins before the last step lands.
-_LATE = 0.2  # s by which rising goes on after the pause.
+_STEPPING_OFF = 0.36  # Share of standing up that is still to come as the first step begins.
 _DOWN = 0.98  # Share of its drop that the pelvis has made once the sitter is seen to be down.
 _FADE = 0.3  # s in which the legs are handed over from the walk, and back.
 _CLIMB = 1.2  # Getting onto a high seat takes this much longer.
@@ -43,29 +45,38 @@ class Sit:
     approach: Floats
     authored: AuthoredSit | None
     clips: Clips
-    gaze: float
+    style: Style
+    seed: int
+    shift: Shift | None = None
 
     @classmethod
-    def at(
+    def on(
         cls,
-        clip_set: ClipSet,
         clips: Clips,
         terrain: Terrain,
         request: Request,
         stop: Stop,
-        coming_from: Floats,
         rises: bool,
+        seat: Seat,
+        shift: Shift | None = None,
     ) -> "Sit":
-        seat = find_seat(Sitter.of(clip_set), terrain, stop, coming_from)
         own = AuthoredSit.read(seat.body, clips.sitting.clip) if clips.sitting else None
         pace = tempo_of(seat.body.size) * (_CLIMB if seat.furniture.high else 1)
         down, up = (replace(move, seconds=pace * move.seconds) for move in measured_moves())
         wait = request.wait if stop.wait is None else stop.wait
         wait = wait if rises else max(wait, _LEAST_STAY)
+        wait += shift.seconds * (1 + rises) if shift else 0
         if own:
             down, up, wait = own.down or down, own.up or up, max(wait, own.least_stay)
         timeline = Timeline(down, wait, up if rises else None)
-        return cls(seat, timeline, _before(seat, terrain), own, clips, request.style.gaze)
+        if not (seat.furniture.high or (own and own.up)):
+            timeline = replace(timeline, overlap=_STEPPING_OFF)
+        approach = _before(seat, terrain)
+        return cls(seat, timeline, approach, own, clips, request.style, request.seed, shift)
+
+    def shifted(self, clock: Floats, start: float) -> Floats:
+        """How far its shift has gone at each second of a shot, in which it begins at `start`."""
+        return self.shift.done(self.timeline, clock - start + _EARLY) if self.shift else 0 * clock
 
     @property
     def stance(self) -> tuple[Foothold, Foothold]:
@@ -75,7 +86,7 @@ class Sit:
 
     @property
     def seconds(self) -> float:
-        return self.timeline.seconds - _EARLY - _LATE * bool(self.timeline.up)
+        return min(self.timeline.seconds, self.timeline.walks_off) - _EARLY
 
     @property
     def lead_in(self) -> float:
@@ -98,10 +109,13 @@ class Sit:
         frames = np.flatnonzero((clock >= 0) & (clock <= end))
         phases = timeline.phases(clock[frames], fps)
         standing = seat.clip_from_world(plan.guide[frames])
-        motion = seated_motion(seat, standing, timeline, phases, self.authored)
+        stirring = Stirring.of(phases, self.style, self.seed)
+        motion = seated_motion(
+            seat, standing, timeline, phases, stirring, self.authored, self.shift
+        )
         guide, times = seat.clip_to_world(motion.clip), np.append(frames / fps, np.inf)
         contacts = []
-        for effector, during, position, heading, normal in motion.holds:
+        for effector, during, position, heading, normal in motion.rests:
             pose = seat.to_world(position), seat.heading + heading
             normal = about_z(seat.heading) @ normal
             for first, stop in spells(during):
@@ -115,11 +129,15 @@ class Sit:
             mix = widened_mix(motion.mix, self.clips.sitting, self.clips.all)
         feet = read_feet(plan.character, plan.soles, guide)
         share = window(clock[frames], _FADE, end - _FADE, _FADE)
-        plan = Overlay(frames, share, guide, feet, contacts, mix, motion.mixed).over(plan)
+        overlay = Overlay(frames, share, guide, feet, contacts, mix, motion.mixed)
+        plan = replace(overlay, leaves=start + self.seconds if timeline.up else np.inf).over(plan)
+        if self.shift:
+            turned = self.shift.turns * self.shift.shares(self.shift.done(timeline, clock))[2]
+            plan = replace(plan, heading=plan.heading + turned)
         looks = LookAt(
             np.zeros(1),
             seat.edge[None],
-            _HEAD_SHARE * self.gaze,
+            _HEAD_SHARE * self.style.gaze,
             (start - _LOOKING[0], start - _LOOKING[1]),
         )
         return replace(plan, goals=(*plan.goals, looks))

@@ -1,15 +1,16 @@
 """When each part of sitting down and standing up happens, from curves measured on people."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 import numpy as np
 
-from ...arrays import Floats, Indices
-from ...motion.signals import interpolate, smooth
+from ...arrays import Floats, Indices, Mask
+from ...motion.signals import ease, interpolate, smooth
 from ...presets import read_preset
 
 _CHECK_EVERY, _MOST_CHECKS = 0.15, 150  # While seated: s, and frames.
+_BACKING = 0.1  # Share of sitting down by which the way back may outlast the drop.
 _LANDED = 0.985  # Captured hips creep on by this last share, as flesh and cushion give.
 
 
@@ -48,6 +49,15 @@ class Phases:
     lean: Floats
 
     @cached_property
+    def settled(self) -> Floats:
+        """Rises to 1 as the body comes to rest on the seat."""
+        return ease((self.progress - 0.55) / 0.45)
+
+    @cached_property
+    def rising(self) -> Mask:
+        return np.diff(self.progress, prepend=0) < 0
+
+    @cached_property
     def telling(self) -> Indices:
         """The frames worth checking against the furniture: all that move, and some of the stay."""
         stay = np.flatnonzero(self.progress == 1)
@@ -61,15 +71,24 @@ class Phases:
 
 @dataclass(frozen=True)
 class Timeline:
-    """Sit down, `stay` for some seconds, and stand up unless `up` is None."""
+    """Sit down, `stay` for some seconds, and stand up unless `up` is None.
+
+    The last share `overlap` of standing up is also the start of the walk.
+    """
 
     down: Move
     stay: float
     up: Move | None
+    overlap: float = 0.1
 
     @property
     def seconds(self) -> float:
         return self.down.seconds + self.stay + (self.up.seconds if self.up else 0)
+
+    @property
+    def walks_off(self) -> float:
+        """The second from which the feet are free. People step off while they still straighten."""
+        return self.seconds - self.up.seconds * self.overlap if self.up else np.inf
 
     def phases(self, clock: Floats, fps: float) -> Phases:
         progress = np.clip(clock / self.down.seconds, 0, 1)
@@ -85,16 +104,23 @@ class Timeline:
 def measured_moves() -> tuple[Move, Move]:
     """Sitting down and standing up, at an adult's pace."""
     table = read_preset("sitting")
-    return _steadied(table["down"]), _steadied(table["up"])
+    return _lowered(_measured(table["down"])), _measured(table["up"])
 
 
-def _steadied(table: dict) -> Move:
-    """The lean comes later than people's, so that it is at its height as the seat is touched."""
+def _measured(table: dict) -> Move:
     drop, back = (np.maximum.accumulate(np.clip(table[key], 0, 1)) for key in ("drop", "back"))
     drop, lean = np.minimum(drop / _LANDED, 1), np.radians(table["lean"])
-    steps = np.linspace(0, 1, len(drop))
-    low = float(np.interp(0.9, drop, steps))
-    bow = float(lean.max())
-    later = np.interp(steps, [0, low, 1], [0, steps[lean.argmax()], 1])
-    lean = smooth(np.interp(later, steps, lean), 0.7)
-    return Move(table["seconds"], drop, back, lean / lean.max(), bow, table["depth"])
+    return Move(table["seconds"], drop, back, lean / lean.max(), float(lean.max()), table["depth"])
+
+
+def _lowered(move: Move) -> Move:
+    """The lean comes later than people's, so that it is at its height as the seat is touched.
+
+    The hips go back no sooner than the lean can balance them.
+    """
+    steps = np.linspace(0, 1, len(move.drop))
+    low = float(np.interp(0.9, move.drop, steps))
+    later = np.interp(steps, [0, low, 1], [0, steps[move.lean.argmax()], 1])
+    lean = smooth(np.interp(later, steps, move.lean), 0.7)
+    back = np.minimum(move.back, ease(steps / (low + _BACKING)) ** 1.2)
+    return replace(move, back=back, lean=lean / lean.max())

@@ -1,0 +1,173 @@
+"""Sit at a table: the steps to the seat and back, the chair's motion, and the hands on both."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from ...arrays import Floats
+from ...contacts.contact import Contact, Effector, Foothold
+from ...kinematics.arm import arm_sides
+from ...kinematics.hand import hand_of
+from ...motion.character import tempo_of
+from ...motion.pose import pelvis
+from ...motion.rotations import about_z, forward_of
+from ...motion.signals import ease
+from ...plan import MotionPlan
+from ...planning.schedule import schedule
+from ...planning.seats.seat import Seat
+from ...planning.seats.table import (
+    Table,
+)
+from ...planning.shuffling import Stance, shuffled
+from ...planning.stepper import Stepper
+from ...terrain.scene import Surface
+from ...terrain.terrain import Terrain
+from .sit import Sit
+
+TAKING_HOLD = 0.45  # s in which an adult takes hold of a chair.
+_ON_THE_TABLE = np.array([0.17, 0.2])  # Leg lengths to each side, and in from the edge: the palms.
+_TURNED = (0.15, 0.6)  # Shares of a swivel at which the nearer hand is on it, and the other.
+_TABLE_REACH = 0.6  # Leg lengths from the hips to its edge, within which hands rest on it.
+
+
+@dataclass(frozen=True)
+class Station:
+    """Somewhere to stand on the way to a seat, for so many `seconds`."""
+
+    stance: Stance
+    seconds: float
+
+
+@dataclass(frozen=True)
+class SitAtTable:
+    """A journey's `Routine`: through the `stations` to the `sit`, and back if the shot goes on.
+
+    `seat` faces the `table`. If the chair is moved, its `parts` are `pulled` so far by the hand
+    that takes the `grip`. `terrain` has it where it is sat on.
+    """
+
+    stepper: Stepper
+    terrain: Terrain
+    seat: Seat
+    table: Table
+    sit: Sit
+    stations: tuple[Station, ...]
+    parts: tuple[int, ...] = ()
+    pulled: float = 0.0
+    grip: Contact | None = None
+
+    @property
+    def stance(self) -> Stance:
+        return self.stations[0].stance if self.stations else self.sit.stance
+
+    exit = stance
+
+    @property
+    def seconds(self) -> float:
+        return self.stations[0].seconds if self.stations else self.sit.seconds
+
+    @property
+    def approach(self) -> Floats:
+        middle = (self.stance[0].position + self.stance[1].position) / 2
+        return middle if self.stations else self.sit.approach
+
+    @property
+    def leaving(self) -> Floats:
+        return self.approach[None] if self.stations else self.sit.leaving
+
+    @property
+    def lead_in(self) -> float:
+        return self.sit.lead_in + self._seconds_to_seat(self._steps(self.stance[1]), self.stance[1])
+
+    def onward(self, last: Foothold) -> list[Foothold]:
+        steps = self._steps(last)
+        if not self.stations:
+            return steps
+        # Whichever foot came last, the seat is reached when `lead_in` says.
+        waits = sum(station.seconds for station in self.stations)
+        late = (self._seconds_to_seat(steps, last) - waits) / (
+            self.lead_in - self.sit.lead_in - waits
+        )
+        return [replace(step, tempo=step.tempo * late) for step in steps]
+
+    def over(self, plan: MotionPlan, starts: Floats) -> MotionPlan:
+        """`starts` are the seconds at which each of its stands begins."""
+        seated, sit = float(starts[len(self.stations)]), self.sit
+        plan, clock = sit.over(plan, seated), np.arange(len(plan.guide)) / plan.guide.fps
+        contacts, surfaces = list(self._on_the_table(plan, clock, seated)), plan.surfaces
+        if self.parts:
+            along = np.zeros(len(clock))
+            spans = self._pulls(starts, plan) if self.grip else []
+            for way, (start, end) in zip((-1, 1), spans, strict=False):
+                along += way * self.pulled * ease((clock - start) / (end - start))
+            if sit.shift:
+                along += sit.shift.travel[1] * sit.shift.shares(sit.shifted(clock, seated))[2]
+            shifts = np.outer(along, forward_of(self.seat.heading))
+            earlier = [each for each in surfaces if each.parts == self.parts]
+            shifts += sum(each.shifts for each in earlier)
+            chair = Surface(clock, np.tile(np.eye(3), (len(clock), 1, 1)), shifts, self.parts)
+            surfaces = (*(each for each in surfaces if each not in earlier), chair)
+            hold = TAKING_HOLD / 3
+            contacts += [
+                replace(self.grip, lands=start - hold, lifts=end + hold, surface=chair)
+                for start, end in spans
+                if self.grip
+            ]
+        every = sorted([*plan.contacts, *contacts], key=lambda each: each.lands)
+        return replace(plan, contacts=tuple(every), surfaces=surfaces)
+
+    def _pulls(self, starts: Floats, plan: MotionPlan) -> list[tuple[float, float]]:
+        """When the chair is pulled out, and when it is pushed back in."""
+        hold, steps_back = TAKING_HOLD * tempo_of(plan.size), len(self.stations) > 2
+        out = (
+            starts[0] + hold,
+            starts[1] + hold / 2 if steps_back else starts[0] + self.seconds - hold / 2,
+        )
+        if not self.sit.timeline.up:
+            return [out]
+        back = starts[-2] + hold if steps_back else starts[-1] + hold
+        return [out, (back, starts[-1] + self.seconds - hold / 2)]
+
+    def _on_the_table(self, plan: MotionPlan, clock: Floats, seated: float) -> Iterator[Contact]:
+        """The palms, from when they can reach it."""
+        sit, size, character = self.sit, self.seat.body.size, self.seat.body.character
+        if not sit.shift or sit.authored:
+            return
+        done, hips = sit.shifted(clock, seated), self.seat.from_world(pelvis(character, plan.guide))
+        x, y, _ = hips[done.argmax()]
+        # They must be off the thighs before those go under the top.
+        near = (done > 0) & (self.table.edge - hips[:, 1] < _TABLE_REACH * size)
+        for side in arm_sides(character) if self.table.edge - y < _TABLE_REACH * size else ():
+            out = 2 * side - 1
+            held = clock[
+                done > _TURNED[int(out * sit.shift.turns > 0)] if sit.shift.turns else near
+            ]
+            aside, ahead = _ON_THE_TABLE * size * [out, 1 + 0.2 * out]
+            palm = self.seat.to_world(
+                np.array([[x + aside, self.table.edge + ahead, self.table.top]])
+            )
+            rotation = about_z(np.array([self.seat.heading + out * (0.5 - 0.1 * out)]))
+            hand = hand_of(character, side)
+            palm = hand.rested(self.terrain, palm, rotation)
+            if len(held) and not hand.is_obstructed(self.terrain, palm, rotation)[0]:
+                lifts = held[-1] if sit.timeline.up else np.inf
+                yield Contact.posed(Effector.LEFT_PALM + side, palm[0], rotation[0], held[0], lifts)
+
+    def _steps(self, last: Foothold) -> list[Foothold]:
+        back = self.stations[::-1] if self.sit.timeline.up else ()
+        stands, steps = [*self.stations, Station(self.sit.stance, self.sit.seconds), *back], [last]
+        for start, end in pairwise(stands):
+            new = shuffled(start.stance, end.stance, steps[-1].side, self.stepper.size)
+            steps += [*new[:-1], replace(new[-1], pause=end.seconds)]
+        return steps[1:]
+
+    def _seconds_to_seat(self, steps: list[Foothold], last: Foothold) -> float:
+        if not self.stations:
+            return 0.0
+        first = [self.stance[1 - last.side], replace(last, pause=self.seconds, tempo=1.0)]
+        stands = [at for at, step in enumerate(steps) if step.pause]
+        return float(
+            schedule(self.stepper, first + steps).lands[2 + stands[len(self.stations) - 1]]
+        )
