@@ -20,6 +20,7 @@ UNSOUND = 30.0
 ROWS = 12  # Probes along a sole: about 2 cm apart, so that no nosing falls between.
 _LEAST_SUPPORT = 0.3  # Share of a sole's length: the ball alone.
 _SAME_TREAD = 0.014  # Leg lengths under a sole within which the ground still bears it.
+_OVERHEAD = 0.35  # Leg lengths over a place, from which a thing may hang over the foot.
 _BUMP = 0.008  # Leg lengths of unevenness that cost one unit.
 _USUAL_GAP = 0.035  # Leg lengths that people leave between the toes and a riser.
 _HEEL_ROOM = 0.2  # Leg lengths behind a heel that the calf needs, on the way down.
@@ -80,6 +81,14 @@ def rest_feet(
     """Lay the sole exactly on the ground at each place."""
     rows = np.linspace(-sole.half_length, sole.half_length, 6 * ROWS)
     heights, lanes = _probe(terrain, sole, places, headings, rows, size)
+    # The corner of a seat may be over the toes, and is nothing to stand on.
+    over = heights > places[:, 2, None, None] + _OVERHEAD * size
+    over &= (over.mean((1, 2)) < _LEAST_SUPPORT / 3)[:, None, None]
+    heights = (
+        np.where(over, np.median(heights, (1, 2), keepdims=True), heights)
+        if over.any()
+        else heights
+    )
     slope, above, _ = _tread(heights[:, ::5], rows[::5], lanes, slice(None))
     plan = np.stack(np.meshgrid(lanes, rows), -1).reshape(-1, 2)
     heights = heights.reshape(len(places), -1)

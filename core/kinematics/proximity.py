@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Indices
+from ..motion.character import Character
 from ..motion.clip import Clip
 from ..motion.rotations import dot, unit
 from ..terrain.terrain import Terrain
-from .flesh import Flesh
+from .flesh import Flesh, flesh_of
 
 _REFINEMENTS = 3  # Each halves the way from a patch's centre to its nearest point.
 
@@ -24,10 +25,14 @@ class Gaps(NamedTuple):
     nearest: Floats
 
 
+Nearby = tuple[Indices, Indices, Gaps, Indices]
+"""Frames, patches, their gaps, and the triangles that those are to."""
+
+
 def patch_gaps(
     flesh: Flesh, clip: Clip, terrain: Terrain, reach: Floats, shifts: Floats | None = None
-) -> tuple[Indices, Indices, Gaps, Indices]:
-    """Each frame, patch, gap and triangle, within `reach` (frames, patches) of the patch's centre.
+) -> Nearby:
+    """All that is within `reach` (frames, patches) of the patch's centre.
 
     The patches may first be moved by `shifts` (frames, patches, 3).
     """
@@ -42,6 +47,51 @@ def patch_gaps(
     points = flesh.points(clip, frame, patch) + shifts[frame, patch, None]
     gaps = _gaps_to_triangles(points, centres[sphere[first]], terrain, triangle[first])
     return frame, patch, gaps, triangle[first]
+
+
+def with_arms_through(character: Character, clip: Clip, terrain: Terrain, near: Nearby) -> Nearby:
+    """Where an arm's bones cross a face, all of it that is behind that face must come back.
+
+    On its own, a patch that is inside a wall or under a table looks clear of it.
+    """
+    flesh, frames, patches, gaps, triangles = flesh_of(character), *near
+    centres = flesh.centres(clip)
+    for arm in character.arms:
+        own = np.isin(flesh.joints, character.subtree(arm.forearm)) & ~flesh.carried
+        if not (is_hand := own & (flesh.joints != arm.forearm)).any():
+            continue
+        joints = clip.positions[:, [arm.upper, arm.forearm, arm.hand]]
+        line = np.concatenate([joints, centres[:, is_hand].mean(1, keepdims=True)], 1)
+        face, normal, point = _first_crossings(terrain, line)
+        is_behind = dot(centres - point[:, None], normal[:, None]) < 0
+        is_behind &= own & (face >= 0)[:, None]
+        frame, patch = np.nonzero(is_behind)
+        nearest = _furthest_back(flesh.points(clip, frame, patch), normal[frame])
+        width, kept = dot(nearest - point[frame], normal[frame]), ~is_behind[frames, patches]
+        olds = frames, patches, triangles, *gaps
+        news = frame, patch, face[frame], width, normal[frame], nearest
+        frames, patches, triangles, *rest = (
+            np.concatenate([old[kept], new]) for old, new in zip(olds, news, strict=True)
+        )
+        gaps = Gaps(*rest)
+    return frames, patches, gaps, triangles
+
+
+def _first_crossings(terrain: Terrain, lines: Floats) -> tuple[Indices, Floats, Floats]:
+    """The first face that each line (n, points, 3) meets, or -1; its normal back; and where."""
+    starts, ends = (each.swapaxes(0, 1).reshape(-1, 3) for each in (lines[:, :-1], lines[:, 1:]))
+    faces, normals, ends = np.full(len(starts), -1), 0 * starts, ends.copy()
+    some = np.arange(len(starts))
+    # A probe finds any face, so it is cut short until it finds no more.
+    while len(some) and (hit := (found := terrain.crossings(starts[some], ends[some])) >= 0).any():
+        some, found = some[hit], found[hit]
+        way, normal = ends[some] - starts[some], terrain.normals(found)
+        corner = terrain.vertices[terrain.triangles[found, 0]]
+        share = dot(corner - starts[some], normal) / dot(way, normal)
+        faces[some], normals[some] = found, -normal * np.sign(dot(way, normal))[:, None]
+        ends[some] = starts[some] + (1 - 1e-4) * share[:, None] * way
+    first = (faces.reshape(-1, len(lines)) >= 0).argmax(0) * len(lines) + np.arange(len(lines))
+    return faces[first], normals[first], ends[first]
 
 
 def _gaps_to_triangles(

@@ -6,7 +6,7 @@ from math import ceil
 import numpy as np
 
 from ..contacts.contact import Foothold
-from ..motion.rotations import length, right_of, unit
+from ..motion.rotations import forward_of, length, right_of, unit
 
 _SHUFFLE = 0.36  # Leg lengths that one side step goes, at most.
 _BRISK = 1.05  # The cadence of such steps, beside a turn's on the spot.
@@ -41,4 +41,10 @@ def _between(start: Stance, end: Stance, side: int, share: float) -> Foothold:
     a, b = (
         np.array([getattr(each[side], name) for name in names], object) for each in (start, end)
     )
-    return replace(end[side], **dict(zip(names, a + share * (b - a), strict=True)), tempo=_BRISK)
+    step = replace(end[side], **dict(zip(names, a + share * (b - a), strict=True)), tempo=_BRISK)
+    if _leading(start, end) is None or share == 1:
+        return step
+    # What is passed may be close behind the heels, so the feet go forward first, and back last.
+    ahead = forward_of(step.facing)
+    lack = max((each[side].position - step.position) @ ahead for each in (start, end))
+    return replace(step, position=step.position + lack * ahead)

@@ -165,7 +165,7 @@ def too_narrow(
     between = " and ".join(f'"{name}"' for name in dict.fromkeys(names))
     cause = (
         f"The gap {'between' if len(set(names)) > 1 else 'in'} {between} at {place(at)} is "
-        f"{width:.2f} m wide, and this character needs {_enough(needed)}"
+        f"{width:.2f} m wide, and this character needs {_enough(needed + 0.01)}"
     )
     stooping = f" to stoop through it under {headroom:.2f} m" * bool(headroom < bulk.height)
     return Obstacle(cause + stooping, "widen it", at, wall=True)

@@ -5,6 +5,7 @@ The body begins drawn in to its own core and grows to its size, so that each lim
 from the side on which there is room, and never passes round the back of a post.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,9 +16,9 @@ from ..arrays import Floats, Indices, Mask
 from ..contacts.contact import Effector
 from ..kinematics.arm import arm_sides
 from ..kinematics.flesh import Part, flesh_of
-from ..kinematics.proximity import Gaps, gaps_between, patch_gaps
+from ..kinematics.proximity import Gaps, gaps_between, patch_gaps, with_arms_through
 from ..motion.banded import solve_banded
-from ..motion.character import tempo_of
+from ..motion.character import HIPS, tempo_of
 from ..motion.clip import Clip
 from ..motion.pose import pelvis, shoulders
 from ..motion.rotations import dot, inverse, length, rotate, unit
@@ -38,8 +39,9 @@ _CUSHION = -0.014  # Leg lengths between a seat and what it bears.
 _WATCHED = 0.04  # Leg lengths beyond its berth within which a gap counts in an iteration.
 _EXACT = 0.002  # Leg lengths short of a berth that cost one unit.
 _BRUSHING = 0.004  # Leg lengths short of a berth that are not worth mending.
-_HOPELESS = 0.03  # Leg lengths. A body that stays so deep in a thing is better left as it was.
+_GRAZING = 0.003  # Leg lengths in a thing that are not worth another look.
 _GROWTH = (0.45, 0.6, 0.72, 0.82, 0.91, *[1.0] * 6)  # The body's size in each iteration.
+_REFINEMENTS = [[1.0] * 4] * 2  # The same, each time that looks are added.
 _IN_GOOD_TIME = 1.0  # s before and after a passage that belong to it.
 _LOOK_TRAVEL = 0.07  # Leg lengths that any joint goes from one look to the next, at most.
 _LOOK_SECONDS = 0.25  # The same, in time.
@@ -74,13 +76,10 @@ def keep_clear(plan: MotionPlan, clip: Clip, root: Floats, heading: Floats, scen
     ground = maximum_filter1d(root[:, 2], span) + _UNDERFOOT * plan.size
     if not (near := _near_anything(plan, clip, ground, scene)).any():
         return clip
-    from scipy.interpolate import PchipInterpolator  # Slow to import, and seldom needed.
-
     leeway = Leeway.of(plan, clip, heading)
     amounts = np.zeros((len(clip), len(leeway.freedoms)))
     for frames, looks in _passages(leeway, near, ground, scene):
-        if (found := _Passage(leeway, looks, ground, scene).solve()) is not None:
-            amounts[frames] = PchipInterpolator(looks, found)(frames)
+        amounts[frames] = _eased(leeway, frames, looks, ground, scene)
     return leeway.given(np.arange(len(clip)), amounts) if amounts.any() else clip
 
 
@@ -130,6 +129,26 @@ def _passages(
     return [(np.arange(a, b), a + np.flatnonzero(is_look[a:b])) for a, b in spans if b - a > 2]
 
 
+def _eased(leeway: Leeway, frames: Indices, looks: Indices, ground: Floats, scene: Scene) -> Floats:
+    """How far each freedom gives on some frames. What slips between two looks gets one too."""
+    from scipy.interpolate import PchipInterpolator  # Slow to import, and seldom needed.
+
+    whole, size = _Passage(leeway, frames, ground, scene), leeway.plan.size
+    best = amounts = np.zeros((len(frames), len(leeway.freedoms)))
+    least = np.inf
+    for growths in (_GROWTH, *_REFINEMENTS):
+        found = _Passage(leeway, looks, ground, scene).solve(amounts[looks - frames[0]], growths)
+        amounts = PchipInterpolator(looks, found)(frames) * whole.fade[:, None]
+        depths = whole.depths(amounts)
+        if (total := np.sum(depths**2)) < least:
+            best, least = amounts, total
+        if depths.max() < _GRAZING * size:
+            return amounts
+        looks = np.union1d(looks, frames[depths > _GRAZING * size])
+    # A body that stays deep in a thing is better left as it was.
+    return best * (least < np.sum(whole.depths(0 * best) ** 2) / 2)
+
+
 class _Passage:
     """Some frames of a clip, the `looks`, among the things in a scene."""
 
@@ -140,12 +159,11 @@ class _Passage:
         self.free = leeway.free[looks]
         self.berths = self._berths()
 
-    def solve(self) -> Floats | None:
-        """How far each freedom gives on each look, unless nothing will do."""
-        sizes, least, most, _ = self.leeway.freedoms.T
-        amounts, stiffness = np.zeros((len(self.looks), len(sizes))), self._stiffness()
+    def solve(self, amounts: Floats, growths: Sequence[float]) -> Floats:
+        """How far each freedom gives on each look, starting from some `amounts`."""
+        (sizes, least, most, _), stiffness = self.leeway.freedoms.T, self._stiffness()
         walls = np.tile(least / sizes, len(amounts)), np.tile(most / sizes, len(amounts))
-        for growth in _GROWTH:
+        for growth in growths:
             posed = self.leeway.given(self.looks, amounts)
             bounds = _joined([self.against_scene(posed, growth), self._against_itself(posed)])
             if bounds.lack.max(initial=0) < _BRUSHING * self.size and growth < 1:
@@ -157,15 +175,27 @@ class _Passage:
             step, amounts = np.abs((found - amounts) / sizes).max(), found
             if growth == 1 and step < 0.1:
                 break
-        left = self.against_scene(self.leeway.given(self.looks, amounts), 1.0).depth.max(initial=0)
-        was = self.against_scene(self.leeway.clip[self.looks], 1.0).depth.max(initial=0)
-        if left > max(_HOPELESS * self.size, was / 2):
-            return None
+        return amounts
+
+    def depths(self, amounts: Floats) -> Floats:
+        """How deep the body is in the scene on each look, but for what a seat bears."""
+        bounds, depths = (
+            self.against_scene(self.leeway.given(self.looks, amounts), 1.0),
+            0 * self.times,
+        )
+        hips = [HIPS, *(leg.thigh for leg in self.character.legs)]
+        is_borne = np.isin(bounds.joint, hips) & (self.free[bounds.look, Effector.SEAT] < 0.5)
+        np.maximum.at(depths, bounds.look, bounds.depth * ~is_borne)
+        return depths
+
+    @property
+    def fade(self) -> Floats:
+        """On each look, the share of its amounts that lets a passage join the frames round it."""
         first, last = self.looks[[0, -1]]
         ends = np.where([first > 0, last < len(self.leeway.clip) - 1], self.times[[0, -1]], np.inf)
         fade = _IN_GOOD_TIME / 2 * tempo_of(self.size)
         start = ends[0] + fade if first else -np.inf
-        return amounts * window(self.times, start, ends[1] - fade, fade)[:, None]
+        return window(self.times, start, ends[1] - fade, fade)
 
     def against_scene(self, posed: Clip, growth: float) -> _Bounds:
         flesh, found = self.flesh, []
@@ -176,7 +206,10 @@ class _Passage:
             turns = np.eye(3)[None] if surface is None else surface.at(self.times)[0]
             turns = np.broadcast_to(turns, (len(posed), 3, 3))
             shifts = rotate(inverse(turns)[:, None], drawn_in)
-            look, patch, gaps, triangle = patch_gaps(flesh, seen, terrain, reach, shifts)
+            near = patch_gaps(flesh, seen, terrain, reach, shifts)
+            if growth == 1:
+                near = with_arms_through(self.character, seen, terrain, near)
+            look, patch, gaps, triangle = near
             offsets = gaps.nearest - (flesh.centres(seen) + shifts)[look, patch]
             nearest = flesh.centres(posed)[look, patch] + rotate(turns[look], offsets)
             counts = _counts(terrain, triangle, flesh.parts[patch], self.ground[look])

@@ -17,7 +17,7 @@ from ..plan import MotionPlan
 
 REACHING = 0.6  # s in which an adult's hand goes from the guide's to a contact, or back.
 _ARC = 0.06  # Leg lengths by which it comes down onto the contact.
-_FOREARM = 0.03  # Leg lengths by which it is thicker at the elbow than at the wrist.
+_FOREARM = 0.04  # Leg lengths by which it is thicker at the elbow than at the wrist.
 _ELBOW = np.array([0.55, -0.6, -0.6])  # The way that it points: outward, ahead and up.
 
 
@@ -82,7 +82,11 @@ def _track(plan: MotionPlan, body: Clip, side: int) -> _Track:
     share = np.where(hops, 1, 1 - ease(stances.aloft / reaching))
     wrist, normal = hand.wrist(palm, rotation), rotation[..., 2]
     # A hand that starts under its contact gets over it first, and only then comes across.
-    under = dot(wrist - body.positions[:, hand.arm.hand], normal).clip(0)
-    arc = (under + 4 * _ARC * plan.size) * (1 - share)
+    way = wrist - body.positions[:, hand.arm.hand]
+    under = dot(way, normal).clip(0)
+    arc = (under * (2 - share) + 4 * _ARC * plan.size) * (1 - share)
     arc += hops * _ARC * plan.size * np.sin(np.pi * stances.phase) ** 2
-    return _Track(hand, side, wrist + arc[:, None] * normal, rotation @ hand.mount, share)
+    behind = (1 - share) * ease(under / (_ARC * plan.size))
+    across = way - dot(way, normal)[:, None] * normal
+    wrist += arc[:, None] * normal - behind[:, None] * across
+    return _Track(hand, side, wrist, rotation @ hand.mount, share)

@@ -6,14 +6,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...arrays import Floats
+from ...arrays import Floats, Mask
 from ...contacts.contact import Contact, Effector, Foothold
 from ...kinematics.arm import arm_sides
 from ...kinematics.hand import hand_of
-from ...motion.character import tempo_of
+from ...motion.character import LEFT, tempo_of
 from ...motion.pose import pelvis
 from ...motion.rotations import about_z, forward_of
-from ...motion.signals import ease
+from ...motion.signals import ease, spells
 from ...plan import MotionPlan
 from ...planning.schedule import schedule
 from ...planning.seats.seat import Seat
@@ -27,8 +27,16 @@ from ...terrain.terrain import Terrain
 from .sit import Sit
 
 TAKING_HOLD = 0.45  # s in which an adult takes hold of a chair.
-_ON_THE_TABLE = np.array([0.17, 0.2])  # Leg lengths to each side, and in from the edge: the palms.
-_TURNED = (0.15, 0.6)  # Shares of a swivel at which the nearer hand is on it, and the other.
+# Of a palm on a table: leg lengths aside and in from the edge, and radians that it is turned by.
+_AT_REST = np.array([[-0.15, 0.15, -0.8], [0.19, 0.24, 0.35]])  # The left, and the right.
+_BEFORE_IT = np.array([0.22, 0.09, 0.4])  # Outward and inward, as one sits down facing it.
+_BESIDE_IT = np.array([0.3, 0.11, 1.1])  # The same, side on.
+_CLOSE_BY = 0.68  # Leg lengths from the hips to its edge, within which one leans on it.
+_RESTING = (0.65, 0.55)  # Shares of the shift at which each hand comes to rest.
+_LEANING = 0.12  # The progress of sitting down from which one leans.
+_AFTER = 0.05  # By which the left hand is later.
+_LETTING_GO = 0.25  # The share of the shift at which one lets go.
+_LEVEL = 0.03  # Leg lengths within which a surface is the table's top.
 _TABLE_REACH = 0.6  # Leg lengths from the hips to its edge, within which hands rest on it.
 
 
@@ -131,29 +139,47 @@ class SitAtTable:
         return [out, (back, starts[-1] + self.seconds - hold / 2)]
 
     def _on_the_table(self, plan: MotionPlan, clock: Floats, seated: float) -> Iterator[Contact]:
-        """The palms, from when they can reach it."""
+        """The palms bear on it as the body sits down or rises close by, and then rest on it."""
         sit, size, character = self.sit, self.seat.body.size, self.seat.body.character
-        if not sit.shift or sit.authored:
+        if sit.authored:
             return
-        done, hips = sit.shifted(clock, seated), self.seat.from_world(pelvis(character, plan.guide))
-        x, y, _ = hips[done.argmax()]
-        # They must be off the thighs before those go under the top.
-        near = (done > 0) & (self.table.edge - hips[:, 1] < _TABLE_REACH * size)
-        for side in arm_sides(character) if self.table.edge - y < _TABLE_REACH * size else ():
+        progress, turns = sit.progress(clock, seated), sit.shift.turns if sit.shift else 0.0
+        done = sit.shifted(clock, seated) if sit.shift else ease(6 * progress - 5)
+        x, y, _ = self.seat.from_world(pelvis(character, plan.guide)).T
+        first, gaps = (progress > _LEANING).argmax(), (self.table.edge - y) / size
+        for side in arm_sides(character):
             out = 2 * side - 1
-            held = clock[
-                done > _TURNED[int(out * sit.shift.turns > 0)] if sit.shift.turns else near
-            ]
-            aside, ahead = _ON_THE_TABLE * size * [out, 1 + 0.2 * out]
-            palm = self.seat.to_world(
-                np.array([[x + aside, self.table.edge + ahead, self.table.top]])
+            if gaps[first] < _CLOSE_BY and out * turns <= 0:
+                aside, ahead, turned = (
+                    _BESIDE_IT * [-out, 1, out] if turns else _BEFORE_IT * [out, 1, out]
+                )
+                held = (progress > _LEANING + _AFTER * (side == LEFT)) & (done < _LETTING_GO)
+                yield from self._palm(
+                    side, x[(done > 0).argmax()] + aside * size, ahead * size, turned, clock, held
+                )
+            aside, ahead, turned = _AT_REST[side]
+            held = (gaps < _TABLE_REACH) & (done > _RESTING[side])
+            yield from self._palm(
+                side, x[done.argmax()] + aside * size, ahead * size, turned, clock, held
             )
-            rotation = about_z(np.array([self.seat.heading + out * (0.5 - 0.1 * out)]))
-            hand = hand_of(character, side)
-            palm = hand.rested(self.terrain, palm, rotation)
-            if len(held) and not hand.is_obstructed(self.terrain, palm, rotation)[0]:
-                lifts = held[-1] if sit.timeline.up else np.inf
-                yield Contact.posed(Effector.LEFT_PALM + side, palm[0], rotation[0], held[0], lifts)
+
+    def _palm(
+        self, side: int, x: float, ahead: float, turned: float, clock: Floats, held: Mask
+    ) -> Iterator[Contact]:
+        """So far `ahead` of the table's edge, on the frames that it is `held`, if there is room."""
+        wanted = self.seat.to_world(np.array([[x, self.table.edge + ahead, self.table.top]]))
+        rotation, hand = (
+            about_z(np.array([self.seat.heading + turned])),
+            hand_of(self.seat.body.character, side),
+        )
+        palm = hand.rested(self.terrain, wanted, rotation)
+        is_borne = (
+            self.terrain.height(wanted, palm[:, 2] + 1e-3)[0] > wanted[0, 2] - _LEVEL * hand.size
+        )
+        if is_borne and not hand.is_obstructed(self.terrain, palm, rotation)[0]:
+            for first, stop in spells(held):
+                span = clock[first], clock[stop - 1] if stop < len(clock) else np.inf
+                yield Contact.posed(Effector.LEFT_PALM + side, palm[0], rotation[0], *span)
 
     def _steps(self, last: Foothold) -> list[Foothold]:
         back = self.stations[::-1] if self.sit.timeline.up else ()

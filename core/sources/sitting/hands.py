@@ -67,7 +67,7 @@ def rest_hands(
 ) -> Iterator[Palm]:
     """Pose the arms in place, and give each palm that comes to lie still on an armrest.
 
-    The left is drawn to the `lap` by that share. The artist's `own` hands are kept to.
+    Each is drawn to the `lap` by a share, (2, frames). The artist's `own` hands are kept to.
     """
     body = seat.body
     judged, middle = phases.telling[::2], pelvis(body.character, body.standing)[0, 0]
@@ -77,7 +77,7 @@ def rest_hands(
         holds = (
             _own_holds(body, clip, phases, own, arm, side)
             if own
-            else _holds(seat, clip, phases, index, side, lap * (side == LEFT))
+            else _holds(seat, clip, phases, index, side, lap[side])
         )
         best, least = None, np.inf
         for hold in holds:

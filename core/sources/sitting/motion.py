@@ -75,6 +75,7 @@ def seated_motion(
     stirring: Stirring,
     own: AuthoredSit | None,
     shift: Shift | None,
+    at_table: bool,
 ) -> SeatedMotion:
     """`standing` is what the walk does meanwhile. The result starts from it and returns to it."""
     body, character = seat.body, seat.body.character
@@ -144,7 +145,9 @@ def seated_motion(
     theirs = read_feet(character, body.soles, standing)
     feet = [foot.towards(other, walking) for foot, other in zip(feet, theirs, strict=True)]
     clip = pose(hips)
-    palms = [Rest(*each) for each in rest_hands(seat, clip, phases, stirring.lap, played, share)]
+    # Hands that lay far down the thighs would go under a table.
+    lap = np.array([phases.settled] * 2 if at_table else [stirring.lap, 0 * lean])
+    palms = [Rest(*each) for each in rest_hands(seat, clip, phases, lap, played, share)]
     pressed = (_gap(seat, clip, phases) < _TOUCH * body.size) & (phases.drop > 0.8)
     borne = np.flatnonzero(pressed | (phases.progress == phases.progress.max()))
     seated = (phases.clock >= phases.clock[borne[0]]) & (phases.clock <= phases.clock[borne[-1]])

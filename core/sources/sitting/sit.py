@@ -48,6 +48,7 @@ class Sit:
     style: Style
     seed: int
     shift: Shift | None = None
+    at_table: bool = False
 
     @classmethod
     def on(
@@ -74,8 +75,12 @@ class Sit:
         approach = _before(seat, terrain)
         return cls(seat, timeline, approach, own, clips, request.style, request.seed, shift)
 
+    def progress(self, clock: Floats, start: float) -> Floats:
+        """From 0 to 1 and back, at each second of a shot, in which it begins at `start`."""
+        return self.timeline.phases(clock - start + _EARLY, 1 / (clock[1] - clock[0])).progress
+
     def shifted(self, clock: Floats, start: float) -> Floats:
-        """How far its shift has gone at each second of a shot, in which it begins at `start`."""
+        """How far its shift has gone likewise."""
         return self.shift.done(self.timeline, clock - start + _EARLY) if self.shift else 0 * clock
 
     @property
@@ -111,7 +116,7 @@ class Sit:
         standing = seat.clip_from_world(plan.guide[frames])
         stirring = Stirring.of(phases, self.style, self.seed)
         motion = seated_motion(
-            seat, standing, timeline, phases, stirring, self.authored, self.shift
+            seat, standing, timeline, phases, stirring, self.authored, self.shift, self.at_table
         )
         guide, times = seat.clip_to_world(motion.clip), np.append(frames / fps, np.inf)
         contacts = []

@@ -170,4 +170,6 @@ class WaysIn:
     def _routine(self, terrain: Terrain, sit: Sit, *stations: Station) -> SitAtTable:
         site = self.site
         near = terrain.near(site.seat.edge[None], 4 * site.size)
-        return SitAtTable(self.stepper, near, site.seat, site.table, sit, stations)
+        return SitAtTable(
+            self.stepper, near, site.seat, site.table, replace(sit, at_table=True), stations
+        )
