@@ -17,6 +17,7 @@ _ADULT_SPAN = 1.5  # m from the ankles to the base of the skull
 _FOOT_SPACING = 0.01  # m on an adult
 _BODY_SPACING = 0.03  # m for an adult: less than a chair's leg is thick.
 _HAND_SPACING = 0.035  # Lengths of the forearm.
+_KNUCKLES = 0.07  # The same, on a hand that holds nothing.
 _OUTLINE_SPACING = 0.12  # Between the extremes of the limbs, on a body that is only looked over.
 _ONE_EXTREME = 0.025  # m within which two extremes are as good as one.
 _MOST_OUTLINE = 900  # Points.
@@ -114,12 +115,15 @@ def sample_skin(
         for foot, faces in zip(feet, on_foot, strict=True)
     ]
     body, rest = triangles[~(on_foot[0] | on_foot[1])], ~(feet[0] | feet[1])
-    if has_hands:
-        for arm in character.arms:
-            elbow, wrist = (joints[[arm.forearm, arm.hand]] - middle) @ frame
-            beyond, forearm = vertices - wrist, float(length(wrist - elbow))
-            hand = (dot(beyond, wrist - elbow) > 0) & (length(beyond) < forearm) & rest
+    for arm in character.arms if has_hands or not dense else ():
+        elbow, wrist = (joints[[arm.forearm, arm.hand]] - middle) @ frame
+        beyond, forearm = vertices - wrist, float(length(wrist - elbow))
+        hand = (beyond @ (wrist - elbow) > 0) & (length(beyond) < forearm) & rest
+        if has_hands:
             parts.append(_cover(vertices, body[hand[body.T].all(0)], hand, _HAND_SPACING * forearm))
+        elif len(own := np.flatnonzero(hand)):
+            # The outline of an open hand misses the knuckles of a fist.
+            parts.append(_at_vertices(own[_one_per_cell(vertices[own], _KNUCKLES * forearm)]))
     if dense:
         return _join([*parts, _cover(vertices, body, rest, _BODY_SPACING)])
     shrink = size / stature(character, joints)
