@@ -7,10 +7,11 @@ import numpy as np
 from ..arrays import Floats, Indices
 from ..motion.character import Character
 from ..motion.clip import Clip
-from ..motion.rotations import dot, unit
+from ..motion.rotations import cross, dot, length, unit
 from ..terrain.terrain import Terrain
 from .flesh import Flesh, flesh_of
 
+_GRAZE = 0.08  # Share of its length by which a patch is in an edge, and still lies across it.
 _REFINEMENTS = 3  # Each halves the way from a patch's centre to its nearest point.
 
 
@@ -109,6 +110,20 @@ def _gaps_to_triangles(
         for kept, found in zip(best, (width, normal, nearest), strict=True):
             kept[better] = found[better]
         inner = (inner + nearest) / 2
+    # A limb that lies across an edge is clear of it by a plane that no nearest point shows.
+    some = np.flatnonzero(best.width < 0)
+    points, corners = points[some], terrain.vertices[terrain.triangles[triangles[some]]]
+    spans = points - points[:, ::-1]
+    axis = spans[np.arange(len(some)), length(spans).argmax(1)]
+    for edge in (corners - np.roll(corners, 1, 1)).swapaxes(0, 1):
+        normal = unit(cross(edge, axis))
+        normal *= np.sign(dot(normal, side[some]))[:, None]
+        nearest = _furthest_back(points, normal)
+        width = dot(nearest - _furthest_back(corners, -normal), normal)
+        better = width > np.maximum(best.width[some], -_GRAZE * length(axis))
+        better &= length(normal) > 0.5
+        for kept, found in zip(best, (width, normal, nearest), strict=True):
+            kept[some[better]] = found[better]
     return best
 
 

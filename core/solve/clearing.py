@@ -39,6 +39,7 @@ _CUSHION = -0.014  # Leg lengths between a seat and what it bears.
 _WATCHED = 0.04  # Leg lengths beyond its berth within which a gap counts in an iteration.
 _EXACT = 0.002  # Leg lengths short of a berth that cost one unit.
 _BRUSHING = 0.004  # Leg lengths short of a berth that are not worth mending.
+_MENDED = 0.25  # The most that may be left of a passage's squared depths.
 _GRAZING = 0.003  # Leg lengths in a thing that are not worth another look.
 _GROWTH = (0.45, 0.6, 0.72, 0.82, 0.91, *[1.0] * 6)  # The body's size in each iteration.
 _REFINEMENTS = [[1.0] * 4] * 2  # The same, each time that looks are added.
@@ -146,7 +147,7 @@ def _eased(leeway: Leeway, frames: Indices, looks: Indices, ground: Floats, scen
             return amounts
         looks = np.union1d(looks, frames[depths > _GRAZING * size])
     # A body that stays deep in a thing is better left as it was.
-    return best * (least < np.sum(whole.depths(0 * best) ** 2) / 2)
+    return best * (least < _MENDED * np.sum(whole.depths(0 * best) ** 2))
 
 
 class _Passage:

@@ -11,13 +11,14 @@ from ..kinematics.hand import Hand, hand_of
 from ..kinematics.two_bone import swivel
 from ..motion.character import LEFT, RIGHT, tempo_of
 from ..motion.clip import Clip
-from ..motion.rotations import UP, dot, forward_of, orthonormal, right_of, unit
+from ..motion.rotations import UP, dot, forward_of, length, orthonormal, right_of, unit
 from ..motion.signals import ease
 from ..plan import MotionPlan
 
 REACHING = 0.6  # s in which an adult's hand goes from the guide's to a contact, or back.
 _ARC = 0.06  # Leg lengths by which it comes down onto the contact.
 _FOREARM = 0.04  # Leg lengths by which it is thicker at the elbow than at the wrist.
+_THE_ACTS = 0.08  # Leg lengths within which a hand is where its act put it.
 _ELBOW = np.array([0.55, -0.6, -0.6])  # The way that it points: outward, ahead and up.
 
 
@@ -45,7 +46,8 @@ def place_hands(plan: MotionPlan, body: Clip) -> None:
         shoulder, elbow, own = body.positions[
             :, [hand.arm.upper, hand.arm.forearm, hand.arm.hand]
         ].swapaxes(0, 1)
-        pole += plan.acting[:, None] * ((2 * elbow - shoulder - own) * 5 / plan.size - 0.9 * pole)
+        kept = plan.acting * ease(2 - length(wrist - own) / (_THE_ACTS * plan.size))
+        pole += kept[:, None] * ((2 * elbow - shoulder - own) * 5 / plan.size - 0.9 * pole)
         hinge = elbow_axis(body, hand.arm, right)
         reach(plan.character, body, hand.arm, wrist, rotation, share, hinge, pole)
         _raise_elbow(plan, body, hand, rotation @ hand.mount[2], share * plan.acting, hinge)

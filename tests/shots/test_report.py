@@ -16,8 +16,8 @@ def problems(walker, **options):
 @pytest.mark.parametrize(
     ("low", "high", "part"),
     [
-        ((-0.02, 1.4, 1.0), (0.02, 1.44, 3), "The head"),
-        ((-0.02, 1.4, 1.1), (0.02, 1.44, 1.3), "The body"),
+        ((-1, 1.4, 0.9), (1, 1.44, 3), "The head"),
+        ((-1, 1.4, 0.8), (1, 1.44, 1.0), "The body"),
     ],
 )
 def test_what_a_kept_shot_passes_through_is_named_with_the_part(walker, low, high, part):

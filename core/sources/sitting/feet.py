@@ -24,6 +24,7 @@ _KICK, _KICK_PERIOD = np.radians(5), 2.3  # Hanging shins swing idly, by turns.
 _ARC = 0.04  # Leg lengths by which a foot clears things.
 _EASED_OUT = np.array([[0.07, 0.13, 0], [0.09, 0.03, 0]])  # Leg lengths, the best first.
 _EASING_OUT = 0.5  # s
+_WORTH_EASING = 1.5  # s for which it must then be left there.
 _HEEL_LEVEL = 0.5  # Leg lengths under the seat.
 
 
@@ -37,7 +38,7 @@ def easing_out(
     size, sole = seat.body.size, seat.body.soles[RIGHT]
     first = timeline.down.seconds + _EASING_OUT / 2
     last = first + timeline.stay - _EASING_OUT if timeline.up else np.inf
-    for rest in place + size * _EASED_OUT if last - first > _EASING_OUT else ():
+    for rest in place + size * _EASED_OUT if last - first > _WORTH_EASING else ():
         ahead = rest + np.outer(np.linspace(-1, 1.3, 8), [0, sole.half_length, 0])
         if np.abs(seat.furniture.relief.top(ahead) - rest[2]).max() < 0.002 * size:
             yield window(phases.clock, first, last, _EASING_OUT), rest
@@ -45,7 +46,7 @@ def easing_out(
 
 def moved_foot(foot: FootTrack, way: Floats, gone: Floats, size: float) -> FootTrack:
     lift = np.outer(_ARC / 2 * size * np.sin(np.pi * gone), [0, 0, 1])
-    return replace(foot, ankle=foot.ankle + np.outer(gone, way) + lift)
+    return replace(foot, ankle=foot.ankle + gone[:, None] * way + lift)
 
 
 def resting_feet(seat: Seat, trunk: Clip, hips: Floats, clock: Floats) -> list[FootTrack]:

@@ -19,7 +19,7 @@ from ...motion.clip import Clip
 from ...motion.pose import pelvis, turn
 from ...motion.retime import cross_fade, remix
 from ...motion.rotations import UP, about_x, stacked
-from ...motion.signals import ease, envelope, smooth
+from ...motion.signals import ease, envelope, smooth, window
 from ...planning.seats.furniture import RAISED
 from ...planning.seats.posture import bowed, floor_feet, posed
 from ...planning.seats.seat import Seat
@@ -141,7 +141,7 @@ def seated_motion(
                 break
             feet[RIGHT] = standing_foot
         rests += [Rest(side, side * gone == 0, *at) for side, at in enumerate(on_the_floor)]
-    walking = ease(1 + (phases.clock - timeline.walks_off) / _HANDING_OVER)
+    walking = window(phases.clock, timeline.walks_off, np.inf, _HANDING_OVER)
     theirs = read_feet(character, body.soles, standing)
     feet = [foot.towards(other, walking) for foot, other in zip(feet, theirs, strict=True)]
     clip = pose(hips)
