@@ -23,7 +23,10 @@ from .core.report import Problem, Report
 from .core.request import Clips, Request
 from .core.revisions.joining import joined
 from .core.revisions.locks import Locks
+from .core.sources.carrying import carried_performance
+from .core.terrain.ground import Ground
 from .core.terrain.scene import Scene
+from .core.terrain.surface import Surface
 from .core.terrain.terrain import Terrain
 from .job import Progress
 
@@ -33,13 +36,14 @@ if TYPE_CHECKING:
     from .core.simulation.rollout import Rollout, Simulated
     from .core.sources.headset.sensors import Sensors
 
+_UNFELT = "The body is simulated on the deck at rest, so it does not feel the deck's own motion."
 _LENIENCE = 4.0  # Simulated feet sink and slide more than baked ones may.
 _ASTRAY = 0.2  # m, for an adult. A head this far from the headset is reported.
 
 
 @dataclass(frozen=True)
 class Brief:
-    """All that a bake is made from."""
+    """All that a bake is made from. On a `deck`, all of it is in that deck's frame."""
 
     character: Character
     clips: Clips
@@ -47,6 +51,7 @@ class Brief:
     request: Request
     source: Source
     locks: Locks | None = None
+    deck: Surface | None = None
 
     def plan(self) -> MotionPlan:
         return make_plan(self.character, self.clips, self.scene.terrain, self.request, self.source)
@@ -58,7 +63,8 @@ class Brief:
         whole = replace(self.scene, surfaces=(*self.scene.surfaces, *performance.surfaces))
         scene = whole.near(performance.root, 4 * size)
         if locks:
-            performance = joined(self.character, performance, locks, scene.terrain)
+            clock = np.arange(len(performance.clip)) / performance.clip.fps
+            performance = joined(self.character, performance, locks, Ground(scene, clock))
         report = check(
             self.character, performance, scene, first_frame, source=self.clips.source.clip
         )
@@ -69,6 +75,9 @@ class Brief:
             report = locks.reported(report, ground_under(locks.record, self.scene.still))
             kept = np.flatnonzero(locks.mask(len(record.root)))
             record.ground[kept] = locks.record.ground[kept]
+        if self.deck:
+            performance = carried_performance(performance, self.deck)
+            record = replace(record, root=performance.root, heading=performance.heading)
         return Take(performance, replace(report, footfalls=record.footfalls()), record)
 
 
@@ -113,6 +122,7 @@ def simulate(brief: Brief, progress: Progress | None) -> Take:
     given = brief.character, brief.clips, brief.scene.terrain, brief.request, brief.source
     done = cast("Simulated", perform(*given, performer))
     take, notes = brief.take(done), done.figures.notes() if done.figures else []
+    notes += [_UNFELT] * bool(brief.deck)
     report = replace(take.report, physics=done.figures, notes=(*take.report.notes, *notes))
     return replace(take, report=report, rollout=done.rollout)
 

@@ -155,6 +155,9 @@ class Options:
     during: tuple[int, int] | None = None
     holds: Sequence[Hold] = ()
     move_chairs: bool = _switch("Move Chairs", "Pull a chair out from its table, and draw it in")
+    walk_escalators: bool = _switch(
+        "Walk Escalators", "Keep walking on escalators and travelators, instead of standing"
+    )
 
     action: "Action | None" = described(
         "action", "Walk", "Take the walk from this action, instead of the one that plays"

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import bpy
 import numpy as np
 from bpy.types import Object
 
@@ -13,9 +12,9 @@ from ..core.request import Hold, Rails
 from ..core.terrain.scene import Scene
 from ..options import Options
 from .ground import Scenery
-from .movers import may_move, read_surfaces
+from .movers import Clock, at_first, may_move, read_surface
 from .rig import Cast
-from .scene import frame_rate, to_world
+from .scene import to_world
 
 
 def read_rails(options: Options, scenery: Scenery) -> Rails | None:
@@ -33,9 +32,9 @@ def read_rails(options: Options, scenery: Scenery) -> Rails | None:
 
 
 def read_holds(
-    armature: Object, options: Options, scenery: Scenery, scene: Scene, first_frame: int
+    armature: Object, options: Options, scenery: Scenery, scene: Scene, clock: Clock
 ) -> tuple[Hold, ...]:
-    holds, fps = [], frame_rate(bpy.context.scene)
+    holds = []
     for target, hand, during in options.all_holds:
         if target == armature or Cast(armature).wearer(target) == armature:
             raise SurefootError(
@@ -43,18 +42,20 @@ def read_holds(
                 "Pick something in the scene to hold."
             )
         points = [np.mean(target.bound_box, 0), (0, 0, 0), UP]
-        middle, origin, above = to_world(np.array(points), target.matrix_world)
+        middle, origin, above = at_first(
+            target, to_world(np.array(points), target.matrix_world), clock
+        )
         # An empty shows how the palm lies. A shape that is no part of the ground does not.
         normal = unit(above - origin) if target.type == "EMPTY" else UP
         side = SIDES.index(hand) if hand else None
-        span = during and ((during[0] - first_frame) / fps, (during[1] - first_frame) / fps)
+        span = during and tuple(clock.times(np.array(during)))
         hold = Hold(target.name, middle, normal, scenery.stop_at(target).parts, side, span)
-        if may_move(target) and (own := read_surfaces([target], first_frame, fps)[0]):
+        if own := read_surface(target, clock):
             top = target
             while top.parent and may_move(top.parent):
                 top = top.parent
             family = scenery.stop_at(top).parts
-            moving = tuple(each for each in scene.surfaces if each.parts[0] in family)
+            moving = tuple(each for each in scene.surfaces if set(each.parts) & set(family))
             hold = replace(hold, surface=replace(own, parts=hold.parts), moving=moving)
         holds.append(hold)
     return tuple(holds)

@@ -13,13 +13,16 @@ from ..core.errors import SurefootError
 from ..core.goals.look_at import LookAt
 from ..core.loops.ground import course
 from ..core.motion.character import HIPS
+from ..core.motion.signals import arc_length
 from ..core.request import Clips, Request, Take
 from ..core.revisions.events import Event
 from ..core.revisions.replanning import follow_around
 from ..core.sources.kept_timing import keep_timing
 from ..core.sources.retiming import retime
 from ..core.sources.route import follow_route
+from ..core.sources.transit import follow_moving_route, keep_timing_on
 from ..options import USUAL_TREAD, Options, Stop
+from .aboard import on_board
 from .animation import Source, read_source
 from .animation.habits import posture_of
 from .animation.renames import renamed_bones
@@ -33,12 +36,15 @@ from .editing.polish import polish_events
 from .editing.splicing import Surroundings, at_level_of, read_surroundings
 from .ground import Scenery, read_ground
 from .handling import read_holds, read_rails
-from .movers import read_scene, read_track
+from .morphing import with_morphing
+from .movers import Clock, at_first, read_scene, read_track
 from .rig import Rig, dressed, read_bones
 from .scene import check_character, frame_rate
 from .styles import read_style
 
 _LONGEST_WAIT = 60.0  # s before Start for which the character is keyed, standing.
+_DAWDLING = 3.0  # s for each metre as the crow flies, with detours, stairs and rides.
+_SPARE = 30.0  # s more, for which motion that no key ends is read.
 _FAR_AHEAD = 1000.0  # m. A point so far off is in the same direction from anywhere near.
 
 
@@ -123,22 +129,32 @@ def _read_shot(armature: Object, options: Options) -> Shot:
     itinerary = options.itinerary
     if itinerary and options.arrive is not None:
         itinerary[-1] = itinerary[-1]._replace(arrive=options.arrive)
+    targets = [scenery.stop_at(stop.target) for stop in itinerary]
+    places = np.vstack(
+        [starts[0], *([path.points] if path else []), *(t.position for t in targets)]
+    )
+    waits = sum(options.wait if stop.wait is None else stop.wait for stop in itinerary)
+    lasts = (start - first_frame) / frame_rate(scene) + waits + len(source.clip) / source.clip.fps
+    clock = Clock(first_frame, lasts + _DAWDLING * arc_length(places)[-1] + _SPARE)
+    if path and options.path:
+        path = replace(path, points=at_first(options.path, path.points, clock))
     stops = [
         replace(
-            scenery.stop_at(stop.target),
+            target,
+            position=at_first(stop.target, target.position, clock),
             sit=stop.sit,
             wait=stop.wait,
             arrive=seconds(stop.arrive),
             seated=seconds(stop.seated),
             runs=_runs(stop.gait),
             speed=stop.speed,
-            face=_point_to_face(stop, scenery),
+            face=_point_to_face(stop, scenery, clock),
             play=takes.get(stop.play),
             fixed=why_fixed(stop.target),
         )
-        for stop in itinerary
+        for stop, target in zip(itinerary, targets, strict=True)
     ]
-    moving = read_scene(scenery, first_frame)
+    moving = with_morphing(read_scene(scenery, clock), scenery.objects, clock)
     request = Request(
         fps=frame_rate(scene),
         path=path,
@@ -146,7 +162,7 @@ def _read_shot(armature: Object, options: Options) -> Shot:
         start=(start - first_frame) / frame_rate(scene) * (not kept),
         runs=_runs(options.gait),
         seed=int(options.seed),
-        goals=(LookAt(*read_track(options.look_at, first_frame)),) if options.look_at else (),
+        goals=(LookAt(*read_track(options.look_at, clock)),) if options.look_at else (),
         treads_per_step=int(options.treads_per_step),
         wait=options.wait,
         footprints=(*edits.pinned, *edits.deleted),
@@ -154,9 +170,10 @@ def _read_shot(armature: Object, options: Options) -> Shot:
         first_frame=first_frame,
         style=read_style(options),
         rails=read_rails(options, scenery),
-        holds=read_holds(armature, options, scenery, moving, first_frame),
+        holds=read_holds(armature, options, scenery, moving, clock),
         handprints=(*hand_edits.pinned, *hand_edits.deleted),
         move_chairs=options.move_chairs,
+        walks_escalators=options.walk_escalators,
     )
     clip = at_level_of(around, rig, source) if around else source.clip
     idle, run, sitting = map(takes.get, (options.idle, options.run, options.sit_action))
@@ -167,9 +184,14 @@ def _read_shot(armature: Object, options: Options) -> Shot:
     planner = retime if options.retime else keep_timing if kept else follow_route
     brief = Brief(rig.character, clips, moving, request, planner)
     approved = read_approved(rig, locked, first_frame, options) if locked and not around else None
-    if approved:
-        joining = brief.source if kept else partial(follow_around, approved.locks)
-        brief = replace(brief, source=joining, locks=approved.locks)
+    brief = replace(brief, locks=approved.locks if approved else None)
+    if moving.surfaces:
+        brief = on_board(brief, armature, source.frames, clock, options)
+    if brief.scene.surfaces and not options.retime:
+        among_movers = keep_timing_on if kept else follow_moving_route
+        brief = replace(brief, source=partial(among_movers, brief.scene.surfaces))
+    elif brief.locks and not kept:
+        brief = replace(brief, source=partial(follow_around, brief.locks))
     source = replace(source, keep_timing=kept and not options.retime)
     source = replace(source, others=tuple(others.values()))
     notes = (*_unused(options, edits), *_lost(source))
@@ -190,13 +212,16 @@ def _runs(gait: str | None) -> bool | None:
     return None if gait is None else gait == "run"
 
 
-def _point_to_face(stop: Stop, scenery: Scenery) -> Floats | None:
+def _point_to_face(stop: Stop, scenery: Scenery, clock: Clock) -> Floats | None:
     if stop.align:
         ahead = stop.target.matrix_world.col[1].xyz.normalized()
-        return scenery.stop_at(stop.target).position + _FAR_AHEAD * np.array(ahead)
+        far = scenery.stop_at(stop.target).position + _FAR_AHEAD * np.array(ahead)
+        return at_first(stop.target, far, clock)
     # One who stands on a mark cannot face it, and stays as they came.
     is_underfoot = stop.face == stop.target and not scenery.stop_at(stop.target).parts
-    return scenery.stop_at(stop.face).position if stop.face and not is_underfoot else None
+    if not stop.face or is_underfoot:
+        return None
+    return at_first(stop.face, scenery.stop_at(stop.face).position, clock)
 
 
 def check_blocks(armature: Object, options: Options) -> None:

@@ -10,7 +10,7 @@ from .kinematics.sole import Sole
 from .motion.clip import Clip
 from .motion.rotations import about_z, product, rotate
 from .plan import Trace
-from .terrain.scene import Surface
+from .terrain.surface import Surface
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from .request import Clips, Request
 from .solve.solver import solve
 from .sources.hands.contacts import with_hands
 from .sources.route import follow_route
+from .terrain.scene import Scene
 from .terrain.terrain import Terrain
 
 Source = Callable[[Character, Clips, Terrain, Request], MotionPlan]
@@ -32,7 +33,8 @@ def perform(
     performer: Performer = solve,
 ) -> Performance:
     plan = make_plan(character, clips, terrain, request, source)
-    performance = performer(plan, terrain.near(plan.root, 2 * plan.size), request.fps)
+    near = Scene(terrain, plan.surfaces).near(plan.root, 2 * plan.size).terrain
+    performance = performer(plan, near, request.fps)
     return replace(performance, trace=plan.trace)
 
 

@@ -15,7 +15,7 @@ from .kinematics.foot import FootTrack
 from .kinematics.sole import Sole
 from .motion.character import Character
 from .motion.clip import Clip
-from .terrain.scene import Surface
+from .terrain.surface import Surface
 from .terrain.terrain import Terrain
 
 

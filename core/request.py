@@ -11,7 +11,7 @@ from .style import Style
 if TYPE_CHECKING:  # It loads scipy, and enabling the add-on must not.
     from .motion.acting import Acting
     from .plan import Goal
-    from .terrain.scene import Surface
+    from .terrain.surface import Surface
 
 WORK_RATE = 60.0
 """Samples a second at which a walk is read and remapped, so that frame rates agree."""
@@ -153,3 +153,4 @@ class Request:
     holds: tuple[Hold, ...] = ()
     handprints: tuple[Footprint, ...] = ()
     move_chairs: bool = False
+    walks_escalators: bool = False

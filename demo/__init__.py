@@ -5,6 +5,7 @@ from typing import NamedTuple
 from bpy.types import Object
 
 from .character import add_character
+from .movers import Escalator, add_escalator
 from .paint import paint
 from .scenery import (
     Walkway,
@@ -20,11 +21,13 @@ from .walk import add_idle, add_run, add_walk
 
 __all__ = [
     "Demo",
+    "Escalator",
     "Walkway",
     "add_box",
     "add_chair",
     "add_character",
     "add_demo",
+    "add_escalator",
     "add_floor",
     "add_goal",
     "add_idle",

@@ -30,7 +30,7 @@ class SUREFOOT_PT_route(CharacterPanel):
 
     def draw(self, context: Context) -> None:
         settings = context.scene.surefoot.armature.surefoot
-        fields(form(self.layout), settings, "ground", "path", "look_at")
+        fields(form(self.layout), settings, "ground", "path", "look_at", "walk_escalators")
         stops = self.layout.column()
         stops.active = settings.applies("stops")
         _draw_stops(stops, settings)

@@ -11,6 +11,7 @@ from ..motion.rotations import length
 from ..motion.signals import spells
 from ..performance import Performance
 from ..report import Problem
+from ..terrain.ground import Ground
 from ..terrain.scene import Scene
 
 _TOUCH = 0.003 / ADULT_LEG  # Leg lengths over the ground, or into it, that nobody sees.
@@ -34,16 +35,18 @@ def check_feet(
         at = int(np.clip(round(frame), 0, len(clip) - 1))
         problems.append(Problem(at, f"The {SIDES[side]} foot {fault}", int(np.argmin(misses))))
 
+    ground = Ground(scene, np.arange(len(clip)) / clip.fps)
     for side, sole in enumerate(performance.soles):
         stances = Stances.of(footsteps, side, len(clip), clip.fps)
         points = sole.skin.pose(clip)
-        gaps = clearances(points, sole, scene.terrain, stances.ceiling(size))
+        ceiling = stances.ceiling(size)
+        gaps = clearances(points, sole, ground, ceiling)
         lowest = gaps.min(1)
         sink = max(sink, -lowest.min())
         for first, stop in spells(lowest < -_TOUCH * size * lenience):
             deepest = first + lowest[first:stop].argmin()
             doubt(deepest, side, f"sinks {-1000 * lowest[deepest]:.0f} mm")
-        moved = length(slips(points, gaps, _TOUCH * size))
+        moved = length(slips(ground.relative(points, ceiling), gaps, _TOUCH * size))
         for first, stop in spells(lowest < _TOUCH * size):
             slid = moved[first : stop - 1].sum()
             slide = max(slide, slid)
@@ -58,7 +61,21 @@ def check_feet(
         doubt(
             time * clip.fps, side, f'stands on "{name}", which has moved, and does not go with it'
         )
+    for time, side, name in _on_unsteady_ground(performance, scene, size):
+        doubt(time * clip.fps, side, f'stands on "{name}", which changes shape under it')
     return float(sink), float(slide), problems
+
+
+def _on_unsteady_ground(
+    performance: Performance, scene: Scene, size: float
+) -> Iterator[tuple[float, int, str]]:
+    """For each thing that bends: the first footstep on it."""
+    steps = performance.footsteps
+    places = np.array([step.position for step in steps])
+    for part in scene.unsteady:
+        heights = scene.terrain.of_objects([part]).height(places, places[:, 2] + _SLIDE * size)
+        for index in np.flatnonzero(heights > places[:, 2] - _SLIDE * size)[:1]:
+            yield steps[index].lands, steps[index].side, scene.terrain.names[part]
 
 
 def _left_behind(

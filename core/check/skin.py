@@ -1,5 +1,7 @@
 """Any of the body, or of what it carries, inside the scene."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from ..arrays import Floats, Indices
@@ -7,6 +9,7 @@ from ..contacts.contact import Effector
 from ..kinematics.flesh import Flesh, Part, flesh_of
 from ..motion.character import ADULT_LEG, Character
 from ..motion.clip import Clip
+from ..motion.rotations import length
 from ..performance import Performance
 from ..report import Problem
 from ..terrain.scene import Scene
@@ -45,10 +48,22 @@ def check_skin(
                 began[pair] = frame
             key = *pair, began[pair]
             worst[key] = max(worst.get(key, (0.0, 0)), (depth, int(frame) * every))
-    return [
+    return [*_seats_that_leave(performance, scene, size)] + [
         Problem(frame, f'{part} passes through "{name}", by {1000 * depth:.0f} mm or more')
         for (part, name, _), (depth, frame) in worst.items()
     ]
+
+
+def _seats_that_leave(performance: Performance, scene: Scene, size: float) -> Iterator[Problem]:
+    fps, end = performance.clip.fps, len(performance.clip) / performance.clip.fps
+    for seat in (each for each in performance.sittings if not each.surface):
+        times = np.arange(seat.lands, min(seat.lifts, end), 1 / _RATE)
+        for surface, piece in scene.movers.items() if len(times) else ():
+            point = surface.frozen(seat.lands).undone.put(seat.position)
+            away = length(surface.track(point, times) - seat.position) > _CUSHION * size
+            if away.any() and len(piece.within(point[None], np.array([_CUSHION * size]))[0]):
+                frame = int(times[away.argmax()] * fps)
+                yield Problem(frame, f'"{piece.name_of(0)}" moves from under its sitter')
 
 
 def _inside(

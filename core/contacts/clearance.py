@@ -6,7 +6,7 @@ from ..arrays import Floats
 from ..kinematics.sole import Sole
 from ..motion.rotations import pick, stacked
 from ..motion.signals import ease
-from ..terrain.terrain import Terrain
+from ..terrain.ground import Ground
 
 OVER_LEVEL = 0.012  # Leg lengths of clearance: people's toes pass a floor by a centimetre.
 OVER_EDGES = 0.02  # Leg lengths by which a sole clears a nosing, over it and beside it.
@@ -27,12 +27,12 @@ def swing_margin(uneven: Floats, phase: Floats) -> Floats:
     return OVER_LEVEL + (OVER_EDGES - OVER_LEVEL) * uneven * np.sin(np.pi * phase)
 
 
-def clearances(points: Floats, sole: Sole, terrain: Terrain, ceiling: Floats) -> Floats:
+def clearances(points: Floats, sole: Sole, under: Ground, ceiling: Floats) -> Floats:
     """The heights over the ground of the sole's `points` (frames, points, 3).
 
     Where a tread ends between two points, the one over it takes the height at the very edge.
     """
-    ground = terrain.height_under(points, ceiling)
+    ground = under.height_under(points, ceiling)
     gaps, drop = points[..., 2] - ground, _EDGE * sole.half_length
     uneven = np.flatnonzero(ground.min(1) < ground.max(1) - drop)
     ends, heights = np.hstack([sole.segments, sole.segments[::-1]]), pick(points[..., 2], uneven)
@@ -47,7 +47,7 @@ def clearances(points: Floats, sole: Sole, terrain: Terrain, ceiling: Floats) ->
         span = points[frame, off] - inner
         for _ in range(2):
             cuts = inner[:, None] + _CUTS[:, None] * span[:, None]
-            found = terrain.height_under(cuts, ceiling[frame])
+            found = under[frame].height_under(cuts, ceiling[frame])
             last = np.maximum((found < level[:, None] - drop / 2).argmax(1) - 1, 0)
             inner, level, span = cuts[each, last], found[each, last], span * _CUTS[1]
         np.minimum.at(gaps, (frame, on), inner[:, 2] - level)

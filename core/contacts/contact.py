@@ -9,7 +9,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..motion.rotations import UP, about_z, between, heading_of
-from ..terrain.scene import Surface
+from ..terrain.surface import Surface
 
 
 class Effector(IntEnum):

@@ -59,6 +59,15 @@ class Stances:
                 normal[frames] = rotate(turns, contact.normal)
         return position, heading, normal
 
+    def relative(self, points: Floats) -> Floats:
+        """A track (frames, n, 3), less the motion of the last contact's surface."""
+        drift = np.zeros_like(points)
+        for index, contact in enumerate(self.contacts):
+            if contact.surface and len(own := np.flatnonzero(self.last[:-1] == index)):
+                times = own / self.fps, (own + 1) / self.fps
+                drift[own + 1] = contact.surface.drift(points[own], *times)
+        return points - drift.cumsum(0) if drift.any() else points
+
     def bridge(self, track: Floats) -> Floats:
         """The track where the effector is planted, and eased from stance to stance between."""
         before, after = pick(track, self.lifted).T, pick(track, self.landing).T

@@ -20,6 +20,8 @@ from ..performance import Performance
 from ..request import Request
 from ..solve.settling import settling
 from ..style import Style
+from ..terrain.ground import Ground
+from ..terrain.scene import Scene
 from ..terrain.terrain import Terrain
 from .body import Body, feet_of, samples_of
 from .remapper import RATE, LiveRemapper, plan_for
@@ -70,10 +72,10 @@ def perform_live(
     times, gain, shown = times[kept], gain[kept], shown[kept]
     carried, feet = body.carry(walk.play(times, request.fps, gain), shown), feet_of(shown)
     footsteps, rough = footsteps_of(shown, request.fps), body.with_legs(carried, feet)
-    terrain = terrain.near(carried.positions[:, 0], 2 * walk.size)
+    ground = Ground(Scene(terrain.near(carried.positions[:, 0], 2 * walk.size)), times)
     for side, sole in enumerate(walk.soles):
         stances = Stances.of(footsteps, side, len(shown), request.fps)
-        offset = settling(sole.skin.pose(rough), sole, stances, terrain, walk.size)
+        offset = settling(sole.skin.pose(rough), sole, stances, ground, walk.size)
         feet[side] = replace(feet[side], ankle=feet[side].ankle + offset)
     mix = walk.mix(times, gain)
     return performance_of(body.with_legs(carried, feet), csr_array(mix), shown, body)

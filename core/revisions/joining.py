@@ -30,7 +30,7 @@ from ..motion.rotations import (
 from ..motion.signals import ease, envelope
 from ..performance import Performance
 from ..record import LATE_SWING
-from ..terrain.terrain import Terrain
+from ..terrain.ground import Ground
 from .locks import Locks
 
 BLEND = 0.6
@@ -43,7 +43,7 @@ _SOFT_KNEE = np.radians(12)  # A join straightens no knee beyond this, where it 
 
 
 def joined(
-    character: Character, performance: Performance, locks: Locks, terrain: Terrain
+    character: Character, performance: Performance, locks: Locks, ground: Ground
 ) -> Performance:
     old, clip, fps = locks.clip, performance.clip.copy(), performance.clip.fps
     if locks.spans[-1][1] >= len(clip):
@@ -52,7 +52,7 @@ def joined(
         )
     track = np.column_stack([performance.root, performance.heading])
     old_track = np.column_stack([locks.record.root, locks.record.heading])
-    feet = [_Foot.of(character, performance, locks, side, terrain) for side in (LEFT, RIGHT)]
+    feet = [_Foot.of(character, performance, locks, side, ground) for side in (LEFT, RIGHT)]
     for frames in locks.joins(len(clip)):
         part = _join(character, clip[frames], old[frames[frames < len(old)]], feet, frames[1:])
         changed = frames[1 : 1 + len(part)]
@@ -91,17 +91,17 @@ class _Foot:
     now: Mask
     then: Mask
     ceiling: Floats
-    terrain: Terrain
+    ground: Ground
     size: float
 
     @classmethod
     def of(
-        cls, character: Character, new: Performance, locks: Locks, side: int, terrain: Terrain
+        cls, character: Character, new: Performance, locks: Locks, side: int, ground: Ground
     ) -> "_Foot":
         clip, leg, sole, size = new.clip, character.legs[side], new.soles[side], locks.record.size
         now, then = (Stances.of(e.contacts, side, len(clip), clip.fps) for e in (new, locks.record))
         hinge = knee_axis(clip[:: 1 + len(clip) // 500], leg, sole)
-        return cls(leg, sole, hinge, now.planted, then.planted, now.ceiling(size), terrain, size)
+        return cls(leg, sole, hinge, now.planted, then.planted, now.ceiling(size), ground, size)
 
     def next_step(self, frames: Indices, fps: float) -> tuple[int, int, int]:
         """For how many `frames` it keeps to the old result, and between which it gives that up.
@@ -130,7 +130,7 @@ class _Foot:
             return
         now, then = (
             clearances(
-                self.sole.skin.pose(each), self.sole, self.terrain, self.ceiling[frames]
+                self.sole.skin.pose(each), self.sole, self.ground[frames], self.ceiling[frames]
             ).min(1)
             for each in (moved, solved)
         )

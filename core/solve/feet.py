@@ -13,7 +13,7 @@ from ..motion.character import LEFT, RIGHT
 from ..motion.rotations import about_x, about_y, on_slope, product, rotate, unit, wrapped
 from ..motion.signals import ease, smooth
 from ..plan import MotionPlan
-from ..terrain.terrain import Terrain
+from ..terrain.ground import Ground
 from .pivots import pivoting
 from .swing import swing_path
 
@@ -39,12 +39,12 @@ class PlacedFoot:
     stances: Stances
 
 
-def place_feet(plan: MotionPlan, terrain: Terrain) -> list[PlacedFoot]:
+def place_feet(plan: MotionPlan, under: Ground) -> list[PlacedFoot]:
     stances = [plan.stances(side) for side in (LEFT, RIGHT)]
-    return [_place(plan, side, stances, terrain) for side in (LEFT, RIGHT)]
+    return [_place(plan, side, stances, under) for side in (LEFT, RIGHT)]
 
 
-def _place(plan: MotionPlan, side: int, both: list[Stances], terrain: Terrain) -> PlacedFoot:
+def _place(plan: MotionPlan, side: int, both: list[Stances], under: Ground) -> PlacedFoot:
     guide, sole, stances = plan.feet[side], plan.soles[side], both[side]
     free, pitch = ease(stances.aloft / _LET_GO), _levelled(guide, stances)
     flattened = pitch * ease(np.abs(pitch) / _FLAT)
@@ -72,7 +72,7 @@ def _place(plan: MotionPlan, side: int, both: list[Stances], terrain: Terrain) -
     ankle = position + rotate(ground, rolled)
     if plan.twists[side].any():
         ankle += pivoting(plan, side, within, ground, stances)
-    pose = swing_path(FootPose(ankle, rotation, bend), plan, side, both, terrain)
+    pose = swing_path(FootPose(ankle, rotation, bend), plan, side, both, under)
     turned = wrapped(heading - guide.heading)
     return PlacedFoot(pose, pitch, stances.bridge(pivot), toes_bend, turned, stances)
 

@@ -12,25 +12,22 @@ from ..contacts.clearance import LEAVING, OVER_LEVEL, clearances, slips
 from ..contacts.stances import Stances
 from ..kinematics.sole import Sole
 from ..motion.signals import interpolate, smooth, spells
-from ..terrain.terrain import Terrain
+from ..terrain.ground import Ground
 
 _BEARING = 0.001  # Leg lengths. Points this near to the lowest one bear weight with it.
 _NEAR = 0.1  # Leg lengths. A planted sole that seems higher is on something thin, such as a rung.
 
 
-def settling(points: Floats, sole: Sole, stances: Stances, terrain: Terrain, size: float) -> Floats:
+def settling(points: Floats, sole: Sole, stances: Stances, ground: Ground, size: float) -> Floats:
     """How far to move the ankle on each frame, (frames, 3), when the sole's skin is at `points`."""
     fps = stances.fps
-    gaps = clearances(points, sole, terrain, stances.ceiling(size))
+    gaps = clearances(points, sole, ground, stances.ceiling(size))
     lowest = gaps.min(1)
     offset = np.zeros((len(points), 3), order="F")
     offset[:, 2] = np.where(stances.planted & (lowest < _NEAR * size), -lowest, 0)
     # A foot that tips over an edge bears on no point of its own, and already turns about that edge.
     on_edge = stances.held("edge") < (sole.ball[1] if sole.toes_bend else sole.tip)
-    moves = (
-        slips(points, gaps, _BEARING * size)
-        - np.diff(stances.pose[0][:, :2], axis=0) * (np.diff(stances.last) == 0)[:, None]
-    )
+    moves = slips(stances.relative(points), gaps, _BEARING * size)
     slipped = np.zeros((len(points), 2), order="F")
     slipped[1:] = np.cumsum(moves * ~on_edge[1:, None], axis=0)
     borne = (gaps < lowest[:, None] + 3 * _BEARING * size).sum(1)
@@ -46,11 +43,11 @@ def settling(points: Floats, sole: Sole, stances: Stances, terrain: Terrain, siz
 
 
 def touching_up(
-    points: Floats, sole: Sole, stances: Stances, frames: Floats, terrain: Terrain, size: float
+    points: Floats, sole: Sole, stances: Stances, frames: Floats, ground: Ground, size: float
 ) -> Floats:
     """How far to raise the ankle in a clip that was resampled at `frames` of a settled one."""
     tracks = np.column_stack([stances.aloft, stances.ceiling(size)])
     aloft, ceiling = interpolate(frames, np.arange(len(tracks)), tracks).T
-    lowest = clearances(points, sole, terrain, ceiling).min(1)
+    lowest = clearances(points, sole, ground, ceiling).min(1)
     short = size * np.minimum(OVER_LEVEL / 2, 2 * LEAVING * aloft) - lowest
     return np.where((aloft == 0) & (lowest < _NEAR * size), short, np.maximum(short, 0))

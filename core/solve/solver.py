@@ -18,6 +18,7 @@ from ..motion.rotations import UP, orthonormal
 from ..motion.signals import smooth
 from ..performance import Performance
 from ..plan import MotionPlan
+from ..terrain.ground import Ground
 from ..terrain.scene import Scene
 from ..terrain.terrain import Terrain
 from .clearing import keep_clear
@@ -33,10 +34,10 @@ _SETTLED = 0.004  # Leg lengths. A pass that moves no sole further is the last.
 
 
 def solve(plan: MotionPlan, terrain: Terrain, fps: float) -> Performance:
-    character, body = plan.character, plan.granted(terrain)
-    scene = Scene(terrain, plan.surfaces)
-    terrain = next(scene.pieces())[0]
-    feet = place_feet(plan, terrain)
+    scene = Scene(terrain, plan.surfaces).near(plan.root, 2 * plan.size)
+    character, body = plan.character, plan.granted(scene.still)
+    ground = Ground(scene, np.arange(len(body)) / body.fps)
+    feet = place_feet(plan, ground)
     rise, poses = follow_feet(plan, body, feet)
     body.positions[..., 2] += rise[:, None]
     place_hands(plan, body)
@@ -45,11 +46,11 @@ def solve(plan: MotionPlan, terrain: Terrain, fps: float) -> Performance:
     if needs_splay(plan):
         plain = legs.reaching(poses)
         for side, swivel in enumerate(legs.swivels):
-            swivel += splay(plan, plain, side, terrain)
+            swivel += splay(plan, plain, side, ground)
     if plan.flying.any():
         _keep_flights(legs, poses, rise)
     stances = [foot.stances for foot in feet]
-    poses = _settled(legs, poses, stances, terrain)
+    poses = _settled(legs, poses, stances, ground)
     mix, root, heading = plan.mix, plan.root, plan.heading
     if fps != body.fps:
         frames = np.arange(int((len(body) - 1) * fps / body.fps + 1e-6) + 1) * body.fps / fps
@@ -58,7 +59,7 @@ def solve(plan: MotionPlan, terrain: Terrain, fps: float) -> Performance:
         if body.fps % fps:
             legs = _Legs(plan, remix(at, body, character.parents, fps), swivels)
             poses = [_resampled(at, pose) for pose in poses]
-            _touch_up(legs, poses, stances, frames, terrain)
+            _touch_up(legs, poses, stances, frames, Ground(scene, frames / body.fps))
         else:
             whole = np.rint(frames).astype(int)
             legs = _Legs(plan, replace(body[whole], fps=fps), swivels)
@@ -108,13 +109,13 @@ def _keep_flights(legs: _Legs, feet: list[FootPose], rise: Floats) -> None:
 
 
 def _settled(
-    legs: _Legs, feet: list[FootPose], stances: list[Stances], terrain: Terrain
+    legs: _Legs, feet: list[FootPose], stances: list[Stances], ground: Ground
 ) -> list[FootPose]:
     plan = legs.plan
     # Skin that the shin drags moves again once the leg has been solved anew.
     for _ in range(_SETTLINGS if legs.drags_soles else 1):
         sides = zip(legs.soles(feet), plan.soles, stances, strict=True)
-        offsets = [settling(*side, terrain, plan.size) for side in sides]
+        offsets = [settling(*side, ground, plan.size) for side in sides]
         feet = [replace(f, ankle=f.ankle + by) for f, by in zip(feet, offsets, strict=True)]
         if np.abs(offsets).max() < _SETTLED * plan.size:
             break
@@ -122,12 +123,12 @@ def _settled(
 
 
 def _touch_up(
-    legs: _Legs, feet: list[FootPose], stances: list[Stances], frames: Floats, terrain: Terrain
+    legs: _Legs, feet: list[FootPose], stances: list[Stances], frames: Floats, ground: Ground
 ) -> None:
     """Mend feet at fractional `frames`, where interpolation has left each sole a little off."""
     size, soles = legs.plan.size, legs.plan.soles
     for foot, points, sole, own in zip(feet, legs.soles(feet), soles, stances, strict=True):
-        foot.ankle[:, 2] += touching_up(points, sole, own, frames, terrain, size)
+        foot.ankle[:, 2] += touching_up(points, sole, own, frames, ground, size)
 
 
 def _resampled(at: csr_array, pose: FootPose) -> FootPose:

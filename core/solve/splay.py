@@ -11,7 +11,7 @@ from ..motion.clip import Clip
 from ..motion.rotations import UP, cross, dot, forward_of, unit
 from ..motion.signals import envelope
 from ..plan import MotionPlan
-from ..terrain.terrain import Terrain
+from ..terrain.ground import Ground
 
 _TRIALS = np.radians(np.arange(0, 56, 5.0))  # As far as a hip turns out.
 _KNEE_HIGH = 0.25  # Leg lengths. Nothing lower comes near a knee.
@@ -27,7 +27,7 @@ def needs_splay(plan: MotionPlan) -> bool:
     return highest > _KNEE_HIGH * plan.size
 
 
-def splay(plan: MotionPlan, clip: Clip, side: int, terrain: Terrain) -> Floats:
+def splay(plan: MotionPlan, clip: Clip, side: int, ground: Ground) -> Floats:
     """The least smooth swivel (frames,) about the line from hip to ankle that clears the shin."""
     leg, outward = plan.character.legs[side], 1 if side == LEFT else -1
     hip, knee, ankle = (clip.positions[:, joint] for joint in (leg.thigh, leg.shin, leg.foot))
@@ -42,7 +42,7 @@ def splay(plan: MotionPlan, clip: Clip, side: int, terrain: Terrain) -> Floats:
         turned = knee[frames] + (np.cos(angle) - 1) * bend[frames] + np.sin(angle) * aside[frames]
         shin = turned[:, None] + _ALONG_SHIN[:, None] * (ankle[frames] - turned)[:, None]
         points = (shin[:, :, None] + flesh[frames, None]).reshape(len(frames), -1, 3)
-        tops = terrain.height_under(points, turned[:, 2] + _FLESH * plan.size)
+        tops = ground[frames].height_under(points, turned[:, 2] + _FLESH * plan.size)
         depth = (tops - points[..., 2]).max(1)
         # Where no turn is enough, the one that does best is taken.
         better = frames[depth < least[frames]]

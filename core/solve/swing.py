@@ -14,7 +14,7 @@ from ..motion.banded import Spline
 from ..motion.rotations import UP, about_z, cross, length, pick, right_of, rotate, unit
 from ..motion.signals import ease, smooth
 from ..plan import MotionPlan
-from ..terrain.terrain import Terrain
+from ..terrain.ground import Ground
 
 _SLACK = (0.045, 0.11)  # s in which a change to the arc dies out: on the level, and on stairs.
 _KINK = 0.012  # s over which the corners of an arc's keys are rounded off.
@@ -25,7 +25,7 @@ _DELAYS = np.array([-0.24, -0.12, 0.0, 0.12, 0.24, 0.36])
 
 
 def swing_path(
-    planted: FootPose, plan: MotionPlan, side: int, both: list[Stances], terrain: Terrain
+    planted: FootPose, plan: MotionPlan, side: int, both: list[Stances], ground: Ground
 ) -> FootPose:
     """Fill in the ankle's path between the frames on which `planted` is right."""
     stances, sole = both[side], plan.soles[side]
@@ -38,7 +38,7 @@ def swing_path(
         crowding := _crowding(path, plan, side, both[1 - side]) * ease(stances.aloft / 0.08)
     ).max() > 0:
         path += (OUTWARD[side] * spline.above(crowding))[:, None] * right_of(plan.heading)
-    swing = _Swing(replace(planted, ankle=path), stances, uneven, sole, terrain, plan)
+    swing = _Swing(replace(planted, ankle=path), stances, uneven, sole, ground, plan)
     lift = spline.above(swing.shortfall(path, ~stances.planted))
     # Where the way is blocked, the forward timing is chosen together with the height.
     worst = np.zeros(len(lift))
@@ -95,10 +95,10 @@ class _Swing:
         stances: Stances,
         uneven: Floats,
         sole: Sole,
-        terrain: Terrain,
+        ground: Ground,
         plan: MotionPlan,
     ) -> None:
-        self._terrain, self._ceiling = terrain, stances.ceiling(plan.size)
+        self._ground, self._ceiling = ground, stances.ceiling(plan.size)
         self._aloft = np.flatnonzero(~stances.planted)
         flying = pose[self._aloft]
         self._outline = replace(flying, ankle=0 * flying.ankle).outline(sole)
@@ -122,7 +122,7 @@ class _Swing:
         """
         points = pick(self._outline[:, ::every], np.flatnonzero(frames[self._aloft]))
         points += pick(ankle, np.flatnonzero(frames))[:, None]
-        ground = self._terrain.height_under(points, self._ceiling[frames])
+        ground = self._ground[np.flatnonzero(frames)].height_under(points, self._ceiling[frames])
         needed = np.full(len(ankle), -np.inf)
         needed[frames] = (ground - points[..., 2]).max(1) + self._margin[frames]
         return needed

@@ -1,6 +1,6 @@
 """Carry a finished shot onto the ground, frame for frame."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -27,7 +27,7 @@ from ..plan import MotionPlan
 from ..planning.nearest import nearest_footsteps
 from ..request import Clips, Request
 from ..style import Style
-from ..terrain.scene import Surface
+from ..terrain.surface import Surface
 from ..terrain.terrain import Terrain
 from .locomotion import ROOT_LAG
 from .pivots import twists
@@ -38,9 +38,16 @@ _TWISTED = np.radians(35)  # By which a leg may twist before the report says so.
 _PELVIS_FOLLOWS = 0.5  # Share of the feet's move in plan that the pelvis makes with them.
 _TRACK_LAG = 0.25  # s over which the root rounds off the pelvis's own track.
 
+Placer = Callable[[Sequence[Contact], Sequence[Sole], Terrain, float], list[Contact]]
+"""Puts a clip's own footfalls on the ground, for legs of that length."""
+
 
 def keep_timing(
-    character: Character, clips: Clips, terrain: Terrain, request: Request
+    character: Character,
+    clips: Clips,
+    terrain: Terrain,
+    request: Request,
+    place: Placer = nearest_footsteps,
 ) -> MotionPlan:
     source, style = clips.source.clip, request.style
     if len(source) < _FEWEST_FRAMES:
@@ -54,7 +61,13 @@ def keep_timing(
     clip = source[shown]
     terrain = terrain.near(clip.positions[:, HIPS], 2 * leg_length(character, clip))
     plan = fit_to_ground(
-        character, clip, terrain, measure_soles(character, clip), style, request.first_frame
+        character,
+        clip,
+        terrain,
+        measure_soles(character, clip),
+        style,
+        request.first_frame,
+        place=place,
     )
     held = (
         f"The clip opens on a calibration pose, so frame {request.first_frame + opening} is held."
@@ -71,13 +84,14 @@ def fit_to_ground(
     style: Style = Style(),  # noqa: B008 (it is frozen)
     first_frame: int = 1,
     longest_flight: float = LONGEST_FLIGHT,
+    place: Placer = nearest_footsteps,
 ) -> MotionPlan:
     """Each of the clip's own footfalls goes to the nearest sound foothold. The clip is used up."""
     fps, size, feet = clip.fps, leg_length(character, clip), read_feet(character, soles, clip)
     hips = pelvis(character, clip)
     check_route(f"{character.name}'s own route", arc_length(hips)[-1], size)
     found = find_contacts(feet, soles, hips, terrain, fps, size, longest_flight)
-    footsteps = nearest_footsteps(found.footfalls, soles, terrain, size)
+    footsteps = place(found.footfalls, soles, terrain, size)
     stances, own = (
         [Stances.of(steps, side, len(clip), fps) for side in (LEFT, RIGHT)]
         for steps in (footsteps, found.footfalls)

@@ -1,85 +1,98 @@
 """The scene over time: a terrain, of which some objects move rigidly."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 
-from ..arrays import Floats
-from ..motion.clip import Clip
-from ..motion.rotations import inverse, orthonormal, product, rotate
-from ..motion.signals import interpolate
+from ..arrays import Floats, Indices
+from .surface import Surface
 from .terrain import Terrain
-
-
-@dataclass(frozen=True, eq=False)
-class Surface:
-    """A rigid motion. At each of `times`, a point of its own frame is turned by `rotations`
-    (n, 3, 3) and then moved by `shifts` (n, 3). It moves evenly between them, and rests beyond.
-
-    `parts` are the terrain's objects that it carries. Its frame is the one in which they are
-    stored.
-    """
-
-    times: Floats
-    rotations: Floats
-    shifts: Floats
-    parts: tuple[int, ...] = ()
-
-    @classmethod
-    def gliding(cls, velocity: Floats, start: float, end: float) -> "Surface":
-        """A treadmill's belt, which is in its own place half-way from `start` to `end`."""
-        halves = np.outer([-0.5, 0.5], velocity) * (end - start)
-        return cls(np.array([start, end]), np.array([np.eye(3)] * 2), halves)
-
-    def at(self, times: Floats) -> tuple[Floats, Floats]:
-        """The rotations and the shifts."""
-        rotations = orthonormal(interpolate(times, self.times, self.rotations))
-        return rotations, interpolate(times, self.times, self.shifts)
-
-    def to_world(self, points: Floats, times: Floats) -> Floats:
-        """`points` is (times, n, 3)."""
-        rotations, shifts = self.at(times)
-        return rotate(rotations[:, None], points) + shifts[:, None]
-
-    def from_world(self, points: Floats, times: Floats) -> Floats:
-        rotations, shifts = self.at(times)
-        return rotate(inverse(rotations)[:, None], points - shifts[:, None])
-
-    def clip_from_world(self, clip: Clip, times: Floats) -> Clip:
-        back = inverse(self.at(times)[0])[:, None]
-        return Clip(clip.fps, self.from_world(clip.positions, times), product(back, clip.rotations))
 
 
 @dataclass(frozen=True)
 class Scene:
-    """`terrain` holds everything. Whatever none of the `surfaces` carries stands still."""
+    """`terrain` holds everything. Whatever none of the `surfaces` carries stands still.
+
+    Of two that list the same object, the later carries it. The `unsteady` objects change shape.
+    """
 
     terrain: Terrain
     surfaces: tuple[Surface, ...] = ()
+    unsteady: tuple[int, ...] = ()
 
     def near(self, points: Floats, margin: float) -> "Scene":
-        """Anything that moves may come near, so only a still scene is cut down."""
-        return self if self.surfaces else replace(self, terrain=self.terrain.near(points, margin))
+        """At least all that ever comes within `margin` of the box round `points`, in plan."""
+        if not self.surfaces:
+            return replace(self, terrain=self.terrain.near(points, margin))
+        low, high = points[:, :2].min(0) - margin, points[:, :2].max(0) + margin
+        kept = [self.still.near(points, margin)]
+        surfaces = []
+        for surface, piece in self.movers.items():
+            swept = surface.to_world(self.corners(surface)[None], surface.times)[..., :2]
+            if (swept.min((0, 1)) < high).all() and (swept.max((0, 1)) > low).all():
+                kept.append(piece)
+                surfaces.append(surface)
+        return Scene(_together(self.terrain.vertices, kept), tuple(surfaces), self.unsteady)
 
     @property
     def still(self) -> Terrain:
         """All that does not move."""
         return self._pieces[0]
 
+    @cached_property
+    def movers(self) -> dict[Surface, Terrain]:
+        """Each thing that moves, in its own frame."""
+        pairs = zip(self.surfaces, self._pieces[1:], strict=True)
+        return {surface: piece for surface, piece in pairs if len(piece.triangles)}
+
     def pieces(self) -> Iterator[tuple[Terrain, Surface | None]]:
-        """What stands still, and then each thing that moves, in its own frame."""
-        return zip(self._pieces, (None, *self.surfaces), strict=True)
+        """What stands still, and then each thing that moves."""
+        yield self.still, None
+        yield from ((piece, surface) for surface, piece in self.movers.items())
+
+    def corners(self, surface: Surface) -> Floats:
+        """Of the box round a mover, (8, 3), in its own frame."""
+        points = self.terrain.vertices[self._vertices[surface]]
+        return np.array(list(product(*zip(points.min(0), points.max(0), strict=True))))
+
+    def posed(self, times: Mapping[Surface, float]) -> Terrain:
+        """What stands still, with each of some movers as it is at its own time."""
+        vertices = self.terrain.vertices.copy()
+        for surface, time in times.items():
+            own = self._vertices[surface]
+            vertices[own] = surface.frozen(time).put(vertices[own])
+        return _together(vertices, [self.still, *(self.movers[each] for each in times)])
+
+    def at(self, time: float) -> Terrain:
+        return self.posed(dict.fromkeys(self.movers, time)) if self.movers else self.terrain
+
+    def seen_from(self, deck: Surface) -> "Scene":
+        """As one who rides on a surface sees it: that stands still, and the rest goes by."""
+        ashore = replace(Surface.still(), parts=tuple(np.unique(self.still.owners).tolist()))
+        seen = (deck.undone @ each for each in (ashore, *self.movers) if each is not deck)
+        return replace(self, surfaces=tuple(each for each in seen if each.parts and each.moves))
+
+    @cached_property
+    def _vertices(self) -> dict[Surface, Indices]:
+        return {surface: np.unique(piece.triangles) for surface, piece in self.movers.items()}
 
     @cached_property
     def _pieces(self) -> list[Terrain]:
-        if not self.surfaces:
-            return [self.terrain]
+        if not any(surface.parts for surface in self.surfaces):
+            return [self.terrain, *(self.terrain.part(np.empty(0, int)) for _ in self.surfaces)]
         carrier = np.zeros(len(self.terrain.names), int)
         for number, surface in enumerate(self.surfaces, 1):
             carrier[list(surface.parts)] = number
         pieces = carrier[self.terrain.owners]
+        order, counts = pieces.argsort(kind="stable"), np.bincount(pieces, None, len(self.surfaces))
         return [
-            self.terrain.part(np.flatnonzero(pieces == n)) for n in range(len(self.surfaces) + 1)
+            self.terrain.part(own) for own in np.split(order, counts.cumsum()[: len(self.surfaces)])
         ]
+
+
+def _together(vertices: Floats, pieces: list[Terrain]) -> Terrain:
+    triangles, owners = zip(*((each.triangles, each.owners) for each in pieces), strict=True)
+    return Terrain(vertices, np.vstack(triangles), np.concatenate(owners), pieces[0].names)

@@ -73,6 +73,12 @@ def simulate(
     shoves: Sequence[Shove] = (),
 ) -> Simulated:
     """`progress(share)` may raise to cancel. `first_frame` numbers the frames in messages."""
+    if plan.surfaces and (ride := next((s for s in plan.footsteps if s.surface), None)):
+        raise SurefootError(
+            f'"{plan.character.name}" steps onto moving ground near {place(ride.position)}. '
+            "Physics needs a whole shot on still ground, or on one deck. Bake without physics."
+        )
+    terrain = Scene(terrain, plan.surfaces).still
     flat_from, slowest = np.inf, 1.0 if plan.keeps_time else _SLOWEST
     for retries, speed in enumerate((1.0, 1.0, slowest)):
         outcomes = []

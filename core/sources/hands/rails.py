@@ -19,7 +19,7 @@ from ...motion.signals import arc_length, ease, interpolate, smooth, spells
 from ...plan import MotionPlan
 from ...planning.rails import LOOKS, Rail, find_rails
 from ...request import Footprint, Rails
-from ...terrain.scene import Surface
+from ...terrain.surface import Surface
 from ...terrain.terrain import Terrain
 
 _TURNS_OUT = np.radians([42, 28, 14, 0])  # Of the fingers from the rail, as far as a wall allows.
@@ -134,7 +134,9 @@ def _grips(
     slopes = np.interp(
         np.interp(lands, clock, along), track.along, np.gradient(track.palms[:, 2], track.along)
     )
-    stays = _GRIPPED * np.diff(lands, append=end).clip(None, 3 * gap) * (slopes > _CLIMBING)
+    # With no step for so long, one is being carried, and the rail goes along.
+    spans = np.diff(lands, append=end)
+    stays = _GRIPPED * spans * (slopes > _CLIMBING) * (spans < 4 * gap)
     places = np.interp(lands + stays / 2, clock, along)
     shifts, names, is_off = np.zeros(len(lands)), [""] * len(lands), np.zeros(len(lands), bool)
     for mark in marks:

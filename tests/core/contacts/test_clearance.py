@@ -6,12 +6,15 @@ from support.solids import flight
 
 from surefoot.core.contacts.clearance import clearances, slips
 from surefoot.core.motion.rotations import about_x, about_z
+from surefoot.core.terrain.ground import Ground
+from surefoot.core.terrain.scene import Scene
 
 
 def test_a_nosing_between_two_points_of_a_sole_is_felt(stepper):
     sole = stepper.soles[0]
     tipped = sole.outline @ about_x(0.5).T + (0, 1.0, 0.16)
-    assert clearances(tipped[None], sole, flight(1, 0.17, 0.3), np.ones(1)).min() == pytest.approx(
+    ground = Ground(Scene(flight(1, 0.17, 0.3)), np.zeros(1))
+    assert clearances(tipped[None], sole, ground, np.ones(1)).min() == pytest.approx(
         -0.01, abs=0.003
     )
 

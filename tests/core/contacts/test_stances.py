@@ -6,7 +6,7 @@ import pytest
 from surefoot.core.contacts.contact import Contact
 from surefoot.core.contacts.stances import Stances
 from surefoot.core.motion.rotations import about_z
-from surefoot.core.terrain.scene import Surface
+from surefoot.core.terrain.surface import Surface
 
 
 def test_a_track_is_bridged_from_one_contact_to_the_next():

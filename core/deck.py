@@ -1,0 +1,62 @@
+"""A shot that takes place on one moving thing, such as a ship, is made in that thing's frame."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from .arrays import Floats
+from .goals.balance import Balance
+from .goals.look_at import LookAt
+from .plan import Goal
+from .request import Request
+from .revisions.locks import Locks
+from .sources.carrying import turned
+from .terrain.ground import bearer_of
+from .terrain.scene import Scene
+from .terrain.surface import Surface
+
+
+def deck_under(scene: Scene, places: Floats, reach: float) -> Surface | None:
+    """The mover under the first of `places`, if none of them is on ground that stands still.
+
+    Each may be sunk by `reach`. A thing that jumps is a conveyor's, and no deck.
+    """
+    if not scene.movers:
+        return None
+    bearers = [bearer_of(scene, place, 0.0, reach) for place in places]
+    is_ashore = np.isfinite(scene.still.height(places, places[:, 2] + reach))
+    is_ashore &= [bearer is None for bearer in bearers]
+    deck = bearers[0]
+    return deck if deck and deck.flow is deck and not is_ashore.any() else None
+
+
+def locks_aboard(locks: Locks, deck: Surface) -> Locks:
+    """A record's contacts and footholds are in the deck's frame already."""
+    clock, back, record = np.arange(len(locks.clip)) / locks.clip.fps, deck.undone, locks.record
+    record = replace(
+        record, root=back.track(record.root, clock), heading=turned(record.heading, back, clock)
+    )
+    return replace(locks, clip=deck.clip_from_world(locks.clip, clock), record=record)
+
+
+def aboard(request: Request, deck: Surface, balances: bool) -> Request:
+    """What moves in the request, as it is seen from the deck."""
+
+    def seen(goal: Goal) -> Goal:
+        if not isinstance(goal, LookAt):
+            return goal
+        points = np.array([np.interp(deck.times, goal.times, axis) for axis in goal.points.T]).T
+        return replace(goal, times=deck.times, points=deck.undone.track(points, deck.times))
+
+    def held(surface: Surface | None) -> Surface | None:
+        relative = deck.undone @ (surface or Surface.still())
+        return relative if relative.moves else None
+
+    holds = tuple(
+        replace(
+            each, surface=held(each.surface), moving=tuple(filter(None, map(held, each.moving)))
+        )
+        for each in request.holds
+    )
+    goals = (*map(seen, request.goals), *[Balance(deck)] * balances)
+    return replace(request, holds=holds, goals=goals)

@@ -1,0 +1,41 @@
+"""On ground that tilts or gathers speed, the body stands along the weight that it feels."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..kinematics.mass import GRAVITY
+from ..kinematics.spine import bend_spine
+from ..motion.clip import Clip
+from ..motion.pose import turn
+from ..motion.rotations import UP, about, cross, inverse, length, rotate, unit
+from ..motion.signals import smooth
+from ..plan import MotionPlan
+from ..terrain.surface import Surface
+from ..terrain.terrain import Terrain
+
+_FELT = 0.25  # s. A quicker jolt is over before the body answers it.
+_FURTHEST = np.radians(16)  # Beyond this people hold on, or take a step.
+_GIVE = 0.12  # Leg lengths by which the knees would give under twice the weight.
+
+
+@dataclass(frozen=True)
+class Balance:
+    """The plan is on board of `carrier`. Seated, only the back gives."""
+
+    carrier: Surface
+
+    def bend(self, plan: MotionPlan, body: Clip, terrain: Terrain) -> None:
+        # A shot may open and close on something that is under way.
+        first, last = self.carrier.times[[0, -1]] + [_FELT, -_FELT]
+        clock = np.clip(np.arange(len(body)) / body.fps, first, last)
+        before, now, after = (
+            self.carrier.track(plan.root, clock + way * _FELT) for way in (-1, 0, 1)
+        )
+        weight = UP + (before - 2 * now + after) / _FELT**2 / GRAVITY
+        felt = smooth(rotate(inverse(self.carrier.at(clock)[0]), weight), _FELT / 2 * body.fps)
+        tilt = _FURTHEST * np.tanh(cross(UP, unit(felt)) / _FURTHEST)
+        standing = (1 - plan.acting)[:, None]
+        turn(body, slice(None), about(standing * tilt), plan.root)
+        bend_spine(plan.character, body, (1 - standing) * tilt)
+        body.positions[..., 2] -= _GIVE * plan.size * standing * (length(felt) - 1).clip(0)[:, None]

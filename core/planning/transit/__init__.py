@@ -1,0 +1,1 @@
+"""Routes through a scene that moves: what to wait for, and what to ride."""

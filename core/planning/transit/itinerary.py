@@ -1,0 +1,229 @@
+"""Which rides to take: to a stop, the quickest; along a path, those that it is drawn over."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from heapq import heappop, heappush
+from itertools import count
+
+import numpy as np
+
+from ...arrays import Floats
+from ...errors import SurefootError
+from ...kinematics.joint_limits import max_step
+from ...motion.rotations import length
+from ...motion.signals import arc_length
+from ...request import Stop
+from ...terrain.ground import bearer_of
+from ...terrain.surface import Surface
+from ...terrain.terrain import Terrain
+from ..survey import stations
+from .conveyors import Conveyor
+from .riding import Ride
+from .shuttles import Shuttle, clock_of, halts
+from .trip import Trip
+from .walking import BarredError, Leg, Poses, Walker
+
+_RESTING = 0.7  # Share of the time on a conveyor that is not minded.
+_CLIMBING = 4.0  # s that a leg's length of climbing on foot is minded, beyond what it takes.
+_MOST_LEGS = 60  # That are tried on the way to one stop.
+_DRAWN_OVER = 1.0  # Leg lengths from a path within which a ride is on it.
+
+
+@dataclass(frozen=True)
+class Transit:
+    walker: Walker
+    shuttles: list[Shuttle]
+    conveyors: list[Conveyor]
+
+    def to_stop(self, trip: Trip, stop: Stop, is_last: bool) -> Trip:
+        """By A*, in which a leg is only walked out once its least cost is the lowest."""
+        size, stepper = self.walker.stepper.size, self.walker.stepper
+        speed = max(
+            each.lengths.sum() / each.seconds.sum() for each in (stepper.walk, stepper.stride(True))
+        )
+        queue: list[tuple[float, int, object, float, Trip, Callable[[], Trip] | None]] = []
+        order, reached, refusals = count(), set[object](), list[SurefootError]()
+
+        def expand(trip: Trip, cost: float) -> None:
+            for node, start, via, end, onward in self._choices(trip, stop, is_last):
+                least = length(via - start) + (1 - _RESTING) * length((stop.position - end)[:2])
+                heappush(queue, (cost + least / speed, next(order), node, cost, trip, onward))
+
+        expand(trip, 0.0)
+        while queue and len(refusals) + len(reached) < _MOST_LEGS:
+            _, _, node, cost, trip, onward = heappop(queue)
+            if node in reached:
+                continue
+            if onward is None:
+                if node is None:
+                    return trip
+                reached.add(node)
+                expand(trip, cost)
+                continue
+            try:
+                further = onward()
+            except SurefootError as refusal:
+                refusals.append(refusal)
+                continue
+            levels = [hold.position[2] for hold in further.footholds[len(trip.footholds) :]]
+            cost += further.now - trip.now
+            if isinstance(node, Conveyor):
+                cost -= _RESTING * node.seconds
+            else:
+                cost += _CLIMBING * np.ptp(levels) / size
+            heappush(queue, (cost, next(order), node, cost, further, None))
+        raise self._refusal(stop, refusals)
+
+    def along(self, trip: Trip, line: Floats, end: Stop) -> Trip:
+        """`line` (n, 3) is as it was drawn, and its heights only choose between floors."""
+        size = self.walker.stepper.size
+        plan = stations(line, size / 10)
+        heights = np.interp(arc_length(plan), arc_length(line), line[:, 2])
+        line, poses = np.column_stack([plan, heights]), next(self._departures(trip))
+        while True:
+            level = self._place(trip, poses)[2]
+            rides = [
+                *self._conveyed(trip, line, level, poses),
+                *self._shuttled(trip, line, level, poses),
+            ]
+            if not rides:
+                via = np.column_stack([line[:, :2], np.full(len(line), level)])
+                return self.walker.walk(trip, Leg(replace(end, position=via[-1]), poses, via[1:]))
+            _, rejoins, poses, onward = min(rides, key=lambda ride: ride[0])
+            trip, line = onward(), line[min(rejoins, len(line) - 2) :]
+
+    def _place(self, trip: Trip, poses: Poses) -> Floats:
+        return trip.staging(poses).placed.put(trip.leaving[-1])
+
+    def _departures(self, trip: Trip) -> Iterator[Poses]:
+        """Where the shuttle that carries the character may be, as it is left."""
+        if (bearer := trip.aboard.bearer) is None:
+            yield {}
+        else:
+            yield from ({bearer: dock} for dock in self._docks(bearer, trip))
+
+    def _docks(self, mover: Surface | None, trip: Trip) -> list[float]:
+        """One that never halts is tried as it is now."""
+        scene, size = self.walker.scene, self.walker.stepper.size
+        return (halts(scene, mover, size) if mover else []) or [trip.now]
+
+    def _choices(
+        self, trip: Trip, stop: Stop, is_last: bool
+    ) -> Iterator[tuple[object, Floats, Floats, Floats, Callable[[], Trip]]]:
+        """Each node that may come next; where its walk starts and ends, and where its ride does."""
+        walker, bearer = self.walker, self.bearer(stop)
+        for poses in self._departures(trip):
+            start = self._place(trip, poses)
+            docks = [poses[bearer]] if bearer and bearer in poses else self._docks(bearer, trip)
+            for there in [{bearer: dock} for dock in docks] if bearer else [{}]:
+                placed = _carried(stop, there)
+                leg = Leg(placed, {**poses, **there}, is_last=is_last)
+                yield None, start, placed.position, stop.position, partial(walker.walk, trip, leg)
+            for conveyor in self.conveyors:
+                ride = Ride(walker, conveyor)
+                yield (
+                    conveyor,
+                    start,
+                    ride.entry,
+                    conveyor.line[-1],
+                    partial(ride.taken, trip, poses),
+                )
+            for shuttle in self.shuttles:
+                for dock in shuttle.docks if shuttle.surface not in (*poses, bearer) else ():
+                    leg = _boarding(shuttle, dock, poses)
+                    middle = leg.stop.position
+                    yield shuttle, start, middle, stop.position, partial(walker.walk, trip, leg)
+
+    def bearer(self, stop: Stop) -> Surface | None:
+        """What a stop is part of, or stands on as the shot opens."""
+        scene = self.walker.scene
+        own = (each for each in scene.movers if set(stop.parts) & set(each.parts))
+        under = bearer_of(scene, stop.position, 0.0, max_step(self.walker.stepper.size))
+        return next(own, None if under in self.walker.conveyed else under)
+
+    def _conveyed(
+        self, trip: Trip, line: Floats, level: float, poses: Poses
+    ) -> Iterator[tuple[int, int, Poses, Callable[[], Trip]]]:
+        """Where on the line each ride is met and left, where its mover then is, and the ride."""
+        size = self.walker.stepper.size
+        for conveyor in self.conveyors:
+            ride = Ride(self.walker, conveyor)
+            on, off = (length((line - at)[:, :2]) for at in conveyor.line[[0, -1]])
+            if max(on.min(), off.min()) < _DRAWN_OVER * size and on.argmin() < off.argmin():
+                turns_in = int(length((line[: on.argmin() + 1] - ride.entry)[:, :2]).argmin())
+                via = line[1 : max(turns_in - 10, 1)] * [1, 1, 0] + [0, 0, level]
+                yield (
+                    int(on.argmin()),
+                    int(off.argmin()) + 23,
+                    {},
+                    partial(ride.taken, trip, poses, via),
+                )
+
+    def _shuttled(
+        self, trip: Trip, line: Floats, level: float, poses: Poses
+    ) -> Iterator[tuple[int, int, Poses, Callable[[], Trip]]]:
+        size, still = self.walker.stepper.size, self.walker.scene.still
+        for shuttle in (each for each in self.shuttles if each.surface not in poses):
+            places = shuttle.surface.track(shuttle.middle, np.array(shuttle.docks))
+            away = length((line[:, None] - places)[..., :2])
+            met, reach = (
+                away.argmin(0),
+                np.ptp(self.walker.scene.corners(shuttle.surface), 0)[:2].max(),
+            )
+            if not len(docks := np.flatnonzero(away.min(0) < max(_DRAWN_OVER * size, reach / 2))):
+                continue
+            floors = [
+                _floor_beside(still, line[: met[d] + 1][::-1], places[d], reach, size)
+                for d in docks
+            ]
+            beyond = [_floor_beside(still, line[met[d] :], places[d], reach, size) for d in docks]
+            if not any(floors) and any(beyond) and not met[docks].min():
+                continue
+            on = min(
+                docks[np.array(floors) | (not any(floors))],
+                key=lambda d: (met[d], abs(places[d, 2] - level)),
+            )
+            after = line[min(met[on] + round(10 * reach / size), len(line) - 1) :, 2]
+            wanted = places[on, 2] + after[0] - line[max(met[on] - round(10 * reach / size), 0), 2]
+            exits = [d for d, has in zip(docks, beyond, strict=True) if has and met[d] >= met[on]]
+            off = min(exits, key=lambda d: (-met[d], abs(places[d, 2] - wanted)), default=on)
+            via = line[1 : max(met[on], 2)] * [1, 1, 0] + [0, 0, level]
+            leg = replace(_boarding(shuttle, shuttle.docks[on], poses), via=via)
+            docked = {shuttle.surface: shuttle.docks[off]}
+            yield met[on], met[off], docked, partial(self.walker.walk, trip, leg)
+
+    def _refusal(self, stop: Stop, refusals: list[SurefootError]) -> SurefootError:
+        with suppress(StopIteration):
+            return next(each for each in refusals if isinstance(each, BarredError))
+        own = next((each for each in refusals if f'"{stop.name}"' in str(each)), refusals[0])
+        if not self.shuttles:
+            return own
+        request, scene = self.walker.request, self.walker.scene
+        names = ", ".join(
+            f'"{scene.movers[each.surface].name_of(0)}"' for each in self.shuttles[:3]
+        )
+        last = request.first_frame + round(clock_of(scene)[-1] * request.fps)
+        return SurefootError(
+            f"{own} Nothing that moves ({names}) halts both where it can be boarded and where the "
+            f"way goes on, in frames {request.first_frame}-{last}."
+        )
+
+
+def _boarding(shuttle: Shuttle, dock: float, poses: Poses) -> Leg:
+    middle = shuttle.surface.frozen(dock).put(shuttle.middle)
+    return Leg(Stop("", middle, wait=0), {**poses, shuttle.surface: dock})
+
+
+def _carried(stop: Stop, poses: Poses) -> Stop:
+    for surface, time in poses.items():
+        stop = replace(stop, position=surface.frozen(time).put(stop.position))
+    return stop
+
+
+def _floor_beside(still: Terrain, line: Floats, dock: Floats, reach: float, size: float) -> bool:
+    """Whether a line that leaves a dock, which is `reach` across, comes onto a floor there."""
+    near = line[length((line - dock)[:, :2]) < reach / 2 + size]
+    rises = still.height(near, dock[2] + max_step(size)) - dock[2]
+    return bool(len(near) and abs(rises[-1]) < max_step(size))

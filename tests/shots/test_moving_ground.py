@@ -1,0 +1,289 @@
+"""Decks, lifts, doors and escalators."""
+
+from itertools import groupby
+
+import bpy
+import numpy as np
+import pytest
+from support.interfaces import addon, by_api, by_command, by_operator, refusal
+from support.outfits import weigh
+from support.playback import joint_tracks
+from support.riders import FPS, add_lift, drive, fared, key
+from support.rigs import add_skeleton
+
+import surefoot
+from surefoot import demo
+
+pytestmark = pytest.mark.usefixtures(addon.__name__)
+
+
+def baked(walker, **options):
+    report = surefoot.bake(walker, **options)
+    assert not report.problems
+    result = fared(walker, report)
+    result.assert_sound()
+    return result
+
+
+def passed_over(result):
+    return [name for name, _ in groupby(result.on) if name]
+
+
+def add_ship(*cargo):
+    ship = demo.add_goal((0, 0, 0))
+    for obj in cargo:
+        obj.parent = ship
+    drive(ship, "rotation_euler", 1, "0.12 * sin((frame - 1) / 25)")
+    drive(ship, "location", 0, "(frame - 1) / 10")
+    return ship
+
+
+@pytest.mark.parametrize("how", ["loose", "parent", "constraint"])
+def test_on_a_deck_the_body_stays_upright_wherever_the_playhead_is(scene, walker, stairs, how):
+    goal = demo.add_goal(stairs.route[-1])
+    ship = add_ship(stairs.mesh, goal, *[walker] * (how == "parent"))
+    if how == "constraint":
+        walker.constraints.new("CHILD_OF").target = ship
+        bpy.context.view_layer.update()
+    scene.frame_set(37)
+    result = baked(walker, goal=goal)
+    assert result.hips[-1] == pytest.approx(
+        np.add(goal.matrix_world.translation, [0, 0, 0.9]), abs=0.2
+    )
+    hips, neck = joint_tracks(walker, ["hips", "neck"]).swapaxes(0, 1)
+    assert np.abs((neck - hips)[:, 0] / (neck - hips)[:, 2]).max() < 0.07
+
+
+def test_a_passenger_leans_into_a_start(walker):
+    floor, goal = demo.add_floor(), demo.add_goal((0, 1, 0))
+    goal.parent = floor
+    drive(floor, "location", 1, "0.75 * (max(frame - 120, 0) / 30) ** 2")
+    baked(walker, goal=goal, wait=5)
+    head, left, right = joint_tracks(walker, ["head", "foot.L", "foot.R"], [100, 170]).swapaxes(
+        0, 1
+    )
+    before, during = (head - (left + right) / 2)[:, 1]
+    assert during - before == pytest.approx(1.5 * 1.5 / 9.81, abs=0.06)
+
+
+@pytest.mark.parametrize("options", [{"keep_timing": True}, {"live": True}, {"physics": True}])
+def test_every_kind_of_bake_stays_on_a_deck(walker, options):
+    add_ship(demo.add_floor())
+    result = fared(walker, surefoot.bake(walker, **options))
+    assert result.sink < 0.005
+    assert result.slide < 0.012
+    assert np.diff(result.hips[:, 0]).mean() == pytest.approx(0.1, abs=0.01)
+
+
+def test_a_seat_on_a_deck_and_a_lock_go_with_it(walker):
+    chair = demo.add_chair((0.5, 3, 0))
+    add_ship(demo.add_floor(), chair)
+    report = surefoot.bake(walker, sit=chair)
+    assert not report.problems
+    before = joint_tracks(walker, frames=range(1, 50))
+    chair.location.x += 0.4
+    report = surefoot.bake(walker, sit=chair, lock=(1, 49))
+    assert joint_tracks(walker, frames=range(1, 50)) == pytest.approx(before, abs=1e-4)
+    result = fared(walker, report)
+    assert result.slide < 0.006
+    assert result.hips[-1, :2] == pytest.approx(chair.matrix_world.translation[:2], abs=0.2)
+
+
+@pytest.mark.parametrize("guide", ["goal", "path"])
+def test_a_lift_is_waited_for_and_ridden(walker, guide):
+    add_lift({2: 3, 5: 0, 9: 0, 12: 3})
+    demo.add_box((-3, 4.61, 2.8), (3, 9, 3), "Landing")
+    end = 0, 7, 3
+    target = demo.add_goal(end) if guide == "goal" else demo.add_path([(0, 0, 0), end])
+    result = baked(walker, **{guide: target})
+    assert passed_over(result) == ["Floor", "Lift", "Landing"]
+    assert result.on.index("Lift") > 5 * FPS
+
+
+def test_in_a_cab_one_turns_to_the_door_and_waits_for_it(walker):
+    lift = add_lift({8: 0, 11: 3})
+    for low, high in [((-0.9, 3), (-0.8, 4.6)), ((0.8, 3), (0.9, 4.6)), ((-0.9, 4.6), (0.9, 4.7))]:
+        demo.add_box((*low, 0), (*high, 2.3), "Cab").parent = lift
+    door = demo.add_box((-0.8, 3.02, 0.01), (0.8, 3.06, 2.2), "Door")
+    door.parent, shut, open_ = lift, (0, 0, 0), (1.7, 0, 0)
+    key(door, {3: shut, 4: open_, 7: open_, 8: shut, 12: shut, 13: open_})
+    demo.add_box((-3, -2, 2.8), (3, 2.99, 3), "Landing")
+    chair = demo.add_chair((1, -0.5, 3), facing=0)
+    report = surefoot.bake(walker, sit=chair)
+    assert not report.problems
+    result = fared(walker, report)
+    assert passed_over(result) == ["Floor", "Lift", "Landing"]
+    assert result.on.index("Landing") > 12.5 * FPS
+    assert result.hips[-1] == pytest.approx([1, -0.5, 3.55], abs=0.2)
+    left, right = joint_tracks(walker, ["thigh.L", "thigh.R"], [10 * FPS])[0]
+    assert left[0] > right[0] + 0.1
+
+
+def test_a_bus_is_boarded_and_drives_off_with_its_passenger_seated(walker):
+    bus = add_lift({0: 0}, "Bus")
+    chair = demo.add_chair((0, 4.2, 0))
+    chair.parent = bus
+    key(bus, {8: (0, 0, 0), 14: (9, 2, 0)})
+    key(bus, {8: (0, 0, 0), 14: (0, 0, 0.6)}, "rotation_euler")
+    report = surefoot.bake(walker, sit=chair, wait=8)
+    assert not report.problems
+    result = fared(walker, report)
+    assert result.slide < 0.006
+    assert result.hips[-1, :2] == pytest.approx(chair.matrix_world.translation[:2], abs=0.2)
+
+
+def test_a_lift_that_never_comes_is_refused_with_the_frames(walker):
+    add_lift({1: 3, 4: 6})
+    demo.add_box((-3, 4.61, 2.8), (3, 9, 3), "Landing")
+    message = refusal(by_api, walker, {"goal": demo.add_goal((0, 7, 3))})
+    assert '"Lift"' in message
+    assert "frames 1-" in message
+
+
+def test_a_lift_that_leaves_too_soon_is_refused(walker):
+    add_lift({1.5: 0, 4: 3})
+    demo.add_box((-3, 4.61, 2.8), (3, 9, 3), "Landing")
+    assert '"Lift" does not come' in refusal(by_api, walker, {"goal": demo.add_goal((0, 7, 3))})
+
+
+def add_doorway(y):
+    for low, high in ((-12, -0.5), (0.5, 12)):
+        demo.add_box((low, y, 0), (high, y + 0.1, 2.5), "Wall")
+    door = demo.add_box((0, 0, 0.01), (0.98, 0.04, 2.1), "Door")
+    door.location = -0.49, y + 0.03, 0
+    return door
+
+
+@pytest.mark.parametrize("guide", ["goal", "path"])
+def test_two_doors_that_are_never_open_together(walker, guide):
+    demo.add_box((-5, -2, -0.1), (5, 10, 0), "Floor")
+    for y, opens in ((2, 3), (5.5, 11)):
+        angles = {opens: 0, opens + 1: 1.6, opens + 5: 1.6, opens + 6: 0}
+        key(add_doorway(y), {at: (0, 0, angle) for at, angle in angles.items()}, "rotation_euler")
+    end = 0, 8, 0
+    target = demo.add_goal(end) if guide == "goal" else demo.add_path([(0, 0, 0), end])
+    along = baked(walker, **{guide: target}).hips[:, 1]
+    assert 3.7 * FPS < (along > 2).argmax() < 7 * FPS
+    assert 12 * FPS < (along > 5.5).argmax() < 15 * FPS
+
+
+def test_what_moves_out_of_the_way_changes_nothing(walker, path):
+    before = joint_tracks(walker, frames=range(1, surefoot.bake(walker, path=path).frame_end))
+    drive(demo.add_box((1.5, 1, 2), (2.5, 1.1, 2.1), "Fan"), "location", 2, "sin(frame / 9)")
+    after = joint_tracks(walker, frames=range(1, surefoot.bake(walker, path=path).frame_end))
+    assert after == pytest.approx(before, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("rise", "guide"), [(1.6, "goal"), (-1.6, "path"), (0, "goal"), (1.6, None)]
+)
+def test_an_escalator_is_boarded_in_stride_and_ridden_standing(walker, rise, guide):
+    escalator = demo.add_escalator(rise=rise, speed=0.65)
+    end = np.add(escalator.exit, [0, 1.8, 0])
+    guides = {"goal": demo.add_goal(end), "path": demo.add_path([(0, 0, 0), end])}
+    result = baked(walker, **({guide: guides[guide]} if guide else {}))
+    assert passed_over(result) == ["Floor", "Step", "Floor"]
+    speeds = np.diff(result.hips[:, 1]) * FPS
+    on = np.flatnonzero(np.array(result.on) == "Step")
+    assert speeds[on[0] - 15 : on[-1] + 15].min() > 0.35
+    assert speeds[on[45:-45]] == pytest.approx(0.65, abs=0.08)
+
+
+@pytest.mark.parametrize(("way", "rise"), [(by_api, 2.4), (by_operator, -2.4), (by_command, 0)])
+def test_an_escalator_may_be_walked(walker, way, rise):
+    escalator = demo.add_escalator(rise=rise)
+    way(
+        walker,
+        {"goal": demo.add_goal(np.add(escalator.exit, [0, 1.5, 0])), "walk_escalators": True},
+    )
+    scene = bpy.context.scene
+    result = fared(bpy.data.objects["Walker"], scene)
+    result.assert_sound()
+    riding = (escalator.exit - escalator.entry)[1] / 0.5
+    assert result.on.count("Step") / FPS < 0.65 * riding
+
+
+def test_of_two_escalators_the_one_that_goes_that_way_is_taken_with_a_hand_on_its_rail(walker):
+    demo.add_escalator((-0.1, 2, 0), rise=1.6, speed=-0.5)
+    up = demo.add_escalator((1.1, 2, 0), rise=1.6)
+    result = baked(walker, goal=demo.add_goal(np.add(up.exit, [-1.2, 2, 0])), rails=True)
+    on = np.flatnonzero(np.array(result.on) == "Step")[75:-75]
+    assert result.hips[on, 0].min() > 1
+    hand = joint_tracks(walker, ["hand.R"], on + 1)[:, 0]
+    assert hand[:, 0] == pytest.approx(1.64, abs=0.1)
+    assert np.ptp(hand - result.hips[on], axis=0).max() < 0.25
+
+
+def test_a_belt_that_is_one_mesh_and_jumps_back_by_a_plate(walker):
+    for low, high in ((-2, 2), (5.2, 9)):
+        demo.add_box((-1, low, -0.015), (1, high, 0), "Floor")
+    belt = demo.add_box((-0.5, 0, -0.1), (0.5, 0.4, -0.02), "Step")
+    belt.modifiers.new("Plates", "ARRAY").count = 12
+    belt.modifiers[0].relative_offset_displace = 0, 1, 0
+    drive(belt, "location", 1, "0.8 + 0.4 * fmod(frame / 24, 1)")
+    result = baked(walker, goal=demo.add_goal((0, 7, 0)))
+    assert passed_over(result) == ["Floor", "Step", "Floor"]
+    assert np.diff(result.hips[60:-60, 1]).min() * FPS > 0.35
+
+
+def test_a_kept_shot_is_carried_by_the_travelator_that_it_walks_onto(walker):
+    demo.add_escalator((0, 0.9, 0), rise=0)
+    own = np.ptp(joint_tracks(walker, ["hips"])[:, 0, 1])
+    result = baked(walker, keep_timing=True)
+    carried = 0.5 * result.on.count("Step") / FPS
+    assert np.ptp(result.hips[:, 1]) == pytest.approx(own + carried, abs=0.15)
+
+
+def test_physics_waits_for_a_door_but_takes_no_lift(walker):
+    add_lift({9: 0, 12: 3})
+    key(add_doorway(1.5), {3: (0, 0, 0), 4: (0, 0, 1.6)}, "rotation_euler")
+    assert not surefoot.bake(walker, goal=demo.add_goal((0, 2.6, 0)), physics=True).problems
+    options = {"goal": demo.add_goal((0, 4, 0)), "physics": True}
+    assert "steps onto moving ground" in refusal(by_api, walker, options)
+
+
+@pytest.mark.parametrize("how", ["bone", "instance", "shape key"])
+def test_a_lift_that_moves_within_its_object_is_ridden(walker, how):
+    lift = add_lift({6: 0, 9: 3} if how == "instance" else {})
+    if how == "bone":
+        rig = add_skeleton([("cab", None, (0, 4, 0), (0, 4, 1))])
+        weigh(lift, rig, {"cab": 1})
+        key(rig.pose.bones["cab"], {6: (0, 0, 0), 9: (0, 3, 0)})
+    elif how == "instance":
+        holder, kit = demo.add_goal((0, 0, 0)), bpy.data.collections.new("Kit")
+        bpy.context.scene.collection.objects.unlink(lift)
+        kit.objects.link(lift)
+        holder.instance_type, holder.instance_collection = "COLLECTION", kit
+    else:
+        key(add_shape(lift, lambda point: 3), {6: 0, 9: 1}, "value")
+    demo.add_box((-3, 4.61, 2.8), (3, 9, 3), "Landing")
+    result = baked(walker, goal=demo.add_goal((0, 6, 3)))
+    assert passed_over(result) == ["Floor", "Lift", "Landing"]
+
+
+def add_shape(obj, rise):
+    obj.shape_key_add()
+    shape = obj.shape_key_add()
+    for point in shape.data:
+        point.co.z += rise(point.co)
+    return shape
+
+
+def test_ground_that_bends_under_a_foot_is_reported(walker):
+    demo.add_floor()
+    mat = demo.add_box((-1, 1, 0), (1, 3, 0.05), "Mat")
+    key(add_shape(mat, lambda point: point.z), {0: 0, 2: 1}, "value")
+    (problem,) = surefoot.bake(walker, goal=demo.add_goal((0, 4, 0))).problems
+    assert 'on "Mat", which changes shape' in problem.message
+    assert not surefoot.bake(walker, goal=demo.add_goal((0, -2, 0))).problems
+
+
+def test_a_seat_is_sat_on_once_it_has_come_and_is_reported_if_it_leaves(walker):
+    demo.add_floor()
+    chair = key(demo.add_chair((4, 3, 0)), {1: (4, 3, 0), 3: (0, 3, 0)})
+    report = surefoot.bake(walker, sit=chair)
+    assert not report.problems
+    assert fared(walker, report).hips[-1, :2] == pytest.approx([0, 3], abs=0.2)
+    key(chair, {9: (0, 3, 0), 10: (0, 4, 0)})
+    problems = surefoot.bake(walker, sit=chair, wait=8).problems
+    assert any("moves from under its sitter" in each.message for each in problems)
