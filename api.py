@@ -29,7 +29,7 @@ from .bridge.files.writing import check_destination, check_folder
 from .bridge.scene import check_character, include_frames
 from .bridge.shot import Shot, read_shot
 from .bridge.tags import KEPT_TIMING
-from .computing import Brief, Take, loop, simulate, solve, stream
+from .computing import Baked, Brief, loop, simulate, solve, stream
 from .core.performance import in_place
 from .core.report import Report
 from .core.revisions.events import events_of
@@ -79,7 +79,7 @@ def prepare_plan(armature: Object, options: Options) -> Job:
     options = replace(options, physics=False, export_sim=None)
     shot = read_shot(armature, options)
 
-    def finish(take: Take) -> Report:
+    def finish(take: Baked) -> Report:
         _show_plan(shot, take)
         return replace(take.report, notes=(*take.report.notes, *shot.notes))
 
@@ -94,12 +94,12 @@ def prepare_bake(armature: Object, options: Options) -> Job:
     return Job(partial(_performer(options), shot.brief), partial(_write, shot, options))
 
 
-def _performer(options: Options) -> Callable[[Brief, Progress | None], Take]:
+def _performer(options: Options) -> Callable[[Brief, Progress | None], Baked]:
     chosen = (options.physics, simulate), (options.live, stream), (options.loop, loop)
     return next((performer for is_on, performer in chosen if is_on), solve)
 
 
-def _write(shot: Shot, options: Options, take: Take) -> Report:
+def _write(shot: Shot, options: Options, take: Baked) -> Report:
     rig, first_frame = shot.rig, shot.request.first_frame
     notes = [*take.report.notes, *shot.notes]
     if take.rollout and options.export_sim:
@@ -161,6 +161,6 @@ def _key(
     return write_keys(action, channels, first_frame)
 
 
-def _show_plan(shot: Shot, take: Take) -> None:
+def _show_plan(shot: Shot, take: Baked) -> None:
     lay_footprints(shot.rig.armature, take.performance, shot.edits, shot.hand_edits)
     store_trails(shot.rig.armature, shot.rig.character, take.performance, take.report)

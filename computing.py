@@ -56,7 +56,7 @@ class Brief:
     def plan(self) -> MotionPlan:
         return make_plan(self.character, self.clips, self.scene.terrain, self.request, self.source)
 
-    def take(self, performance: Performance) -> "Take":
+    def take(self, performance: Performance) -> "Baked":
         """With any locked frames put in, and checked."""
         locks, first_frame = self.locks, self.request.first_frame
         size = leg_length(self.character, performance.clip)
@@ -78,24 +78,24 @@ class Brief:
         if self.deck:
             performance = carried_performance(performance, self.deck)
             record = replace(record, root=performance.root, heading=performance.heading)
-        return Take(performance, replace(report, footfalls=record.footfalls()), record)
+        return Baked(performance, replace(report, footfalls=record.footfalls()), record)
 
 
 @dataclass(frozen=True)
-class Take:
+class Baked:
     performance: Performance
     report: Report
     record: Record
     rollout: "Rollout | None" = None
 
 
-def solve(brief: Brief, _progress: Progress | None) -> Take:
+def solve(brief: Brief, _progress: Progress | None) -> Baked:
     return brief.take(
         perform(brief.character, brief.clips, brief.scene.terrain, brief.request, brief.source)
     )
 
 
-def loop(brief: Brief, _progress: Progress | None) -> Take:
+def loop(brief: Brief, _progress: Progress | None) -> Baked:
     from .core.loops.seamless import perform_loop
 
     performance, figures = perform_loop(
@@ -103,10 +103,10 @@ def loop(brief: Brief, _progress: Progress | None) -> Take:
     )
     take = brief.take(performance)
     report = replace(take.report, loop=figures, notes=(*take.report.notes, figures.note()))
-    return Take(performance, report, replace(take.record, is_loop=True, is_on_the_spot=True))
+    return Baked(performance, report, replace(take.record, is_loop=True, is_on_the_spot=True))
 
 
-def stream(brief: Brief, _progress: Progress | None) -> Take:
+def stream(brief: Brief, _progress: Progress | None) -> Baked:
     from .core.live.stream import perform_live
 
     return brief.take(
@@ -114,7 +114,7 @@ def stream(brief: Brief, _progress: Progress | None) -> Take:
     )
 
 
-def simulate(brief: Brief, progress: Progress | None) -> Take:
+def simulate(brief: Brief, progress: Progress | None) -> Baked:
     require_mujoco("Physics")
     from .core.simulation.controller.performer import simulate
 

@@ -6,11 +6,11 @@ from concurrent.futures import Future, as_completed
 from distributed import Client
 
 from ..core.errors import SurefootError
-from .job import Job, Outcome
+from .job import BatchJob, Outcome
 from .running import Attempt, on_this_machine
 
 
-def on_cluster(address: str, jobs: Sequence[Job], attempt: Attempt) -> Iterator[Outcome]:
+def on_cluster(address: str, jobs: Sequence[BatchJob], attempt: Attempt) -> Iterator[Outcome]:
     """Each thread of a Dask worker keeps a worker process, so a crash never reaches Dask."""
     try:
         client = Client(address, set_as_default=False)
@@ -28,12 +28,12 @@ def on_cluster(address: str, jobs: Sequence[Job], attempt: Attempt) -> Iterator[
                 future.cancel()
 
 
-def _run(job: Job, attempt: Attempt) -> Outcome:
+def _run(job: BatchJob, attempt: Attempt) -> Outcome:
     (outcome,) = on_this_machine(1, [job], attempt)
     return outcome
 
 
-def _outcome(job: Job, future: Future[Outcome]) -> Outcome:
+def _outcome(job: BatchJob, future: Future[Outcome]) -> Outcome:
     try:
         return future.result()
     except Exception as error:  # Such as a farm that has lost its scheduler.

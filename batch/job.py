@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 
 @dataclass(frozen=True)
-class Job:
+class BatchJob:
     """A command line, to be run in `folder`. The paths that it reads and writes start there.
 
     `name` is its output as the job file spells it. `time_limit` is in seconds.
@@ -25,7 +25,7 @@ class Job:
 class Outcome:
     """`report` is as `--report` writes it. A failed job has none, but an `error` of one line."""
 
-    job: Job
+    job: BatchJob
     status: Literal["done", "up to date", "failed"]
     seconds: float = 0.0
     report: dict[str, Any] | None = None

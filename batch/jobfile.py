@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..core.errors import SurefootError
-from .job import Job
+from .job import BatchJob
 from .patterns import WRITTEN, combinations, named_outright
 from .spelling import Command, check_keys
 
@@ -20,11 +20,11 @@ _DESTINATIONS = {"goal", "sit", "stops"}
 Table = dict[str, Any]
 
 
-def read_jobs(file: Path, parsers: Mapping[str, ArgumentParser]) -> list[Job]:
+def read_jobs(file: Path, parsers: Mapping[str, ArgumentParser]) -> list[BatchJob]:
     """Each command's jobs in turn, in the file's order. `parsers` has the commands by name."""
     commands = [Command(name, parser) for name, parser in parsers.items()]
     document, folder = _load(file), file.absolute().parent
-    jobs: list[Job] = []
+    jobs: list[BatchJob] = []
     outright: set[str] = set()
     with _blaming(f'"{file}"'):
         check_keys(document, ["defaults", *parsers])
@@ -90,7 +90,7 @@ def _inherit(table: Table, defaults: Table, command: Command) -> Table:
     return options
 
 
-def _job(command: Command, options: Table, read: list[str], folder: Path) -> Job:
+def _job(command: Command, options: Table, read: list[str], folder: Path) -> BatchJob:
     limit, thumbnail = options.pop("time_limit"), options.pop("thumbnail")
     if type(limit) not in (int, float) or not 0 < limit <= _LONGEST_LIMIT:
         raise SurefootError(
@@ -98,7 +98,7 @@ def _job(command: Command, options: Table, read: list[str], folder: Path) -> Job
         )
     if not isinstance(thumbnail, bool):
         raise SurefootError(f"thumbnail is {thumbnail!r}. Write true or false, without quotes.")
-    return Job(
+    return BatchJob(
         name=options["output"],
         folder=folder,
         words=command.spell(options),
@@ -109,7 +109,7 @@ def _job(command: Command, options: Table, read: list[str], folder: Path) -> Job
     )
 
 
-def _independent(jobs: list[Job], outright: set[str]) -> list[Job]:
+def _independent(jobs: list[BatchJob], outright: set[str]) -> list[BatchJob]:
     """Jobs run in any order, so none may touch another's result. Wildcards pass over results."""
     results = {_identity(job, name) for job in jobs for name in job.writes}
     kept, written = [], set()
@@ -135,10 +135,10 @@ def _independent(jobs: list[Job], outright: set[str]) -> list[Job]:
     return kept
 
 
-def _writes(job: Job, name: str) -> bool:
+def _writes(job: BatchJob, name: str) -> bool:
     return _identity(job, name) in (_identity(job, each) for each in job.writes)
 
 
-def _identity(job: Job, name: str) -> str:
+def _identity(job: BatchJob, name: str) -> str:
     """Without case, since the same job file may run on Windows or macOS."""
     return os.path.realpath(job.folder / name).casefold()

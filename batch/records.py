@@ -14,16 +14,16 @@ from pathlib import Path
 from typing import Any
 
 from ..outputs import write_whole
-from .job import Job, Outcome
+from .job import BatchJob, Outcome
 
 Stamps = dict[str, list[int] | None]
 
 
-def record_file(job: Job, results: Path) -> Path:
+def record_file(job: BatchJob, results: Path) -> Path:
     return results / "jobs" / f"{sha256(os.fsencode(job.name)).hexdigest()[:16]}.json"
 
 
-def thumbnail_file(job: Job, results: Path) -> Path:
+def thumbnail_file(job: BatchJob, results: Path) -> Path:
     return record_file(job, results).with_suffix(".png")
 
 
@@ -52,7 +52,7 @@ def remember(outcome: Outcome, files: Stamps, results: Path) -> None:
     write_whole(record_file(job, results), json.dumps(record).encode())
 
 
-def recall(job: Job, results: Path) -> Outcome | None:
+def recall(job: BatchJob, results: Path) -> Outcome | None:
     """The job's earlier outcome, if running it again would give the same."""
     try:
         record = json.loads(record_file(job, results).read_bytes())
@@ -67,7 +67,7 @@ def recall(job: Job, results: Path) -> Outcome | None:
     return outcome if is_current else None
 
 
-def _recipe(job: Job) -> list[Any]:
+def _recipe(job: BatchJob) -> list[Any]:
     return [_version(), *job.words]
 
 

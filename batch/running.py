@@ -11,18 +11,18 @@ from typing import Any
 from ..core.errors import SurefootError
 from ..job import Progress
 from ..outputs import check_writable
-from .job import Job, Outcome
+from .job import BatchJob, Outcome
 from .records import recall, record_file, remember, stamps, thumbnail_file
 from .workers import borrowed_worker
 
-Perform = Callable[[Job, Path | None, Progress], tuple[dict[str, Any], list[str]]]
+Perform = Callable[[BatchJob, Path | None, Progress], tuple[dict[str, Any], list[str]]]
 """Does a job in a worker, and draws its thumbnail. Returns the report, and the files that the job
 read or wrote beyond those that it names."""
 
-Attempt = Callable[[Job], Generator[Outcome | None, None, None]]
+Attempt = Callable[[BatchJob], Generator[Outcome | None, None, None]]
 """Starts a job. Gives None for as long as that runs, and then its outcome."""
 
-Place = Callable[[Sequence[Job], Attempt], Iterator[Outcome]]
+Place = Callable[[Sequence[BatchJob], Attempt], Iterator[Outcome]]
 """Makes an attempt at each job, and gives the outcomes as they come."""
 
 _MOST_BY_DEFAULT = 8  # Each holds a Blender and a scene, so memory runs out before cores do.
@@ -31,7 +31,7 @@ _GLANCE = 0.005  # s between looks at the workers.
 
 
 def run_jobs(
-    jobs: Sequence[Job],
+    jobs: Sequence[BatchJob],
     results: Path,
     perform: Perform,
     place: Place,
@@ -54,7 +54,7 @@ def run_jobs(
 
 
 def on_this_machine(
-    workers: int | None, jobs: Sequence[Job], attempt: Attempt
+    workers: int | None, jobs: Sequence[BatchJob], attempt: Attempt
 ) -> Iterator[Outcome]:
     if workers is not None and workers < 1:
         raise SurefootError(f"Workers is {workers}, and must be 1 or more.")
@@ -75,7 +75,9 @@ def on_this_machine(
             each.close()
 
 
-def _attempt(perform: Perform, results: Path, job: Job) -> Generator[Outcome | None, None, None]:
+def _attempt(
+    perform: Perform, results: Path, job: BatchJob
+) -> Generator[Outcome | None, None, None]:
     # Inputs are stamped first, so that one which is saved in mid-job counts as changed.
     files, start = stamps(job.folder, job.sources.values()), monotonic()
     thumbnail = thumbnail_file(job, results) if job.thumbnail else None
@@ -107,7 +109,7 @@ def _until(condition: Callable[[], bool], seconds: float, late: str) -> Iterator
         yield
 
 
-def _clear_the_way(job: Job, results: Path) -> None:
+def _clear_the_way(job: BatchJob, results: Path) -> None:
     if not job.folder.is_dir():
         raise SurefootError(f'This machine has no folder "{job.folder}". Mount it at that path.')
     for name in job.writes:

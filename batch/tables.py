@@ -98,7 +98,7 @@ def _page(outcomes: Sequence[Outcome], title: str) -> str:
 <html lang="en"><head><meta charset="utf-8"><title>{escape(title)}</title>
 <style>{_STYLE}</style></head>
 <body><h1>{escape(title)}</h1><p>{tally(outcomes)}</p>
-<table><thead><tr><th>Poses</th><th>Job</th>{headings}</tr></thead><tbody>
+<table><thead><tr><th>Poses</th><th>BatchJob</th>{headings}</tr></thead><tbody>
 {rows}
 </tbody></table></body></html>
 """

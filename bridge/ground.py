@@ -13,11 +13,10 @@ from ..core.limits import check_triangles
 from ..core.request import Stop
 from ..core.rigging.shell import shell
 from ..core.terrain.terrain import Terrain
-from .editing.footprints import is_footprint
 from .meshes import HAS_SURFACE, read_mesh, read_vertices
 from .rig import Cast
 from .scene import to_world
-from .tags import LIVE_HELPER
+from .tags import LIVE_HELPER, is_footprint
 
 _LEAST_HEIGHT = 1.0  # Leg lengths of the walker, for another character as an obstacle.
 _MOST_VERTICES = 5000  # Of one mesh of another character, that are looked at.

@@ -12,9 +12,9 @@ import numpy as np
 from bpy.types import Depsgraph, NodeTree, Object
 
 from ..core.arrays import Floats, Indices
+from ..core.rigging.islands import rigid_motions, strays
 from ..core.rigging.matrices import invert, move
 from ..core.rigging.surface import islands
-from ..core.terrain.islands import rigid_motions, strays
 from ..core.terrain.scene import Scene
 from ..core.terrain.terrain import Terrain
 from .meshes import read_mesh, read_vertices

@@ -1,5 +1,7 @@
 """The custom properties that Surefoot leaves in .blend files. Saved files rely on these names."""
 
+from bpy.types import Object
+
 PREFIX = "surefoot_"
 
 # On an armature.
@@ -31,3 +33,7 @@ FIRST_PLACE = "surefoot_first_place"  # The chair's Delta Location before it was
 
 # On all that Live adds to the file while it is on.
 LIVE_HELPER = "surefoot_live_helper"
+
+
+def is_footprint(obj: Object) -> bool:
+    return STEP in obj and SIDE in obj

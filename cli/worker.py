@@ -6,14 +6,14 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from ..batch.job import Job
+from ..batch.job import BatchJob
 from ..job import Progress
 from .arguments import parse
 
 THUMBNAIL_WIDTH = 360
 
 
-def perform(job: Job, thumbnail: Path | None, _: Progress) -> tuple[dict[str, Any], list[str]]:
+def perform(job: BatchJob, thumbnail: Path | None, _: Progress) -> tuple[dict[str, Any], list[str]]:
     """Returns the report, and every file that was read or written."""
     from .session import Session
 

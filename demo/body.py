@@ -69,7 +69,7 @@ _AROUND = np.linspace(0, 2 * np.pi, 20, endpoint=False)
 
 
 @dataclass(frozen=True)
-class Part:
+class Tube:
     """`rings` (rings, points, 3), a paint for each quad between them, and each ring's weights."""
 
     rings: Floats
@@ -77,7 +77,7 @@ class Part:
     weights: dict[str, Floats]
 
 
-def body_parts() -> Iterator[Part]:
+def body_parts() -> Iterator[Tube]:
     yield _tube(_TRUNK, ["hips", "spine", "chest"], 0.08, "Trousers", (1.0, "Shirt"))
     yield _tube(_NECK, ["chest", "neck", "head"], 0.03, "Skin")
     yield _with_hair(_tube(_HEAD, ["head"], 0.0, "Skin"))
@@ -85,7 +85,7 @@ def body_parts() -> Iterator[Part]:
     arm = _tube(_ARM, ["hand.R", "forearm.R", "upper_arm.R"], 0.04, "Skin", (1.24, "Shirt"))
     for part in (leg, arm, _shoe()):
         yield part
-        yield Part(
+        yield Tube(
             part.rings[:, ::-1] * (SIDES["L"], 1, 1),
             np.roll(part.paints[:, ::-1], -1, axis=1),
             {bone.replace(".R", ".L"): weight for bone, weight in part.weights.items()},
@@ -106,7 +106,7 @@ def _tube(
     blend: float,
     paint: str,
     above: tuple[float, str] = (np.inf, ""),
-) -> Part:
+) -> Tube:
     """An upright tube over `bones`, lowest first, which share it for `blend` metres at a joint."""
     z, x, y, width, depth = _sections(rows, 4)
     rings = np.stack(
@@ -116,10 +116,10 @@ def _tube(
     past = [ease((z[:, 0] - joint + blend) / (2 * blend)) for joint in joints]
     shares = -np.diff([np.ones(len(z)), *past, np.zeros(len(z))], axis=0)
     paints = np.where(rings[:-1, :, 2] >= above[0], above[1], paint)
-    return Part(rings, paints, dict(zip(bones, shares, strict=True)))
+    return Tube(rings, paints, dict(zip(bones, shares, strict=True)))
 
 
-def _with_hair(head: Part) -> Part:
+def _with_hair(head: Tube) -> Tube:
     """The hairline is a tilted ring, so the rings are tilted to meet it."""
     rings = head.rings.copy()
     hairline = len(rings) // 2
@@ -130,7 +130,7 @@ def _with_hair(head: Part) -> Part:
     return replace(head, rings=rings, paints=paints)
 
 
-def _shoe() -> Part:
+def _shoe() -> Tube:
     y, width, height = _sections(_SHOE, 3)
     arch = np.linspace(0, np.pi, 11)
     across = np.r_[-np.cos(arch), np.linspace(1, -1, 5)]
@@ -142,4 +142,4 @@ def _shoe() -> Part:
     paints = np.tile(np.where(np.arange(len(across)) < len(arch) - 1, "Shoe", "Sole"), (len(y), 1))
     # All that is ahead of the ball belongs to the toe, so that it lies still as the heel rises.
     toe = ease((y[:, 0] - ball[1]) / 0.03 + 1)
-    return Part(rings, paints[:-1], {"foot.R": 1 - toe, "toe.R": toe})
+    return Tube(rings, paints[:-1], {"foot.R": 1 - toe, "toe.R": toe})

@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from .body import Part, body_parts
+from .body import Tube, body_parts
 from .paint import paint
 from .skeleton import BONES, add_armature
 
@@ -60,5 +60,5 @@ def _faces(index: np.ndarray) -> list[list[int]]:
     return [*quads.reshape(-1, 4).tolist(), index[0, ::-1].tolist(), index[-1].tolist()]
 
 
-def _face_paints(part: Part) -> list[str]:
+def _face_paints(part: Tube) -> list[str]:
     return [*part.paints.ravel(), part.paints[0, 0], part.paints[-1, 0]]

@@ -17,7 +17,7 @@ STRIDE = 1.3  # m
 _TRACK = 0.07  # m from the line of travel to each foot
 
 
-class Gait(NamedTuple):
+class GaitTables(NamedTuple):
     """Metres, seconds and degrees. The tables are by phase.
 
     The ankle stands `lands_ahead` of where the hips were as it landed. `hips` is their mean height,
@@ -37,7 +37,7 @@ class Gait(NamedTuple):
     lean: float = 0.0
 
 
-WALK = Gait(
+WALK = GaitTables(
     stride=STRIDE,
     seconds=1.1,
     toe_off=0.58,
@@ -47,7 +47,7 @@ WALK = Gait(
     | {0.62: -58, 0.67: -62, 0.76: -34, 0.85: -4, 0.95: 19},
     swing={0.65: (56, -23), 0.73: (65, -11), 0.86: (36, 12), 0.96: (7, 21)},
 )
-RUN = Gait(
+RUN = GaitTables(
     stride=2.3,
     seconds=0.733,
     toe_off=0.33,
@@ -60,7 +60,7 @@ RUN = Gait(
 )
 
 
-def stride_poses(phase: Floats, gait: Gait = WALK) -> tuple[Floats, dict[str, Rotation]]:
+def stride_poses(phase: Floats, gait: GaitTables = WALK) -> tuple[Floats, dict[str, Rotation]]:
     """The hips' place (frames, 3) as seen from a point that travels evenly, and all the turns."""
     hips, pelvis = _pelvis(phase, gait)
     swing = np.cos(2 * np.pi * phase)
@@ -91,7 +91,7 @@ def idle_poses(phase: Floats) -> tuple[Floats, dict[str, Rotation]]:
     return np.tile(np.subtract(BONES["hips"].head, (0, 0, drop)), (len(phase), 1)), turns
 
 
-def _pelvis(phase: Floats, gait: Gait) -> tuple[Floats, Rotation]:
+def _pelvis(phase: Floats, gait: GaitTables) -> tuple[Floats, Rotation]:
     """Lowest in double support, over the standing foot, and turned with the leading leg."""
     angle = 2 * np.pi * phase
     sway = 0.018 * np.sin(angle - 0.3)
@@ -101,7 +101,7 @@ def _pelvis(phase: Floats, gait: Gait) -> tuple[Floats, Rotation]:
     return place, _turn(-2, -2.5 * np.sin(angle + 0.5), 5 * np.cos(angle))
 
 
-def _arm(phase: Floats, sign: float, chest: Rotation, gait: Gait) -> dict[str, Rotation]:
+def _arm(phase: Floats, sign: float, chest: Rotation, gait: GaitTables) -> dict[str, Rotation]:
     """Each arm swings against its own leg, and the forearm trails a little."""
     shoulder = -5 - gait.arms[0] * sign * np.cos(2 * np.pi * (phase - 0.02))
     elbow = gait.arms[1] - 12 * sign * np.cos(2 * np.pi * (phase - 0.07))
@@ -113,7 +113,7 @@ def _arm(phase: Floats, sign: float, chest: Rotation, gait: Gait) -> dict[str, R
     }
 
 
-def _leg(phase: Floats, sign: float, gait: Gait) -> dict[str, Rotation]:
+def _leg(phase: Floats, sign: float, gait: GaitTables) -> dict[str, Rotation]:
     own = (phase + (sign < 0) / 2) % 1
     standing = np.linspace(0, gait.toe_off, 59)
     # The swing is a spline in joint angles that leaves and rejoins the stance without a kink.
@@ -141,7 +141,7 @@ def _leg(phase: Floats, sign: float, gait: Gait) -> dict[str, Rotation]:
     }
 
 
-def _stance_angles(own: Floats, sign: float, gait: Gait) -> Floats:
+def _stance_angles(own: Floats, sign: float, gait: GaitTables) -> Floats:
     """Knee bend and the leg's two tilts, in degrees, that hold the foot still on the ground."""
     pitch = _sole_pitch(own, gait)
     ankle, ball = np.array(BONES["foot.R"].head), np.array(BONES["toe.R"].head)
@@ -157,7 +157,7 @@ def _stance_angles(own: Floats, sign: float, gait: Gait) -> Floats:
     return np.degrees([np.arccos(cosine), np.arctan2(y, np.hypot(x, z)), np.arctan2(x, -z)]).T
 
 
-def _sole_pitch(own: Floats, gait: Gait) -> Floats:
+def _sole_pitch(own: Floats, gait: GaitTables) -> Floats:
     phases = np.concatenate([np.array(list(gait.pitch)) + lap for lap in (-1, 0, 1)])
     return PchipInterpolator(phases, 3 * list(gait.pitch.values()))(own)
 

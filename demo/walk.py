@@ -7,7 +7,7 @@ from scipy.spatial.transform import Rotation
 
 from ..bridge.scene import frame_rate
 from ..core.arrays import Floats
-from .gait import RUN, WALK, Gait, idle_poses, stride_poses
+from .gait import RUN, WALK, GaitTables, idle_poses, stride_poses
 from .skeleton import BONES
 
 _IDLE_SECONDS = 4
@@ -38,7 +38,7 @@ def add_idle(armature: Object) -> Action:
     return _key(armature, "Idle", *idle_poses(np.arange(frames + 1) / frames))
 
 
-def _strides(gait: Gait, strides: int, travel: bool) -> tuple[Floats, dict[str, Rotation]]:
+def _strides(gait: GaitTables, strides: int, travel: bool) -> tuple[Floats, dict[str, Rotation]]:
     per_stride = round(gait.seconds * frame_rate(bpy.context.scene))
     phase = np.arange(strides * per_stride + 1) / per_stride
     hips, turns = stride_poses(phase, gait)

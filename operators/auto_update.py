@@ -6,12 +6,11 @@ import bpy
 from bpy.app import handlers, timers
 from bpy.types import Context, Depsgraph, Object, Operator, Scene
 
-from ..bridge.editing.footprints import is_footprint
 from ..bridge.live import switch
 from ..bridge.rig import Cast
-from ..bridge.rig.attachments import Hold, holds_above
+from ..bridge.rig.attachments import Anchor, holds_above
 from ..bridge.scene import frame_rate
-from ..bridge.tags import FIRST_PLACE, NUDGE, OWNER, PINNED
+from ..bridge.tags import FIRST_PLACE, NUDGE, OWNER, PINNED, is_footprint
 from ..core.errors import SurefootError
 from .work import Work
 
@@ -74,7 +73,7 @@ def _place(obj: Object) -> Any:
     """None for what is animated, or each change of frame would count as an edit."""
     if obj.animation_data and FIRST_PLACE in (obj.animation_data.action or ()):
         return obj.location.copy(), obj.matrix_basis.to_3x3()  # A chair that a bake has keyed.
-    for link, bone in holds_above(Hold(obj)):
+    for link, bone in holds_above(Anchor(obj)):
         if link.animation_data and (bone or _is_keyed_to_move(link)):
             return None
     return obj.matrix_world.copy()

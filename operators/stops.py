@@ -3,8 +3,8 @@
 from bpy.props import EnumProperty
 from bpy.types import Context, Object
 
-from ..bridge.editing.footprints import is_footprint
 from ..bridge.rig import belongs_to_character
+from ..bridge.tags import is_footprint
 from .properties import tag_changed
 from .work import CharacterOperator
 

@@ -2,8 +2,7 @@
 
 from bpy.types import Context
 
-from ..bridge.editing.footprints import is_footprint
-from ..bridge.tags import HAND, NUDGE, OWNER, PINNED, PLAN, SIDE, STEP
+from ..bridge.tags import HAND, NUDGE, OWNER, PINNED, PLAN, SIDE, STEP, is_footprint
 from .sidebar import CharacterPanel, form, paragraph
 
 _HINT = "Select a footprint or a hand's marker, then move, turn, duplicate or delete it."

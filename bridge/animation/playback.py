@@ -36,7 +36,7 @@ _POSE_VECTORS = {
 
 
 @dataclass(frozen=True)
-class Recording:
+class Played:
     """`stage` (frames, 4, 4) is the object in the world, in metres.
 
     `pose` (frames, bones, 4, 4) holds the bones that were asked for, in the object's space.
@@ -69,7 +69,7 @@ class Player:
         for (path, index), value in origin.unkeyed.items():
             set_value(self.box.copy, path, index, value)
 
-    def record(self, frames: Floats, bones: list[int]) -> Recording:
+    def record(self, frames: Floats, bones: list[int]) -> Played:
         posed, names = self.box.copy.pose.bones, self.rig.skeleton.names
         columns = np.array([posed.find(names[bone]) for bone in bones], int)
         stage, pose = np.empty((len(frames), 4, 4)), np.empty((len(frames), len(bones), 4, 4))
@@ -80,11 +80,11 @@ class Player:
             if bones:
                 played.pose.bones.foreach_get("matrix", every.ravel())
                 pose[row] = every[columns]
-        return Recording(self.rig.to_metres @ stage, pose.swapaxes(2, 3))
+        return Played(self.rig.to_metres @ stage, pose.swapaxes(2, 3))
 
     def perform(
         self, channels: Channels, first_frame: int, bones: list[int], rows: Indices | None = None
-    ) -> Recording:
+    ) -> Played:
         """Record what `channels` would do if they were keyed: all their frames, or some `rows`."""
         frames = first_frame + (np.arange(channels.length) if rows is None else rows).astype(float)
         action = bpy.data.actions.new("Surefoot")

@@ -17,7 +17,7 @@ from ...core.motion.character import SIDES
 from ...core.motion.rotations import UP, between, heading_of, unit, wrapped
 from ...core.request import Footprint
 from ..scene import to_world
-from ..tags import HAND, NUDGE, OWNER, PINNED, PLAN, SIDE, STEP
+from ..tags import HAND, NUDGE, OWNER, PINNED, PLAN, SIDE, STEP, is_footprint
 
 _OF_HANDS = " hands"  # After a key of the stored plan.
 _MOVED, _TURNED = 5e-4, 2e-3  # m and radians. Less is rounding.
@@ -29,10 +29,6 @@ class Edits:
 
     pinned: tuple[Footprint, ...] = ()
     deleted: tuple[Footprint, ...] = ()
-
-
-def is_footprint(obj: Object) -> bool:
-    return STEP in obj and SIDE in obj
 
 
 def footprints(armature: Object, hands: bool = False) -> list[Object]:

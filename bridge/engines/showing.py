@@ -25,7 +25,7 @@ from ..rig.bones import read_matrices
 from ..rig.membership import outfit
 from ..rig.meshes import has_shape
 from ..tags import ASIDE
-from .skins import Part, read_part
+from .skins import Worn, read_part
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Showing:
     planted: Mask
     footfalls: tuple[Footfall, ...]
     is_loop: bool
-    parts: list[Part]
+    parts: list[Worn]
     left_out: tuple[str, ...]
 
 
@@ -73,7 +73,7 @@ def read_showing(armature: Object, bones: Mapping[str, str] | None) -> Showing:
     return Showing(rig, frames, stage, worlds, root, heading, *events, parts, left_out)
 
 
-def _played(rig: Rig, worn: list[Object], frames: range) -> tuple[Floats, Floats, list[Part]]:
+def _played(rig: Rig, worn: list[Object], frames: range) -> tuple[Floats, Floats, list[Worn]]:
     scene, poses = rig.scene, []
     keys = {obj: getattr(getattr(obj.data, "shape_keys", None), "key_blocks", ()) for obj in worn}
     shapes: dict[Object, list[list[float]]] = {obj: [] for obj in worn}

@@ -13,13 +13,13 @@ from ...core.arrays import Floats
 from ..animation.actions import all_curves
 from ..files.shapes import apply_modifiers, apply_under_shape_keys
 from ..meshes import read_vertices
-from ..rig.attachments import CAGES, Hold, armatures_of, cages_of, carrying_bone
+from ..rig.attachments import CAGES, Anchor, armatures_of, cages_of, carrying_bone
 from ..scene import to_world
 from .borrowing import borrow_name
 
 
 @dataclass(frozen=True)
-class Part:
+class Worn:
     """Something that is worn. `bones` has the one for each of its vertex groups, or for "" if one
     carries it whole. `matrix` takes it into their rest pose. `shapes` is (frames, shape keys)."""
 
@@ -29,7 +29,7 @@ class Part:
     shapes: Floats
 
 
-def read_part(obj: Object, armature: Object, shapes: Floats) -> Part | None:
+def read_part(obj: Object, armature: Object, shapes: Floats) -> Worn | None:
     """As things stand on the current frame. None if no bone of the armature moves it."""
     weighed, world = _skinned_cage(obj) or obj, obj.matrix_world
     rigs, pose = armatures_of(weighed), armature.pose.bones
@@ -38,16 +38,16 @@ def read_part(obj: Object, armature: Object, shapes: Floats) -> Part | None:
     groups = [group.name for group in weighed.vertex_groups if group.name in deforming]
     if rig == armature:
         bones = {name: name for name in groups}
-        return Part(obj, bones, np.array(armature.matrix_world.inverted() @ world), shapes)
+        return Worn(obj, bones, np.array(armature.matrix_world.inverted() @ world), shapes)
     # Clothes and props often have an armature of their own, which follows the body's.
-    holds = {name: Hold(rig, name) for name in groups} or {"": Hold(obj)}
+    holds = {name: Anchor(rig, name) for name in groups} or {"": Anchor(obj)}
     bones = {name: carrying_bone(hold, armature) for name, hold in holds.items()}
     if not (obj.data and all(bones.values())):
         return None
     group, bone = next(iter(bones.items()))
     if rig and group:
         world = _deform(rig, rig.pose.bones[group]) @ rig.matrix_world.inverted() @ world
-    return Part(obj, bones, np.array(_deform(armature, pose[bone]).inverted_safe() @ world), shapes)
+    return Worn(obj, bones, np.array(_deform(armature, pose[bone]).inverted_safe() @ world), shapes)
 
 
 def _deform(rig: Object, bone: PoseBone) -> Matrix:
@@ -62,7 +62,7 @@ def _skinned_cage(obj: Object) -> Object | None:
 
 
 def add_skin(
-    part: Part,
+    part: Worn,
     armature: Object,
     at_rest: Floats,
     first_frame: int,
@@ -115,7 +115,7 @@ def _weigh_as(copy: Object, cage: Object) -> None:
             groups[member.group].add([vertex], member.weight, "REPLACE")
 
 
-def _skinned(skin: Object, armature: Object, part: Part) -> Object:
+def _skinned(skin: Object, armature: Object, part: Worn) -> Object:
     bpy.context.scene.collection.objects.link(skin)
     skin.parent, skin.modifiers.new("Armature", "ARMATURE").object = armature, armature
     groups, vertices = skin.vertex_groups, skin.data.vertices

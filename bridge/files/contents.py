@@ -8,8 +8,8 @@ import bpy
 from bpy.types import ID, FCurve, Object
 
 from ..animation.actions import all_curves
-from ..editing.footprints import is_footprint
 from ..ground import is_cutter
+from ..tags import is_footprint
 from .clock import playing_strips
 
 OURS = "surefoot"  # Starts the name of each property that only a .blend file has a use for.

@@ -30,7 +30,7 @@ from ..rig import Rig, read_rig
 from ..scene import frame_rate
 from ..shot import check_blocks
 from .puppet import Puppet, bone_worlds
-from .take import Take
+from .take import LiveTake
 
 _SOONEST = 0.004  # s. Changes closer together than this are parts of one sample.
 
@@ -74,7 +74,7 @@ class Preview:
         )
         footholds = plan_for(walker, scenery.terrain, request)
         self._remapper = LiveRemapper(scenery.terrain, footholds, walker)
-        self._take: Take | None = None
+        self._take: LiveTake | None = None
 
     @property
     def puppet(self) -> Object:
@@ -96,7 +96,7 @@ class Preview:
 
     def record(self) -> None:
         """Keep what is shown from now on. It is keyed from this frame, when Live is turned off."""
-        self._take = Take(self._rig, self._body, self.scene.frame_current)
+        self._take = LiveTake(self._rig, self._body, self.scene.frame_current)
 
     def keep_take(self) -> Action | None:
         return self._take.write() if self._take else None

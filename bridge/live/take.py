@@ -31,7 +31,7 @@ class _Moment(NamedTuple):
     values: dict[str, Floats]
 
 
-class Take:
+class LiveTake:
     """The source's own channels are kept too, so that fingers and faces are not lost."""
 
     def __init__(self, rig: Rig, body: Body, first_frame: int) -> None:

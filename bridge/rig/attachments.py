@@ -16,7 +16,7 @@ _POINTERS = ("object", "target", "pole_target", "space_object")
 _POLLED = 24  # Bones that are asked whom their armature follows: a face rig has hundreds.
 
 
-class Hold(NamedTuple):
+class Anchor(NamedTuple):
     """An object, or one of its bones."""
 
     holder: Object
@@ -44,33 +44,33 @@ def cages_of(obj: Object) -> list[Object]:
     return [cage for cage in cages if cage]
 
 
-def holds_above(start: Hold) -> Iterator[Hold]:
+def holds_above(start: Anchor) -> Iterator[Anchor]:
     """`start`, what carries it, what carries that, and so on."""
-    seen: set[Hold] = set()
-    hold: Hold | None = start
+    seen: set[Anchor] = set()
+    hold: Anchor | None = start
     while hold and hold not in seen:
         yield hold
         seen.add(hold)
         obj = hold.holder
         if bone := obj.pose and obj.pose.bones.get(hold.bone):
-            hold = copied_by(bone) or Hold(obj, bone.parent.name if bone.parent else "")
+            hold = copied_by(bone) or Anchor(obj, bone.parent.name if bone.parent else "")
         else:
             hold = _hold_of(obj)
 
 
-def carrying_bone(start: Hold, armature: Object) -> str:
+def carrying_bone(start: Anchor, armature: Object) -> str:
     """The bone of `armature` with which something moves, or ""."""
     name = next((hold.bone for hold in holds_above(start) if hold.holder == armature), "")
     return name if name in armature.pose.bones else ""
 
 
-def copied_by(bone: PoseBone) -> Hold | None:
+def copied_by(bone: PoseBone) -> Anchor | None:
     """What a bone follows outside its own armature."""
     holds = constraint_holds(bone, HOLDS | {"COPY_ROTATION"})
     return next((hold for hold in holds if hold.holder != bone.id_data), None)
 
 
-def constraint_holds(owner: Object | PoseBone, kinds: frozenset[str]) -> Iterator[Hold]:
+def constraint_holds(owner: Object | PoseBone, kinds: frozenset[str]) -> Iterator[Anchor]:
     """The targets of those constraints that are more on than off now, the last to act first."""
     for constraint in reversed(owner.constraints):
         if constraint.type in kinds and constraint.enabled and constraint.influence > 0.5:
@@ -78,7 +78,7 @@ def constraint_holds(owner: Object | PoseBone, kinds: frozenset[str]) -> Iterato
             if constraint.type == "ARMATURE":
                 aim = max(constraint.targets, key=lambda each: each.weight, default=None)
             if aim and aim.target:
-                yield Hold(aim.target, aim.subtarget)
+                yield Anchor(aim.target, aim.subtarget)
 
 
 def pointers(obj: Object) -> Iterator[tuple[Any, str]]:
@@ -102,7 +102,7 @@ def repoint(copy: Object, copies: Mapping[Object, Object]) -> None:
         copy.parent_type, copy.parent_bone, copy.matrix_parent_inverse = how
 
 
-def _hold_of(obj: Object) -> Hold | None:
+def _hold_of(obj: Object) -> Anchor | None:
     if obj.constraints:
         for hold in constraint_holds(obj, HOLDS | {"COPY_LOCATION"}):
             return hold
@@ -110,10 +110,10 @@ def _hold_of(obj: Object) -> Hold | None:
         return None
     if obj.parent_type.startswith("VERTEX"):
         return _hold_of_vertex(parent, obj.parent_vertices[0])
-    return Hold(parent, obj.parent_bone if obj.parent_type == "BONE" else "")
+    return Anchor(parent, obj.parent_bone if obj.parent_type == "BONE" else "")
 
 
-def _hold_of_vertex(obj: Object, index: int) -> Hold:
+def _hold_of_vertex(obj: Object, index: int) -> Anchor:
     """The bone that weighs most on a vertex."""
     vertices = obj.data.vertices[index : index + 1] if obj.type == "MESH" else []
     members = (member for vertex in vertices for member in vertex.groups)
@@ -121,8 +121,8 @@ def _hold_of_vertex(obj: Object, index: int) -> Hold:
     for member in sorted(members, key=lambda each: -each.weight):
         for armature in armatures_of(obj):
             if member.group < len(groups) and groups[member.group] in armature.data.bones:
-                return Hold(armature, groups[member.group])
-    return Hold(obj)
+                return Anchor(armature, groups[member.group])
+    return Anchor(obj)
 
 
 def _leading_armature(armature: Object) -> Object | None:

@@ -17,7 +17,7 @@ from ...core.errors import SurefootError
 from ...core.rigging.joints import distance_to_bones
 from ...core.rigging.matrices import move
 from ..meshes import HAS_SURFACE, read_mesh
-from .attachments import CAGES, Hold, armatures_of, cages_of, carrying_bone, holds_above
+from .attachments import CAGES, Anchor, armatures_of, cages_of, carrying_bone, holds_above
 from .membership import outfit
 from .sandbox import Sandbox, sandbox
 
@@ -45,7 +45,7 @@ class Influences(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Piece:
+class SkinMesh:
     """One mesh, with `vertices` in the armature's space.
 
     Weights can only be read one vertex at a time, so `weigh` reads those that are asked for.
@@ -64,7 +64,7 @@ class Piece:
 @contextmanager
 def skin_pieces(
     armature: Object, scene: Scene, leg: float
-) -> Iterator[tuple[list[Piece], list[Object]]]:
+) -> Iterator[tuple[list[SkinMesh], list[Object]]]:
     """The visible pieces, or all if the whole skin is hidden; and what shows but no bone moves.
 
     `leg` is the length of one, in the armature's space.
@@ -117,17 +117,17 @@ class _Tailor:
         self._index = {name: at for at, name in enumerate(armature.pose.bones.keys())}
         self._inward = armature.matrix_world.inverted()
 
-    def pieces(self, obj: Object) -> list[Piece]:
+    def pieces(self, obj: Object) -> list[SkinMesh]:
         """None for an object that no bone moves."""
         if obj.type == "MESH":
             skinned = (self._skinned(obj, rig) for rig in armatures_of(obj))
             caged = (self._caged(obj, cage) for cage in cages_of(obj))
             if piece := next(filter(None, skinned), None) or next(filter(None, caged), None):
                 return [piece]
-        bone = carrying_bone(Hold(obj), self._armature)
+        bone = carrying_bone(Anchor(obj), self._armature)
         return list(self._held(obj, obj, obj.matrix_world, bone)) if bone else []
 
-    def _held(self, owner: Object, obj: Object, world: Matrix, bone: str) -> Iterator[Piece]:
+    def _held(self, owner: Object, obj: Object, world: Matrix, bone: str) -> Iterator[SkinMesh]:
         """A rigid thing as it is shown now, or each thing in the collection that it instances."""
         if collection := _instanced(obj):
             origin = world @ Matrix.Translation(-collection.instance_offset)
@@ -140,14 +140,14 @@ class _Tailor:
                 vertices, triangles = _placed(owner, mesh, self._unposing(bone) @ world)
                 weigh = partial(_whole, self._index[bone], vertices)
                 inward = (self._unposing(bone) @ owner.matrix_world).inverted_safe()
-                links = (hold.holder for hold in holds_above(Hold(owner)))
+                links = (hold.holder for hold in holds_above(Anchor(owner)))
                 own = takewhile(lambda link: link != self._armature, links)
                 is_steady = not any(link.animation_data for link in own)
                 rigid = move(np.array(inward), vertices)
-                yield Piece(owner, vertices, triangles, weigh, is_steady, rigid)
+                yield SkinMesh(owner, vertices, triangles, weigh, is_steady, rigid)
             shown.to_mesh_clear()
 
-    def _skinned(self, obj: Object, rig: Object) -> Piece | None:
+    def _skinned(self, obj: Object, rig: Object) -> SkinMesh | None:
         names, binds = obj.vertex_groups.keys(), self._binds(rig)
         is_enveloped = not binds.keys() & names and any(
             each.type == "ARMATURE" and each.use_bone_envelopes for each in obj.modifiers
@@ -174,9 +174,9 @@ class _Tailor:
                 positions = move(fixes[groups], positions)
             return Influences(rows, bones[groups], weights, positions)
 
-        return Piece(obj, vertices, triangles, weigh, rig == self._armature and not is_enveloped)
+        return SkinMesh(obj, vertices, triangles, weigh, rig == self._armature and not is_enveloped)
 
-    def _caged(self, obj: Object, cage: Object) -> Piece | None:
+    def _caged(self, obj: Object, cage: Object) -> SkinMesh | None:
         """Each vertex moves as the nearest one of the cage does."""
         from scipy.spatial import KDTree  # It is slow to import, and few skins need it.
 
@@ -190,7 +190,7 @@ class _Tailor:
             found, offsets = inner.weigh(nearest), vertices[some] - inner.vertices[nearest]
             return found._replace(positions=found.positions + offsets[found.rows])
 
-        return Piece(obj, vertices, triangles, weigh)
+        return SkinMesh(obj, vertices, triangles, weigh)
 
     def _binds(self, rig: Object) -> dict[str, tuple[int, Matrix]]:
         """For each deforming bone of `rig`: the character's bone that it follows, and what takes
@@ -202,10 +202,10 @@ class _Tailor:
             return {name: (self._index[name], same) for name in names}
         binds = {}
         for name in names:
-            if not (leader := carrying_bone(Hold(rig, name), self._armature)):
+            if not (leader := carrying_bone(Anchor(rig, name), self._armature)):
                 continue
             # The last of its own bones on the way up is the one that does the following.
-            last = [hold for hold in holds_above(Hold(rig, name)) if hold.holder == rig][-1]
+            last = [hold for hold in holds_above(Anchor(rig, name)) if hold.holder == rig][-1]
             world = rig.matrix_world
             if follower := rig.pose.bones.get(last.bone):
                 if self._has_strayed(follower, leader):

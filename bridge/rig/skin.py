@@ -10,7 +10,7 @@ from ...core.motion.character import Character, Skin
 from ...core.rigging.garments import with_garments
 from ...core.rigging.matrices import invert, move, rigid
 from ...core.rigging.surface import Samples, islands, sample_skin
-from .meshes import Influences, Piece
+from .meshes import Influences, SkinMesh
 from .posture import Figure
 
 _LEAST_WEIGHT = 1e-4  # Blender leaves a vertex with less than this where it is.
@@ -34,7 +34,7 @@ class Sources:
 
 
 def read_skin(
-    pieces: list[Piece],
+    pieces: list[SkinMesh],
     bare: Character,
     figure: Figure,
     bones: list[int],
@@ -83,7 +83,7 @@ def read_skin(
     return with_garments(bare, skin, parts, heaviest[nearest]), sources
 
 
-def _in_place(piece: Piece, figure: Figure, joints: list[int], rest: Floats) -> Floats:
+def _in_place(piece: SkinMesh, figure: Figure, joints: list[int], rest: Floats) -> Floats:
     """A prop may be modelled anywhere, and only the pose of its bone brings it to the body."""
     some = np.linspace(0, len(piece.vertices) - 1, _FEW).astype(int)
     bone, *others = set(piece.weigh(some).bones.tolist()) or {joints[0]}
@@ -95,7 +95,7 @@ def _in_place(piece: Piece, figure: Figure, joints: list[int], rest: Floats) -> 
 
 
 def _influences(
-    pieces: list[Piece], firsts: Indices, used: Indices, carriers: Indices
+    pieces: list[SkinMesh], firsts: Indices, used: Indices, carriers: Indices
 ) -> Influences:
     """Of the bones that go with a joint, on the `used` vertices. Each one's weights sum to 1."""
     starts, each = np.searchsorted(used, firsts), []

@@ -1,7 +1,6 @@
 """The columns of a grid in plan that lie near a line. Their number follows its length."""
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from ..arrays import Floats, Indices, Mask
 from ..motion.rotations import length
@@ -49,6 +48,8 @@ class Corridor:
         blocks = blocks[((blocks >= 0) & (blocks * side < self._shape)).all(1)]
         firsts = side * np.array(np.divmod(np.unique(blocks @ [across, 1]), across))
         middles = self._low + self.cell * (firsts.T + (side - 1) / 2)
+        from scipy.spatial import KDTree  # Slow to import, and short ways need none.
+
         piece = KDTree((line[1:] + line[:-1]) / 2).query(middles)[1]
 
         cells = firsts[..., None] + np.indices((side, side)).reshape(2, 1, -1)

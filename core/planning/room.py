@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.ndimage import maximum_filter1d, minimum_filter1d
-from scipy.spatial import KDTree
 
 from ..arrays import Floats, Indices, Mask
 from ..kinematics.joint_limits import max_step
@@ -145,6 +144,8 @@ def _nearest_walls(
     nearest = np.full((len(looks) * (len(heights) - 1) * 2, 3), np.inf)
     lows, highs = looks[None] + np.array([[[-far, -far, heights[0]]], [[far, far, heights[-1]]]])
     feet, tops = wall_spans(terrain, lows, highs, _WALL_SPACING * size)
+    from scipy.spatial import KDTree  # Slow to import, and open ground needs none.
+
     near = KDTree(looks[:, :2]).sparse_distance_matrix(
         KDTree(feet[:, :2], balanced_tree=False), far, output_type="ndarray"
     )

@@ -32,7 +32,7 @@ from ..terrain.terrain import Terrain
 from .kept_timing import keep_timing
 from .locomotion import locomotion
 from .route import stepper_of
-from .splice import Stretch, spliced
+from .splice import Excerpt, spliced
 
 _RISER = 0.08  # Leg lengths. A lesser rise is a sill, which any stride takes.
 _ONWARD = 0.25  # Leg lengths that a step must go ahead to be part of a walk.
@@ -48,15 +48,15 @@ def retime(character: Character, clips: Clips, terrain: Terrain, request: Reques
     resampled = Clips.of(remix(at, source, character.parents, WORK_RATE))
     kept = keep_timing(character, resampled, terrain, request)
     kept = replace(kept, mix=csr_array(kept.mix @ at))
-    stretches, since, clip_set = list[Stretch](), None, None
+    stretches, since, clip_set = list[Excerpt](), None, None
     for first, last in _flights(kept):
         clip_set = clip_set or ClipSet.of(character, resampled, style.stance_width)
         if slowed := _slowed(kept, first, last, clip_set, terrain, request):
-            stretches += [Stretch(kept, since, kept.footsteps[first]), slowed]
+            stretches += [Excerpt(kept, since, kept.footsteps[first]), slowed]
             since = kept.footsteps[last]
     if not stretches:
         return keep_timing(character, clips, terrain, request)
-    plan = spliced([*stretches, Stretch(kept, since, None)])
+    plan = spliced([*stretches, Excerpt(kept, since, None)])
     lean, head = Lean(incline_of(plan), style.lean), SteadyHead(plan.root, style.head_steadiness)
     added = round((len(plan.guide) - len(kept.guide)) * request.fps / WORK_RATE)
     note = f"Taking the stairs a tread at a time has made the shot {added} frames longer."
@@ -86,7 +86,7 @@ def _flights(plan: MotionPlan) -> Iterator[tuple[int, int]]:
 
 def _slowed(
     kept: MotionPlan, first: int, last: int, clips: ClipSet, terrain: Terrain, request: Request
-) -> Stretch | None:
+) -> Excerpt | None:
     """New steps from one of the shot's footsteps to another, if it takes too few there."""
     steps, stepper = kept.footsteps, stepper_of(clips)
     start, end = steps[first - 1].lands, steps[min(last + 2, len(steps) - 1)].lifts
@@ -104,9 +104,9 @@ def _slowed(
         return None
     timed = schedule(stepper, footholds)
     plan = locomotion(clips, Journey(footholds, [], []), timed, request.style, request.seed)
-    stretch = Stretch(plan, *(plan.contacts[at] for at in pinned))
+    stretch = Excerpt(plan, *(plan.contacts[at] for at in pinned))
 
-    own, theirs = stretch.frames, Stretch(kept, steps[first], steps[last]).frames
+    own, theirs = stretch.frames, Excerpt(kept, steps[first], steps[last]).frames
     frames = np.arange(len(plan.guide), dtype=float)
     # Each frame acts as the shot did at the same place on the route.
     along, before = (arc_length(each.root) for each in (plan, kept))

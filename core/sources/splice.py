@@ -20,7 +20,7 @@ _FADE = 0.5  # s: about a single support, in which the other foot's swing takes 
 
 
 @dataclass(frozen=True)
-class Stretch:
+class Excerpt:
     """A plan from the middle of the footstep `first` to that of `last`, or from end to end."""
 
     plan: MotionPlan
@@ -36,7 +36,7 @@ class Stretch:
         return middle(self.first) if self.first else 0, middle(self.last) if self.last else end
 
 
-def spliced(stretches: Sequence[Stretch]) -> MotionPlan:
+def spliced(stretches: Sequence[Excerpt]) -> MotionPlan:
     """The plans have one frame rate. Their goals are left behind."""
     plans, fps = [each.plan for each in stretches], stretches[0].plan.guide.fps
     firsts, lasts = np.transpose([each.frames for each in stretches])
@@ -82,7 +82,7 @@ def spliced(stretches: Sequence[Stretch]) -> MotionPlan:
     )
 
 
-def _contacts(stretches: Sequence[Stretch], delays: Floats) -> tuple[Contact, ...]:
+def _contacts(stretches: Sequence[Excerpt], delays: Floats) -> tuple[Contact, ...]:
     groups = [
         [
             each.delayed(delay)

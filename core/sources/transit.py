@@ -21,7 +21,7 @@ from ..planning.transit.itinerary import Transit
 from ..planning.transit.riding import Ride
 from ..planning.transit.shuttles import find_shuttles
 from ..planning.transit.trip import Mount, Trip
-from ..planning.transit.walking import Walker
+from ..planning.transit.walking import Pedestrian
 from ..planning.turning import stand_at
 from ..request import Clips, Request, Stop
 from ..terrain.ground import bearer_of
@@ -53,8 +53,8 @@ def follow_moving_route(
     shuttles = [each for each in shuttles if each.surface not in conveyed]
     acts = partial(acts_of, clip_set, clips, request=request)
     floors = frozenset(each.surface for each in shuttles)
-    walker = Walker(stepper, scene, request, acts, clips.idle is not None, conveyed, floors)
-    transit = Transit(walker, shuttles, conveyors)
+    pedestrian = Pedestrian(stepper, scene, request, acts, clips.idle is not None, conveyed, floors)
+    transit = Transit(pedestrian, shuttles, conveyors)
     trip = _undisturbed(transit) or _travelled(transit)
     timed = varied(stepper, trip.journey, request)
     plan = walk_journey(clip_set, clips, trip.journey, timed, request)
@@ -83,13 +83,15 @@ def keep_timing_on(
 
 def _undisturbed(transit: Transit) -> Trip | None:
     """The route as in a still scene, if nothing that moves has any bearing on it."""
-    walker = transit.walker
-    stepper, request, scene = walker.stepper, walker.request, walker.scene
+    pedestrian = transit.pedestrian
+    stepper, request, scene = pedestrian.stepper, pedestrian.request, pedestrian.scene
     if any(map(transit.bearer, request.stops)):
         return None
     try:
         terrain = scene.still
-        journey = plan_journey(stepper, terrain, request, walker.acts(terrain), walker.stands)
+        journey = plan_journey(
+            stepper, terrain, request, pedestrian.acts(terrain), pedestrian.stands
+        )
     except SurefootError:
         return None
     trip = Trip(stepper, stepper.origin[None], Mount(), request.start, journey)
@@ -97,13 +99,13 @@ def _undisturbed(transit: Transit) -> Trip | None:
     near = scene.near(
         np.array([hold.position for hold in journey.footholds]), _TEMPTING * stepper.size
     )
-    has_rides = any(each in walker.conveyed | walker.floors for each in near.movers)
-    return trip if not (has_rides and request.stops) and walker.is_free(trip) else None
+    has_rides = any(each in pedestrian.conveyed | pedestrian.floors for each in near.movers)
+    return trip if not (has_rides and request.stops) and pedestrian.is_free(trip) else None
 
 
 def _travelled(transit: Transit) -> Trip:
-    walker = transit.walker
-    stepper, request, scene = walker.stepper, walker.request, walker.scene
+    pedestrian = transit.pedestrian
+    stepper, request, scene = pedestrian.stepper, pedestrian.request, pedestrian.scene
     line, start, notes = None, stepper.origin, list[str]()
     if request.path:
         line, level, notes = drawn_line(stepper, request.path, scene.terrain)
@@ -116,7 +118,9 @@ def _travelled(transit: Transit) -> Trip:
     for conveyor in (each for each in transit.conveyors if bearer in each.members):
         feet = stand_at(stepper, scene.terrain, start, stepper.heading)
         feet[-1] = replace(feet[-1], pause=0.1)
-        trip = Ride(walker, conveyor).ridden(trip.with_footholds(feet, trip.aboard, trip.aboard))
+        trip = Ride(pedestrian, conveyor).ridden(
+            trip.with_footholds(feet, trip.aboard, trip.aboard)
+        )
     if line is not None:
         end = Stop("", line[-1], wait=0 if request.stops else None, arrive=request.arrive)
         trip = transit.along(trip, line, end)

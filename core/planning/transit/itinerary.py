@@ -23,23 +23,23 @@ from .conveyors import Conveyor
 from .riding import Ride
 from .shuttles import Shuttle, clock_of, halts
 from .trip import Trip
-from .walking import BarredError, Leg, Poses, Walker
+from .walking import BarredError, Errand, Pedestrian, Poses
 
 _RESTING = 0.7  # Share of the time on a conveyor that is not minded.
 _CLIMBING = 4.0  # s that a leg's length of climbing on foot is minded, beyond what it takes.
-_MOST_LEGS = 60  # That are tried on the way to one stop.
+_MOST_ERRANDS = 60  # That are tried on the way to one stop.
 _DRAWN_OVER = 1.0  # Leg lengths from a path within which a ride is on it.
 
 
 @dataclass(frozen=True)
 class Transit:
-    walker: Walker
+    pedestrian: Pedestrian
     shuttles: list[Shuttle]
     conveyors: list[Conveyor]
 
     def to_stop(self, trip: Trip, stop: Stop, is_last: bool) -> Trip:
-        """By A*, in which a leg is only walked out once its least cost is the lowest."""
-        size, stepper = self.walker.stepper.size, self.walker.stepper
+        """By A*, in which an errand is only walked out once its least cost is the lowest."""
+        size, stepper = self.pedestrian.stepper.size, self.pedestrian.stepper
         speed = max(
             each.lengths.sum() / each.seconds.sum() for each in (stepper.walk, stepper.stride(True))
         )
@@ -52,7 +52,7 @@ class Transit:
                 heappush(queue, (cost + least / speed, next(order), node, cost, trip, onward))
 
         expand(trip, 0.0)
-        while queue and len(refusals) + len(reached) < _MOST_LEGS:
+        while queue and len(refusals) + len(reached) < _MOST_ERRANDS:
             _, _, node, cost, trip, onward = heappop(queue)
             if node in reached:
                 continue
@@ -78,7 +78,7 @@ class Transit:
 
     def along(self, trip: Trip, line: Floats, end: Stop) -> Trip:
         """`line` (n, 3) is as it was drawn, and its heights only choose between floors."""
-        size = self.walker.stepper.size
+        size = self.pedestrian.stepper.size
         plan = stations(line, size / 10)
         heights = np.interp(arc_length(plan), arc_length(line), line[:, 2])
         line, poses = np.column_stack([plan, heights]), next(self._departures(trip))
@@ -90,7 +90,9 @@ class Transit:
             ]
             if not rides:
                 via = np.column_stack([line[:, :2], np.full(len(line), level)])
-                return self.walker.walk(trip, Leg(replace(end, position=via[-1]), poses, via[1:]))
+                return self.pedestrian.walk(
+                    trip, Errand(replace(end, position=via[-1]), poses, via[1:])
+                )
             _, rejoins, poses, onward = min(rides, key=lambda ride: ride[0])
             trip, line = onward(), line[min(rejoins, len(line) - 2) :]
 
@@ -106,23 +108,29 @@ class Transit:
 
     def _docks(self, mover: Surface | None, trip: Trip) -> list[float]:
         """One that never halts is tried as it is now."""
-        scene, size = self.walker.scene, self.walker.stepper.size
+        scene, size = self.pedestrian.scene, self.pedestrian.stepper.size
         return (halts(scene, mover, size) if mover else []) or [trip.now]
 
     def _choices(
         self, trip: Trip, stop: Stop, is_last: bool
     ) -> Iterator[tuple[object, Floats, Floats, Floats, Callable[[], Trip]]]:
         """Each node that may come next; where its walk starts and ends, and where its ride does."""
-        walker, bearer = self.walker, self.bearer(stop)
+        pedestrian, bearer = self.pedestrian, self.bearer(stop)
         for poses in self._departures(trip):
             start = self._place(trip, poses)
             docks = [poses[bearer]] if bearer and bearer in poses else self._docks(bearer, trip)
             for there in [{bearer: dock} for dock in docks] if bearer else [{}]:
                 placed = _carried(stop, there)
-                leg = Leg(placed, {**poses, **there}, is_last=is_last)
-                yield None, start, placed.position, stop.position, partial(walker.walk, trip, leg)
+                errand = Errand(placed, {**poses, **there}, is_last=is_last)
+                yield (
+                    None,
+                    start,
+                    placed.position,
+                    stop.position,
+                    partial(pedestrian.walk, trip, errand),
+                )
             for conveyor in self.conveyors:
-                ride = Ride(walker, conveyor)
+                ride = Ride(pedestrian, conveyor)
                 yield (
                     conveyor,
                     start,
@@ -132,24 +140,30 @@ class Transit:
                 )
             for shuttle in self.shuttles:
                 for dock in shuttle.docks if shuttle.surface not in (*poses, bearer) else ():
-                    leg = _boarding(shuttle, dock, poses)
-                    middle = leg.stop.position
-                    yield shuttle, start, middle, stop.position, partial(walker.walk, trip, leg)
+                    errand = _boarding(shuttle, dock, poses)
+                    middle = errand.stop.position
+                    yield (
+                        shuttle,
+                        start,
+                        middle,
+                        stop.position,
+                        partial(pedestrian.walk, trip, errand),
+                    )
 
     def bearer(self, stop: Stop) -> Surface | None:
         """What a stop is part of, or stands on as the shot opens."""
-        scene = self.walker.scene
+        scene = self.pedestrian.scene
         own = (each for each in scene.movers if set(stop.parts) & set(each.parts))
-        under = bearer_of(scene, stop.position, 0.0, max_step(self.walker.stepper.size))
-        return next(own, None if under in self.walker.conveyed else under)
+        under = bearer_of(scene, stop.position, 0.0, max_step(self.pedestrian.stepper.size))
+        return next(own, None if under in self.pedestrian.conveyed else under)
 
     def _conveyed(
         self, trip: Trip, line: Floats, level: float, poses: Poses
     ) -> Iterator[tuple[int, int, Poses, Callable[[], Trip]]]:
         """Where on the line each ride is met and left, where its mover then is, and the ride."""
-        size = self.walker.stepper.size
+        size = self.pedestrian.stepper.size
         for conveyor in self.conveyors:
-            ride = Ride(self.walker, conveyor)
+            ride = Ride(self.pedestrian, conveyor)
             on, off = (length((line - at)[:, :2]) for at in conveyor.line[[0, -1]])
             if max(on.min(), off.min()) < _DRAWN_OVER * size and on.argmin() < off.argmin():
                 turns_in = int(length((line[: on.argmin() + 1] - ride.entry)[:, :2]).argmin())
@@ -164,13 +178,13 @@ class Transit:
     def _shuttled(
         self, trip: Trip, line: Floats, level: float, poses: Poses
     ) -> Iterator[tuple[int, int, Poses, Callable[[], Trip]]]:
-        size, still = self.walker.stepper.size, self.walker.scene.still
+        size, still = self.pedestrian.stepper.size, self.pedestrian.scene.still
         for shuttle in (each for each in self.shuttles if each.surface not in poses):
             places = shuttle.surface.track(shuttle.middle, np.array(shuttle.docks))
             away = length((line[:, None] - places)[..., :2])
             met, reach = (
                 away.argmin(0),
-                np.ptp(self.walker.scene.corners(shuttle.surface), 0)[:2].max(),
+                np.ptp(self.pedestrian.scene.corners(shuttle.surface), 0)[:2].max(),
             )
             if not len(docks := np.flatnonzero(away.min(0) < max(_DRAWN_OVER * size, reach / 2))):
                 continue
@@ -190,9 +204,9 @@ class Transit:
             exits = [d for d, has in zip(docks, beyond, strict=True) if has and met[d] >= met[on]]
             off = min(exits, key=lambda d: (-met[d], abs(places[d, 2] - wanted)), default=on)
             via = line[1 : max(met[on], 2)] * [1, 1, 0] + [0, 0, level]
-            leg = replace(_boarding(shuttle, shuttle.docks[on], poses), via=via)
+            errand = replace(_boarding(shuttle, shuttle.docks[on], poses), via=via)
             docked = {shuttle.surface: shuttle.docks[off]}
-            yield met[on], met[off], docked, partial(self.walker.walk, trip, leg)
+            yield met[on], met[off], docked, partial(self.pedestrian.walk, trip, errand)
 
     def _refusal(self, stop: Stop, refusals: list[SurefootError]) -> SurefootError:
         with suppress(StopIteration):
@@ -200,7 +214,7 @@ class Transit:
         own = next((each for each in refusals if f'"{stop.name}"' in str(each)), refusals[0])
         if not self.shuttles:
             return own
-        request, scene = self.walker.request, self.walker.scene
+        request, scene = self.pedestrian.request, self.pedestrian.scene
         names = ", ".join(
             f'"{scene.movers[each.surface].name_of(0)}"' for each in self.shuttles[:3]
         )
@@ -211,9 +225,9 @@ class Transit:
         )
 
 
-def _boarding(shuttle: Shuttle, dock: float, poses: Poses) -> Leg:
+def _boarding(shuttle: Shuttle, dock: float, poses: Poses) -> Errand:
     middle = shuttle.surface.frozen(dock).put(shuttle.middle)
-    return Leg(Stop("", middle, wait=0), {**poses, shuttle.surface: dock})
+    return Errand(Stop("", middle, wait=0), {**poses, shuttle.surface: dock})
 
 
 def _carried(stop: Stop, poses: Poses) -> Stop:

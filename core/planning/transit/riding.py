@@ -17,7 +17,7 @@ from ..marks import TEMPOS
 from ..turning import APART
 from .conveyors import RATE, SILL, Conveyor, treads
 from .trip import Trip
-from .walking import Leg, Poses, Walker
+from .walking import Errand, Pedestrian, Poses
 
 _FROM_THE_EDGE = 0.06  # Leg lengths that a sole keeps from where the floor meets the treads.
 _LINING_UP = 1.3  # Leg lengths before that edge, and after the other, that are walked straight.
@@ -30,7 +30,7 @@ _CORE = 0.6  # Share of a sole's length that finds a tread. It is then put in th
 
 @dataclass(frozen=True)
 class Ride:
-    walker: Walker
+    pedestrian: Pedestrian
     conveyor: Conveyor
 
     def taken(self, trip: Trip, poses: Poses, via: Floats | None = None) -> Trip:
@@ -39,7 +39,7 @@ class Ride:
 
     def ridden(self, trip: Trip) -> Trip:
         """The same, from a foot on a tread."""
-        while self.walker.request.walks_escalators and (further := self._climbed(trip)):
+        while self.pedestrian.request.walks_escalators and (further := self._climbed(trip)):
             trip = further
         last, mount = trip.footholds[-1], trip.aboard
         if not last.pause:
@@ -63,7 +63,7 @@ class Ride:
 
     @property
     def _size(self) -> float:
-        return self.walker.stepper.size
+        return self.pedestrian.stepper.size
 
     @property
     def _length(self) -> float:
@@ -72,28 +72,28 @@ class Ride:
     @property
     def _clear(self) -> float:
         """From an edge to the middle of a sole that is just clear of it."""
-        return self.walker.stepper.soles[LEFT].half_length + _FROM_THE_EDGE * self._size
+        return self.pedestrian.stepper.soles[LEFT].half_length + _FROM_THE_EDGE * self._size
 
     @property
     def _apart(self) -> float:
-        stepper = self.walker.stepper
+        stepper = self.pedestrian.stepper
         own = np.ptp(stepper.stance.offsets[:, 0]) / 2
         return float(np.clip(own, APART / 2 * stepper.soles[LEFT].half_width, self._size / 6))
 
     @property
     def _aside(self) -> float:
-        rails = self.walker.request.rails
-        side = LEFT if self.walker.request.walks_escalators else RIGHT
+        rails = self.pedestrian.request.rails
+        side = LEFT if self.pedestrian.request.walks_escalators else RIGHT
         side = rails.side if rails and rails.side is not None else side
         return float(OUTWARD[side] * max(self.conveyor.width / 2 - _FROM_THE_SIDE * self._size, 0))
 
     def _foothold(self, side: int, along: float, time: float) -> tuple[Foothold, int]:
         """In the world, on what is there at that time; and which of the bearers that is."""
-        stepper, aside = self.walker.stepper, self._aside + OUTWARD[side] * self._apart
+        stepper, aside = self.pedestrian.stepper, self._aside + OUTWARD[side] * self._apart
         (point,), (facing,) = self.conveyor.place(np.array([along]), aside)
         ahead = _CORE * stepper.soles[side].half_length * forward_of(facing)
         ground, probes = (
-            Ground(self.walker.scene, np.array([time])),
+            Ground(self.pedestrian.scene, np.array([time])),
             point + np.outer([-1, 0, 1], ahead),
         )
         (heights,), (bearers,) = ground.tops(probes[None], point[2:] + SILL * self._size)
@@ -107,7 +107,7 @@ class Ride:
     def _stepped(self, trip: Trip, along: float, time: float) -> Trip:
         """With the other foot put down so far along, on what is there at that time."""
         hold, number = self._foothold(1 - trip.footholds[-1].side, along, time)
-        mount = trip.aboard.onto([None, *self.walker.scene.movers][number], time)
+        mount = trip.aboard.onto([None, *self.pedestrian.scene.movers][number], time)
         hold = replace(
             hold,
             position=mount.staged(hold.position),
@@ -120,8 +120,8 @@ class Ride:
     def _treads(self, along: Floats, times: Floats) -> list[tuple[int, int]]:
         """Of some places and times, the runs that have a tread under a sole."""
         places, headings = self.conveyor.place(along, self._aside)
-        reach = _CORE * self.walker.stepper.soles[LEFT].half_length
-        ground = Ground(self.walker.scene, times)
+        reach = _CORE * self.pedestrian.stepper.soles[LEFT].half_length
+        ground = Ground(self.pedestrian.scene, times)
         return spells(treads(ground, places, forward_of(headings), reach, self._size)).tolist()
 
     def _boarded(self, trip: Trip, poses: Poses, via: Floats | None) -> Trip:
@@ -132,7 +132,7 @@ class Ride:
             edge[:, 2] = entry_level = onto.position[2]
             stop = Stop("", np.append(self.entry[:2], entry_level))
             line = edge if via is None else np.vstack([stop.position, edge])
-            walked.append(self.walker.walk(trip, Leg(stop, poses, via, line, onto)))
+            walked.append(self.pedestrian.walk(trip, Errand(stop, poses, via, line, onto)))
         trip = min(walked, key=lambda each: _limp(each.footholds[count:]))
         due = self._stepped(trip, self._clear, trip.now).lands[-1]
         times = due + np.arange(-RATE, _PATIENCE * RATE) / RATE
@@ -154,7 +154,7 @@ class Ride:
 
     def _climbed(self, trip: Trip) -> Trip | None:
         """One tread on, if that leaves the time to make ready for the end."""
-        last, stepper = trip.footholds[-1], self.walker.stepper
+        last, stepper = trip.footholds[-1], self.pedestrian.stepper
         time = trip.now + np.diff(trip.lands[-2:])[0].clip(0.4, 0.8)
         for _ in range(2):  # The step's time depends on its rise, and that on the time.
             here = self.conveyor.along(trip.aboard.motion.frozen(time).put(last.position))
@@ -176,7 +176,7 @@ class Ride:
         """When the first foot must be on the floor beyond, for the other to be lifted in time."""
         times = trip.aboard.time + np.arange(len(self.conveyor.line) * 2) / RATE
         track = trip.aboard.motion.track(trip.footholds[-1].position, times)
-        reach = self.walker.stepper.soles[LEFT].half_length
+        reach = self.pedestrian.stepper.soles[LEFT].half_length
         (end,), (heading,) = self.conveyor.place(np.array([self._length - reach]), 0)
         is_there = (track - end) @ forward_of(heading) > 0
         is_there &= length(track - end) < self.conveyor.width + self._size

@@ -30,16 +30,18 @@ _HOLDING_BACK = 0.55  # Leg lengths before a barred place at which one waits.
 _WORTH_GOING = 0.9  # Leg lengths. For less, one waits where one stands.
 _WELL_ABOARD = 0.9  # Leg lengths onto a vehicle, after which it may leave.
 _FACING = np.radians(50)  # One who must wait first turns to the way on, if that is further off.
-_MOST_WAITS = 12  # On one leg.
+_MOST_WAITS = 12  # On one errand.
 _MOST_HALTS = 6  # Later times at which a way is looked for.
-_THIS_LEG = 1.0  # Leg lengths from a leg's line within which a pinned footprint belongs to it.
+_THIS_ERRAND = (
+    1.0  # Leg lengths from an errand's line within which a pinned footprint belongs to it.
+)
 
 
 @dataclass(frozen=True)
-class Leg:
+class Errand:
     """To `stop`, by the points of `via` (n, 3), with the shuttles that it needs in their `poses`.
 
-    All is in the world. A `drawn` leg keeps to `via`, and the last of `approach` (n, 3) is where
+    All is in the world. A `drawn` errand keeps to `via`, and the last of `approach` (n, 3) is where
     one that ends in mid-stride has its foot, `onto` that foothold.
     """
 
@@ -52,7 +54,7 @@ class Leg:
 
 
 @dataclass(frozen=True)
-class Walker:
+class Pedestrian:
     """What stays the same over a whole shot. Its `acts` are made on the terrain that is given.
 
     The `conveyed` movers are only ever ridden, and the `floors` may be walked over.
@@ -66,12 +68,12 @@ class Walker:
     conveyed: frozenset[Surface]
     floors: frozenset[Surface]
 
-    def walk(self, trip: Trip, leg: Leg) -> Trip:
+    def walk(self, trip: Trip, errand: Errand) -> Trip:
         """The quicker of the way as things are, and the way that waits for what is in it."""
         done, refusals, now = list[Trip](), list[SurefootError](), trip.now
-        for poses in self._snapshots(leg, now):
+        for poses in self._snapshots(errand, now):
             try:
-                done.append(self._follow(trip, leg, poses))
+                done.append(self._follow(trip, errand, poses))
             except SurefootError as refusal:
                 refusals.append(refusal)
             if done and len(done) + len(refusals) > 1:
@@ -85,27 +87,27 @@ class Walker:
         _, times, barred = self.obstructed(trip, 0, {})
         return not _met(barred, times, np.zeros(1)).any()
 
-    def _snapshots(self, leg: Leg, now: float) -> Iterator[Poses]:
-        free = [each for each in self.scene.movers if each not in (*self.conveyed, *leg.poses)]
-        yield {**dict.fromkeys(free, now), **leg.poses}
+    def _snapshots(self, errand: Errand, now: float) -> Iterator[Poses]:
+        free = [each for each in self.scene.movers if each not in (*self.conveyed, *errand.poses)]
+        yield {**dict.fromkeys(free, now), **errand.poses}
         if free:
-            yield leg.poses
+            yield errand.poses
             rests = [(halts(self.scene, each, self.stepper.size), each) for each in free]
             later = ((time, each) for times, each in rests for time in times if time > now)
             for time, each in sorted(later, key=lambda halt: halt[0])[:_MOST_HALTS]:
                 shown = [each] if each in self.floors else free
-                yield {**dict.fromkeys(shown, time), **leg.poses}
+                yield {**dict.fromkeys(shown, time), **errand.poses}
 
-    def _follow(self, trip: Trip, leg: Leg, poses: Poses) -> Trip:
+    def _follow(self, trip: Trip, errand: Errand, poses: Poses) -> Trip:
         stage, size = trip.staging(poses), self.stepper.size
         terrain = stage.terrain(self.scene.posed(poses))
-        way = self._way(trip, leg, stage, terrain)
+        way = self._way(trip, errand, stage, terrain)
         hurried = replace(way, stop=replace(way.stop, arrive=None, seated=None))
-        onto = leg.onto and replace(
-            leg.onto,
-            position=stage.staged(leg.onto.position),
-            heading=stage.turned(leg.onto.heading),
-            facing=stage.turned(leg.onto.facing),
+        onto = errand.onto and replace(
+            errand.onto,
+            position=stage.staged(errand.onto.position),
+            heading=stage.turned(errand.onto.heading),
+            facing=stage.turned(errand.onto.facing),
         )
 
         def along(trip: Trip, way: Way, onto: Foothold | None = None) -> Trip:
@@ -140,15 +142,15 @@ class Walker:
             delays = np.arange(len(barred)) / LOOKS
             is_free = ~_met(barred[:, :stop], times[:stop], delays).any(1)
             if not is_free.any():
-                raise self._barred(leg.stop, int(met[at]), places[at], trip.now, delays[-1])
+                raise self._barred(errand.stop, int(met[at]), places[at], trip.now, delays[-1])
             trip = trip.waiting(delays[is_free.argmax()] + 1 / LOOKS)
-        raise self._barred(leg.stop, int(met[at]), places[at], trip.start, trip.now)
+        raise self._barred(errand.stop, int(met[at]), places[at], trip.start, trip.now)
 
-    def _way(self, trip: Trip, leg: Leg, stage: Mount, terrain: Terrain) -> Way:
-        stop, leaving = stage.stop(leg.stop), trip.leaving
-        if leg.via is not None:
-            leaving = np.vstack([leaving, stage.staged(leg.via)])
-        if leg.via is not None and not stop.name:
+    def _way(self, trip: Trip, errand: Errand, stage: Mount, terrain: Terrain) -> Way:
+        stop, leaving = stage.stop(errand.stop), trip.leaving
+        if errand.via is not None:
+            leaving = np.vstack([leaving, stage.staged(errand.via)])
+        if errand.via is not None and not stop.name:
             way = Way(leaving, stop, leaving[0])
         else:
             acts, alone = self.acts(terrain), replace(self.request, path=None, stops=(stop,))
@@ -156,10 +158,10 @@ class Walker:
                 self.stepper,
                 terrain,
                 alone,
-                lambda at, by, _: acts(at, by, not leg.is_last),
+                lambda at, by, _: acts(at, by, not errand.is_last),
                 leaving,
             )
-        ends = np.empty((0, 3)) if leg.approach is None else stage.staged(leg.approach)
+        ends = np.empty((0, 3)) if errand.approach is None else stage.staged(errand.approach)
         line = np.vstack([way.line, ends])
         distances = arc_length(line)
         evenly = np.linspace(
@@ -177,7 +179,7 @@ class Walker:
         poses: Poses,
     ) -> Trip:
         marks = [stage.footprint(mark) for mark in self.request.footprints]
-        reach, taken = _THIS_LEG * self.stepper.size, {hold.pin for hold in trip.footholds}
+        reach, taken = _THIS_ERRAND * self.stepper.size, {hold.pin for hold in trip.footholds}
         marks = [m for m in marks if length(way.line - m.position).min() < reach]
         own = replace(
             self.request,

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import Floats, Indices, Mask
 from ..motion.rotations import length, rotate
-from ..rigging.matrices import compose
+from .matrices import compose
 
 _RIGID = 0.002  # m by which a vertex may stray from its island's motion.
 
