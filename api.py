@@ -155,7 +155,7 @@ def _key(
             approved.locks.mask(channels.length),
         )
     if thin:
-        from .bridge.editing.thinning import write_thinned  # Its splines are slow to import.
+        from .bridge.editing.thinning import write_thinned
 
         return write_thinned(shot.rig, thin, action, channels, first_frame, exact)
     return write_keys(action, channels, first_frame)

@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 from scipy.sparse import csr_array
 
-from ...core.arrays import Floats
+from ...core.arrays import Floats, Indices
 from ...core.motion.retime import mixed
 from ...core.rigging import rotation_modes
 from .actions import Channel, value_of
@@ -65,9 +65,9 @@ class Channels:
     def copy(self) -> "Channels":
         return Channels(self.obj, self.length, dict(self.tracks))
 
-    def cut(self, frames: slice) -> "Channels":
+    def cut(self, frames: slice | Indices) -> "Channels":
         tracks = {key: t if len(t) == 1 else t[frames] for key, t in self.tracks.items()}
-        return Channels(self.obj, len(range(self.length)[frames]), tracks)
+        return Channels(self.obj, len(np.arange(self.length)[frames]), tracks)
 
     def mixed(self, mix: csr_array) -> "Channels":
         """Retimed: `mix` is (new frames, frames)."""

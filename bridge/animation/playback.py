@@ -145,14 +145,23 @@ def player(rig: Rig, blends: bool = False) -> Iterator[Player]:
 
 
 @contextmanager
-def joint_player(rig: Rig, keyed: Keyed) -> Iterator[Callable[[Channels, int], Floats]]:
-    """What gives the joints' world matrices under some channels, keyed from a first frame on."""
+def joint_player(rig: Rig, keyed: Keyed) -> Iterator[Callable[..., Floats]]:
+    """What gives the joints' world matrices under some channels, keyed from a first frame on.
+
+    It may be given the rows that are wanted.
+    """
     bones = list(rig.bones)
     if bones_are_plain(rig, keyed) and object_is_plain(rig.armature, keyed):
-        yield lambda channels, _: Kinematics(rig, channels).worlds(bones)
+        yield lambda channels, _, rows=None: Kinematics(
+            rig, channels if rows is None else channels.cut(rows)
+        ).worlds(bones)
     else:
         with player(rig) as played:
-            yield lambda channels, first: played.perform(channels, first, bones).worlds
+            yield (
+                lambda channels, first, rows=None: (
+                    played.perform(channels, first, bones, rows).worlds
+                )
+            )
 
 
 def _has_helpers(copy: bpy.types.Object, armature: bpy.types.Object) -> bool:

@@ -178,6 +178,22 @@ def test_thinned_keys_stay_in_tolerance_and_feet_stay_planted(walker, stairs, pa
     assert len(bpy.data.actions) == 2
 
 
+def test_a_thinned_foot_control_has_few_keys_and_one_on_each_footfall(scene, stairs, path):
+    walker = add_leg_ik(demo.add_character())
+    report = surefoot.bake(walker, path=path, thin=0.005)
+    curves = all_curves(walker.animation_data.action)
+    keyed = {
+        tuple(key.co.x for key in curve.keyframe_points)
+        for curve in curves
+        if '"target.L"' in curve.data_path and len(curve.keyframe_points) > 1
+    }
+    (frames,) = keyed
+    scene.frame_end = report.frame_end
+    lands = [f.frames.start + 1 for f in play(walker).footfalls if f.side == 0]
+    assert len(frames) < 13 * len(lands)
+    assert np.abs(np.subtract.outer(lands, frames)).min(1).max() <= 1
+
+
 def test_markers_fall_on_footfalls_and_replace_only_their_own(scene, walker, stairs, path):
     scene.timeline_markers.new("Cut", frame=9)
     for _ in range(2):
