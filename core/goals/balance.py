@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..arrays import Floats
 from ..kinematics.mass import GRAVITY
 from ..kinematics.spine import bend_spine
 from ..motion.clip import Clip
@@ -21,9 +22,13 @@ _GIVE = 0.12  # Leg lengths by which the knees would give under twice the weight
 
 @dataclass(frozen=True)
 class Balance:
-    """The plan is on board of `carrier`. Seated, only the back gives."""
+    """The plan is on board of `carrier`. Seated, only the back gives.
+
+    On each frame it answers a `share` of the carrier's acceleration.
+    """
 
     carrier: Surface
+    share: Floats | float = 1.0
 
     def bend(self, plan: MotionPlan, body: Clip, terrain: Terrain) -> None:
         # A shot may open and close on something that is under way.
@@ -32,7 +37,7 @@ class Balance:
         before, now, after = (
             self.carrier.track(plan.root, clock + way * _FELT) for way in (-1, 0, 1)
         )
-        weight = UP + (before - 2 * now + after) / _FELT**2 / GRAVITY
+        weight = UP + ((before - 2 * now + after).T * self.share).T / _FELT**2 / GRAVITY
         felt = smooth(rotate(inverse(self.carrier.at(clock)[0]), weight), _FELT / 2 * body.fps)
         tilt = _FURTHEST * np.tanh(cross(UP, unit(felt)) / _FURTHEST)
         standing = (1 - plan.acting)[:, None]

@@ -10,7 +10,7 @@ from ..arrays import Floats
 from ..contacts.contact import Contact
 from ..goals.balance import Balance
 from ..motion.rotations import forward_of, heading_of, orthonormal, rotate, wrapped
-from ..motion.signals import smooth, window
+from ..motion.signals import ease, smooth
 from ..performance import Performance
 from ..plan import MotionPlan
 from ..planning.transit.trip import Mount
@@ -28,9 +28,12 @@ def off_the_stage(
         return replace(plan, surfaces=(*scene.surfaces, *plan.surfaces))
     changes = [next(own) for _, own in groupby(range(len(lands)), lambda at: id(mounts[at]))]
     clock = np.arange(len(plan.guide)) / plan.guide.fps
-    carrier = _carrier([mounts[at].motion for at in changes], lands[changes], clock)
+    since = np.abs(clock[:, None] - lands[changes[1:]]).min(1, initial=np.inf)
+    near = ease(2 - since / (2 * _TRANSFER))
+    carrier = _carrier([mounts[at].motion for at in changes], lands[changes], clock, near)
     # Goals know nothing of being carried, so they are granted first.
-    plan = replace(plan, goals=(*plan.goals, Balance(carrier)))
+    # A step on or off makes up for its own change of speed.
+    plan = replace(plan, goals=(*plan.goals, Balance(carrier, 1 - near)))
     plan = replace(plan, guide=plan.granted(scene.still), goals=())
 
     def mount_at(time: float) -> Mount:
@@ -42,15 +45,14 @@ def off_the_stage(
     return replace(plan, contacts=contacts, surfaces=(*scene.surfaces, *chairs))
 
 
-def _carrier(motions: Sequence[Surface], times: Floats, clock: Floats) -> Surface:
-    """The motion of a body that changes to each of `motions` at its own of `times`."""
+def _carrier(motions: Sequence[Surface], times: Floats, clock: Floats, near: Floats) -> Surface:
+    """The motion of a body that changes to each of `motions` at its own of `times`.
+
+    It is rounded off on the frames that are `near` a change.
+    """
     turns, shifts = motions[0].at(clock)
-    near = np.zeros(len(clock))
     for motion, time in zip(motions[1:], times[1:], strict=True):
         turns[clock >= time], shifts[clock >= time] = motion.at(clock[clock >= time])
-        near = np.maximum(
-            near, window(clock, time - 2 * _TRANSFER, time + 2 * _TRANSFER, 2 * _TRANSFER)
-        )
     turns, shifts = (
         each + ((smooth(each, _TRANSFER / (clock[1] - clock[0])) - each).T * near).T
         for each in (turns, shifts)

@@ -1,14 +1,17 @@
 """The sources for a route, and for kept timing, in a scene that moves."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
+from ..arrays import Floats
 from ..contacts.contact import Contact
 from ..errors import SurefootError
 from ..gait.clip_set import ClipSet
+from ..goals.look_at import LookAt
 from ..kinematics.joint_limits import max_step
 from ..kinematics.sole import Sole
 from ..motion.character import Character
@@ -18,6 +21,7 @@ from ..planning.journey import Journey, plan_journey
 from ..planning.transit.conveyors import find_conveyors
 from ..planning.transit.footfalls import carried_footsteps
 from ..planning.transit.itinerary import Transit
+from ..planning.transit.paths import follow_path
 from ..planning.transit.riding import Ride
 from ..planning.transit.shuttles import find_shuttles
 from ..planning.transit.trip import Mount, Trip
@@ -32,6 +36,8 @@ from .carrying import off_the_stage
 from .kept_timing import keep_timing
 from .route import acts_of, stepper_of, varied, walk_journey
 
+_GLANCE = np.array([0.9, 0.3])  # s before such a step, between which it is looked at.
+_HEAD_SHARE = 0.55  # Of that look. The eyes give the rest.
 _TEMPTING = 10.0  # Leg lengths from a way within which a ride may be the better one.
 
 
@@ -58,7 +64,16 @@ def follow_moving_route(
     trip = _undisturbed(transit) or _travelled(transit)
     timed = varied(stepper, trip.journey, request)
     plan = walk_journey(clip_set, clips, trip.journey, timed, request)
+    plan = replace(plan, goals=(*plan.goals, *_glances(trip, timed.lands, request.style.gaze)))
     return off_the_stage(plan, trip.mounts, timed.lands, Scene(terrain, surfaces))
+
+
+def _glances(trip: Trip, lands: Floats, gaze: float) -> Iterator[LookAt]:
+    """One looks down at each step from the floor onto something that moves, or back."""
+    for at, (last, new) in enumerate(pairwise(trip.mounts), 1):
+        if (last.bearer is None) != (new.bearer is None):
+            place, (early, late) = trip.footholds[at].position[None], lands[at] - _GLANCE
+            yield LookAt(np.zeros(1), place, _HEAD_SHARE * gaze, (early, late))
 
 
 def keep_timing_on(
@@ -123,7 +138,7 @@ def _travelled(transit: Transit) -> Trip:
         )
     if line is not None:
         end = Stop("", line[-1], wait=0 if request.stops else None, arrive=request.arrive)
-        trip = transit.along(trip, line, end)
+        trip = follow_path(transit, trip, line, end)
     for stop in request.stops:
         trip = transit.to_stop(trip, stop, stop is request.stops[-1])
     return trip

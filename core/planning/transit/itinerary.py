@@ -1,4 +1,4 @@
-"""Which rides to take: to a stop, the quickest; along a path, those that it is drawn over."""
+"""Which rides to take to a stop: those that make the quickest way."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -13,12 +13,9 @@ from ...arrays import Floats
 from ...errors import SurefootError
 from ...kinematics.joint_limits import max_step
 from ...motion.rotations import length
-from ...motion.signals import arc_length
 from ...request import Stop
 from ...terrain.ground import bearer_of
 from ...terrain.surface import Surface
-from ...terrain.terrain import Terrain
-from ..survey import stations
 from .conveyors import Conveyor
 from .riding import Ride
 from .shuttles import Shuttle, clock_of, halts
@@ -28,7 +25,6 @@ from .walking import BarredError, Errand, Pedestrian, Poses
 _RESTING = 0.7  # Share of the time on a conveyor that is not minded.
 _CLIMBING = 4.0  # s that a leg's length of climbing on foot is minded, beyond what it takes.
 _MOST_ERRANDS = 60  # That are tried on the way to one stop.
-_DRAWN_OVER = 1.0  # Leg lengths from a path within which a ride is on it.
 
 
 @dataclass(frozen=True)
@@ -76,30 +72,7 @@ class Transit:
             heappush(queue, (cost, next(order), node, cost, further, None))
         raise self._refusal(stop, refusals)
 
-    def along(self, trip: Trip, line: Floats, end: Stop) -> Trip:
-        """`line` (n, 3) is as it was drawn, and its heights only choose between floors."""
-        size = self.pedestrian.stepper.size
-        plan = stations(line, size / 10)
-        heights = np.interp(arc_length(plan), arc_length(line), line[:, 2])
-        line, poses = np.column_stack([plan, heights]), next(self._departures(trip))
-        while True:
-            level = self._place(trip, poses)[2]
-            rides = [
-                *self._conveyed(trip, line, level, poses),
-                *self._shuttled(trip, line, level, poses),
-            ]
-            if not rides:
-                via = np.column_stack([line[:, :2], np.full(len(line), level)])
-                return self.pedestrian.walk(
-                    trip, Errand(replace(end, position=via[-1]), poses, via[1:])
-                )
-            _, rejoins, poses, onward = min(rides, key=lambda ride: ride[0])
-            trip, line = onward(), line[min(rejoins, len(line) - 2) :]
-
-    def _place(self, trip: Trip, poses: Poses) -> Floats:
-        return trip.staging(poses).placed.put(trip.leaving[-1])
-
-    def _departures(self, trip: Trip) -> Iterator[Poses]:
+    def departures(self, trip: Trip) -> Iterator[Poses]:
         """Where the shuttle that carries the character may be, as it is left."""
         if (bearer := trip.aboard.bearer) is None:
             yield {}
@@ -116,8 +89,8 @@ class Transit:
     ) -> Iterator[tuple[object, Floats, Floats, Floats, Callable[[], Trip]]]:
         """Each node that may come next; where its walk starts and ends, and where its ride does."""
         pedestrian, bearer = self.pedestrian, self.bearer(stop)
-        for poses in self._departures(trip):
-            start = self._place(trip, poses)
+        for poses in self.departures(trip):
+            start = trip.place(poses)
             docks = [poses[bearer]] if bearer and bearer in poses else self._docks(bearer, trip)
             for there in [{bearer: dock} for dock in docks] if bearer else [{}]:
                 placed = _carried(stop, there)
@@ -140,7 +113,7 @@ class Transit:
                 )
             for shuttle in self.shuttles:
                 for dock in shuttle.docks if shuttle.surface not in (*poses, bearer) else ():
-                    errand = _boarding(shuttle, dock, poses)
+                    errand = boarding(shuttle, dock, poses)
                     middle = errand.stop.position
                     yield (
                         shuttle,
@@ -156,57 +129,6 @@ class Transit:
         own = (each for each in scene.movers if set(stop.parts) & set(each.parts))
         under = bearer_of(scene, stop.position, 0.0, max_step(self.pedestrian.stepper.size))
         return next(own, None if under in self.pedestrian.conveyed else under)
-
-    def _conveyed(
-        self, trip: Trip, line: Floats, level: float, poses: Poses
-    ) -> Iterator[tuple[int, int, Poses, Callable[[], Trip]]]:
-        """Where on the line each ride is met and left, where its mover then is, and the ride."""
-        size = self.pedestrian.stepper.size
-        for conveyor in self.conveyors:
-            ride = Ride(self.pedestrian, conveyor)
-            on, off = (length((line - at)[:, :2]) for at in conveyor.line[[0, -1]])
-            if max(on.min(), off.min()) < _DRAWN_OVER * size and on.argmin() < off.argmin():
-                turns_in = int(length((line[: on.argmin() + 1] - ride.entry)[:, :2]).argmin())
-                via = line[1 : max(turns_in - 10, 1)] * [1, 1, 0] + [0, 0, level]
-                yield (
-                    int(on.argmin()),
-                    int(off.argmin()) + 23,
-                    {},
-                    partial(ride.taken, trip, poses, via),
-                )
-
-    def _shuttled(
-        self, trip: Trip, line: Floats, level: float, poses: Poses
-    ) -> Iterator[tuple[int, int, Poses, Callable[[], Trip]]]:
-        size, still = self.pedestrian.stepper.size, self.pedestrian.scene.still
-        for shuttle in (each for each in self.shuttles if each.surface not in poses):
-            places = shuttle.surface.track(shuttle.middle, np.array(shuttle.docks))
-            away = length((line[:, None] - places)[..., :2])
-            met, reach = (
-                away.argmin(0),
-                np.ptp(self.pedestrian.scene.corners(shuttle.surface), 0)[:2].max(),
-            )
-            if not len(docks := np.flatnonzero(away.min(0) < max(_DRAWN_OVER * size, reach / 2))):
-                continue
-            floors = [
-                _floor_beside(still, line[: met[d] + 1][::-1], places[d], reach, size)
-                for d in docks
-            ]
-            beyond = [_floor_beside(still, line[met[d] :], places[d], reach, size) for d in docks]
-            if not any(floors) and any(beyond) and not met[docks].min():
-                continue
-            on = min(
-                docks[np.array(floors) | (not any(floors))],
-                key=lambda d: (met[d], abs(places[d, 2] - level)),
-            )
-            after = line[min(met[on] + round(10 * reach / size), len(line) - 1) :, 2]
-            wanted = places[on, 2] + after[0] - line[max(met[on] - round(10 * reach / size), 0), 2]
-            exits = [d for d, has in zip(docks, beyond, strict=True) if has and met[d] >= met[on]]
-            off = min(exits, key=lambda d: (-met[d], abs(places[d, 2] - wanted)), default=on)
-            via = line[1 : max(met[on], 2)] * [1, 1, 0] + [0, 0, level]
-            errand = replace(_boarding(shuttle, shuttle.docks[on], poses), via=via)
-            docked = {shuttle.surface: shuttle.docks[off]}
-            yield met[on], met[off], docked, partial(self.pedestrian.walk, trip, errand)
 
     def _refusal(self, stop: Stop, refusals: list[SurefootError]) -> SurefootError:
         with suppress(StopIteration):
@@ -225,7 +147,7 @@ class Transit:
         )
 
 
-def _boarding(shuttle: Shuttle, dock: float, poses: Poses) -> Errand:
+def boarding(shuttle: Shuttle, dock: float, poses: Poses) -> Errand:
     middle = shuttle.surface.frozen(dock).put(shuttle.middle)
     return Errand(Stop("", middle, wait=0), {**poses, shuttle.surface: dock})
 
@@ -234,10 +156,3 @@ def _carried(stop: Stop, poses: Poses) -> Stop:
     for surface, time in poses.items():
         stop = replace(stop, position=surface.frozen(time).put(stop.position))
     return stop
-
-
-def _floor_beside(still: Terrain, line: Floats, dock: Floats, reach: float, size: float) -> bool:
-    """Whether a line that leaves a dock, which is `reach` across, comes onto a floor there."""
-    near = line[length((line - dock)[:, :2]) < reach / 2 + size]
-    rises = still.height(near, dock[2] + max_step(size)) - dock[2]
-    return bool(len(near) and abs(rises[-1]) < max_step(size))

@@ -89,6 +89,10 @@ class Trip:
         bearer = self.aboard.bearer
         return self.aboard.onto(None, poses[bearer]) if bearer and bearer in poses else self.aboard
 
+    def place(self, poses: Mapping[Surface, float]) -> Floats:
+        """Where in the world it then goes on from."""
+        return self.staging(poses).placed.put(self.leaving[-1])
+
     def with_footholds(self, footholds: list[Foothold], *mounts: Mount) -> "Trip":
         """`mounts` are those of the footholds that are added."""
         journey, mounts = replace(self.journey, footholds=footholds), (*self.mounts, *mounts)
@@ -100,9 +104,6 @@ class Trip:
             return replace(self, start=self.start + seconds)
         *earlier, last = self.footholds
         return self.with_footholds([*earlier, replace(last, pause=last.pause + seconds)])
-
-    def noting(self, note: str) -> "Trip":
-        return replace(self, journey=replace(self.journey, notes=[*self.journey.notes, note]))
 
     def marking(self, leaving: Floats, in_stride: bool = False) -> "Trip":
         return replace(self, leaving=np.atleast_2d(leaving), in_stride=in_stride)
