@@ -17,6 +17,7 @@ from ..planning.marks import STRIDES, TEMPOS
 from ..planning.schedule import schedule
 from ..request import WORK_RATE, Clips, Request, Stop
 from ..sources.route import acts_of, stepper_of, varied, walk_journey
+from ..sources.sitting.at_table import SitAtTable
 from ..sources.sitting.sit import Sit
 from ..terrain.terrain import Terrain
 from .held_steps import Held, OldSteps
@@ -156,6 +157,9 @@ class _Draft:
         act = self.acts(stop, mark.came_from, goes_on) if hold.pause else None
         if act and not self._fits(act, hold):
             act = None
+        if isinstance(act, SitAtTable):
+            self._rejoin(act, mark.index + shift)
+            return
         if mark.index == held.last and hold.pause:
             rising = act.timeline.up.seconds if isinstance(act, Sit) and act.timeline.up else 0.0
             leaving = max(rising, _GATHERING) * goes_on
@@ -167,9 +171,27 @@ class _Draft:
                 )
                 self.footholds[-1] = hold
         if isinstance(act, Sit):
-            stay = max(act.timeline.stay + hold.pause - act.seconds, 0.0)
-            act = replace(act, timeline=replace(act.timeline, stay=stay))
+            act = act.lasting(hold.pause)
         self.visits.append(Visit(mark.index + shift, act))
+
+    def _rejoin(self, act: SitAtTable, arrives: int) -> None:
+        """A routine that a lock ends within is finished. One with other steps now is left out."""
+        steps, kept = act.onward(self.footholds[arrives]), self.footholds[arrives + 1 :]
+        if any(
+            bool(new.pause) != bool(old.pause)
+            or length(new.position - old.position) > _SAME_PLACE * act.stepper.size
+            for new, old in zip(steps, kept, strict=False)
+        ):
+            self.visits.append(Visit(arrives, None))
+            return
+        self.footholds += steps[len(kept) :]
+        stands = [arrives, *(at for at, step in enumerate(steps, arrives + 1) if step.pause)]
+        seated = stands[len(act.stations)]
+        if seated == arrives + len(kept):
+            pause = max(self.footholds[seated].pause, act.sit.seconds)
+            self.footholds[seated] = replace(self.footholds[seated], pause=pause)
+        act = replace(act, sit=act.sit.lasting(self.footholds[seated].pause))
+        self.visits.append(Visit(arrives, act, tuple(stands[1:])))
 
     def _fits(self, act: Act, hold: Foothold) -> bool:
         away = length(act.stance[hold.side].position - hold.position)

@@ -93,6 +93,22 @@ def test_a_new_bake_starts_from_where_the_chair_first_stood(walker, chair, bake)
     assert len(bpy.data.actions) == actions
 
 
+@pytest.mark.parametrize("last", [200, 450, 750])
+def test_a_lock_may_end_anywhere_in_the_routine(walker, chair, last):
+    table, goal = add_table(-0.3), demo.add_goal((-1, 0.5, 0))
+    surefoot.bake(walker, sit=chair, goal=goal, move_chairs=True)
+    before, moves = joint_tracks(walker, frames=range(1, last)), places(chair)
+    goal.location.x = -2.5
+    # Without this the new bake would retrace the old one, and the lock would have nothing to do.
+    report = surefoot.bake(
+        walker, sit=chair, goal=goal, move_chairs=True, speed=1.1, lock=[(1, last)]
+    )
+    assert not report.problems
+    assert joint_tracks(walker, frames=range(1, last)) == pytest.approx(before, abs=1e-4)
+    assert places(chair)[:last] == pytest.approx(moves[:last], abs=0.005)
+    assert_sits_at(walker, chair, table)
+
+
 def test_a_job_file_moves_a_chair(walker, chair):
     add_table(-0.3)
     save("in.blend")

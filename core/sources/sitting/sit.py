@@ -75,6 +75,11 @@ class Sit:
         approach = _before(seat, terrain)
         return cls(seat, timeline, approach, own, clips, request.style, request.seed, shift)
 
+    def lasting(self, seconds: float) -> "Sit":
+        """With the stay that fills a pause."""
+        stay = max(self.timeline.stay + seconds - self.seconds, 0.0)
+        return replace(self, timeline=replace(self.timeline, stay=stay))
+
     def progress(self, clock: Floats, start: float) -> Floats:
         """From 0 to 1 and back, at each second of a shot, in which it begins at `start`."""
         return self.timeline.phases(clock - start + _EARLY, 1 / (clock[1] - clock[0])).progress
