@@ -180,7 +180,12 @@ def walk_ways(
             footholds = _through(footholds, last.act)
     footholds = pinned(stepper, terrain, footholds, request.footprints)
     acting = {at for each in visits if each.act for at in range(each.arrives - 1, each.leaves + 1)}
-    return Journey(off_walls(stepper, terrain, footholds, acting), visits, [], reached)
+    return Journey(
+        off_walls(stepper, terrain, footholds, {*acting, *range(len(onward.before))}),
+        visits,
+        [],
+        reached,
+    )
 
 
 def _reached(stretch: list[Way], steps: list[Foothold], first: int) -> Iterator[Reached]:
