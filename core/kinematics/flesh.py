@@ -18,7 +18,7 @@ _BARE_TRUNK = 0.115  # The same, of the trunk and the head.
 _BARE_SHIN = 0.055  # The same.
 _BARE_ARM = 0.04  # The same.
 _CROWN = 0.22  # Leg lengths from the head joint to the top of a bare head.
-_OVERLAP = 0.75  # Patches, at either end.
+_OVERLAP = (0.3, 0.75)  # Patches, at either end: of the body, and of a thin prop with few points.
 _PATCH = 0.2  # Leg lengths. A limb is cut into patches this long, which are about convex.
 
 
@@ -79,8 +79,8 @@ def flesh_of(character: Character) -> Flesh:
         count = max(round(np.ptp(along) / (_PATCH * size)), 1)
         cuts = (along - along.min()) / (np.ptp(along) + 1e-9) * count
         for cut in np.unique(cuts.astype(int)):
-            # A thin prop has few points, so its patches overlap, or a post could pass between.
-            some = np.flatnonzero(np.abs(cuts - cut - 0.5) <= 0.5 + is_carried * _OVERLAP)
+            # Patches overlap, or a corner could get in between two.
+            some = np.flatnonzero(np.abs(cuts - cut - 0.5) <= 0.5 + _OVERLAP[is_carried])
             outermost = some[(local[some] @ DIRECTIONS.T).argmax(0)]
             patches.append((own[outermost], local[outermost], joint, bool(is_carried)))
     chosen, local, joints, carried = (np.array(each) for each in zip(*patches, strict=True))

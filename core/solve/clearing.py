@@ -39,7 +39,8 @@ _CUSHION = -0.014  # Leg lengths between a seat and what it bears.
 _WATCHED = 0.04  # Leg lengths beyond its berth within which a gap counts in an iteration.
 _EXACT = 0.002  # Leg lengths short of a berth that cost one unit.
 _BRUSHING = 0.004  # Leg lengths short of a berth that are not worth mending.
-_MENDED = 0.25  # The most that may be left of a passage's squared depths.
+_HOPELESS = 0.03  # Leg lengths that may be left of a fault,
+_MENDED = 0.25  # or else this share of its squared depths.
 _GRAZING = 0.003  # Leg lengths in a thing that are not worth another look.
 _GROWTH = (0.45, 0.6, 0.72, 0.82, 0.91, *[1.0] * 6)  # The body's size in each iteration.
 _REFINEMENTS = [[1.0] * 4] * 2  # The same, each time that looks are added.
@@ -136,18 +137,19 @@ def _eased(leeway: Leeway, frames: Indices, looks: Indices, ground: Floats, scen
 
     whole, size = _Passage(leeway, frames, ground, scene), leeway.plan.size
     best = amounts = np.zeros((len(frames), len(leeway.freedoms)))
-    least = np.inf
+    least = deepest = np.inf
     for growths in (_GROWTH, *_REFINEMENTS):
         found = _Passage(leeway, looks, ground, scene).solve(amounts[looks - frames[0]], growths)
         amounts = PchipInterpolator(looks, found)(frames) * whole.fade[:, None]
         depths = whole.depths(amounts)
         if (total := np.sum(depths**2)) < least:
-            best, least = amounts, total
+            best, least, deepest = amounts, total, depths.max()
         if depths.max() < _GRAZING * size:
             return amounts
         looks = np.union1d(looks, frames[depths > _GRAZING * size])
     # A body that stays deep in a thing is better left as it was.
-    return best * (least < _MENDED * np.sum(whole.depths(0 * best) ** 2))
+    is_mended = deepest < _HOPELESS * size or least < _MENDED * np.sum(whole.depths(0 * best) ** 2)
+    return best * is_mended
 
 
 class _Passage:
@@ -248,7 +250,7 @@ class _Passage:
         self, look: Indices, patch: Indices, other: Indices, gaps: Gaps, berths: Floats
     ) -> _Bounds:
         lack = berths - gaps.width
-        depth = np.minimum(lack, -gaps.width)
+        depth = np.minimum(lack, _FACETS * self.flesh.radii[patch] - gaps.width)
         every = look, self.flesh.joints[patch], other, gaps.normal, gaps.nearest, lack, depth
         return _Bounds._make(each[lack > -_WATCHED * self.size] for each in every)
 

@@ -107,7 +107,7 @@ def half_widths(seat: Seat, own: Terrain) -> Floats:
 def from_the_side(seat: Seat, bare: Terrain, end: float, name: str) -> Seat:
     """The seat, for one who sits on the `end` of it that is so far to the right, facing out."""
     size, way = seat.body.size, np.sign(end)
-    back = min(seat.furniture.length - 0.3 * size, SITTING_DEPTH * size)
+    back = min(seat.furniture.length - 0.35 * size, SITTING_DEPTH * size)
     edge = seat.to_world(np.array([end, -max(back, 0.14 * size), 0]))
     floor, depth = seat.edge[2] + seat.furniture.floor, min(abs(end), 1.1 * SITTING_DEPTH * size)
     place = Place(edge, seat.heading - way * np.pi / 2, _CELL * size, floor, depth)

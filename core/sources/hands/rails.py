@@ -14,7 +14,17 @@ from ...kinematics.arm import EASY_REACH, arm_length
 from ...kinematics.hand import Hand, hand_of
 from ...motion.character import tempo_of
 from ...motion.clip import Clip
-from ...motion.rotations import UP, about_z, basis, cross, heading_of, length, orthonormal, unit
+from ...motion.rotations import (
+    UP,
+    about,
+    about_z,
+    basis,
+    cross,
+    heading_of,
+    length,
+    orthonormal,
+    unit,
+)
 from ...motion.signals import arc_length, ease, interpolate, smooth, spells
 from ...plan import MotionPlan
 from ...planning.rails import LOOKS, Rail, find_rails
@@ -23,10 +33,16 @@ from ...terrain.surface import Surface
 from ...terrain.terrain import Terrain
 
 _TURNS_OUT = np.radians([42, 28, 14, 0])  # Of the fingers from the rail, as far as a wall allows.
+_ELBOW = 1.45  # Leg lengths over the way.
+_FOREARM = 0.35  # Leg lengths from it to the palm.
+_EASY_WRIST = np.radians(45)  # By which it bends back.
+_MOST_ROLL = np.radians(40)  # Of the hand round the rail.
 _FROM_ENDS = 0.07  # Leg lengths at either end of a rail that the palm keeps off.
 _AHEAD = 0.36  # Leg lengths along the rail by which the hand leads its shoulder, if it reaches.
+_LEAST_LEAD = 0.1  # The same, under which the wrist would bend too far back.
 _OFFSETS = np.linspace(-0.25, 0.55, 33)  # The leads that are tried.
 _GRIPPED = 0.42  # Share of a climbing stride for which the hand stays where it is.
+_PULLED = 0.5  # Leg lengths that the body may go meanwhile.
 _CLIMBING = 0.25  # The sine of a rail's slope from which one pulls on it.
 _STRAINED = 0.24  # Leg lengths beyond an arm's that a shoulder and a slight lean make up.
 _SHORTEST_HOLD = 0.7  # s. For less, nobody bothers.
@@ -66,13 +82,13 @@ def hold_rails(
     wanted = replace(wanted, side=sides[0] if len(sides) == 1 else None)
     for rail in find_rails(terrain, looks, headings, size, wanted):
         hand = hand_of(plan.character, rail.side)
-        track = _track(hand, rail, terrain)
+        track = _track(hand, rail, terrain, looks[rail.looks, 2])
         # Beyond either end, the rail is taken to run on.
         beside = np.interp(travel, stations[rail.looks], track.along)
         beside += travel - travel.clip(*stations[rail.looks][[0, -1]])
         along, strain = _within_reach(plan, body, hand, track, beside)
         holds = ((strain - 1) * arm_length(body, hand.arm) < _STRAINED * size) & (plan.acting == 0)
-        holds &= (along - beside > 0.03 * size) & (along - beside < _OFFSETS[-1] * size)
+        holds &= (along - beside > _LEAST_LEAD * size) & (along - beside < _OFFSETS[-1] * size)
         # A body that has turned away from the way, as it does at a stop, lets go.
         holds &= np.cos(plan.heading - np.interp(travel, stations, np.unwrap(headings))) > 0.6
         for first, stop in spells(holds).tolist():
@@ -82,10 +98,15 @@ def hold_rails(
     return contacts
 
 
-def _track(hand: Hand, rail: Rail, terrain: Terrain) -> _Track:
+def _track(hand: Hand, rail: Rail, terrain: Terrain, ground: Floats) -> _Track:
     along = np.append(0, np.cumsum(length(np.diff(rail.points, axis=0))))
     onward = unit(np.gradient(smooth(rail.points, 1.5), axis=0))
     flat = basis(cross(onward, UP), onward)
+    # Where the forearm comes down to a rail that climbs, the hand rolls over it to spare the wrist.
+    over = (rail.points[:, 2] - ground) / hand.size + _AHEAD * onward[:, 2]
+    bend = np.arcsin(np.clip((_ELBOW - over) / _FOREARM, 0, 1)) + np.arcsin(onward[:, 2])
+    roll = np.clip(1.5 * (np.median(bend) - _EASY_WRIST), 0, _MOST_ROLL)
+    flat = about((2 * rail.side - 1) * roll * onward) @ flat
     trials: list[tuple[float, int, _Track]] = []
     for angle in _TURNS_OUT:
         rotations = flat @ about_z((1 - 2 * rail.side) * angle)
@@ -113,7 +134,7 @@ def _within_reach(
     misfit = ((strain(tried) - EASY_REACH + 0.06).clip(0) / 0.04) ** 2
     misfit += ((_OFFSETS[:, None] - _AHEAD) / 0.12) ** 2
     weights = np.exp(misfit.min(0) - misfit)
-    lead = smooth(_OFFSETS @ weights / weights.sum(0), 0.3 * body.fps).clip(0.08)
+    lead = smooth(_OFFSETS @ weights / weights.sum(0), 0.3 * body.fps).clip(1.5 * _LEAST_LEAD)
     along = smooth((beside + plan.size * lead).clip(*ends), 0.1 * body.fps)
     return along, strain(along)
 
@@ -137,6 +158,10 @@ def _grips(
     # With no step for so long, one is being carried, and the rail goes along.
     spans = np.diff(lands, append=end)
     stays = _GRIPPED * spans * (slopes > _CLIMBING) * (spans < 4 * gap)
+    # A body that is not yet climbing would leave the hand behind.
+    stays *= (
+        np.interp(lands + stays, clock, along) - np.interp(lands, clock, along) < _PULLED * size
+    )
     places = np.interp(lands + stays / 2, clock, along)
     shifts, names, is_off = np.zeros(len(lands)), [""] * len(lands), np.zeros(len(lands), bool)
     for mark in marks:

@@ -31,7 +31,8 @@ TAKING_HOLD = 0.45  # s in which an adult takes hold of a chair.
 _AT_REST = np.array([[-0.15, 0.15, -0.8], [0.19, 0.24, 0.35]])  # The left, and the right.
 _BEFORE_IT = np.array([0.22, 0.09, 0.4])  # Outward and inward, as one sits down facing it.
 _BESIDE_IT = np.array([0.3, 0.11, 1.1])  # The same, side on.
-_CLOSE_BY = 0.68  # Leg lengths from the hips to its edge, within which one leans on it.
+_CLOSE_BY = 0.55  # Leg lengths from the hips to its edge, within which one leans on it.
+_AT_A_STRETCH = 0.8  # The same, beyond which one lets go, and does not bow any lower.
 _RESTING = (0.65, 0.55)  # Shares of the shift at which each hand comes to rest.
 _LEANING = 0.12  # The progress of sitting down from which one leans.
 _AFTER = 0.05  # By which the left hand is later.
@@ -154,6 +155,7 @@ class SitAtTable:
                     _BESIDE_IT * [-out, 1, out] if turns else _BEFORE_IT * [out, 1, out]
                 )
                 held = (progress > _LEANING + _AFTER * (side == LEFT)) & (done < _LETTING_GO)
+                held &= gaps < _AT_A_STRETCH
                 yield from self._palm(
                     side, x[(done > 0).argmax()] + aside * size, ahead * size, turned, clock, held
                 )

@@ -1,4 +1,4 @@
-"""A sitter shifts in to a table, round on the seat or along with it: feet first, then the body."""
+"""A sitter shifts in to a table, round on the seat or along with it, in hitches."""
 
 from dataclasses import dataclass, replace
 from math import ceil
@@ -14,12 +14,11 @@ from ...motion.rotations import UP, about_z, length, rotate
 from ...motion.signals import ease
 from .timing import Timeline
 
-_HITCH = 0.72  # s that an adult takes to move both feet, and then the body.
+_HITCH = 0.72  # s that an adult takes to move both feet and the body.
 _HITCH_TRAVEL = 0.23  # Leg lengths that one hitch goes, at most.
 _HITCH_TURN = np.radians(31)  # The same, of a turn.
-_SPANS = np.array(
-    [[0, 0.35], [0.37, 0.72], [0.08, 1]]
-)  # Of a hitch: one foot, the other, the body.
+# Shares of a hitch: one foot, the other, and the body. A foot that gets far ahead drops its thigh.
+_SPANS = np.array([[0, 0.34], [0.35, 0.69], [0.08, 1]])
 _STEP = 0.035  # Leg lengths that a foot is lifted.
 _HEAVE = np.radians(5)  # By which the trunk rocks forward to take the weight off the seat.
 _AT_TABLE = np.radians(11)  # By which it then leans in.
@@ -51,7 +50,7 @@ class Shift:
     def shares(self, done: Floats) -> Floats:
         """How much of the way the left foot, the right and the body have gone, (3, frames)."""
         whole, part = np.divmod(done * self.hitches, 1)
-        spans = _SPANS[[0, 1, 2] if self.turns > 0 else [1, 0, 2]]
+        spans = _SPANS[[0, 1, 2] if self.turns >= 0 else [1, 0, 2]]
         return (whole + ease((part - spans[:, :1]) / np.ptp(spans, axis=1)[:, None])) / self.hitches
 
     def lean(self, done: Floats) -> Floats:
