@@ -115,14 +115,14 @@ def sample_skin(
         for foot, faces in zip(feet, on_foot, strict=True)
     ]
     body, rest = triangles[~(on_foot[0] | on_foot[1])], ~(feet[0] | feet[1])
-    for arm in character.arms if has_hands or not dense else ():
+    for arm in character.arms:
         elbow, wrist = (joints[[arm.forearm, arm.hand]] - middle) @ frame
         beyond, forearm = vertices - wrist, float(length(wrist - elbow))
         hand = (beyond @ (wrist - elbow) > 0) & (length(beyond) < forearm) & rest
         if has_hands:
             parts.append(_cover(vertices, body[hand[body.T].all(0)], hand, _HAND_SPACING * forearm))
         elif len(own := np.flatnonzero(hand)):
-            # The outline of an open hand misses the knuckles of a fist.
+            # Sparser points miss the fingertips, or the knuckles of a fist.
             parts.append(_at_vertices(own[_one_per_cell(vertices[own], _KNUCKLES * forearm)]))
     if dense:
         return _join([*parts, _cover(vertices, body, rest, _BODY_SPACING)])

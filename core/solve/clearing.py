@@ -5,71 +5,31 @@ The body begins drawn in to its own core and grows to its size, so that each lim
 from the side on which there is room, and never passes round the back of a post.
 """
 
-from collections.abc import Sequence
-from typing import NamedTuple
-
 import numpy as np
 from scipy.ndimage import maximum_filter1d
-from scipy.sparse import csr_array, diags, kron
 
 from ..arrays import Floats, Indices, Mask
-from ..contacts.contact import Effector
-from ..kinematics.arm import arm_sides
 from ..kinematics.flesh import Part, flesh_of
-from ..kinematics.proximity import Gaps, gaps_between, patch_gaps, with_arms_through
-from ..motion.banded import solve_banded
-from ..motion.character import HIPS, tempo_of
+from ..motion.character import tempo_of
 from ..motion.clip import Clip
-from ..motion.pose import pelvis, shoulders
-from ..motion.rotations import dot, inverse, length, rotate, unit
-from ..motion.signals import spells, widened, window
+from ..motion.rotations import length
+from ..motion.signals import spells, widened
 from ..plan import MotionPlan
 from ..terrain.scene import Scene
-from ..terrain.terrain import Terrain
-from ..terrain.walls import steep
 from .leeway import Leeway
+from .passage import BRUSHING, IN_GOOD_TIME, Passage, is_obstacle
 
 _GLANCES = 10  # A second, in the search for anything near.
 _GLANCED = 0.08  # Leg lengths that a hand may go beyond where a glance saw it.
 _UNDERFOOT = 0.12  # Leg lengths over the route's ground, up to which the swings clear things.
 _STAIRS_AHEAD = 1.5  # s of the route that count as its ground.
-_BERTH = 0.018  # Leg lengths that people leave beside a limb that moves at one of them a second.
-_FACETS = 0.08  # Share of a patch's radius by which the skin may bulge between its points.
-_CUSHION = -0.014  # Leg lengths between a seat and what it bears.
-_WATCHED = 0.04  # Leg lengths beyond its berth within which a gap counts in an iteration.
-_EXACT = 0.002  # Leg lengths short of a berth that cost one unit.
-_BRUSHING = 0.004  # Leg lengths short of a berth that are not worth mending.
 _HOPELESS = 0.03  # Leg lengths that may be left of a fault,
 _MENDED = 0.25  # or else this share of its squared depths.
 _GRAZING = 0.003  # Leg lengths in a thing that are not worth another look.
 _GROWTH = (0.45, 0.6, 0.72, 0.82, 0.91, *[1.0] * 6)  # The body's size in each iteration.
 _REFINEMENTS = [[1.0] * 4] * 2  # The same, each time that looks are added.
-_IN_GOOD_TIME = 1.0  # s before and after a passage that belong to it.
 _LOOK_TRAVEL = 0.07  # Leg lengths that any joint goes from one look to the next, at most.
 _LOOK_SECONDS = 0.25  # The same, in time.
-_WALL = 1e4  # The cost of a freedom out of its bounds, beside one within them.
-_DAMPING = 0.5  # The cost of a step, beside that of where it leads.
-_NUDGE = 1e-3  # For finite differences, in each freedom's own unit.
-_ACTIVE_SETS = 5  # Guesses at which gaps bind, in one iteration.
-
-
-class _Bounds(NamedTuple):
-    """On a `look`, a `joint` must move its point `nearest` along `normal` by `lack`.
-
-    That is beside the `other` joint, or -1 for the scene. It `depth` deep in that, or clear of it.
-    """
-
-    look: Indices
-    joint: Indices
-    other: Indices
-    normal: Floats
-    nearest: Floats
-    lack: Floats
-    depth: Floats
-
-
-def _joined(bounds: list[_Bounds]) -> _Bounds:
-    return _Bounds._make(map(np.concatenate, zip(*bounds, strict=True)))
 
 
 def keep_clear(plan: MotionPlan, clip: Clip, root: Floats, heading: Floats, scene: Scene) -> Clip:
@@ -102,17 +62,9 @@ def _near_anything(plan: MotionPlan, clip: Clip, ground: Floats, scene: Scene) -
             flat = centres.swapaxes(0, 1).reshape(-1, 3)
             sphere, triangle, _ = terrain.part(found).within(flat, np.repeat(radii, len(frames)))
             patch, glance = np.divmod(sphere, len(frames))
-            met = _counts(terrain, found[triangle], flesh.parts[patch], ground[frames[glance]])
+            met = is_obstacle(terrain, found[triangle], flesh.parts[patch], ground[frames[glance]])
             near[frames[glance[met]]] = True
     return widened(near, every) if near.any() else near
-
-
-def _counts(terrain: Terrain, triangles: Indices, parts: Indices, ground: Floats) -> Mask:
-    """Legs are meant to be among the ground, and feet on it."""
-    tops = terrain.vertices[terrain.triangles[triangles], 2].max(1)
-    return (parts < Part.LEG) | (
-        (tops > ground) & ((parts < Part.FOOT) | steep(terrain, triangles))
-    )
 
 
 def _passages(
@@ -124,9 +76,9 @@ def _passages(
     ticks = np.append(0, np.cumsum(np.maximum(moves, 1 / (_LOOK_SECONDS * clip.fps)))).astype(int)
     is_look, faulty = np.diff(ticks, prepend=-1) > 0, np.zeros(len(clip), bool)
     if len(looks := np.flatnonzero(is_look & near)):
-        bounds = _Passage(leeway, looks, ground, scene).against_scene(clip[looks], 1.0)
-        faulty[looks[bounds.look[bounds.lack > _BRUSHING * size]]] = True
-    spans = spells(widened(faulty, round(_IN_GOOD_TIME * tempo_of(size) * clip.fps)))
+        bounds = Passage(leeway, looks, ground, scene).against_scene(clip[looks], 1.0)
+        faulty[looks[bounds.look[bounds.lack > BRUSHING * size]]] = True
+    spans = spells(widened(faulty, round(IN_GOOD_TIME * tempo_of(size) * clip.fps)))
     is_look[np.append(spans[:, 0], spans[:, 1] - 1)] = True
     return [(np.arange(a, b), a + np.flatnonzero(is_look[a:b])) for a, b in spans if b - a > 2]
 
@@ -135,11 +87,11 @@ def _eased(leeway: Leeway, frames: Indices, looks: Indices, ground: Floats, scen
     """How far each freedom gives on some frames. What slips between two looks gets one too."""
     from scipy.interpolate import PchipInterpolator  # Slow to import, and seldom needed.
 
-    whole, size = _Passage(leeway, frames, ground, scene), leeway.plan.size
+    whole, size = Passage(leeway, frames, ground, scene), leeway.plan.size
     best = amounts = np.zeros((len(frames), len(leeway.freedoms)))
     least = deepest = np.inf
     for growths in (_GROWTH, *_REFINEMENTS):
-        found = _Passage(leeway, looks, ground, scene).solve(amounts[looks - frames[0]], growths)
+        found = Passage(leeway, looks, ground, scene).solve(amounts[looks - frames[0]], growths)
         amounts = PchipInterpolator(looks, found)(frames) * whole.fade[:, None]
         depths = whole.depths(amounts)
         if (total := np.sum(depths**2)) < least:
@@ -150,191 +102,3 @@ def _eased(leeway: Leeway, frames: Indices, looks: Indices, ground: Floats, scen
     # A body that stays deep in a thing is better left as it was.
     is_mended = deepest < _HOPELESS * size or least < _MENDED * np.sum(whole.depths(0 * best) ** 2)
     return best * is_mended
-
-
-class _Passage:
-    """Some frames of a clip, the `looks`, among the things in a scene."""
-
-    def __init__(self, leeway: Leeway, looks: Indices, ground: Floats, scene: Scene) -> None:
-        self.leeway, self.looks, self.ground, self.scene = leeway, looks, ground[looks], scene
-        self.character, self.size = leeway.plan.character, leeway.plan.size
-        self.flesh, self.times = flesh_of(self.character), looks / leeway.clip.fps
-        self.free = leeway.free[looks]
-        self.berths = self._berths()
-
-    def solve(self, amounts: Floats, growths: Sequence[float]) -> Floats:
-        """How far each freedom gives on each look, starting from some `amounts`."""
-        (sizes, least, most, _), stiffness = self.leeway.freedoms.T, self._stiffness()
-        walls = np.tile(least / sizes, len(amounts)), np.tile(most / sizes, len(amounts))
-        for growth in growths:
-            posed = self.leeway.given(self.looks, amounts)
-            bounds = _joined([self.against_scene(posed, growth), self._against_itself(posed)])
-            if bounds.lack.max(initial=0) < _BRUSHING * self.size and growth < 1:
-                continue
-            slopes = self._slopes(bounds, posed, amounts)
-            lack = bounds.lack.clip(None, _WATCHED * self.size) / (_EXACT * self.size)
-            found = _least(stiffness, slopes, lack, (amounts / sizes).ravel(), *walls)
-            found = np.clip(found.reshape(amounts.shape) * sizes, least, most)
-            step, amounts = np.abs((found - amounts) / sizes).max(), found
-            if growth == 1 and step < 0.1:
-                break
-        return amounts
-
-    def depths(self, amounts: Floats) -> Floats:
-        """How deep the body is in the scene on each look, but for what a seat bears."""
-        bounds, depths = (
-            self.against_scene(self.leeway.given(self.looks, amounts), 1.0),
-            0 * self.times,
-        )
-        hips = [HIPS, *(leg.thigh for leg in self.character.legs)]
-        is_borne = np.isin(bounds.joint, hips) & (self.free[bounds.look, Effector.SEAT] < 0.5)
-        np.maximum.at(depths, bounds.look, bounds.depth * ~is_borne)
-        return depths
-
-    @property
-    def fade(self) -> Floats:
-        """On each look, the share of its amounts that lets a passage join the frames round it."""
-        first, last = self.looks[[0, -1]]
-        ends = np.where([first > 0, last < len(self.leeway.clip) - 1], self.times[[0, -1]], np.inf)
-        fade = _IN_GOOD_TIME / 2 * tempo_of(self.size)
-        start = ends[0] + fade if first else -np.inf
-        return window(self.times, start, ends[1] - fade, fade)
-
-    def against_scene(self, posed: Clip, growth: float) -> _Bounds:
-        flesh, found = self.flesh, []
-        drawn_in = self._drawn_in(posed, growth)
-        reach = flesh.radii + self.berths + _WATCHED * self.size
-        for terrain, surface in self.scene.pieces():
-            seen = posed if surface is None else surface.clip_from_world(posed, self.times)
-            turns = np.eye(3)[None] if surface is None else surface.at(self.times)[0]
-            turns = np.broadcast_to(turns, (len(posed), 3, 3))
-            shifts = rotate(inverse(turns)[:, None], drawn_in)
-            near = patch_gaps(flesh, seen, terrain, reach, shifts)
-            if growth == 1:
-                near = with_arms_through(self.character, seen, terrain, near)
-            look, patch, gaps, triangle = near
-            offsets = gaps.nearest - (flesh.centres(seen) + shifts)[look, patch]
-            nearest = flesh.centres(posed)[look, patch] + rotate(turns[look], offsets)
-            counts = _counts(terrain, triangle, flesh.parts[patch], self.ground[look])
-            gaps = Gaps(
-                np.where(counts, gaps.width, np.inf), rotate(turns[look], gaps.normal), nearest
-            )
-            found.append(self._bounds(look, patch, 0 * look - 1, gaps, self.berths[look, patch]))
-        return _joined(found)
-
-    def _against_itself(self, posed: Clip) -> _Bounds:
-        """Forearms come no further into the trunk than they were, nor one leg into the other."""
-        flesh, character, was = self.flesh, self.character, self.leeway.clip[self.looks]
-        lower = np.isin(
-            flesh.joints, [j for arm in character.arms for j in (arm.forearm, arm.hand)]
-        )
-        left, right = (np.isin(flesh.joints, character.subtree(g.thigh)) for g in character.legs)
-        is_arm = np.isin(flesh.parts, (Part.ARM, Part.HAND))
-        one, other = np.nonzero(np.outer(lower, ~is_arm) | np.outer(left, right))
-        centres, before = flesh.centres(posed), flesh.centres(was)
-        apart = length(centres[:, one] - centres[:, other]) - flesh.radii[one] - flesh.radii[other]
-        look, pair = np.nonzero(apart < 0)
-        one, other = one[pair], other[pair]
-        now, then = (
-            gaps_between(
-                flesh.points(clip, look, one),
-                flesh.points(clip, look, other),
-                unit(at[look, one] - at[look, other]),
-            )
-            for clip, at in ((posed, centres), (was, before))
-        )
-        berths = np.minimum(then.width, 0) + _CUSHION * self.size
-        return self._bounds(look, one, flesh.joints[other], now, berths)
-
-    def _bounds(
-        self, look: Indices, patch: Indices, other: Indices, gaps: Gaps, berths: Floats
-    ) -> _Bounds:
-        lack = berths - gaps.width
-        depth = np.minimum(lack, _FACETS * self.flesh.radii[patch] - gaps.width)
-        every = look, self.flesh.joints[patch], other, gaps.normal, gaps.nearest, lack, depth
-        return _Bounds._make(each[lack > -_WATCHED * self.size] for each in every)
-
-    def _berths(self) -> Floats:
-        """The room that each patch wants on each look. What rests on something wants none."""
-        flesh, character, clip = self.flesh, self.character, self.leeway.clip
-        before, after = (
-            flesh.centres(clip[np.clip(self.looks + way, 0, len(clip) - 1)]) for way in (-1, 1)
-        )
-        speed = length(after - before) * clip.fps / 2 * tempo_of(self.size) / self.size
-        berths = (
-            _BERTH * self.size * np.minimum(speed, 1) * np.where(flesh.parts < Part.LEG, 1, 0.5)
-        )
-        berths += _FACETS * flesh.radii * (flesh.parts != Part.FOOT)
-        seated = 1 - self.free[:, [Effector.SEAT]]
-        borne = np.isin(flesh.parts, (Part.BODY, Part.LEG))
-        berths += seated * (np.where(borne, _CUSHION * self.size, 0) - berths)
-        limbs = [(leg.foot, side) for side, leg in enumerate(character.legs)]
-        for arm, side in zip(character.arms, arm_sides(character), strict=True):
-            limbs.append((arm.hand, Effector.LEFT_PALM + side))
-            berths[:, flesh.joints == arm.forearm] *= self.free[:, [Effector.LEFT_PALM + side]]
-        for joint, effector in limbs:
-            own, free = np.isin(flesh.joints, character.subtree(joint)), self.free[:, [effector]]
-            berths[:, own] = np.where(free < 0.2, -self.size, free * berths[:, own])
-        return berths
-
-    def _drawn_in(self, posed: Clip, growth: float) -> Floats:
-        """The move (looks, patches, 3) to the chest, or for a leg to the plumb line."""
-        hips, centres = pelvis(self.character, posed), self.flesh.centres(posed)
-        ways = ((hips + 2 * shoulders(self.character, posed)) / 3)[:, None] - centres
-        is_leg = self.flesh.parts >= Part.LEG
-        ways[:, is_leg] = (hips[:, None] - centres[:, is_leg]) * [1, 1, 0]
-        # Knees that are under a table did not get there through its top.
-        return np.multiply((1 - growth) * ways, self.free[:, Effector.SEAT, None, None])
-
-    def _slopes(self, bounds: _Bounds, posed: Clip, amounts: Floats) -> csr_array:
-        """How each gap opens with each freedom on each look, both in units of their cost."""
-        sizes, count = self.leeway.freedoms[:, 0], amounts.shape[1]
-        used, which = np.unique(bounds.look, return_inverse=True)
-        trials = (amounts[used, None] + _NUDGE * np.eye(count)).reshape(-1, count)
-        nudged = self.leeway.given(np.repeat(self.looks[used], count), trials)
-        rows = which[:, None] * count + np.arange(count)
-
-        def opening(joint: Indices) -> Floats:
-            at = bounds.look, joint
-            local = rotate(inverse(posed.rotations[at]), bounds.nearest - posed.positions[at])
-            to = rows, joint[:, None]
-            moved = nudged.positions[to] + rotate(nudged.rotations[to], local[:, None])
-            return dot(moved - bounds.nearest[:, None], bounds.normal[:, None])
-
-        slopes = opening(bounds.joint) - (bounds.other >= 0)[:, None] * opening(bounds.other)
-        slopes *= (np.abs(slopes) > 1e-3 * _NUDGE) * sizes / (_NUDGE * _EXACT * self.size)
-        row, column = np.nonzero(slopes)
-        places = row, bounds.look[row] * count + column
-        return csr_array((slopes[row, column], places), shape=(len(slopes), amounts.size))
-
-    def _stiffness(self) -> csr_array:
-        """Each freedom is a critically damped spring."""
-        steps, lags = np.diff(self.times), self.leeway.freedoms[:, 3] * tempo_of(self.size)
-
-        def derivative(gaps: Floats) -> csr_array:
-            return csr_array(diags([-1 / gaps, 1 / gaps], [0, 1], (len(gaps), len(gaps) + 1)))
-
-        speed = derivative(steps)
-        change = derivative((steps[1:] + steps[:-1]) / 2) @ speed
-        springs = kron(speed.T @ speed, diags(2 * lags**2)) + kron(
-            change.T @ change, diags(lags**4)
-        )
-        return csr_array(springs + diags(np.ones(springs.shape[0])))
-
-
-def _least(
-    stiffness: csr_array, slopes: csr_array, lack: Floats, now: Floats, least: Floats, most: Floats
-) -> Floats:
-    """The cheapest amounts, near to those `now`, that open each gap by what it lacks."""
-    wanted, amounts = lack + slopes @ now, now
-    for _ in range(_ACTIVE_SETS):
-        binding = np.flatnonzero(slopes @ amounts < wanted)
-        rows, within = csr_array(slopes[binding]), np.clip(amounts, least, most)
-        walls = _WALL * (within != amounts)
-        system = (stiffness + rows.T @ rows + diags(walls + _DAMPING)).tocoo()
-        lower = system.row >= system.col
-        lags = (system.row - system.col)[lower]
-        bands = np.zeros((lags.max() + 1, len(now)), order="F")
-        bands[lags, system.col[lower]] = system.data[lower]
-        amounts = solve_banded(bands, rows.T @ wanted[binding] + walls * within + _DAMPING * now)
-    return amounts

@@ -12,7 +12,7 @@ from ...kinematics.arm import arm_sides
 from ...kinematics.hand import hand_of
 from ...motion.character import LEFT, tempo_of
 from ...motion.pose import pelvis
-from ...motion.rotations import about_z, forward_of
+from ...motion.rotations import about_x, about_z, forward_of
 from ...motion.signals import ease, spells
 from ...plan import MotionPlan
 from ...planning.schedule import schedule
@@ -30,11 +30,12 @@ TAKING_HOLD = 0.45  # s in which an adult takes hold of a chair.
 # Of a palm on a table: leg lengths aside and in from the edge, and radians that it is turned by.
 _AT_REST = np.array([[-0.15, 0.15, -0.8], [0.19, 0.24, 0.35]])  # The left, and the right.
 _BEFORE_IT = np.array([0.22, 0.09, 0.4])  # Outward and inward, as one sits down facing it.
-_BESIDE_IT = np.array([0.3, 0.11, 1.1])  # The same, side on.
-_CLOSE_BY = 0.55  # Leg lengths from the hips to its edge, within which one leans on it.
+_BESIDE_IT = np.array([0.36, 0.07, 0.9])  # The same, side on.
+_ARCHED = np.radians(6)  # By which the wrist is raised, since it may be thicker than the hand.
+_CLOSE_BY = 0.6  # Leg lengths from the hips to its edge, within which one leans on it.
 _AT_A_STRETCH = 0.8  # The same, beyond which one lets go, and does not bow any lower.
 _RESTING = (0.65, 0.55)  # Shares of the shift at which each hand comes to rest.
-_LEANING = 0.12  # The progress of sitting down from which one leans.
+_LEANING = (0.24, 0.38)  # The progress of sitting down from which one leans: before it, beside it.
 _AFTER = 0.05  # By which the left hand is later.
 _LETTING_GO = 0.25  # The share of the shift at which one lets go.
 _LEVEL = 0.03  # Leg lengths within which a surface is the table's top.
@@ -147,14 +148,15 @@ class SitAtTable:
         progress, turns = sit.progress(clock, seated), sit.shift.turns if sit.shift else 0.0
         done = sit.shifted(clock, seated) if sit.shift else ease(6 * progress - 5)
         x, y, _ = self.seat.from_world(pelvis(character, plan.guide)).T
-        first, gaps = (progress > _LEANING).argmax(), (self.table.edge - y) / size
+        leaning = _LEANING[bool(turns)]
+        first, gaps = (progress > leaning).argmax(), (self.table.edge - y) / size
         for side in arm_sides(character):
             out = 2 * side - 1
             if gaps[first] < _CLOSE_BY and out * turns <= 0:
                 aside, ahead, turned = (
                     _BESIDE_IT * [-out, 1, out] if turns else _BEFORE_IT * [out, 1, out]
                 )
-                held = (progress > _LEANING + _AFTER * (side == LEFT)) & (done < _LETTING_GO)
+                held = (progress > leaning + _AFTER * (side == LEFT)) & (done < _LETTING_GO)
                 held &= gaps < _AT_A_STRETCH
                 yield from self._palm(
                     side, x[(done > 0).argmax()] + aside * size, ahead * size, turned, clock, held
@@ -174,6 +176,7 @@ class SitAtTable:
             about_z(np.array([self.seat.heading + turned])),
             hand_of(self.seat.body.character, side),
         )
+        rotation = rotation @ about_x(-_ARCHED)
         palm = hand.rested(self.terrain, wanted, rotation)
         is_borne = (
             self.terrain.height(wanted, palm[:, 2] + 1e-3)[0] > wanted[0, 2] - _LEVEL * hand.size

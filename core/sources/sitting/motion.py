@@ -41,6 +41,7 @@ _LEAST_DEPTH, _MOST_ROLL, _ROLL_BACK = 0.06, 0.06, 0.05
 _PERCH, _HITCH = 0.03, 0.025  # Onto a high seat: first this far, and then up by this and back.
 _THIGH_LEVER = 1.8  # From the knee to the hip, beside to the seat's edge.
 _LEAST_BOW = np.radians(12)
+_BY_A_TABLE = 0.75  # Share of the bow that one makes there.
 _LEANS = 0.45, 1.18  # The least and most, beside the measured lean.
 _HEAD_LEADS = 0.16  # s by which the head dips before the trunk does, to rise, and lifts before it.
 _HANDING_OVER = 0.25  # s in which the feet become the walk's again.
@@ -92,7 +93,7 @@ def seated_motion(
 
     start = pelvis(character, standing)
     bow = _bow(seat, fit, start[middle[0]], planted) - trunk_lean(character, base[middle])[0]
-    lean = phases.lean * max(bow, _LEAST_BOW)
+    lean = phases.lean * max(bow * (_BY_A_TABLE if at_table else 1), _LEAST_BOW)
     done = shift.done(timeline, phases.clock) if shift else 0 * lean
     lean += shift.lean(done) if shift else 0
     trunk = _trunk(seat, base, phases, lean, stirring, None if own else fit)
