@@ -106,7 +106,10 @@ class SitAtTable:
         """`starts` are the seconds at which each of its stands begins."""
         seated, sit = float(starts[len(self.stations)]), self.sit
         plan, clock = sit.over(plan, seated), np.arange(len(plan.guide)) / plan.guide.fps
-        contacts, surfaces = list(self._on_the_table(plan, clock, seated)), plan.surfaces
+        contacts, surfaces = (
+            [*plan.contacts, *self._on_the_table(plan, clock, seated)],
+            plan.surfaces,
+        )
         if self.parts:
             along = np.zeros(len(clock))
             spans = self._pulls(starts, plan) if self.grip else []
@@ -119,13 +122,16 @@ class SitAtTable:
             shifts += sum(each.shifts for each in earlier)
             chair = Surface(clock, np.tile(np.eye(3), (len(clock), 1, 1)), shifts, self.parts)
             surfaces = (*(each for each in surfaces if each not in earlier), chair)
+            at = max(at for at, each in enumerate(contacts) if each.effector == Effector.SEAT)
+            first_place = contacts[at].position - chair.at(np.array([contacts[at].lands]))[1][0]
+            contacts[at] = replace(contacts[at], position=first_place, surface=chair)
             hold = TAKING_HOLD / 3
             contacts += [
                 replace(self.grip, lands=start - hold, lifts=end + hold, surface=chair)
                 for start, end in spans
                 if self.grip
             ]
-        every = sorted([*plan.contacts, *contacts], key=lambda each: each.lands)
+        every = sorted(contacts, key=lambda each: each.lands)
         return replace(plan, contacts=tuple(every), surfaces=surfaces)
 
     def _pulls(self, starts: Floats, plan: MotionPlan) -> list[tuple[float, float]]:
