@@ -8,7 +8,7 @@ from methods import anchors_for, linear_gain, live, remapper_for
 from protocol import LINEAR, OURS, UNSTABILISED
 from walks import FLIGHTS, Subject
 
-_RATE, _SHOWN, _DPI = 50, slice(200, 340), 70
+_RATE, _SHOWN, _DPI = 50, np.arange(200, 340), 70
 
 
 def plot_heights(subject: Subject, file: Path) -> None:
