@@ -24,7 +24,6 @@ from ..core.sources.transit import follow_moving_route, keep_timing_on
 from ..options import USUAL_TREAD, Options, Stop
 from .aboard import on_board
 from .animation import Source, read_source
-from .animation.habits import posture_of
 from .animation.renames import renamed_bones
 from .chairs import in_first_places, why_fixed
 from .curves import read_path
@@ -34,11 +33,12 @@ from .editing.locks import Span
 from .editing.markers import Marks, read_marks
 from .editing.polish import polish_events
 from .editing.splicing import Surroundings, at_level_of, read_surroundings
-from .ground import Scenery, read_ground
+from .ground import Scenery
 from .handling import read_holds, read_rails
+from .keeping import kept_bones, kept_ground, kept_skin, kept_source
 from .morphing import with_morphing
 from .movers import Clock, at_first, read_scene, read_track
-from .rig import Rig, dressed, read_bones
+from .rig import Rig
 from .scene import check_character, frame_rate
 from .styles import read_style
 
@@ -90,17 +90,17 @@ def _read_shot(armature: Object, options: Options) -> Shot:
     )
     hands = options.uses_hands or bool(hand_edits.pinned)
     chosen = {role: renames.get(bone, bone) for role, bone in chosen.items()}
-    rig = read_bones(armature, chosen, fingers=hands)
+    rig = kept_bones(armature, chosen, hands)
     frames, around, locked = options.frames, None, wanted_locks(rig, options)
     if kept and frames and not options.retime:
         around = read_surroundings(read_source(rig, action=options.action, keep_timing=True))
         frames = around.overlap(frames)
         around.require_clear(frames, locked)
     is_apart = not (kept or options.live or options.loop)
-    source = read_source(
-        rig, action=options.action, frames=frames, keep_timing=kept, acting_apart=is_apart
+    source = kept_source(
+        rig, options.action, frames=frames, keep_timing=kept, acting_apart=is_apart
     )
-    rig = dressed(rig, posture_of(source), dense=is_felt, hands=hands)
+    rig = kept_skin(rig, source, is_felt, hands)
     path = read_path(options.path) if options.path and not kept else None
     starts = np.array([source.clip.positions[0, HIPS], *([] if path is None else path.points[:1])])
     if options.has_course:
@@ -108,7 +108,7 @@ def _read_shot(armature: Object, options: Options) -> Shot:
         ground, path = course(rig.character, source.clip, *shape)
         scenery, edits = Scenery(ground, ()), Edits()
     else:
-        scenery, edits = read_ground(options.ground, options.path, armature), read_edits(armature)
+        scenery, edits = kept_ground(options.ground, options.path, armature), read_edits(armature)
         scenery = scenery.with_bystanders(rig.leg_length, starts)
     start = scene.frame_start if options.start is None else int(options.start)
     # Until it sets off, the character stands.
@@ -205,7 +205,7 @@ def read_clips(rig: Rig, options: Options) -> dict[Action, Source]:
     """The actions that play beside the source, each read once."""
     plays = (stop.play for stop in options.itinerary)
     actions = () if options.keep_timing else (options.idle, options.run, options.sit_action, *plays)
-    return {action: read_source(rig, action=action) for action in dict.fromkeys(actions) if action}
+    return {action: kept_source(rig, action) for action in dict.fromkeys(actions) if action}
 
 
 def _runs(gait: str | None) -> bool | None:

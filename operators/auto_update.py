@@ -1,48 +1,96 @@
 """Bake again once the artist lets go of something that the result depends on."""
 
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import bpy
 from bpy.app import handlers, timers
-from bpy.types import Context, Depsgraph, Object, Operator, Scene
+from bpy.types import Collection, Context, Depsgraph, Object, Scene
 
 from ..bridge.live import switch
+from ..bridge.memory import Memory
 from ..bridge.rig import Cast
 from ..bridge.rig.attachments import Anchor, holds_above
 from ..bridge.scene import frame_rate
 from ..bridge.tags import FIRST_PLACE, NUDGE, OWNER, PINNED, is_footprint
 from ..core.errors import SurefootError
-from .work import Work
+from ..core.report import Report
+from ..job import Job
+from ..options import Options
+from .work import JobOperator, Work
 
 _SOON = 0.02  # s
+_SHAPELESS = ("EMPTY", "CAMERA", "LIGHT")
 
 # By each character's session_uid: what its result was last made from. None once a mesh has changed.
 _seen: dict[int, Any] = {}
+_memories: defaultdict[int, Memory] = defaultdict(Memory)
+_at_work: set[int] = set()  # What changes meanwhile is the bake's own doing.
 
 
-class SUREFOOT_OT_update(Operator):
+class SUREFOOT_OT_update(JobOperator):
     """Bake each character that has Auto Update on, if its scene or its settings have changed"""
 
     bl_idname = "surefoot.update"
     bl_label = "Auto Update"
     bl_options = {"INTERNAL", "UNDO"}
 
+    @classmethod
+    def poll(cls, _context: Context) -> bool:
+        return not Work.running
+
+    def character(self, _context: Context) -> Object:
+        return _stale()[0]
+
     def execute(self, context: Context) -> set[str]:
-        stale = [obj for obj in _watched() if _seen.get(obj.session_uid) != _inputs(obj)]
-        if not stale:
-            return {"CANCELLED"}
+        context.view_layer.update()
+        stale = _stale()
+        for armature in stale:
+            self.attempt(armature, partial(self.run, armature))
+        return {"FINISHED" if stale else "CANCELLED"}
+
+    def prepare(self, armature: Object) -> Job:
         from .. import api
 
-        for armature in stale:
-            settings = armature.surefoot
-            try:
-                report = api.bake(armature, **settings.keywords() | {"physics": False})
-                settings.report.remember(report)
-            except SurefootError as error:
-                settings.report.error = str(error)
-        context.view_layer.update()
-        _catch_up()
+        with _updating(armature):
+            options = Options(**armature.surefoot.keywords() | {"physics": False})
+            return api.prepare_bake(armature, options)
+
+    def attempt(self, armature: Object, work: Callable[[], Report]) -> set[str]:
+        with _updating(armature):  # Storing the report counts as a change to the armature.
+            return super().attempt(armature, work)
+
+    def tell(self, _kind: str, _message: str) -> None:
+        """Nobody asked, so only the panel says how it went."""
+
+    def refuse(self, armature: Object, error: SurefootError) -> set[str]:
+        super().refuse(armature, error)
         return {"FINISHED"}
+
+
+@contextmanager
+def _updating(armature: Object) -> Iterator[None]:
+    """However it ends, the same scene is not baked again."""
+    if (own := armature.session_uid) in _at_work:
+        yield
+        return
+    _at_work.add(own)
+    try:
+        with _memories[own].in_use():
+            yield
+    finally:
+        bpy.context.view_layer.update()
+        _at_work.remove(own)
+        _seen[own] = _inputs(armature)
+        for other in _memories.keys() - {own}:
+            _memories[other].forget("scenery")
+
+
+def _stale() -> list[Object]:
+    return [obj for obj in _watched() if _seen.get(obj.session_uid) != _inputs(obj)]
 
 
 def _watched() -> list[Object]:
@@ -93,6 +141,7 @@ def _is_keyed_to_move(obj: Object) -> bool:
 def _catch_up(*_: Any) -> None:
     """Take the scene as it stands. After an undo, baking again would undo the undo."""
     _seen.clear()
+    _memories.clear()
     if watched := _watched():
         bpy.context.view_layer.update()
         _seen.update({obj.session_uid: _inputs(obj) for obj in watched})
@@ -100,11 +149,13 @@ def _catch_up(*_: Any) -> None:
 
 @handlers.persistent
 def _on_change(scene: Scene, depsgraph: Depsgraph) -> None:
-    if scene != bpy.context.scene:
+    if _at_work or scene != bpy.context.scene:
         return
     if switch.running() or not _watched():
         _seen.clear()
+        _memories.clear()
         return
+    _forget_what_changed(depsgraph, by_time=False)
     cast = Cast()
     for update in depsgraph.updates:
         obj = update.id.original
@@ -115,19 +166,48 @@ def _on_change(scene: Scene, depsgraph: Depsgraph) -> None:
         timers.register(_when_idle, first_interval=_SOON)
 
 
+@handlers.persistent
+def _on_new_frame(scene: Scene, depsgraph: Depsgraph) -> None:
+    if _memories and not _at_work and scene == bpy.context.scene:
+        _forget_what_changed(depsgraph, by_time=True)
+
+
+def _forget_what_changed(depsgraph: Depsgraph, by_time: bool) -> None:
+    changed, watched = [update.id.original for update in depsgraph.updates], _watched()
+    for gone in _memories.keys() - {armature.session_uid for armature in watched}:
+        del _memories[gone]
+    for armature in watched:
+        memory, cast = _memories[armature.session_uid], Cast(armature)
+        for block in changed:
+            if isinstance(block, Collection):
+                memory.forget("scenery")
+            elif not isinstance(block, Object) or is_footprint(block):
+                continue
+            elif cast.wearer(block) == armature:
+                if not by_time:
+                    memory.forget("character")
+            elif block != armature.surefoot.path and (
+                block.type not in _SHAPELESS or block.is_instancer
+            ):
+                memory.forget("scenery")
+
+
 def _when_idle() -> float | None:
     windows = bpy.context.window_manager.windows
     running = (operator.bl_idname for window in windows for operator in window.modal_operators)
     if Work.running or any(name.startswith("TRANSFORM_OT") for name in running):
         return _SOON
-    if not bpy.context.mode.startswith("EDIT"):
-        bpy.ops.surefoot.update("EXEC_DEFAULT", True)
-    return None
+    if bpy.context.mode.startswith("EDIT") or not _stale():
+        return None
+    with bpy.context.temp_override(window=bpy.context.window or windows[0]):
+        bpy.ops.surefoot.update("INVOKE_DEFAULT", True)
+    return _SOON  # For the next character.
 
 
 CLASSES = (SUREFOOT_OT_update,)
 _HANDLERS = (
     (handlers.depsgraph_update_post, _on_change),
+    (handlers.frame_change_post, _on_new_frame),
     (handlers.undo_post, _catch_up),
     (handlers.redo_post, _catch_up),
     (handlers.load_post, _catch_up),
@@ -145,3 +225,4 @@ def unregister() -> None:
     if timers.is_registered(_when_idle):
         timers.unregister(_when_idle)
     _seen.clear()
+    _memories.clear()

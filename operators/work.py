@@ -112,13 +112,16 @@ class CharacterOperator(Operator):
         except SurefootError as error:
             return self.refuse(armature, error)
         armature.surefoot.report.remember(report)
-        self.report({"WARNING" if report.problems else "INFO"}, report.summary())
+        self.tell("WARNING" if report.problems else "INFO", report.summary())
         return {"FINISHED"}
 
     def refuse(self, armature: Object, error: SurefootError) -> set[str]:
         armature.surefoot.report.error = str(error)
-        self.report({"ERROR"}, str(error))
+        self.tell("ERROR", str(error))
         return {"CANCELLED"}
+
+    def tell(self, kind: str, message: str) -> None:
+        self.report({kind}, message)
 
 
 class JobOperator(CharacterOperator):
@@ -127,12 +130,18 @@ class JobOperator(CharacterOperator):
     def prepare(self, armature: Object) -> Job:
         raise NotImplementedError
 
+    def character(self, context: Context) -> Object:
+        return context.scene.surefoot.armature
+
+    def run(self, armature: Object) -> Report:
+        return self.prepare(armature).run()
+
     def execute(self, context: Context) -> set[str]:
-        armature = context.scene.surefoot.armature
-        return self.attempt(armature, lambda: self.prepare(armature).run())
+        armature = self.character(context)
+        return self.attempt(armature, lambda: self.run(armature))
 
     def invoke(self, context: Context, _event: Event) -> set[str]:
-        self._armature = armature = context.scene.surefoot.armature
+        self._armature = armature = self.character(context)
         try:
             self._work = Work(self.bl_label, lambda: self.prepare(armature))
         except SurefootError as error:

@@ -140,7 +140,7 @@ def _sample(rig: Rig, origin: Origin, layers: list[Layer], frames: Floats, fps: 
             recording = played.record(frames, [] if plain else bones)
     origin = _with_unkeyed(rig, origin, channels)
     _require_one_mode(rig, channels)
-    _mend_rotations(channels)
+    mend_rotations(channels)
     kinematics = Kinematics(rig, channels, recording.stage if recording else None)
     worlds = recording.worlds if recording and not plain else kinematics.worlds(bones)
     _require_sound(rig, worlds, frames)
@@ -165,7 +165,7 @@ def _with_unkeyed(rig: Rig, origin: Origin, channels: Channels) -> Origin:
     return replace(origin, unkeyed=unkeyed)
 
 
-def _mend_rotations(channels: Channels) -> None:
+def mend_rotations(channels: Channels) -> None:
     """Retiming blends neighbouring samples, which must therefore not flip."""
     for owner, _ in list(rotation_groups(channels.obj, channels.tracks)):
         values = channels.get(owner, rotation_name(owner))

@@ -14,6 +14,7 @@ from ....core.motion.rotations import length
 from ....core.performance import Performance
 from ....core.rigging.limbs import Limb, find_limbs, steady_clip
 from ....core.rigging.matrices import clip_of
+from ...memory import remembered
 from ...rig import Rig
 from ..channels import Channels
 from ..kinematics import CLOSE, Kinematics
@@ -22,6 +23,7 @@ from ..source import Source
 from ..travel import carry
 from .moving import Attempt, move_all, move_handles, move_tweaks
 from .probing import find_controls, probe, telling_samples
+from .reusing import LastPosing
 from .wiring import Wiring, wire
 
 _MOST_PASSES = 8
@@ -39,25 +41,40 @@ def pose_controls(
 ) -> None:
     """Change the kinematics' channels in place, for a result that starts on frame `first`."""
     rig, channels = player.rig, kinematics.channels
-    limbs, controls = find_limbs(rig.character, source.clip), find_controls(rig, channels)
-    wirings = [
-        wire(rig, source.channels, probe(player, source, sample, controls, limbs), limbs)
-        for sample in telling_samples(source, limbs)
-    ]
-    wiring = reduce(or_, reversed(wirings))
+    limbs = find_limbs(rig.character, source.clip)
+
+    def learn() -> tuple[Wiring, LastPosing]:
+        controls = find_controls(rig, channels)
+        wirings = [
+            wire(rig, source.channels, probe(player, source, sample, controls, limbs), limbs)
+            for sample in telling_samples(source, limbs)
+        ]
+        return reduce(or_, reversed(wirings)), LastPosing()
+
+    def walk() -> object:
+        moving = {key: t.tobytes() for key, t in source.channels.tracks.items() if len(t) > 1}
+        return rig.bones, first, moving
+
+    wiring, last = remembered("character", "controls", walk, learn)
     carry(source, performance, kinematics, wiring.roots)
     goal, posed = steady_clip(performance.clip, limbs), [*wiring.handles, *wiring.tweaks]
 
-    def attempt(keyed: Channels, rows: Indices | None = None) -> Attempt:
-        worlds = player.perform(keyed, first, [*rig.bones, *posed], rows).worlds
-        joints = steady_clip(clip_of(worlds[:, : len(rig.bones)], goal.fps), limbs)
-        placed = dict(zip(posed, worlds[:, len(rig.bones) :].swapaxes(0, 1), strict=True))
-        return Attempt(rig, keyed, joints, placed, goal if rows is None else goal[rows])
+    def solve(frames: slice) -> Channels:
+        start, wanted = first + frames.start, goal[frames]
 
-    best = _converged(attempt, attempt(channels), wiring, limbs)
-    _require_landed(best, first)
-    _drop_idle_locations(rig, best.channels, channels, posed, source.stage[0])
-    channels.tracks.update(best.channels.tracks)
+        def attempt(keyed: Channels, rows: Indices | None = None) -> Attempt:
+            worlds = player.perform(keyed, start, [*rig.bones, *posed], rows).worlds
+            joints = steady_clip(clip_of(worlds[:, : len(rig.bones)], goal.fps), limbs)
+            placed = dict(zip(posed, worlds[:, len(rig.bones) :].swapaxes(0, 1), strict=True))
+            return Attempt(rig, keyed, joints, placed, wanted if rows is None else wanted[rows])
+
+        best = _converged(attempt, attempt(channels.cut(frames)), wiring, limbs)
+        _require_landed(best, start)
+        return best.channels
+
+    solved = last.updated(channels, goal, solve)
+    _drop_idle_locations(rig, solved, channels, posed, source.stage[0])
+    channels.tracks.update(solved.tracks)
 
 
 def _converged(

@@ -1,0 +1,58 @@
+"""The slow readings of a shot, each with what it depends on that Blender does not report."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+import bpy
+from bpy.types import Action, Collection, Object
+
+from .animation import Source, read_source
+from .animation.habits import posture_of
+from .animation.keys import fingerprint
+from .animation.origin import find_origin
+from .ground import Scenery, is_cutter, read_ground
+from .memory import remembered
+from .rig import Rig, dressed, outfit, read_bones
+from .scene import frame_rate, metres_per_unit
+from .tags import is_footprint
+
+
+def kept_bones(armature: Object, chosen: Mapping[str, str], hands: bool) -> Rig:
+    read = partial(read_bones, armature, chosen, fingers=hands)
+    return remembered("character", "bones", lambda: (chosen, hands, metres_per_unit()), read)
+
+
+def kept_source(rig: Rig, action: Action | None, **how: Any) -> Source:
+    def key() -> object:
+        # An action that is not playing can be changed unseen.
+        origin, scene = find_origin(rig.armature, action), rig.scene
+        keys = origin.action and fingerprint(origin.action)
+        span = (scene.frame_start, scene.frame_end) if how.get("keep_timing") else None
+        return rig.bones, metres_per_unit(), frame_rate(scene), span, origin, keys, how
+
+    name = f"{action and action.name_full} {sorted(how)}"
+    return remembered("character", name, key, partial(read_source, rig, action=action, **how))
+
+
+def kept_skin(rig: Rig, source: Source, dense: bool, hands: bool) -> Rig:
+    # The source is kept with it, so that no other can take its id.
+    return remembered(
+        "character",
+        "skin",
+        lambda: (id(source), dense, hands, _shown()),
+        lambda: (dressed(rig, posture_of(source), dense=dense, hands=hands), source),
+    )[0]
+
+
+def kept_ground(collection: Collection | None, ignore: Object | None, walker: Object) -> Scenery:
+    read = partial(read_ground, collection, ignore, walker)
+    return remembered(
+        "scenery", "ground", lambda: (collection, ignore, outfit(walker), _shown()), read
+    )
+
+
+def _shown() -> object:
+    things = (obj for obj in bpy.context.scene.objects if not is_footprint(obj))
+    looks = [(obj.session_uid, obj.name, obj.visible_get(), is_cutter(obj)) for obj in things]
+    return metres_per_unit(), looks

@@ -1,0 +1,158 @@
+"""What Auto Update keeps is never stale: after each kind of edit it gives a fresh bake's result."""
+
+import bpy
+import numpy as np
+import pytest
+from support.control_rigs import add_leg_ik
+from support.interfaces import addon  # noqa: F401
+from support.playback import joint_tracks
+
+import surefoot
+from surefoot import demo
+from surefoot.bridge import keeping
+from surefoot.bridge.animation.actions import all_curves
+from surefoot.bridge.animation.playback import Player
+
+pytestmark = pytest.mark.usefixtures("addon")
+
+
+def footprint(walker, _stairs):
+    surefoot.footprints(walker)[-4].location.x += 0.04
+
+
+def deleted_footprint(walker, _stairs):
+    bpy.data.objects.remove(surefoot.footprints(walker)[1])
+
+
+def moved_ground(_walker, stairs):
+    stairs.location.y += 0.13
+
+
+def reshaped_ground(_walker, stairs):
+    for vertex in stairs.data.vertices:
+        vertex.co.z *= 1.1
+
+
+def modifier(_walker, stairs):
+    stairs.modifiers.new("Thicker", "DISPLACE").direction = "Z"
+    stairs.modifiers["Thicker"].strength = 0.05
+
+
+def new_object(_walker, _stairs):
+    demo.add_box((-1, 0.8, 0), (1, 1.6, 0.08))
+
+
+def hidden_object(_walker, _stairs):
+    bpy.data.objects["Mat"].hide_set(True)
+
+
+def deleted_object(_walker, _stairs):
+    bpy.data.objects.remove(bpy.data.objects["Mat"])
+
+
+def path_point(walker, _stairs):
+    walker.surefoot.path.data.splines[0].points[-1].co.y -= 0.5
+
+
+def setting(walker, _stairs):
+    walker.surefoot.speed = 1.2
+
+
+def frame_rate(_walker, _stairs):
+    bpy.context.scene.render.fps = 24
+
+
+def scale(walker, _stairs):
+    walker.scale *= 1.1
+
+
+def then_a_footprint(change):
+    """For what does not itself set an update off."""
+
+    def edit(walker, stairs):
+        change(walker)
+        footprint(walker, stairs)
+
+    edit.__name__ = change.__name__
+    return edit
+
+
+@then_a_footprint
+def skin(walker):
+    for vertex in walker.children[0].data.vertices:
+        vertex.co.z -= 0.02 * (vertex.co.z < 0.03)
+    walker.children[0].data.update()
+
+
+@then_a_footprint
+def walk(_walker):
+    (source,) = (action for action in bpy.data.actions if "Surefoot" not in action.name)
+    for curve in all_curves(source):
+        for point in curve.keyframe_points:
+            point.co.y *= 0.9 if curve.data_path.endswith("location") else 1
+
+
+@then_a_footprint
+def constraint(walker):
+    walker.pose.bones["shin.L"].constraints[0].pole_angle += 0.2
+
+
+EDITS = [
+    *(footprint, deleted_footprint, moved_ground, reshaped_ground, modifier, new_object),
+    *(
+        hidden_object,
+        deleted_object,
+        path_point,
+        setting,
+        frame_rate,
+        scale,
+        skin,
+        walk,
+        constraint,
+    ),
+]
+
+
+@pytest.fixture
+def shot(stairs, path):
+    """A control rig, after enough updates that all is kept."""
+    walker = add_leg_ik(demo.add_character())
+    demo.add_box((-1, -0.5, 0), (1, 0.7, 0.03), "Mat")
+    walker.surefoot.path, walker.surefoot.auto_update = path, True
+    bpy.ops.surefoot.plan()
+    for _ in range(2):
+        walker.surefoot.speed += 0.01
+        assert bpy.ops.surefoot.update() == {"FINISHED"}
+    return walker, stairs.mesh
+
+
+def played(walker):
+    return joint_tracks(walker, frames=range(1, int(walker.animation_data.action.frame_range[1])))
+
+
+@pytest.mark.parametrize("edit", EDITS)
+def test_an_update_gives_what_a_fresh_bake_does(shot, edit):
+    walker, before = shot[0], played(shot[0])
+    edit(*shot)
+    assert bpy.ops.surefoot.update() == {"FINISHED"}
+    assert not walker.surefoot.report.error
+    updated = played(walker)
+    assert updated.shape != before.shape or np.abs(updated - before).max() > 0.002
+    surefoot.bake(walker, **walker.surefoot.keywords())
+    assert updated == pytest.approx(played(walker), abs=0.001)
+
+
+def test_a_moved_footprint_reads_nothing_again_and_poses_part_of_the_shot(shot, monkeypatch):
+    frames, perform = [], Player.perform
+
+    def counted(self, channels, *others):
+        frames.append(channels.length)
+        return perform(self, channels, *others)
+
+    count = len(played(shot[0]))
+    for reader in ("read_bones", "read_source", "dressed", "read_ground"):
+        monkeypatch.setattr(keeping, reader, lambda *_, **__: pytest.fail("Read"))
+    monkeypatch.setattr(Player, "perform", counted)
+    footprint(*shot)
+    assert bpy.ops.surefoot.update() == {"FINISHED"}
+    assert 0 < max(frames) < 0.8 * count
