@@ -149,10 +149,14 @@ def test_a_moved_footprint_reads_nothing_again_and_poses_part_of_the_shot(shot, 
         frames.append(channels.length)
         return perform(self, channels, *others)
 
+    demo.add_box((-1, 0, 0), (1, 25, 0.03))
+    bpy.data.objects.remove(shot[1])
+    shot[0].surefoot.path = demo.add_path([(0, 0, 0), (0, 20, 0)])
+    bpy.ops.surefoot.update()
     count = len(played(shot[0]))
     for reader in ("read_bones", "read_source", "dressed", "read_ground"):
         monkeypatch.setattr(keeping, reader, lambda *_, **__: pytest.fail("Read"))
     monkeypatch.setattr(Player, "perform", counted)
-    footprint(*shot)
+    footprint(shot[0], None)
     assert bpy.ops.surefoot.update() == {"FINISHED"}
-    assert 0 < max(frames) < 0.8 * count
+    assert 0 < max(frames) < 0.5 * count
