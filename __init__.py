@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from .bridge.preview import preview
     from .core.errors import SurefootError
     from .core.report import Report
+    from .crowds import bake_crowd, populate
     from .options import Hold, Stop
     from .tracking import import_recording, track
 
@@ -23,6 +24,7 @@ __all__ = [
     "Stop",
     "SurefootError",
     "bake",
+    "bake_crowd",
     "carry_polish",
     "clear_plan",
     "export_clip",
@@ -32,6 +34,7 @@ __all__ = [
     "lock",
     "locks",
     "plan",
+    "populate",
     "preview",
     "register",
     "show_source",
@@ -44,6 +47,8 @@ __all__ = [
 _HOMES = {
     "bake": ".api",
     "plan": ".api",
+    "bake_crowd": ".crowds",
+    "populate": ".crowds",
     "export_clip": ".api",
     "track": ".tracking",
     "import_recording": ".tracking",

@@ -12,6 +12,7 @@ from .operators import (
     auto_update,
     bake,
     clips,
+    crowd,
     demo,
     export,
     live,
@@ -24,6 +25,7 @@ from .operators import (
     work,
 )
 from .panels import bones, engines, footprint, hands, main, overlay, route, setup
+from .panels import crowd as crowd_panel
 from .panels import live as live_panel
 from .panels import report as report_panel
 from .panels import revisions as revisions_panel
@@ -38,6 +40,7 @@ _OPERATORS = (
     export,
     revisions,
     presets,
+    crowd,
     demo,
     auto_update,
     live,
@@ -52,6 +55,7 @@ _PANELS = (
     hands,
     setup,
     revisions_panel,
+    crowd_panel,
     engines,
     live_panel,
     track_panel,

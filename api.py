@@ -28,7 +28,7 @@ from .bridge.files.reading import external_files
 from .bridge.files.writing import check_destination, check_folder
 from .bridge.scene import check_character, include_frames
 from .bridge.shot import Shot, read_shot
-from .bridge.tags import KEPT_TIMING
+from .bridge.tags import IN_CROWD, KEPT_TIMING
 from .computing import Baked, Brief, loop, simulate, solve, stream
 from .core.performance import in_place
 from .core.report import Report
@@ -83,7 +83,7 @@ def prepare_plan(armature: Object, options: Options) -> Job:
         _show_plan(shot, take)
         return replace(take.report, notes=(*take.report.notes, *shot.notes))
 
-    return Job(partial(_performer(options), shot.brief), finish)
+    return Job(partial(performer_of(options), shot.brief), finish)
 
 
 def prepare_bake(armature: Object, options: Options) -> Job:
@@ -91,15 +91,15 @@ def prepare_bake(armature: Object, options: Options) -> Job:
     shot = read_shot(armature, options)
     if options.export_sim:
         check_folder(Path(options.export_sim))
-    return Job(partial(_performer(options), shot.brief), partial(_write, shot, options))
+    return Job(partial(performer_of(options), shot.brief), partial(write_take, shot, options))
 
 
-def _performer(options: Options) -> Callable[[Brief, Progress | None], Baked]:
+def performer_of(options: Options) -> Callable[[Brief, Progress | None], Baked]:
     chosen = (options.physics, simulate), (options.live, stream), (options.loop, loop)
     return next((performer for is_on, performer in chosen if is_on), solve)
 
 
-def _write(shot: Shot, options: Options, take: Baked) -> Report:
+def write_take(shot: Shot, options: Options, take: Baked) -> Report:
     rig, first_frame = shot.rig, shot.request.first_frame
     notes = [*take.report.notes, *shot.notes]
     if take.rollout and options.export_sim:
@@ -121,7 +121,10 @@ def _write(shot: Shot, options: Options, take: Baked) -> Report:
     )
     report = replace(take.report, notes=tuple(notes))
     margin = blended_frames() if shot.around else 0
-    report = proofed(report, rig, shot.source, performance.clip, options.thin, margin)
+    if shot.moved is None:  # The first of its kind stands for a twin.
+        report = proofed(report, rig, shot.source, performance.clip, options.thin, margin)
+    if shot.in_crowd:
+        result[IN_CROWD] = True
     result[KEPT_TIMING], redone = shot.source.keep_timing, None
     if shot.around:
         redone, whole = range(report.frame_start, report.frame_end + 1), shot.around.frames

@@ -1,7 +1,7 @@
 """The slow middle of each job. A child process with no Blender runs these, so they take and
 return plain data, and this module never imports `bpy`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib import import_module, metadata
@@ -11,24 +11,28 @@ import numpy as np
 
 from .core.arrays import Floats
 from .core.check import check
-from .core.errors import SurefootError
+from .core.check.company import check_company, track_of
+from .core.errors import SurefootError, named
 from .core.motion.character import ADULT_LEG, Character
 from .core.motion.pose import leg_length
 from .core.motion.signals import spells
 from .core.performance import Performance
 from .core.pipeline import Source, make_plan, perform
 from .core.plan import MotionPlan
+from .core.planning.crowd.traffic import Cylinder, Trajectory
 from .core.record import Record, ground_under
 from .core.report import Problem, Report
 from .core.request import Clips, Request
 from .core.revisions.joining import joined
 from .core.revisions.locks import Locks
 from .core.sources.carrying import carried_performance
+from .core.sources.crowd import Entrant, plan_crowd
 from .core.terrain.ground import Ground
 from .core.terrain.scene import Scene
 from .core.terrain.surface import Surface
 from .core.terrain.terrain import Terrain
 from .job import Progress
+from .parallel import in_parallel
 
 if TYPE_CHECKING:
     from .core.simulation.chairs import Chair
@@ -52,6 +56,7 @@ class Brief:
     source: Source
     locks: Locks | None = None
     deck: Surface | None = None
+    traffic: tuple[Trajectory, ...] = ()
 
     def plan(self) -> MotionPlan:
         return make_plan(self.character, self.clips, self.scene.terrain, self.request, self.source)
@@ -68,6 +73,9 @@ class Brief:
         report = check(
             self.character, performance, scene, first_frame, source=self.clips.source.clip
         )
+        if self.traffic:
+            found = (*report.problems, *check_company(performance, self.traffic, size, first_frame))
+            report = replace(report, problems=tuple(sorted(found, key=lambda each: each.frame)))
         record = Record.of(
             performance, first_frame, size, (self.scene if performance.surfaces else scene).still
         )
@@ -93,6 +101,58 @@ def solve(brief: Brief, _progress: Progress | None) -> Baked:
     return brief.take(
         perform(brief.character, brief.clips, brief.scene.terrain, brief.request, brief.source)
     )
+
+
+@dataclass(frozen=True)
+class Role:
+    """A member of a crowd. One who `is_fixed` keeps its own route and timing, whoever comes.
+
+    A twin's brief has the clips of another, from whose place it has `moved`.
+    """
+
+    name: str
+    brief: Brief
+    performer: Callable[[Brief, Progress | None], Baked]
+    is_fixed: bool
+    moved: Floats | None
+
+    @property
+    def entrant(self) -> Entrant:
+        brief = self.brief
+        given = brief.character, brief.clips, brief.scene, brief.request, brief.traffic
+        return Entrant(self.name, *given, brief.deck, self.moved)
+
+    def among(self, tracks: Sequence[Trajectory]) -> "Role":
+        """With more traffic, which is given in the world."""
+        brief = self.brief
+        if deck := brief.deck:
+            epoch = brief.request.first_frame / brief.request.fps
+            tracks = [each.carried(deck.undone, epoch) for each in tracks]
+        return replace(self, brief=replace(brief, traffic=(*brief.traffic, *tracks)))
+
+    def perform(self) -> Baked:
+        with named(self.name):
+            return self.performer(self.brief, None)
+
+
+def perform_crowd(roles: Sequence[Role], until: float, progress: Progress | None) -> list[Baked]:
+    """Those who are not fixed idle until the scene's second `until`, or the last has arrived."""
+    tell, takes, fixed = progress or (lambda _: None), {}, list[Trajectory]()
+    for role in (role for role in roles if role.is_fixed):
+        takes[id(role)] = take = role.among(fixed).perform()
+        body, first = Cylinder.usual(role.name, take.record.size), take.record.first_frame
+        fixed.append(track_of(take.performance, body, first))
+        until = max(until, take.report.frame_end / take.record.fps)
+    if free := [role for role in roles if not role.is_fixed]:
+        entrants = [role.among(fixed).entrant for role in free]
+        parts = plan_crowd(entrants, until, lambda share: tell(share / 2))
+        tasks = [
+            replace(role, brief=replace(role.brief, source=part, traffic=part.traffic)).perform
+            for role, part in zip(free, parts, strict=True)
+        ]
+        done = in_parallel(tasks, __name__, lambda share: tell((1 + share) / 2))
+        takes.update(zip(map(id, free), done, strict=True))
+    return [takes[id(role)] for role in roles]
 
 
 def loop(brief: Brief, _progress: Progress | None) -> Baked:

@@ -2,16 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Generic, TypeVar
 
-from .core.report import Report
-
+Result = TypeVar("Result")
 Progress = Callable[[float], None]
 """Told the share that is done, from 0 to 1. It may raise, to cancel the work."""
 
 
 @dataclass(frozen=True)
-class Job:
+class Job(Generic[Result]):
     """`compute` never touches Blender, and may be dropped at any time. The buttons pickle it and
     run it in a child process, so it is a `partial` of plain data and a function in `computing`.
 
@@ -19,7 +18,7 @@ class Job:
     """
 
     compute: Callable[[Progress | None], Any]
-    finish: Callable[[Any], Report]
+    finish: Callable[[Any], Result]
 
-    def run(self, progress: Progress | None = None) -> Report:
+    def run(self, progress: Progress | None = None) -> Result:
         return self.finish(self.compute(progress))

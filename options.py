@@ -429,3 +429,16 @@ HOLD_OPTIONS = {
 """The fields of a `Hold`, beside its target."""
 
 STYLE = tuple(name for name, option in OPTIONS.items() if option.kind == "factor")
+
+OF_CHARACTER = (
+    "armature",
+    "height",
+    "bone",
+    "stops",
+    "holds",
+    "preset",
+    "lock",
+    "unlock",
+    *OPTIONS,
+)
+"""The command's arguments that each member of a crowd may have of its own."""

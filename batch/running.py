@@ -1,6 +1,5 @@
 """Run jobs, here or on a farm. One job's trouble is never another's."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from functools import partial
@@ -11,6 +10,7 @@ from typing import Any
 from ..core.errors import SurefootError
 from ..job import Progress
 from ..outputs import check_writable
+from ..parallel import cores
 from .job import BatchJob, Outcome
 from .records import recall, record_file, remember, stamps, thumbnail_file
 from .workers import borrowed_worker
@@ -58,7 +58,7 @@ def on_this_machine(
 ) -> Iterator[Outcome]:
     if workers is not None and workers < 1:
         raise SurefootError(f"Workers is {workers}, and must be 1 or more.")
-    most = workers or min(_cores(), _MOST_BY_DEFAULT)
+    most = workers or min(cores(), _MOST_BY_DEFAULT)
     waiting = deque(jobs)
     running: list[Generator[Outcome | None, None, None]] = []
     try:
@@ -124,7 +124,3 @@ def _check_folder(folder: Path) -> None:
         check_writable(folder)
     except OSError as error:
         raise SurefootError(f'Cannot write in "{folder}": {error.strerror}.') from error
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..core.errors import SurefootError
-from ..options import HOLD_OPTIONS, OPTIONS, STOP_OPTIONS
+from ..options import HOLD_OPTIONS, OF_CHARACTER, OPTIONS, STOP_OPTIONS
 
 _STOP_KEYS = ("goal", "sit", *STOP_OPTIONS)
 _HOLD_KEYS = ("hold", *HOLD_OPTIONS)
@@ -25,11 +25,24 @@ class Command:
             for each in parser._actions
             if each.dest != "help"
         }
-        self.keys = [*self._actions, *["stops", "holds"] * ("goal" in self._actions)]
+        self.keys = [*self._actions, *["stops", "holds", "crowd"] * ("goal" in self._actions)]
         self.file_keys = [key for key, action in self._actions.items() if action.type is Path]
 
     def spell(self, options: Mapping[str, Any]) -> tuple[str, ...]:
         """The words after `surefoot`, in an order that does not depend on the table's."""
+        flags = self._flags({key: value for key, value in options.items() if key != "crowd"})
+        for member in _members(options):
+            own = {key: value for key, value in member.items() if key != "armature"}
+            flags += self._flags({"armature": member["armature"]}) + self._flags(own)
+        words = [*flags, "--", options["input"]]
+        try:
+            with redirect_stderr(StringIO()) as complaint:
+                self._parser.parse_args(words)
+        except SystemExit:
+            raise SurefootError(complaint.getvalue().partition(": ")[2].strip()) from None
+        return (self.name, *words)
+
+    def _flags(self, options: Mapping[str, Any]) -> list[str]:
         if sum(key in options for key in ("goal", "sit", "stops")) > 1:
             raise SurefootError(
                 "The order of goal, sit and stops is unclear. List them all in stops."
@@ -42,14 +55,7 @@ class Command:
         pairs = [(key, options[key]) for key in (*first, "goal", "sit") if key in options]
         pairs += [*_stops(options.get("stops", [])), *((key, options[key]) for key in sorted(last))]
         pairs += _holds(options)
-        flags = [word for key, value in pairs for word in _words(key, self._actions[key], value)]
-        words = [*flags, "--", options["input"]]
-        try:
-            with redirect_stderr(StringIO()) as complaint:
-                self._parser.parse_args(words)
-        except SystemExit:
-            raise SurefootError(complaint.getvalue().partition(": ")[2].strip()) from None
-        return (self.name, *words)
+        return [word for key, value in pairs for word in _words(key, self._actions[key], value)]
 
 
 def check_keys(given: Iterable[str], known: Iterable[str]) -> None:
@@ -59,6 +65,20 @@ def check_keys(given: Iterable[str], known: Iterable[str]) -> None:
             near = get_close_matches(key.lower(), known, 1)
             hint = f'Did you mean "{near[0]}"?' if near else f"Use one of: {', '.join(known)}."
             raise SurefootError(f'There is no key "{key}" here. {hint}')
+
+
+def _members(options: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
+    crowd = options.get("crowd", [])
+    if crowd and "armature" in options:
+        raise SurefootError("It has an armature and a crowd. Name each armature in the crowd.")
+    for member in crowd if isinstance(crowd, list) else [None]:
+        if not (isinstance(member, dict) and "armature" in member):
+            raise SurefootError(
+                'Write crowd as [{ armature = "Ann", goal = "Door" }, { armature = "Bo", ... }].'
+            )
+        own = {key.replace("-", "_"): value for key, value in member.items()}
+        check_keys(own, {*OF_CHARACTER, *_STOP_KEYS, *_HOLD_KEYS})
+        yield own
 
 
 def _stops(stops: Any) -> Iterator[tuple[str, Any]]:

@@ -41,4 +41,7 @@ def on_board(
         request=aboard(request, deck, balances=not options.physics),
         locks=brief.locks and locks_aboard(brief.locks, deck),
         deck=deck,
+        traffic=tuple(
+            each.carried(deck.undone, request.first_frame / request.fps) for each in brief.traffic
+        ),
     )

@@ -1,5 +1,6 @@
 """What the viewport shows, as triangles."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 
@@ -81,13 +82,17 @@ class _Shape:
 
 
 def read_ground(
-    collection: Collection | None = None, ignore: Object | None = None, walker: Object | None = None
+    collection: Collection | None = None,
+    ignore: Object | None = None,
+    walker: Object | None = None,
+    company: Sequence[Object] = (),
 ) -> Scenery:
     """Every visible surface that is not part of a character, or only those in `collection`.
 
-    Nothing that moves with `walker` counts, even as a bystander.
+    Nothing that moves with `walker` counts, even as a bystander. Those in its `company` are
+    characters, whatever their bones.
     """
-    shapes, objects, bystanders = _visible_shapes(collection, ignore, Cast(walker))
+    shapes, objects, bystanders = _visible_shapes(collection, ignore, Cast(walker, company))
     if not shapes:
         where = f'The collection "{collection.name}"' if collection else "The scene"
         raise SurefootError(f"{where} has no visible mesh to walk on. Add or unhide the ground.")

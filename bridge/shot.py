@@ -8,42 +8,42 @@ import numpy as np
 from bpy.types import ID, Action, Collection, Object
 
 from ..computing import Brief
+from ..core import pipeline
 from ..core.arrays import Floats
 from ..core.errors import SurefootError
 from ..core.goals.look_at import LookAt
 from ..core.loops.ground import course
-from ..core.motion.character import HIPS
 from ..core.motion.signals import arc_length
-from ..core.request import Clips, Request, Take
+from ..core.request import Clips, Path, Request, Take
 from ..core.revisions.events import Event
 from ..core.revisions.replanning import follow_around
+from ..core.sources.crowd import follow_among
 from ..core.sources.kept_timing import keep_timing
 from ..core.sources.retiming import retime
 from ..core.sources.route import follow_route
 from ..core.sources.transit import follow_moving_route, keep_timing_on
 from ..options import USUAL_TREAD, Options, Stop
 from .aboard import on_board
-from .animation import Source, read_source
-from .animation.renames import renamed_bones
+from .actor import RiggedActor, path_of, read_actor
+from .animation import Source
 from .chairs import in_first_places, why_fixed
-from .curves import read_path
-from .editing.approved import Approved, read_approved, wanted_locks
+from .editing.approved import Approved, read_approved
 from .editing.footprints import Edits, read_edits
 from .editing.locks import Span
 from .editing.markers import Marks, read_marks
 from .editing.polish import polish_events
-from .editing.splicing import Surroundings, at_level_of, read_surroundings
+from .editing.splicing import Surroundings, at_level_of
 from .ground import Scenery
 from .handling import read_holds, read_rails
-from .keeping import kept_bones, kept_ground, kept_skin, kept_source
-from .morphing import with_morphing
-from .movers import Clock, at_first, read_scene, read_track
+from .movers import Clock, at_first, read_track
 from .rig import Rig
 from .scene import check_character, frame_rate
+from .setting import Setting
 from .styles import read_style
+from .tags import IN_CROWD, LAST_RESULT
 
 _LONGEST_WAIT = 60.0  # s before Start for which the character is keyed, standing.
-_DAWDLING = 3.0  # s for each metre as the crow flies, with detours, stairs and rides.
+DAWDLING = 3.0  # s for each metre as the crow flies, with detours, stairs and rides.
 _SPARE = 30.0  # s more, for which motion that no key ends is read.
 _FAR_AHEAD = 1000.0  # m. A point so far off is in the same direction from anywhere near.
 
@@ -54,7 +54,8 @@ class Shot:
 
     `around` is the whole animation, if a range of it is redone. `notes` say what is unused.
     `approved` is the last result, if frames of it are `locked`. `polished` are the events that the
-    layers over it are timed to.
+    layers over it are timed to. A result that is made `in_crowd` keeps its own pace, and idles to
+    the end, when it is baked again alone. A twin has `moved`, as a `RiggedActor` has.
     """
 
     rig: Rig
@@ -68,6 +69,8 @@ class Shot:
     locked: list[Span]
     approved: Approved | None
     polished: list[Event]
+    in_crowd: bool
+    moved: Floats | None
 
     @property
     def request(self) -> Request:
@@ -78,45 +81,28 @@ def read_shot(armature: Object, options: Options) -> Shot:
     check_character(armature)
     check_blocks(armature, options)
     with in_first_places(armature):
-        return _read_shot(armature, options)
+        actor, path = read_actor(armature, options), path_of(options)
+        targets = [stop.target for stop in options.itinerary]
+        setting = Setting([armature], actor.rig.leg_length, actor.starts(path), targets)
+        return shot_of(actor, options, path, setting)
 
 
-def _read_shot(armature: Object, options: Options) -> Shot:
-    scene, kept = bpy.context.scene, options.keep_timing
-    is_felt = options.physics or any(stop.sit for stop in options.itinerary)
-    renames, chosen = renamed_bones(armature), options.bones or {}
-    hand_edits = (
-        Edits() if options.has_course or options.physics else read_edits(armature, hands=True)
-    )
-    hands = options.uses_hands or bool(hand_edits.pinned)
-    chosen = {role: renames.get(bone, bone) for role, bone in chosen.items()}
-    rig = kept_bones(armature, chosen, hands)
-    frames, around, locked = options.frames, None, wanted_locks(rig, options)
-    if kept and frames and not options.retime:
-        around = read_surroundings(read_source(rig, action=options.action, keep_timing=True))
-        frames = around.overlap(frames)
-        around.require_clear(frames, locked)
-    is_apart = not (kept or options.live or options.loop)
-    source = kept_source(
-        rig, options.action, frames=frames, keep_timing=kept, acting_apart=is_apart
-    )
-    rig = kept_skin(rig, source, is_felt, hands)
-    path = read_path(options.path) if options.path and not kept else None
-    starts = np.array([source.clip.positions[0, HIPS], *([] if path is None else path.points[:1])])
+def shot_of(actor: RiggedActor, options: Options, path: Path | None, setting: Setting) -> Shot:
+    scene, kept, armature = bpy.context.scene, options.keep_timing, actor.rig.armature
+    rig, source, others, hand_edits = actor.rig, actor.source, actor.others, actor.hand_edits
+    around, locked = actor.around, actor.locked
     if options.has_course:
         shape = options.riser, options.tread or USUAL_TREAD, np.radians(options.slope or 0)
         ground, path = course(rig.character, source.clip, *shape)
         scenery, edits = Scenery(ground, ()), Edits()
     else:
-        scenery, edits = kept_ground(options.ground, options.path, armature), read_edits(armature)
-        scenery = scenery.with_bystanders(rig.leg_length, starts)
+        scenery, edits = setting.scenery(options), read_edits(armature)
     start = scene.frame_start if options.start is None else int(options.start)
     # Until it sets off, the character stands.
     earliest = max(scene.frame_start, start - round(_LONGEST_WAIT * frame_rate(scene)))
     first_frame = start if options.live or options.loop else min(start, earliest)
     first_frame = source.first_frame if kept else first_frame
-    others = read_clips(rig, options)
-    takes = {action: Take(action.name, each.clip) for action, each in others.items()}
+    takes = actor.takes
 
     def seconds(frame: int | None) -> float | None:
         if frame is not None and frame <= start:
@@ -131,11 +117,11 @@ def _read_shot(armature: Object, options: Options) -> Shot:
         itinerary[-1] = itinerary[-1]._replace(arrive=options.arrive)
     targets = [scenery.stop_at(stop.target) for stop in itinerary]
     places = np.vstack(
-        [starts[0], *([path.points] if path else []), *(t.position for t in targets)]
+        [actor.starts(None)[0], *([path.points] if path else []), *(t.position for t in targets)]
     )
     waits = sum(options.wait if stop.wait is None else stop.wait for stop in itinerary)
     lasts = (start - first_frame) / frame_rate(scene) + waits + len(source.clip) / source.clip.fps
-    clock = Clock(first_frame, lasts + _DAWDLING * arc_length(places)[-1] + _SPARE)
+    clock = Clock(first_frame, lasts + DAWDLING * arc_length(places)[-1] + _SPARE)
     if path and options.path:
         path = replace(path, points=at_first(options.path, path.points, clock))
     stops = [
@@ -154,7 +140,7 @@ def _read_shot(armature: Object, options: Options) -> Shot:
         )
         for stop, target in zip(itinerary, targets, strict=True)
     ]
-    moving = with_morphing(read_scene(scenery, clock), scenery.objects, clock)
+    moving = setting.scene(scenery, clock)
     request = Request(
         fps=frame_rate(scene),
         path=path,
@@ -181,31 +167,35 @@ def _read_shot(armature: Object, options: Options) -> Shot:
     if source.acting:
         times = source.acting.joints.times - first_frame / frame_rate(scene)
         clips = replace(clips, acting=replace(source.acting.joints, times=times))
-    planner = retime if options.retime else keep_timing if kept else follow_route
-    brief = Brief(rig.character, clips, moving, request, planner)
+    traffic = () if options.loop else setting.traffic
+    in_crowd = bool(traffic) and IN_CROWD in (armature.get(LAST_RESULT) or ())
+    brief = Brief(rig.character, clips, moving, request, follow_route, traffic=traffic)
     approved = read_approved(rig, locked, first_frame, options) if locked and not around else None
     brief = replace(brief, locks=approved.locks if approved else None)
     if moving.surfaces:
         brief = on_board(brief, armature, source.frames, clock, options)
-    if brief.scene.surfaces and not options.retime:
-        among_movers = keep_timing_on if kept else follow_moving_route
-        brief = replace(brief, source=partial(among_movers, brief.scene.surfaces))
-    elif brief.locks and not kept:
-        brief = replace(brief, source=partial(follow_around, brief.locks))
+    brief = replace(brief, source=_planner(brief, options, in_crowd))
     source = replace(source, keep_timing=kept and not options.retime)
     source = replace(source, others=tuple(others.values()))
     notes = (*_unused(options, edits), *_lost(source))
-    kept_over = locked, approved, polish_events(armature, options.bones)
+    kept_over = locked, approved, polish_events(armature, options.bones), in_crowd, actor.moved
     return Shot(
         rig, source, brief, edits, hand_edits, read_marks(armature), around, notes, *kept_over
     )
 
 
-def read_clips(rig: Rig, options: Options) -> dict[Action, Source]:
-    """The actions that play beside the source, each read once."""
-    plays = (stop.play for stop in options.itinerary)
-    actions = () if options.keep_timing else (options.idle, options.run, options.sit_action, *plays)
-    return {action: kept_source(rig, action) for action in dict.fromkeys(actions) if action}
+def _planner(brief: Brief, options: Options, in_crowd: bool) -> pipeline.Source:
+    scene, surfaces = bpy.context.scene, brief.scene.surfaces
+    if options.retime:
+        return retime
+    if options.keep_timing:
+        return partial(keep_timing_on, surfaces) if surfaces else keep_timing
+    if brief.traffic and not brief.locks:
+        until = scene.frame_end / frame_rate(scene) if in_crowd else None
+        return partial(follow_among, surfaces, brief.traffic, until)
+    if surfaces:
+        return partial(follow_moving_route, surfaces)
+    return partial(follow_around, brief.locks) if brief.locks else follow_route
 
 
 def _runs(gait: str | None) -> bool | None:
@@ -224,7 +214,7 @@ def _point_to_face(stop: Stop, scenery: Scenery, clock: Clock) -> Floats | None:
     return at_first(stop.face, scenery.stop_at(stop.face).position, clock)
 
 
-def check_blocks(armature: Object, options: Options) -> None:
+def check_blocks(armature: Object | None, options: Options) -> None:
     targets = [stop.target for stop in options.itinerary]
     blocks = [("stop", target, Object) for target in targets] + [
         (name, value, kind)
@@ -253,7 +243,7 @@ def check_blocks(armature: Object, options: Options) -> None:
                 f"The {name}{_quoted(value)} has been deleted, or is not in this scene. "
                 "Pick another, or clear it."
             )
-    if armature in targets:
+    if armature and armature in targets:
         raise SurefootError(f'"{armature.name}" cannot walk to itself. Pick another stop.')
 
 

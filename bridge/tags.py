@@ -18,6 +18,7 @@ ORIGIN = "surefoot_origin"  # What it was baked from.
 FINGERPRINT, NAME = "surefoot_fingerprint", "surefoot_name"  # How the bake left it.
 BONES = "surefoot_bones"  # The bones that it `keyed`, by their names then, and `former` names.
 KEPT_TIMING = "surefoot_kept_timing"  # Whether its frames are its source's.
+IN_CROWD = "surefoot_in_crowd"  # Whether it is a member's of a crowd.
 RECORD = "surefoot_record"  # Its root, its contacts and its plan.
 
 # On a footprint. The owner is also on their collection.

@@ -5,7 +5,7 @@ from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import Any, NoReturn
 
-from ..options import HOLD_OPTIONS, OPTIONS, STOP_OPTIONS, Hold, Kind, Option, Stop
+from ..options import HOLD_OPTIONS, OF_CHARACTER, OPTIONS, STOP_OPTIONS, Hold, Kind, Option, Stop
 from ..track_options import TRACK_OPTIONS
 from . import replay, track, train
 
@@ -13,6 +13,33 @@ from . import replay, track, train
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"{self.prog}: {message}. See {self.prog} --help.\n")
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        """With several armatures, `crowd` has each one's own arguments, beside those for all."""
+        given, unknown = super().parse_known_args(args, namespace)
+        if self.get_default("armatures") is None:
+            return given, unknown
+        if fault := _populating_fault(given):
+            self.error(fault)
+        if len(given.armatures) > 1:
+            given, unknown = super().parse_known_args(args, Namespace(is_crowd=True))
+            shared, members = given.crowd[0], [*given.crowd[1:], _put_aside(given)]
+            vars(given).update(shared, armature=given.armatures[0])
+            given.crowd = [Namespace(**vars(given) | _inherited(own, shared)) for own in members]
+        return given, unknown
+
+
+class _AddCharacter(Action):
+    """Once the line is known to be of a crowd, it begins the next one's arguments."""
+
+    def __call__(
+        self, parser: ArgumentParser, given: Namespace, name: Any, flag: Any = None
+    ) -> None:
+        if name in given.armatures:
+            parser.error(f'{flag} "{name}" is given twice. Put all its options after one')
+        if given.is_crowd:
+            given.crowd = [*given.crowd, _put_aside(given)]
+        given.armature, given.armatures = name, [*given.armatures, name]
 
 
 class _AddStop(Action):
@@ -92,6 +119,30 @@ def parse(words: list[str] | None = None) -> Namespace:
     return build_parser().parse_args(words)
 
 
+def _populating_fault(given: Namespace) -> str:
+    if given.populate:
+        return "--populate makes its own characters, so give no --armature" * bool(given.armature)
+    is_asked = given.count is not None or given.entrance or given.exit or given.seat
+    return "--count, --entrance, --exit and --seat belong to --populate" * bool(is_asked)
+
+
+def _put_aside(given: Namespace) -> dict[str, Any]:
+    """One character's arguments, which are cleared for the next."""
+    own = {name: getattr(given, name) for name in OF_CHARACTER}
+    for name, value in own.items():
+        setattr(given, name, [] if isinstance(value, list) else None)
+    return own
+
+
+def _inherited(own: dict[str, Any], shared: dict[str, Any]) -> dict[str, Any]:
+    """The stops and holds that are for all come first."""
+    return {
+        name: shared[name] + value if isinstance(value, list) else value
+        for name, value in own.items()
+        if value is not None
+    }
+
+
 def build_parser() -> ArgumentParser:
     parser = _Parser(prog="surefoot", description="Bake a flat walk onto stairs and furniture.")
     parser.set_defaults(needs_blender=lambda given: given.command != "batch")  # Its workers do.
@@ -115,6 +166,8 @@ def build_parser() -> ArgumentParser:
         metavar="FOLDER",
         help="Where to write surefoot-demo.blend and surefoot-demo.png (default: here)",
     )
+    demo.add_argument("--crowd", action="store_true", help="Build a station with 20 people instead")
+    demo.add_argument("--film", action="store_true", help="Also render surefoot-demo.mp4")
     return parser
 
 
@@ -134,14 +187,18 @@ def _describe_batch(parser: ArgumentParser) -> None:
     add("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster instead")
 
 
-def describe_files(parser: ArgumentParser) -> None:
+def describe_files(parser: ArgumentParser, **armature: Any) -> None:
     """What `session` needs to open a shot and to save it."""
     add = parser.add_argument_group("files and character").add_argument
     add("input", type=Path, metavar="INPUT", help=".blend, .fbx, .glb, .gltf, .bvh or .usd")
     add("-o", "--output", type=Path, required=True, help="The result, in any of the same formats")
     add("--scene", type=Path, metavar="FILE", help="Add the ground from here; also .obj .ply .stl")
     add("--height", type=float, metavar="METRES", help="Scale the character to this height")
-    add("--armature", metavar="OBJECT", help="The character, if the file holds several")
+    add(
+        "--armature",
+        metavar="OBJECT",
+        **armature or {"help": "The character, if there are several"},
+    )
     add(
         "--bone",
         type=_role_and_bone,
@@ -158,7 +215,9 @@ def describe_files(parser: ArgumentParser) -> None:
 
 
 def _describe_bake(parser: ArgumentParser) -> None:
-    describe_files(parser)
+    help_ = "The character. In a crowd, what follows each is its own; what precedes serves all"
+    describe_files(parser, action=_AddCharacter, help=help_)
+    parser.set_defaults(armatures=[], crowd=[], is_crowd=False)
     add = parser.add_argument_group("stops, visited in the order given").add_argument
     stop: dict[str, Any] = {"dest": "stops", "action": _AddStop, "default": [], "metavar": "OBJECT"}
     add("--goal", const=False, help="Find a way to this object, and stand there", **stop)
@@ -180,6 +239,13 @@ def _describe_bake(parser: ArgumentParser) -> None:
     keeps = "Keep these frames of the last result, now and in later bakes; may be repeated"
     add("--lock", action="append", default=[], help=keeps, **_SPELLINGS["frames"])
     add("--unlock", action="store_true", help="First free the frames that were locked before")
+    add = parser.add_argument_group("populate: make a crowd of linked copies").add_argument
+    add("--populate", metavar="COLLECTION", help="Copy the characters in this collection")
+    add("--count", type=int, metavar="N", help="How many people (default: 20)")
+    place: dict[str, Any] = {"action": "append", "default": [], "metavar": "OBJECT"}
+    add("--entrance", help="People start round this; may be repeated", **place)
+    add("--exit", help="People walk to this; may be repeated", **place)
+    add("--seat", help="Some people sit on this; may be repeated", **place)
     style = parser.add_argument_group("style, as factors on the walk's own")
     style.add_argument("--preset", metavar="NAME", help="A style preset's name, or its file")
     for option in OPTIONS.values():

@@ -1,10 +1,12 @@
 """`surefoot bake`: open, bake and save."""
 
 from argparse import Namespace
+from typing import Any
 
 import bpy
+from bpy.types import Object
 
-from .. import api
+from .. import api, crowds
 from ..core.errors import NoWalkError, SurefootError
 from ..core.report import Report
 from ..options import OPTIONS, STOP_OPTIONS, Stop
@@ -17,26 +19,43 @@ def run(arguments: Namespace) -> list[str]:
 
 
 def perform(session: Session) -> Report:
-    arguments, armature = session.arguments, session.armature
-    given = [(option, getattr(arguments, name)) for name, option in OPTIONS.items()]
-    keywords = {o.name: look_up(o.kind, value) for o, value in given if value is not None}
+    given = session.arguments
     try:
-        return api.bake(
-            armature,
-            stops=[_looked_up(stop) for stop in arguments.stops],
-            holds=[h._replace(target=look_up("object", h.target)) for h in arguments.holds],
-            bones=dict(arguments.bone),
-            lock=arguments.lock,
-            unlock=arguments.unlock,
-            preset=arguments.preset,
-            export_sim=arguments.export_sim,
-            **keywords,
-        )
+        if given.populate:
+            return crowds.summed(_populate(session))
+        if given.crowd:
+            cast = dict(zip(session.cast, map(_keywords, given.crowd), strict=True))
+            return crowds.summed(crowds.bake_crowd(cast))
+        return api.bake(session.armature, **_keywords(given))
     except NoWalkError as error:
         if len(bpy.data.actions) < 2:
             raise
         choices = nearest("walk", bpy.data.actions)
         raise SurefootError(f"{error} For --action, the file has {choices}.") from error
+
+
+def _populate(session: Session) -> dict[Object, Report]:
+    given = session.arguments
+    entrances, exits, seats = (
+        [look_up("object", name) for name in names]
+        for names in (given.entrance, given.exit, given.seat)
+    )
+    characters = look_up("collection", given.populate)
+    count = {} if given.count is None else {"count": given.count}
+    reports = crowds.populate(characters, entrances, exits, seats, **count, **_keywords(given))
+    session.cast = list(reports)
+    return reports
+
+
+def _keywords(arguments: Namespace) -> dict[str, Any]:
+    given = [(option, getattr(arguments, name)) for name, option in OPTIONS.items()]
+    return {
+        "stops": [_looked_up(stop) for stop in arguments.stops],
+        "holds": [h._replace(target=look_up("object", h.target)) for h in arguments.holds],
+        "bones": dict(arguments.bone),
+        **{name: getattr(arguments, name) for name in ("lock", "unlock", "preset", "export_sim")},
+        **{o.name: look_up(o.kind, value) for o, value in given if value is not None},
+    }
 
 
 def _looked_up(stop: Stop) -> Stop:

@@ -10,14 +10,14 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.types import ID
+from bpy.types import ID, Object
 
 from ..bridge import files
 from ..bridge.files.clock import span_of
 from ..bridge.files.ledger import Ledger, listed
 from ..bridge.files.reading import RANGED_FORMATS
 from ..bridge.files.writing import check_name, kind_of
-from ..bridge.preview import PREVIEW_FORMATS, preview
+from ..bridge.preview import PREVIEW_FORMATS, overview, preview
 from ..bridge.rig import read_rig
 from ..bridge.scene import check_character, only_character
 from ..bridge.sizing import fit_to_scene
@@ -31,29 +31,37 @@ _READ = ("input", "scene", "recording", "weights")
 
 
 class Session:
-    """The files that `describe_files` names, opened. `armature` is the character."""
+    """The files that `describe_files` names, opened. The `cast` are the characters."""
 
     def __init__(self, arguments: Namespace) -> None:
         self.arguments, self._read, self._written = arguments, files.Ledger(), files.Ledger()
         named = [getattr(arguments, name, None) for name in _READ]
         self._read.files += filter(None, named)
-        if preset := getattr(arguments, "preset", None):
-            self._read.files.append(find_preset(preset))
+        members = getattr(arguments, "crowd", None) or [arguments]
+        presets = (getattr(member, "preset", None) for member in members)
+        self._read.files += map(find_preset, dict.fromkeys(filter(None, presets)))
         self._check_destinations()
 
         self._read.add(files.open_file(arguments.input))
-        name = arguments.armature
-        self.armature = look_up("object", name) if name else only_character()
-        check_character(self.armature)
+        members = [] if getattr(arguments, "populate", None) else members
+        names = (member.armature for member in members)
+        self.cast = [look_up("object", name) if name else only_character() for name in names]
+        for armature in self.cast:
+            check_character(armature)
         if arguments.scene:
             self._read.add(files.add_scene(arguments.scene))
         self._check_destinations()  # Now against the inputs' libraries and textures too.
-        character, height = (
-            read_rig(self.armature, dict(arguments.bone)).character,
-            arguments.height,
-        )
-        is_guest = bool(arguments.scene)
-        self._read.notes += fit_to_scene(self.armature, character, height, is_guest=is_guest)
+        for armature, member in zip(self.cast, members, strict=True):
+            # In a crowd, the artist has stood them side by side, and seen their sizes.
+            if len(members) == 1 or member.height is not None or arguments.scene:
+                character = read_rig(armature, dict(member.bone)).character
+                self._read.notes += fit_to_scene(
+                    armature, character, member.height, is_guest=bool(arguments.scene)
+                )
+
+    @property
+    def armature(self) -> Object:
+        return self.cast[0]
 
     def save(self, report: Report) -> Report:
         """Write each file that was asked for. Returns the report, with notes on them."""
@@ -77,7 +85,10 @@ class Session:
         scene = bpy.context.scene
         whole = scene.frame_start, scene.frame_end
         scene.frame_start, scene.frame_end = report.frame_start, report.frame_end
-        notes = preview(self.armature, file, dict(self.arguments.bone), **options)
+        if len(self.cast) > 1:
+            notes = overview(self.cast, file, **options)
+        else:
+            notes = preview(self.armature, file, dict(self.arguments.bone), **options)
         scene.frame_start, scene.frame_end = whole
         return notes
 
@@ -109,6 +120,13 @@ class Session:
 
     def _check_destinations(self) -> None:
         arguments = self.arguments
+        is_alone = arguments.clip is not None or arguments.root_bone
+        is_crowd = getattr(arguments, "crowd", None) or getattr(arguments, "populate", None)
+        if is_crowd and (is_alone or arguments.output.suffix.lower() == ".bvh"):
+            raise SurefootError(
+                "A clip, a root bone and a .bvh file are for one character. Save the crowd as "
+                ".blend, .fbx, .glb or .usd."
+            )
         if arguments.clip is not None:
             check_name(arguments.clip)
         files.check_destination(arguments.output, self._read.files)

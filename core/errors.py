@@ -1,6 +1,7 @@
 """The one error that users see."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 
 class SurefootError(Exception):
@@ -9,6 +10,17 @@ class SurefootError(Exception):
 
 class NoWalkError(SurefootError):
     """The animation holds no walk that could follow a route. Another action might."""
+
+
+@contextmanager
+def named(name: str) -> Iterator[None]:
+    """Say whose bad input it is, where there are several characters."""
+    try:
+        yield
+    except SurefootError as error:
+        if f'"{name}"' in str(error):
+            raise
+        raise SurefootError(f'"{name}": {error}') from error
 
 
 def place(point: Iterable[float]) -> str:

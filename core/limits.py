@@ -7,6 +7,22 @@ FURTHEST_STOP = 1200  # Leg lengths in a straight line from one stop to the next
 MOST_TRIANGLES = 30_000_000  # About 4 GB as they are read.
 MOST_BONES = 5_000  # A film rig with a face has 2,000.
 MOST_SAMPLES = 200_000  # Nearly an hour at the working rate.
+MOST_MEMBERS = 2_000  # Of a crowd.
+MOST_CROWD_SECONDS = 100_000  # Of all its members together: about 30 GB of keys.
+
+
+def check_crowd(members: int, seconds: float) -> None:
+    """`seconds` is the scene's length, for which each member is keyed."""
+    if members > MOST_MEMBERS:
+        raise SurefootError(
+            f"The crowd has {members:,} characters, and the limit is {MOST_MEMBERS:,}. "
+            "Bake it in parts."
+        )
+    if members * seconds > MOST_CROWD_SECONDS:
+        raise SurefootError(
+            f"{members:,} characters for the scene's {seconds:,.0f} s are more than the limit of "
+            f"{MOST_CROWD_SECONDS:,} s in all. Shorten the frame range, or bake fewer."
+        )
 
 
 def check_route(name: str, metres: float, size: float) -> None:

@@ -1,6 +1,6 @@
 """What a bake tells the artist."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -85,10 +85,13 @@ class Report:
     physics: Figures | None = None
     footfalls: tuple[Footfall, ...] = ()
     loop: LoopFigures | None = None
+    members: "dict[str, Report]" = field(default_factory=dict, hash=False)  # Of a crowd, by name.
 
     def summary(self) -> str:
         doubts = f", {len(self.problems)} to check" if self.problems else ""
         return (
-            f"{self.steps} steps over frames {self.frame_start}-{self.frame_end}: "
+            f"{len(self.members)} characters, "
+            * bool(self.members)
+            + f"{self.steps} steps over frames {self.frame_start}-{self.frame_end}: "
             f"sink {1000 * self.sink:.1f} mm, slide {1000 * self.slide:.1f} mm{doubts}"
         )

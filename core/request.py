@@ -57,7 +57,8 @@ class Stop:
     start of the shot, at which to get there. `wait`, and `runs` and `speed` for the way there,
     override the request's. There the character turns to `face` a point, and may `play` a clip.
     A seat may be timed by the second at which the character is `seated`, in place of `arrive`.
-    A seat may be `fixed` for some reason, and then is never moved.
+    A seat may be `fixed` for some reason, and then is never moved. Places on it may be `taken`,
+    each by someone's name and a point, and it may be `shared` with sitters who are yet to choose.
     """
 
     name: str
@@ -72,6 +73,8 @@ class Stop:
     play: Take | None = None
     seated: float | None = None
     fixed: str = ""
+    taken: tuple[tuple[str, Floats], ...] = ()
+    shared: bool = False
 
 
 @dataclass(frozen=True)

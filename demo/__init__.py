@@ -17,6 +17,7 @@ from .scenery import (
     add_ramp,
     add_staircase,
 )
+from .station import add_station
 from .walk import add_idle, add_run, add_walk
 
 __all__ = [
@@ -35,6 +36,7 @@ __all__ = [
     "add_ramp",
     "add_run",
     "add_staircase",
+    "add_station",
     "add_walk",
 ]
 

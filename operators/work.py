@@ -98,7 +98,7 @@ class CharacterOperator(Operator):
         armature = context.scene.surefoot.armature
         try:
             check_armature(armature)
-            reason = _busy() or cls.obstacle(armature)
+            reason = busy() or cls.obstacle(armature)
         except SurefootError as error:
             reason = str(error)
         if reason:
@@ -111,9 +111,12 @@ class CharacterOperator(Operator):
             report = work()
         except SurefootError as error:
             return self.refuse(armature, error)
-        armature.surefoot.report.remember(report)
+        self.remember(armature, report)
         self.tell("WARNING" if report.problems else "INFO", report.summary())
         return {"FINISHED"}
+
+    def remember(self, armature: Object, report: Report) -> None:
+        armature.surefoot.report.remember(report)
 
     def refuse(self, armature: Object, error: SurefootError) -> set[str]:
         armature.surefoot.report.error = str(error)
@@ -177,7 +180,7 @@ class JobOperator(CharacterOperator):
         _show_status(context, None)
 
 
-def _busy() -> str | None:
+def busy() -> str | None:
     if Work.running:
         return "Surefoot is at work. Press Esc to stop it"
     return "Turn Live off first" if switch.running() else None

@@ -23,7 +23,7 @@ def examples(page, language):
     return found
 
 
-@pytest.mark.parametrize("page", ["tutorial.md", "api.md"])
+@pytest.mark.parametrize("page", ["tutorial.md", "api.md", "crowds.md"])
 def test_the_scripts_run_as_they_stand(page):
     """In a process of their own, which starts with Blender's cube and has to exit cleanly."""
     script = "\n".join(examples(page, "python"))

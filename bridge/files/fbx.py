@@ -41,7 +41,11 @@ def export_fbx(draft: Path, contents: Contents, clips: Sequence[SpareClip]) -> N
     from io_scene_fbx import export_fbx_bin as exporter
 
     shot_alone, result = exporter.fbx_animations, contents.armature.get(LAST_RESULT)
-    _keep_unconnected(contents.armature, result)
+    for rig in {o.data: o for o in (*contents.objects, contents.armature) if o.pose}.values():
+        _keep_unconnected(rig, rig.get(LAST_RESULT))
+    for obj in contents.objects:
+        if obj.type == "MESH" and obj.data.users > 1 and obj.find_armature():
+            obj.data = obj.data.copy()  # FBX binds a mesh to its skeleton, and not an object.
     _fit_by_width(obj.data for obj in contents.objects if obj.type == "CAMERA")
 
     def every_take(scene_data: Any) -> Any:

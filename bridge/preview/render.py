@@ -60,7 +60,7 @@ def _strip(file: Path, rig: Rig, width: int, clay: bool) -> list[str]:
     every = scene_frames(rig.scene)
     frames = np.linspace(every[0], every[-1], min(len(every), _MOST_LOOKS), dtype=int).tolist()
     limbs, skins = play_limbs(rig, frames), skins_of(rig.armature)
-    view, scenery = framing.side_view(limbs), _scenery(skins)
+    view, scenery = framing.side_view(limbs), scenery_without(skins)
     with studio(view) as stage:
         poses = []
         for at in framing.spread_frames(limbs):
@@ -73,35 +73,42 @@ def _strip(file: Path, rig: Rig, width: int, clay: bool) -> list[str]:
         aim(stage, middle, size, view)
         if clay:
             use_clay(stage)
-        return _render(stage, file, scenery, poses)
+        return render_on(stage, file, scenery, poses)
 
 
 def _film(file: Path, rig: Rig) -> list[str]:
     limbs, skins = play_limbs(rig, scene_frames(rig.scene)), skins_of(rig.armature)
-    view, scenery = framing.side_view(limbs), _scenery(skins)
+    view, scenery = framing.side_view(limbs), scenery_without(skins)
     with studio(view) as stage:
         render = stage.render
         render.resolution_x, render.resolution_y = _FILM_SIZE
-        render.use_persistent_data, stage.cycles.samples = True, _FILM_SAMPLES
-        if hasattr(render.image_settings, "media_type"):  # Blender 5
-            render.image_settings.media_type = "VIDEO"
-        render.image_settings.file_format = "FFMPEG"
-        render.ffmpeg.format, render.ffmpeg.codec = "MPEG4", "H264"
+        use_film(stage)
         track, size = framing.follow(limbs, view, frame_rate(stage))
         for frame, middle in enumerate(track, stage.frame_start):
             aim(stage, Vector(middle), size, view)
             stage.camera.keyframe_insert("location", frame=frame)
         use_clay(stage)
         figure = [skin.copy() for skin in skins] or [stick_figure(limbs, stage.frame_start)]
-        return _render(stage, file, scenery, figure)
+        return render_on(stage, file, scenery, figure)
 
 
-def _scenery(skins: list[Object]) -> list[Object]:
+def use_film(stage: Scene) -> None:
+    render = stage.render
+    render.use_persistent_data, stage.cycles.samples = True, _FILM_SAMPLES
+    if hasattr(render.image_settings, "media_type"):  # Blender 5
+        render.image_settings.media_type = "VIDEO"
+    render.image_settings.file_format = "FFMPEG"
+    render.ffmpeg.format, render.ffmpeg.codec = "MPEG4", "H264"
+
+
+def scenery_without(skins: list[Object]) -> list[Object]:
     shown = (obj for obj in bpy.context.scene.objects if obj.visible_get())
     return [obj for obj in shown if obj.type not in ("LIGHT", "CAMERA") and obj not in skins]
 
 
-def _render(stage: Scene, file: Path, scenery: Iterable[Object], figure: list[Object]) -> list[str]:
+def render_on(
+    stage: Scene, file: Path, scenery: Iterable[Object], figure: list[Object]
+) -> list[str]:
     for obj in figure:
         obj.color, obj.hide_render = _FIGURE, False
     for obj in (*scenery, *figure):

@@ -1,5 +1,6 @@
 """Which objects are parts of which characters."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import bpy
@@ -12,12 +13,15 @@ from .mapping import has_a_body
 class Cast:
     """The characters of a file. `walker` counts as one whatever its bones, and owns all it moves.
 
-    Answers are remembered, so make a new one after the scene has changed.
+    Those in its `company` count too. Answers are remembered, so make a new one after the scene has
+    changed.
     """
 
-    def __init__(self, walker: Object | None = None) -> None:
+    def __init__(self, walker: Object | None = None, company: Sequence[Object] = ()) -> None:
         self.walker = walker
-        self._wearers: dict[Object, Object | None] = {walker: walker} if walker else {}
+        self._wearers: dict[Object, Object | None] = {
+            each: each for each in (walker, *company) if each
+        }
         self._bodies: dict[tuple[str, ...], bool] = {}
 
     def wearer(self, obj: Object) -> Object | None:

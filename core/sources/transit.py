@@ -17,7 +17,9 @@ from ..kinematics.sole import Sole
 from ..motion.character import Character
 from ..plan import MotionPlan
 from ..planning.ahead import drawn_line, line_ahead
-from ..planning.journey import Journey, plan_journey
+from ..planning.journey import Journey, find_ways, walk_ways
+from ..planning.schedule import Schedule
+from ..planning.stepper import Stepper
 from ..planning.transit.conveyors import find_conveyors
 from ..planning.transit.footfalls import carried_footsteps
 from ..planning.transit.itinerary import Transit
@@ -50,29 +52,56 @@ def follow_moving_route(
 ) -> MotionPlan:
     """`surfaces` move some of the terrain's objects from where they are as the shot opens."""
     clip_set = ClipSet.of(character, clips, request.style.stance_width)
+    stepper = stepper_of(clip_set)
+    trip = trip_by(transit_of(clip_set, stepper, clips, Scene(terrain, surfaces), request))
+    timed = varied(stepper, trip.journey, request)
+    scene = Scene(terrain, surfaces)
+    return walk_mounted(clip_set, clips, trip.journey, trip.mounts, timed, scene, request)
+
+
+def walk_mounted(
+    clip_set: ClipSet,
+    clips: Clips,
+    journey: Journey,
+    mounts: Sequence[Mount],
+    timed: Schedule,
+    scene: Scene,
+    request: Request,
+) -> MotionPlan:
+    plan = walk_journey(clip_set, clips, journey, timed, request)
+    glances = _glances(journey, mounts, timed.lands, request.style.gaze)
+    return off_the_stage(replace(plan, goals=(*plan.goals, *glances)), mounts, timed.lands, scene)
+
+
+def transit_of(
+    clip_set: ClipSet, stepper: Stepper, clips: Clips, scene: Scene, request: Request
+) -> Transit:
+    """With the scene's rides found."""
     # What a hand is to hold is walked up to, and not waited for.
     held = {part for hold in request.holds for each in hold.moving for part in each.parts}
-    stepper = stepper_of(clip_set)
-    scene = Scene(terrain, tuple(each for each in surfaces if held.isdisjoint(each.parts)))
+    scene = Scene(
+        scene.terrain, tuple(each for each in scene.surfaces if held.isdisjoint(each.parts))
+    )
     conveyors, shuttles = find_conveyors(scene, stepper.bulk), find_shuttles(scene, stepper.bulk)
     conveyed = frozenset(member for each in conveyors for member in each.members)
     shuttles = [each for each in shuttles if each.surface not in conveyed]
     acts = partial(acts_of, clip_set, clips, request=request)
     floors = frozenset(each.surface for each in shuttles)
     pedestrian = Pedestrian(stepper, scene, request, acts, clips.idle is not None, conveyed, floors)
-    transit = Transit(pedestrian, shuttles, conveyors)
-    trip = _undisturbed(transit) or _travelled(transit)
-    timed = varied(stepper, trip.journey, request)
-    plan = walk_journey(clip_set, clips, trip.journey, timed, request)
-    plan = replace(plan, goals=(*plan.goals, *_glances(trip, timed.lands, request.style.gaze)))
-    return off_the_stage(plan, trip.mounts, timed.lands, Scene(terrain, surfaces))
+    return Transit(pedestrian, shuttles, conveyors)
 
 
-def _glances(trip: Trip, lands: Floats, gaze: float) -> Iterator[LookAt]:
+def trip_by(transit: Transit) -> Trip:
+    return _undisturbed(transit) or _travelled(transit)
+
+
+def _glances(
+    journey: Journey, mounts: Sequence[Mount], lands: Floats, gaze: float
+) -> Iterator[LookAt]:
     """One looks down at each step from the floor onto something that moves, or back."""
-    for at, (last, new) in enumerate(pairwise(trip.mounts), 1):
+    for at, (last, new) in enumerate(pairwise(mounts), 1):
         if (last.bearer is None) != (new.bearer is None):
-            place, (early, late) = trip.footholds[at].position[None], lands[at] - _GLANCE
+            place, (early, late) = journey.footholds[at].position[None], lands[at] - _GLANCE
             yield LookAt(np.zeros(1), place, _HEAD_SHARE * gaze, (early, late))
 
 
@@ -104,9 +133,10 @@ def _undisturbed(transit: Transit) -> Trip | None:
         return None
     try:
         terrain = scene.still
-        journey = plan_journey(
-            stepper, terrain, request, pedestrian.acts(terrain), pedestrian.stands
-        )
+        ways, notes = find_ways(stepper, terrain, request, pedestrian.acts(terrain))
+        walk = partial(pedestrian.steering, Mount(), ways[-1])
+        journey = walk_ways(stepper, terrain, request, ways, pedestrian.stands, walk=walk)
+        journey = replace(journey, notes=notes)
     except SurefootError:
         return None
     trip = Trip(stepper, stepper.origin[None], Mount(), request.start, journey)

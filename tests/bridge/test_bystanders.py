@@ -4,6 +4,8 @@ import bpy
 import numpy as np
 import pytest
 from support import outfits
+from support.crowds import cast_of, hips_apart, wall_with_door
+from support.interfaces import refusal
 from support.playback import joint_tracks
 from support.rigs import add_skeleton
 
@@ -92,6 +94,54 @@ def test_one_who_takes_the_same_path_in_turn_is_not_in_the_way(walker):
     standing((3, 0, 0))
     path = demo.add_path([(3, 0, 0), (3, 3, 0)])
     assert not surefoot.bake(walker, path=path, start=60).problems
+
+
+@pytest.mark.parametrize("by", ["goal", "path"])
+def test_one_who_moves_is_no_wall_and_is_given_way_to(walker, by):
+    wall_with_door(3)
+    cast = cast_of(walker, [(0, 6), (-2, -1)], [(1, 0), (2, 6)])
+    hero, other = cast
+    surefoot.bake(hero, **cast[hero])
+    bpy.context.scene.frame_set(110)
+    assert (hero.matrix_world @ hero.pose.bones["hips"].head).y == pytest.approx(3, abs=0.6)
+    path = demo.add_path([(1, 0, 0), (0, 2, 0), (0, 4, 0), (2, 6, 0)])
+    assert not surefoot.bake(other, **({"path": path} if by == "path" else cast[other])).problems
+    assert hips_apart(cast)[-1, 1, :2] == pytest.approx((2, 6), abs=0.3)
+
+
+def test_one_who_passes_far_off_changes_nothing(walker):
+    cast = cast_of(walker, [(6, 6), (6, 0)], [(0, 0), (0, 5)])
+    hero, other = cast
+    alone = surefoot.bake(other, **cast[other])
+    surefoot.bake(hero, **cast[hero])
+    assert surefoot.bake(other, **cast[other]) == alone
+
+
+def test_an_instance_that_is_carried_across_the_way_is_given_way_to(walker):
+    holder = instanced((-3, 2.5, 0))
+    for frame, x in ((1, -3), (160, 3)):
+        holder.location.x = x
+        holder.keyframe_insert("location", frame=frame)
+    report = surefoot.bake(walker, goal=demo.add_goal((0, 5, 0)))
+    for frame in range(1, report.frame_end, 3):
+        ((hips,),) = joint_tracks(walker, ["hips"], [frame])
+        bpy.context.scene.frame_set(frame)
+        assert np.linalg.norm(hips[:2] - holder.location[:2]) > 0.55
+
+
+def test_one_who_stops_in_the_doorway_is_named(walker):
+    wall_with_door(3)
+    cast = cast_of(walker, [(0, 4.5), (0, 3)], [(0, -3), (0, 6)])
+    hero, other = cast
+    surefoot.bake(hero, **cast[hero])
+    assert refusal(surefoot.bake, other, **cast[other]).startswith('"B" cannot get past "A" at (')
+
+
+def test_the_seat_that_another_has_been_baked_onto_is_taken(walker):
+    chair = demo.add_chair((0, 3, 0))
+    hero, other = cast_of(walker, [(0, 0), (0, 1)], [(2, 0), (0, 1)])
+    surefoot.bake(hero, sit=chair)
+    assert 'is taken by "A"' in refusal(surefoot.bake, other, sit=chair)
 
 
 def test_a_rigged_platform_is_ground_as_it_is_posed(walker):

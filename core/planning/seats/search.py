@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.ndimage import maximum_filter, minimum_filter
 
-from ...arrays import Floats
+from ...arrays import Floats, Mask
 from ...errors import SurefootError, place
 from ...motion.rotations import dot, forward_of, length, right_of, unit
 from ...request import Stop
 from ...terrain.height_field import HeightField
 from ...terrain.terrain import Terrain
-from .scoring import EDGE_DROP, HIGHEST, LOWEST, Fault, edges_ahead, score_seats
+from .scoring import EDGE_DROP, HIGHEST, LOWEST, Fault, SeatScores, edges_ahead, score_seats
 
 # In leg lengths.
 _CELL, _SPACING = 0.02, 0.06
@@ -22,6 +22,14 @@ _BELOW, _ABOVE = 2.5, 1.9  # The space that is mapped, from the furniture's base
 _HEADINGS = np.radians(np.arange(0, 360, 15.0))
 _FINE_TURNS, _FINE_SHIFTS = np.radians(np.linspace(-12, 12, 17)), np.linspace(-0.06, 0.06, 7)
 _MOST_TRIED, _REFINEMENTS = 600, 4
+_ELBOW_TO_ELBOW = 0.76  # Between the middles of two who sit side by side.
+_SECOND_BEST = 2.0  # How much more than the best a place may cost, and still be a proper seat.
+_SAME_WAY = 0.2  # The sine of the most that such a place is turned from the best, or its opposite.
+_PACKING = 6.0  # The cost of each leg length that is left unused at the end of a bench.
+
+
+class TakenError(SurefootError):
+    """Somebody else is on each place of a seat."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +67,8 @@ def find_place(terrain: Terrain, stop: Stop, coming_from: Floats, size: float) -
     best = np.lexsort([found.cost + detour, -faults])[0]
     if faults[best] != Fault.NONE:
         raise _refusal(terrain, stop, Fault(faults[best]), found.obstacle[best], size)
+    vacant = _vacant(stop, places, headings, found, faults == Fault.NONE, best, size)
+    is_shared, best = vacant != best, vacant
 
     shifts, turns = (
         grid.ravel() for grid in np.meshgrid([0.0] if marked else _FINE_SHIFTS, _FINE_TURNS)
@@ -67,7 +77,9 @@ def find_place(terrain: Terrain, stop: Stop, coming_from: Floats, size: float) -
         places = places[best] + size * shifts[:, None] * right_of(headings[best])[:2]
         headings = headings[best] + turns
         found = score_seats(own, scene, places, headings, size)
-        best = np.lexsort([found.cost + 0.1 * np.abs(turns), -found.fault])[0]
+        # Refining leads to the middle of a seat, which would leave no room for others.
+        strays = np.abs(shifts) * 1e3 * is_shared
+        best = np.lexsort([found.cost + 0.1 * np.abs(turns) + strays, -found.fault])[0]
         if abs(turns[best]) < _FINE_TURNS[-1] / 3:
             break
     heading, edge = float(headings[best]), float(found.edge[best])
@@ -78,6 +90,36 @@ def find_place(terrain: Terrain, stop: Stop, coming_from: Floats, size: float) -
         floor=found.floor[best],
         depth=edge if marked else None,
     )
+
+
+def _vacant(
+    stop: Stop,
+    places: Floats,
+    headings: Floats,
+    found: SeatScores,
+    fit: Mask,
+    best: int,
+    size: float,
+) -> int:
+    """The `best` place if nobody is on it. A bench that is shared fills from one end."""
+    edges = np.column_stack([places, found.level]) + found.edge[:, None] * forward_of(headings)
+    free = fit & (found.cost < found.cost[best] + _SECOND_BEST)
+    free &= np.abs(np.sin(headings - headings[best])) < _SAME_WAY
+    sitters = []
+    for name, point in stop.taken:
+        is_taken = (length((edges - point)[:, :2]) < _ELBOW_TO_ELBOW * size) & fit
+        is_taken &= np.abs(edges[:, 2] - point[2]) < size
+        sitters += [f'"{name}"'] * bool(is_taken.any())
+        free &= ~is_taken
+    if not free.any():
+        raise TakenError(
+            f'"{stop.name}" at {place(edges[best])} is taken by {" and ".join(sitters)}. Pick '
+            "another seat, or give one of them a stop to go on to."
+        )
+    along = places @ right_of(headings[best])[:2] / size
+    if free[best] and not (stop.shared and np.ptp(along[fit]) > _ELBOW_TO_ELBOW):
+        return best
+    return int(np.where(free, found.cost + _PACKING * along * stop.shared, np.inf).argmin())
 
 
 def _reliefs(

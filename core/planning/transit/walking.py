@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from ...terrain.ground import Ground
 from ...terrain.scene import Scene
 from ...terrain.surface import Surface
 from ...terrain.terrain import Terrain
-from ..journey import Acts, Onward, Way, find_ways, walk_ways
+from ..journey import Acts, Onward, Stretch, Way, find_ways, walk_ways
 from ..stepper import Stepper
 from .conveyors import SILL
 from .crossing import obstructions
@@ -24,6 +25,8 @@ from .trip import Mount, Trip
 
 Poses = Mapping[Surface, float]
 """For each of some movers, a time at which it stands as it is taken to."""
+Steering = Callable[[Mount, Way | None, Stretch], list[Foothold]]
+"""Walks a stretch on a stage. It is told the way at whose end the character stays for good."""
 
 _STATIONS = 0.2  # Leg lengths between the places at which a way is tried.
 _HOLDING_BACK = 0.55  # Leg lengths before a barred place at which one waits.
@@ -35,6 +38,10 @@ _MOST_HALTS = 6  # Later times at which a way is looked for.
 _THIS_ERRAND = (
     1.0  # Leg lengths from an errand's line within which a pinned footprint belongs to it.
 )
+
+
+def unsteered(_stage: Mount, _last: Way | None, stretch: Stretch) -> list[Foothold]:
+    return stretch.walked()
 
 
 @dataclass(frozen=True)
@@ -57,7 +64,8 @@ class Errand:
 class Pedestrian:
     """What stays the same over a whole shot. Its `acts` are made on the terrain that is given.
 
-    The `conveyed` movers are only ever ridden, and the `floors` may be walked over.
+    The `conveyed` movers are only ever ridden, and the `floors` may be walked over. Among other
+    people, its `steering` gives way to them.
     """
 
     stepper: Stepper
@@ -67,6 +75,7 @@ class Pedestrian:
     stands: bool
     conveyed: frozenset[Surface]
     floors: frozenset[Surface]
+    steering: Steering = unsteered
 
     def walk(self, trip: Trip, errand: Errand) -> Trip:
         """The quicker of the way as things are, and the way that waits for what is in it."""
@@ -111,7 +120,9 @@ class Pedestrian:
         )
 
         def along(trip: Trip, way: Way, onto: Foothold | None = None) -> Trip:
-            return self._along(trip, way, onto, terrain, stage, poses)
+            ends_path = not (self.request.stops or onto) and errand.stop.wait is None
+            stays = (errand.is_last or ends_path) and way.stop.position is hurried.stop.position
+            return self._along(trip, way, onto, terrain, stage, poses, stays)
 
         for _ in range(_MOST_WAITS):
             trial = along(trip, hurried, onto)
@@ -177,6 +188,7 @@ class Pedestrian:
         terrain: Terrain,
         stage: Mount,
         poses: Poses,
+        stays: bool,
     ) -> Trip:
         marks = [stage.footprint(mark) for mark in self.request.footprints]
         reach, taken = _THIS_ERRAND * self.stepper.size, {hold.pin for hold in trip.footholds}
@@ -188,7 +200,8 @@ class Pedestrian:
             footprints=tuple(mark for mark in marks if mark.name not in taken),
         )
         onward, so_far = Onward(trip.footholds, None, trip.in_stride, onto), trip.journey
-        new = walk_ways(self.stepper, terrain, own, [way], self.stands, onward)
+        walk = partial(self.steering, stage, way if stays else None)
+        new = walk_ways(self.stepper, terrain, own, [way], self.stands, onward, walk)
         added = new.footholds[len(so_far.footholds) :]
         journey = replace(
             so_far,

@@ -1,0 +1,1 @@
+"""Several characters that are baked together."""

@@ -1,0 +1,1 @@
+"""Routes and timings that keep people apart: prioritised planning with space-time reservations."""

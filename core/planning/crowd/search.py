@@ -1,0 +1,110 @@
+"""The cheapest way through space and time, by dynamic programming.
+
+A state is a station on the way, a lane beside it, and a delay in ticks behind the time that is due.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...arrays import Floats, Indices
+from .traffic import TOUCH
+
+_SWERVES = (0, -1, 1, -2, 2)  # Lanes from one station to the next.
+
+
+@dataclass(frozen=True)
+class Moves:
+    """What may be done on the way to each station and there, and what it costs: inf if it may not.
+
+    The way there takes `seconds`, and may take each of `changes` ticks longer, for `slowing`
+    (stations, changes). `swerving` is by the square of the lanes crossed, and `lanes` (stations,
+    lanes) is for being there. `halting` lasts `shortest` ticks or more, each of which costs
+    `waiting`.
+    """
+
+    tick: float
+    seconds: Floats
+    changes: Indices
+    slowing: Floats
+    swerving: Floats
+    lanes: Floats
+    halting: Floats
+    shortest: Indices
+    waiting: Floats
+
+
+@dataclass(frozen=True)
+class LatticePath:
+    """For each station up to the last: the lane, and the delay as one `arrives` and `leaves`."""
+
+    lanes: Indices
+    arrives: Indices
+    leaves: Indices
+    cost: float
+
+    @property
+    def is_clear(self) -> bool:
+        return self.cost < TOUCH / 100
+
+
+def cheapest(moves: Moves, crowding: Floats, start: tuple[int, int], ending: Floats) -> LatticePath:
+    """From a lane and a delay at the first station. `crowding` is by state, for each second.
+
+    `ending` (n, lanes, delays) is the cost of stopping in each state of the last n stations.
+    """
+    arrive, leave = np.full((2, *crowding.shape), np.inf)
+    arrive[0][start] = 0
+    for at in range(len(crowding)):
+        if at:
+            arrive[at] = _onward(moves, at, leave[at - 1]) + moves.seconds[at] * crowding[at]
+        leave[at] = arrive[at]
+        if moves.halting[at] < np.inf:
+            waited, least = _waited(moves, at, crowding[at]), moves.shortest[at]
+            best = np.minimum.accumulate(arrive[at] - waited, 1)[:, :-least]
+            halted = best + waited[:, least:] + moves.halting[at]
+            np.minimum(leave[at, :, least:], halted, out=leave[at, :, least:])
+
+    totals = arrive[-len(ending) :] + ending
+    last, lane, delay = map(int, np.unravel_index(totals.argmin(), totals.shape))
+    states = [(lane, delay, delay)]
+    for at in range(len(crowding) - len(ending) + last - 1, -1, -1):
+        lane, leaves = _came_from(moves, at + 1, leave[at], lane, delay)
+        delay = leaves
+        if leave[at, lane, leaves] < arrive[at, lane, leaves]:
+            before = arrive[at, lane] - _waited(moves, at, crowding[at, lane])
+            delay = int(before[: leaves - moves.shortest[at] + 1].argmin())
+        states.append((lane, delay, leaves))
+    lanes, arrives, leaves_ = np.array(states[::-1]).T
+    return LatticePath(lanes, arrives, leaves_, float(totals.min()))
+
+
+def _onward(moves: Moves, at: int, costs: Floats) -> Floats:
+    swerved = costs.copy()
+    for lanes in _SWERVES[1:] * (len(costs) > 1):
+        to, start = _shifted(lanes)
+        np.minimum(swerved[to], costs[start] + moves.swerving[at] * lanes**2, out=swerved[to])
+    best = np.full_like(costs, np.inf)
+    for ticks, cost in zip(moves.changes.tolist(), moves.slowing[at].tolist(), strict=True):
+        if cost < np.inf:
+            to, start = _shifted(ticks)
+            np.minimum(best[:, to], swerved[:, start] + cost, out=best[:, to])
+    return best + moves.lanes[at, :, None]
+
+
+def _came_from(moves: Moves, at: int, costs: Floats, lane: int, delay: int) -> tuple[int, int]:
+    lanes, delays = np.subtract(lane, _SWERVES), delay - moves.changes
+    within = np.ix_(lanes.clip(0, len(costs) - 1), delays.clip(0, costs.shape[1] - 1))
+    totals = costs[within] + moves.swerving[at] * np.square(_SWERVES)[:, None] + moves.slowing[at]
+    totals[(within[0] != lanes[:, None]) | (within[1] != delays)] = np.inf
+    row, column = np.unravel_index(totals.argmin(), totals.shape)
+    return int(within[0][row, 0]), int(within[1][0, column])
+
+
+def _waited(moves: Moves, at: int, crowding: Floats) -> Floats:
+    return np.cumsum(moves.tick * crowding + moves.waiting[at], -1)
+
+
+def _shifted(by: int) -> tuple[slice, slice]:
+    """Where values go, and where they come from."""
+    return slice(max(by, 0), min(by, 0) or None), slice(max(-by, 0), -max(by, 0) or None)
