@@ -19,6 +19,8 @@ _CORNER = 0.2  # Leg lengths over which a corner is rounded.
 _RUNNERS_CORNER = 0.6  # The same in a run, where there is room.
 _OVERRUN = 0.8  # Leg lengths: half of a long step.
 _CENTRINGS = 3  # Passes at most that bring a line to the middle of a narrow gap.
+_GRAZING = 0.05  # Leg lengths from a wall, within which a line may be in it.
+_BESIDE = np.array([-0.1, 0.1])  # Leg lengths to its right.
 _READY = 0.42  # Leg lengths before and after a tight place at which the body is in its posture.
 _TURNING = 0.6  # Leg lengths over which it gets there: about two short steps.
 _SIDLES_FROM = np.radians(
@@ -94,13 +96,26 @@ def try_route(
             break
         points = np.column_stack([plan, found.levels])
     if room and room.obstacle:
-        return room.obstacle
+        return _at_its_widest(terrain, *looks, bulk, room)
     before = _overrun(terrain, points[1], points[0], bulk)
     after = _overrun(terrain, points[-2], points[-1], bulk)
     whole = np.concatenate([before[::-1], points, after])
     headings = np.unwrap(heading_of(np.gradient(whole, axis=0)))
     start, end = len(before), len(before) + len(points) - 1
     return Route(whole, headings, spacing, start, end, *_posture(room, len(whole), start))
+
+
+def _at_its_widest(
+    terrain: Terrain, looks: Floats, headings: Floats, bulk: Bulk, room: Room
+) -> Obstacle:
+    """A line that grazes a jamb has that on both sides, so the gap is measured beside it too."""
+    rooms = [room]
+    for aside in _BESIDE * bulk.size if room.gaps.min() < _GRAZING * bulk.size else ():
+        beside = measure_room(terrain, looks + aside * right_of(headings), headings, bulk)
+        rooms += [beside] if beside and beside.obstacle else []
+    widest = max(rooms, key=lambda each: each.gaps.sum(1).min()).obstacle
+    assert widest
+    return widest
 
 
 def _posture(room: Room | None, count: int, start: int) -> Floats:

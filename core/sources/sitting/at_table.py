@@ -35,6 +35,7 @@ _ARCHED = np.radians(6)  # By which the wrist is raised, since it may be thicker
 _CLOSE_BY = 0.6  # Leg lengths from the hips to its edge, within which one leans on it.
 _AT_A_STRETCH = 0.8  # The same, beyond which one lets go, and does not bow any lower.
 _RESTING = (0.65, 0.55)  # Shares of the shift at which each hand comes to rest.
+_FAR_HAND = 0.42  # The same in a swivel, before the lap goes under the top.
 _LEANING = (0.24, 0.38)  # The progress of sitting down from which one leans: before it, beside it.
 _AFTER = 0.05  # By which the left hand is later.
 _LETTING_GO = 0.25  # The share of the shift at which one lets go.
@@ -168,7 +169,9 @@ class SitAtTable:
                     side, x[(done > 0).argmax()] + aside * size, ahead * size, turned, clock, held
                 )
             aside, ahead, turned = _AT_REST[side]
-            held = (gaps < _TABLE_REACH) & (done > _RESTING[side])
+            held = (gaps < _TABLE_REACH) & (
+                done > (_FAR_HAND if out * turns > 0 else _RESTING[side])
+            )
             yield from self._palm(
                 side, x[done.argmax()] + aside * size, ahead * size, turned, clock, held
             )

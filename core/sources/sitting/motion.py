@@ -169,7 +169,7 @@ def _hitches(
         Rest(
             side,
             np.abs(shares[side] - gone) < 1e-9,
-            shift.moved(at, gone, pivot),
+            shift.trodden(at, gone, pivot),
             heading + gone * shift.turns,
         )
         for side, (at, heading) in enumerate(feet)

@@ -20,6 +20,7 @@ _HITCH_TURN = np.radians(31)  # The same, of a turn.
 # Shares of a hitch: one foot, the other, and the body. A foot that gets far ahead drops its thigh.
 _SPANS = np.array([[0, 0.34], [0.35, 0.69], [0.08, 1]])
 _STEP = 0.035  # Leg lengths that a foot is lifted.
+_WIDE = 0.06  # Leg lengths by which it goes out, half-way round.
 _HEAVE = np.radians(5)  # By which the trunk rocks forward to take the weight off the seat.
 _AT_TABLE = np.radians(11)  # By which it then leans in.
 
@@ -61,6 +62,11 @@ class Shift:
         turned = rotate(about_z(share * self.turns), points - hips)
         return hips + turned + np.multiply.outer(share, self.travel)
 
+    def trodden(self, points: Floats, share: Floats | float, hips: Floats) -> Floats:
+        """The same for a foot, which swings wide of the seat's corner."""
+        wide = _WIDE * self.size * bool(self.turns) * np.sin(np.pi * share)
+        return self.moved(points + np.multiply.outer(wide, [0, 1, 0]), share, hips)
+
     def carry(self, clip: Clip, share: Floats, hips: Floats) -> None:
         """The same for a whole body, in place."""
         turn(clip, slice(None), about_z(share * self.turns), hips, self.moved(hips, share, hips))
@@ -69,7 +75,7 @@ class Shift:
         """The feet, as the shifting body sees them."""
         stepped, body = [], shares[2]
         for foot, share in zip(feet, shares[[LEFT, RIGHT]], strict=True):
-            ankle = self.moved(foot.ankle, share, hips) - np.outer(body, self.travel)
+            ankle = self.trodden(foot.ankle, share, hips) - np.outer(body, self.travel)
             ankle = hips + rotate(about_z(-body * self.turns), ankle - hips)
             ankle += np.outer(_STEP * self.size * np.abs(np.sin(np.pi * share * self.hitches)), UP)
             heading = foot.heading + (share - body) * self.turns
