@@ -56,10 +56,8 @@ def measure(interface: str, file: Path, options: shots.Options, is_refused: bool
 
 
 def _keywords(options: shots.Options) -> shots.Options:
-    given = {key: value for key, value in options.items() if key != "preview"}
-    return {
-        key: value if value is True else bpy.data.objects[value] for key, value in given.items()
-    }
+    blocks = {**bpy.data.actions, **bpy.data.objects}
+    return {key: blocks.get(value, value) for key, value in options.items() if key != "preview"}
 
 
 def _by_api(options: shots.Options) -> Callable[[], object]:

@@ -37,6 +37,70 @@ def physics(steps: int) -> Options:
     return path(steps) | {"physics": True}
 
 
+def thin(steps: int) -> Options:
+    return path(steps) | {"thin": 0.005}
+
+
+def run(steps: int) -> Options:
+    """From an idle, into a run, and to a stand."""
+    options, walker = goal(steps), bpy.data.objects["Walker"]
+    walk, clips = walker.animation_data.action, (demo.add_idle(walker), demo.add_run(walker))
+    walker.animation_data.action, walk.use_fake_user = walk, True
+    for clip in clips:
+        clip.use_fake_user = True
+    return options | {"idle": clips[0].name, "run": clips[1].name, "gait": "run"}
+
+
+def rails(steps: int) -> Options:
+    way = _flight(steps)
+    rail = demo.add_path(way.route + [0.45, 0, 0], lift=0.95)
+    rail.name, rail.data.bevel_depth = "Rail", 0.02
+    return {"path": demo.add_path(way.route).name, "rails": True}
+
+
+def doors(count: int) -> Options:
+    """Rooms in a row, whose doors are out of line, and by turns narrow and low."""
+    _walker()
+    demo.add_box((-4, -2, -0.2), (4, 4 * count + 4, 0))
+    for door in range(count):
+        y, x, (width, height) = 4 * door + 2, door % 3 - 1.4, [(0.5, 2.1), (0.9, 1.5)][door % 2]
+        for left, right, bottom in ((-4, x, 0), (x, x + width, height), (x + width, 4, 0)):
+            demo.add_box((left, y, bottom), (right, y + 0.15, 2.6))
+    return {"goal": demo.add_goal((0, 4 * count + 1, 0)).name}
+
+
+def far(metres: int) -> Options:
+    """Through a wood, with a tree to each 60 square metres."""
+    options = far_stop(metres)
+    for x, y in np.random.default_rng(0).uniform([-15, 3], [15, metres - 3], (metres // 2, 2)):
+        demo.add_box((x, y, 0), (x + 0.5, y + 0.5, 5))
+    return options
+
+
+def ride(metres: int) -> Options:
+    """Along a deck that rolls."""
+    _walker()
+    deck = demo.add_box((-3, -2, -0.3), (3, metres + 2, 0))
+    for beat in range(metres + 8):
+        deck.rotation_euler.y = 0.05 * (0, 1, 0, -1)[beat % 4]
+        deck.keyframe_insert("rotation_euler", frame=1 + FPS * beat)
+    return {"path": demo.add_path([(0, 0, 0), (0, metres, 0)]).name}
+
+
+def loop(centimetres: int) -> Options:
+    """A game clip for risers so high."""
+    _walker()
+    return {"loop": True, "riser": centimetres / 100}
+
+
+def locked(steps: int) -> Options:
+    """A second bake, with the first two seconds locked."""
+    options, walker = path(steps), bpy.data.objects["Walker"]
+    surefoot.bake(walker, path=bpy.data.objects[options["path"]])
+    surefoot.lock(walker, 1, 2 * FPS)
+    return options
+
+
 def kept(frames: int) -> Options:
     return _over_a_ramp(_walker(), frames)
 
