@@ -79,6 +79,8 @@ def _by_operator(options: shots.Options) -> Callable[[], object]:
             stop.target, stop.sit = value, key == "sit"
         else:
             setattr(settings, key, value)
+            if hasattr(settings, f"use_{key}"):
+                setattr(settings, f"use_{key}", True)
     return bpy.ops.surefoot.track if tracks else bpy.ops.surefoot.bake
 
 

@@ -53,7 +53,7 @@ def run(steps: int) -> Options:
 
 def rails(steps: int) -> Options:
     way = _flight(steps)
-    rail = demo.add_path(way.route + [0.45, 0, 0], lift=0.95)
+    rail = demo.add_path(np.add(way.route, [0.45, 0, 0]), lift=0.95)
     rail.name, rail.data.bevel_depth = "Rail", 0.02
     return {"path": demo.add_path(way.route).name, "rails": True}
 

@@ -1,5 +1,6 @@
 """Tracks over time. The first axis is the frame."""
 
+from functools import lru_cache
 from typing import overload
 
 import numpy as np
@@ -9,12 +10,29 @@ from ..arrays import Floats, Indices, Mask
 
 def smooth(track: Floats, sigma: float) -> Floats:
     """A Gaussian blur of `sigma` frames, with no lag. A steady trend passes through unchanged."""
-    from scipy.ndimage import gaussian_filter1d  # Enabling the add-on must not load scipy.
+    from scipy.ndimage import correlate1d  # Enabling the add-on must not load scipy.
 
-    reach = int(4 * sigma + 0.5)
-    padding = [(reach, reach)] + [(0, 0)] * (track.ndim - 1)
-    mirrored = np.pad(np.asarray(track, float), padding, "reflect", reflect_type="odd")
-    return gaussian_filter1d(mirrored, sigma, 0, output=mirrored)[reach : reach + len(track)]
+    track, reach = np.asarray(track, float), int(4 * sigma + 0.5)
+    if reach < len(track):  # As below, which takes longer than the blur of a short track.
+        before, after = (
+            2 * track[0] - track[reach:0:-1],
+            2 * track[-1] - track[-2 : -2 - reach : -1],
+        )
+        mirrored = np.concatenate([before, track, after])
+    else:
+        padding = [(reach, reach)] + [(0, 0)] * (track.ndim - 1)
+        mirrored = np.pad(track, padding, "reflect", reflect_type="odd")
+    return correlate1d(mirrored, _bell(float(sigma), reach), 0, mirrored)[
+        reach : reach + len(track)
+    ]
+
+
+@lru_cache(maxsize=256)
+def _bell(sigma: float, reach: int) -> Floats:
+    bell = (
+        np.exp(-0.5 / (sigma * sigma) * np.arange(-reach, reach + 1) ** 2) if reach else np.ones(1)
+    )
+    return bell / bell.sum()
 
 
 def envelope(need: Floats, sigma: float) -> Floats:

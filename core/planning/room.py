@@ -173,7 +173,7 @@ def _nearest_walls(
 def _footing(terrain: Terrain, points: Floats, looks: Indices, right: Floats, size: float) -> Mask:
     """For each look and each shift, whether the ground under both feet is the line's own."""
     probes = points[looks, None] + _LANES[:, None] * size * right[:, None]
-    heights = terrain.height(probes, probes[..., 2] + max_step(size))
+    heights = terrain.height_under(probes, points[looks, 2] + max_step(size))
     # Stairs met at an angle reach the same level a little earlier or later in each lane.
     nearby = points[np.clip(looks[:, None] + np.arange(-28, 29, EVERY), 0, len(points) - 1), 2]
     misfit = np.abs(heights[..., None] - nearby[:, None]).min(-1) / size

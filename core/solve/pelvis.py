@@ -6,7 +6,7 @@ together, by Gauss-Newton on a banded system, with the knees' acceleration in th
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -40,6 +40,7 @@ _MOST_ITERATIONS = 30  # Hard shots settle in about ten.
 _SETTLED = 0.2  # The last step, in sizes.
 _PRESSED = 300.0  # The cost's slope over one size, from which a frame is against a limit.
 _RIPPLE = 0.15  # s on either side of an unsettled frame that are solved again with it.
+_WORTH_CUTTING = 200  # Settled frames that cost as much to keep as to cut out.
 _SHARES = (0.5, 0.1)  # Of a step, tried in turn where the whole of it costs more.
 _TOLERANCE = 1.05  # Of the cost round a frame: a good step may move a little of it there.
 _NOTHING = 0.05  # A cost on one frame.
@@ -161,7 +162,10 @@ def _minimise(problem: _Problem, x: Floats, ripple: int) -> None:
             return
         free = widened(spread(unsettled) > 0, ripple)
         kept = np.flatnonzero(widened(free, 2)[frames])
-        if not free[frames].all():
+        if len(frames) - len(kept) < _WORTH_CUTTING:
+            problem = replace(problem, held=problem.held | ~free[frames])
+            here.gradient[:, problem.held] = 0
+        else:
             problem, frames = problem.part(kept, ~free[frames[kept]]), frames[kept]
             here = problem.slope(x[:, frames])
 

@@ -34,6 +34,10 @@ def meetings(
 
 def overlaps(bounds: Floats, low: Floats, high: Floats) -> tuple[Indices, Indices]:
     """Every box and link that overlap, sorted by box."""
-    bounds = bounds[..., None]
-    meets = (bounds[:3] <= high.T[:, None]).all(0) & (bounds[3:] >= low.T[:, None]).all(0)
+    bounds, lows, highs = bounds[..., None], low.T.copy(), high.T.copy()
+    meets = bounds[0] <= highs[0]
+    for axis in range(3):
+        meets &= bounds[axis + 3] >= lows[axis]
+    for axis in (1, 2):
+        meets &= bounds[axis] <= highs[axis]
     return np.divmod(np.flatnonzero(meets), len(low))
