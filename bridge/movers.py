@@ -24,7 +24,7 @@ from .ground import Scenery
 from .scene import frame_rate, metres_per_unit
 
 _AFTERWARDS = 1.0  # s beyond the last key, to see that all has come to rest.
-_MOST_SECONDS = 600.0  # That are played.
+MOST_SECONDS = 600.0  # That are played.
 _ALIKE = 4  # Decimals to which two motions must agree to be one.
 
 
@@ -39,7 +39,7 @@ class Clock:
         """All on which any of these may move."""
         fps = frame_rate(bpy.context.scene)
         last = (max(map(_last_move, objects)) - self.first_frame) / fps
-        seconds = np.clip(last if np.isfinite(last) else self.seconds, 0, _MOST_SECONDS)
+        seconds = np.clip(last if np.isfinite(last) else self.seconds, 0, MOST_SECONDS)
         return self.first_frame + np.arange((seconds + _AFTERWARDS) * fps, dtype=float)
 
     def times(self, frames: Floats) -> Floats:

@@ -10,6 +10,7 @@ from bpy.types import ID, Action, Collection, Object
 from ..computing import Brief
 from ..core import pipeline
 from ..core.arrays import Floats
+from ..core.deck import staying_aboard
 from ..core.errors import SurefootError
 from ..core.goals.look_at import LookAt
 from ..core.loops.ground import course
@@ -35,7 +36,7 @@ from .editing.polish import polish_events
 from .editing.splicing import Surroundings, at_level_of
 from .ground import Scenery
 from .handling import read_holds, read_rails
-from .movers import Clock, at_first, read_track
+from .movers import MOST_SECONDS, Clock, at_first, read_track
 from .rig import Rig
 from .scene import check_character, frame_rate
 from .setting import Setting
@@ -121,7 +122,8 @@ def shot_of(actor: RiggedActor, options: Options, path: Path | None, setting: Se
     )
     waits = sum(options.wait if stop.wait is None else stop.wait for stop in itinerary)
     lasts = (start - first_frame) / frame_rate(scene) + waits + len(source.clip) / source.clip.fps
-    clock = Clock(first_frame, lasts + DAWDLING * arc_length(places)[-1] + _SPARE)
+    until = (scene.frame_end - first_frame) / frame_rate(scene)
+    clock = Clock(first_frame, max(lasts + DAWDLING * arc_length(places)[-1] + _SPARE, until))
     if path and options.path:
         path = replace(path, points=at_first(options.path, path.points, clock))
     stops = [
@@ -175,6 +177,9 @@ def shot_of(actor: RiggedActor, options: Options, path: Path | None, setting: Se
     if moving.surfaces:
         brief = on_board(brief, armature, source.frames, clock, options)
     brief = replace(brief, source=_planner(brief, options, in_crowd))
+    if moving.surfaces:
+        staying = partial(staying_aboard, brief.source, brief.deck, min(until, MOST_SECONDS))
+        brief = replace(brief, source=staying)
     source = replace(source, keep_timing=kept and not options.retime)
     source = replace(source, others=tuple(others.values()))
     notes = (*_unused(options, edits), *_lost(source))

@@ -1,6 +1,7 @@
 """Captures arrive in any unit. Bring one to the size of its scene."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from math import inf, isclose
 
 import bpy
@@ -79,7 +80,9 @@ def _evident_unit(name: str, height: float, is_guest: bool) -> str | None:
     if height <= (_TALLEST_GUEST if is_guest else _TALLEST_GIANT):
         return None
     unit = next((u for u, size in _UNITS.items() if _PEOPLE[0] < height * size < _PEOPLE[1]), None)
-    extent = np.ptp(read_ground().terrain.vertices, axis=0)
+    extent = np.zeros(3)
+    with suppress(SurefootError):  # A loop on a course of its own needs no ground.
+        extent = np.ptp(read_ground().terrain.vertices, axis=0)
     ground_is_as_large = extent[2] > _STEP * height and extent[:2].max() > 2 * height
     if unit and not ground_is_as_large:
         return unit

@@ -7,13 +7,16 @@ import numpy as np
 from .arrays import Floats
 from .goals.balance import Balance
 from .goals.look_at import LookAt
-from .plan import Goal
-from .request import Request
+from .motion.character import Character
+from .pipeline import Source
+from .plan import Goal, MotionPlan
+from .request import Clips, Request
 from .revisions.locks import Locks
 from .sources.carrying import turned
 from .terrain.ground import bearer_of
 from .terrain.scene import Scene
 from .terrain.surface import Surface
+from .terrain.terrain import Terrain
 
 
 def deck_under(scene: Scene, places: Floats, reach: float) -> Surface | None:
@@ -60,3 +63,32 @@ def aboard(request: Request, deck: Surface, balances: bool) -> Request:
     )
     goals = (*map(seen, request.goals), *[Balance(deck)] * balances)
     return replace(request, holds=holds, goals=goals)
+
+
+def staying_aboard(
+    source: Source,
+    deck: Surface | None,
+    until: float,
+    character: Character,
+    clips: Clips,
+    terrain: Terrain,
+    request: Request,
+) -> MotionPlan:
+    """The source's plan. If it would end on something that goes on without it, its last stop lasts
+    `until` that second."""
+    plan = source(character, clips, terrain, request)
+    ground, end = deck or plan.footsteps[-1].surface, (len(plan.guide) - 1) / plan.guide.fps
+    later = np.arange(end, until, 1 / request.fps)
+    if not (ground and ground.parts and len(later) > 1):
+        return plan
+    if not Surface(later, *ground.at(later)).moves:
+        return plan
+    if request.stops and not (last := request.stops[-1]).play:
+        wait = (request.wait if last.wait is None else last.wait) + until - end + 0.5 / request.fps
+        stops = (*request.stops[:-1], replace(last, wait=wait))
+        return source(character, clips, terrain, replace(request, stops=stops))
+    note = (
+        f'"{terrain.names[ground.parts[0]]}" moves on after the result ends. To keep the character '
+        "on board, end at a stop, or parent it to that."
+    )
+    return replace(plan, notes=(*plan.notes, note))

@@ -16,7 +16,6 @@ from .request import Clips, Request
 from .solve.solver import solve
 from .sources.hands.contacts import with_hands
 from .sources.route import follow_route
-from .terrain.scene import Scene
 from .terrain.terrain import Terrain
 
 Source = Callable[[Character, Clips, Terrain, Request], MotionPlan]
@@ -33,8 +32,7 @@ def perform(
     performer: Performer = solve,
 ) -> Performance:
     plan = make_plan(character, clips, terrain, request, source)
-    near = Scene(terrain, plan.surfaces).near(plan.root, 2 * plan.size).terrain
-    performance = performer(plan, near, request.fps)
+    performance = performer(plan, terrain, request.fps)
     return replace(performance, trace=plan.trace)
 
 

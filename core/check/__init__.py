@@ -1,6 +1,6 @@
 """Measure a performance against the scene. A report with no problems vouches for all of it."""
 
-from ..motion.character import Character
+from ..motion.character import HIPS, Character
 from ..motion.clip import Clip
 from ..motion.pose import leg_length
 from ..performance import Performance
@@ -22,7 +22,7 @@ def check(
     """`lenience` raises the sink and the slide from which anything is listed as doubtful."""
     clip = performance.clip
     size = leg_length(character, clip)
-    scene = scene.near(clip.positions[:, 0], 3 * size)
+    scene = scene.along(clip.positions[:, HIPS], clip.fps, 3 * size)
     sink, slide, found = check_feet(performance, scene, size, lenience)
     found += check_skin(character, performance, scene, size, lenience)
     found += check_joints(character, performance, size, source)

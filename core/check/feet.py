@@ -83,17 +83,18 @@ def _left_behind(
 ) -> Iterator[tuple[float, int, str]]:
     """For each thing that moves: the first time that it is not where a footstep expects it."""
     steps = [step for step in performance.footsteps if not step.surface]
-    end = len(performance.clip) / performance.clip.fps
-    for terrain, surface in scene.pieces():
-        if surface is None:
-            continue
-        places = np.array([step.position for step in steps]).reshape(-1, 3)
-        point, height, triangle = terrain.surfaces(places[:, :2])
-        on_it = np.abs(height - places[point, 2]) < _SLIDE * size
-        for index, face in zip(point[on_it], triangle[on_it], strict=True):
-            step = steps[index]
-            times = np.linspace(max(step.lands, 0), min(step.lifts, end), _LOOKS)
-            there = surface.to_world(np.tile(step.position, (_LOOKS, 1, 1)), times)[:, 0]
+    if not (steps and scene.movers):
+        return
+    end, places = (
+        len(performance.clip) / performance.clip.fps,
+        np.array([s.position for s in steps]),
+    )
+    ground = Ground(scene, np.clip([step.lands for step in steps], 0, end))
+    numbers, named = ground.tops(places[:, None], places[:, 2] + _SLIDE * size)[1][:, 0], set()
+    for step, lands, number in zip(steps, ground.times, numbers.tolist(), strict=True):
+        if (surface := ground.bearers[number]) and surface not in named:
+            times = np.linspace(lands, min(step.lifts, end), _LOOKS)
+            there = surface.flow.since(lands).track(step.position, times)
             if (strays := length(there - step.position) > _SLIDE * size).any():
-                yield float(times[strays.argmax()]), step.side, terrain.name_of(face)
-                break
+                named.add(surface)
+                yield float(times[strays.argmax()]), step.side, scene.movers[surface].name_of(0)

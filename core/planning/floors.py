@@ -16,6 +16,7 @@ from .corridor import Corridor, every
 
 CELL = 0.07  # Leg lengths: a few fit across the narrowest gap.
 COARSE_CELL = 0.28  # Leg lengths: one fits.
+_CRACK = 0.15  # Leg lengths of missing floor that nobody minds.
 _RISER = 0.08  # Leg lengths between neighbours that make a step, and no slope.
 _LEDGE = 0.36  # Leg lengths: a step that is higher than any stair's.
 _FAR = 1.5  # Leg lengths beyond which nothing bears on a way.
@@ -81,7 +82,8 @@ def map_floors(
     points = np.array([*corridor.centres(corridor.columns[at]).T, height]).T
     to_line = corridor.away[at]
     rim = to_line > margin - 2 * cell
-    pairs = _neighbours(corridor, keys, headroom, steep(terrain, slice(None))[triangle], step)
+    cliff = steep(terrain, slice(None))[triangle]
+    pairs = _neighbours(corridor, keys, headroom, cliff, step, int(_CRACK * size / cell), ~rim)
     edging = (np.bincount(pairs.ravel(), minlength=len(keys)) < 2 * len(_WAYS)) & ~rim
     walled = np.zeros(len(keys), bool)
     if coarse:
@@ -153,16 +155,29 @@ def _highest(keys: Floats, wanted: Floats, within: float) -> tuple[Indices, Mask
 
 
 def _neighbours(
-    corridor: Corridor, keys: Floats, above: Floats, cliff: Mask, step: float
+    corridor: Corridor,
+    keys: Floats,
+    above: Floats,
+    cliff: Mask,
+    step: float,
+    crack: int,
+    inland: Mask,
 ) -> Indices:
-    """Pairs of nodes that are a step apart, sorted by the first."""
+    """Pairs of nodes that are a step apart, sorted by the first.
+
+    Nodes that are `inland` may have a `crack` of so many cells beside them.
+    """
     others = np.empty((len(keys), len(_WAYS)), int)
     for at, way in enumerate(_WAYS):
-        wanted = corridor.shifted(keys, *way)
-        found, near = _highest(keys, wanted, step)
-        # From each end, the other must be the highest surface within a step.
-        near &= wanted + above > keys.take(found) + step
-        others[:, at] = np.where(near & ~(cliff & cliff.take(found)), found, -1)
+        lone = np.arange(len(keys))
+        # A crack, as round a lift, is stepped over.
+        for cells in range(1, 2 + crack):
+            wanted = corridor.shifted(keys[lone], *np.multiply(way, cells))
+            found, near = _highest(keys, wanted, step)
+            # From each end, the other must be the highest surface within a step.
+            links = near & (wanted + above[lone] > keys.take(found) + step)
+            others[lone, at] = np.where(links & ~(cliff[lone] & cliff.take(found)), found, -1)
+            lone = lone[~near & inland[lone]]
     linked = np.flatnonzero(others >= 0)
     return np.array([linked // len(_WAYS), others.take(linked)])
 

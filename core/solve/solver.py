@@ -12,6 +12,7 @@ from ..kinematics.foot import FootPose
 from ..kinematics.joint_limits import REACH
 from ..kinematics.mass import OVER_THE_FEET, centre_of_mass
 from ..kinematics.two_bone import KNEE_FOLLOWS, knee_axis, limb_span, pelvis_drop, solve_leg
+from ..motion.character import HIPS
 from ..motion.clip import Clip
 from ..motion.retime import mixed, remix, sampling
 from ..motion.rotations import UP, orthonormal
@@ -34,7 +35,9 @@ _SETTLED = 0.004  # Leg lengths. A pass that moves no sole further is the last.
 
 
 def solve(plan: MotionPlan, terrain: Terrain, fps: float) -> Performance:
-    scene = Scene(terrain, plan.surfaces).near(plan.root, 2 * plan.size)
+    scene = Scene(terrain, plan.surfaces).along(
+        plan.guide.positions[:, HIPS], plan.guide.fps, 2 * plan.size
+    )
     character, body = plan.character, plan.granted(scene.still)
     ground = Ground(scene, np.arange(len(body)) / body.fps)
     feet = place_feet(plan, ground)

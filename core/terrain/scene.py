@@ -37,6 +37,21 @@ class Scene:
                 surfaces.append(surface)
         return Scene(_together(self.terrain.vertices, kept), tuple(surfaces), self.unsteady)
 
+    def along(self, track: Floats, fps: float, margin: float) -> "Scene":
+        """At least all that comes within `margin` of a track (frames, 3), as that passes."""
+        near = self.near(track, margin)
+        if not near.movers:
+            return near
+        times, passed = np.arange(len(track)) / fps, []
+        for surface in near.movers:
+            local, box = surface.from_world(track[:, None], times)[:, 0], near.corners(surface)
+            if ((local > box[0] - margin) & (local < box[-1] + margin)).all(1).any():
+                passed.append(surface)
+        terrain = _together(
+            self.terrain.vertices, [near.still, *map(near.movers.__getitem__, passed)]
+        )
+        return Scene(terrain, tuple(passed), self.unsteady)
+
     @property
     def still(self) -> Terrain:
         """All that does not move."""
@@ -55,8 +70,7 @@ class Scene:
 
     def corners(self, surface: Surface) -> Floats:
         """Of the box round a mover, (8, 3), in its own frame."""
-        points = self.terrain.vertices[self._vertices[surface]]
-        return np.array(list(product(*zip(points.min(0), points.max(0), strict=True))))
+        return self._corners[surface]
 
     def posed(self, times: Mapping[Surface, float]) -> Terrain:
         """What stands still, with each of some movers as it is at its own time."""
@@ -78,6 +92,12 @@ class Scene:
     @cached_property
     def _vertices(self) -> dict[Surface, Indices]:
         return {surface: np.unique(piece.triangles) for surface, piece in self.movers.items()}
+
+    @cached_property
+    def _corners(self) -> dict[Surface, Floats]:
+        points = {surface: self.terrain.vertices[own] for surface, own in self._vertices.items()}
+        spans = {each: np.transpose([own.min(0), own.max(0)]) for each, own in points.items()}
+        return {surface: np.array(list(product(*span))) for surface, span in spans.items()}
 
     @cached_property
     def _pieces(self) -> list[Terrain]:

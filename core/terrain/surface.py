@@ -11,6 +11,7 @@ from ..motion.rotations import inverse, length, orthonormal, product, rotate
 from ..motion.signals import interpolate
 
 _STILL = 1e-4  # m, or radians. What moves less than this stands still.
+_ROUNDING = 1e-6  # Of an entry of a rotation, as Blender stores it.
 _INSTANT = 1e-6  # s that a jump takes.
 _JUMP = 0.03  # m by which one frame's move must differ from both its neighbours' to be a jump.
 
@@ -90,8 +91,14 @@ class Surface:
 
     def at(self, times: Floats) -> tuple[Floats, Floats]:
         """The rotations and the shifts."""
-        rotations = orthonormal(interpolate(times, self.times, self.rotations))
-        return rotations, interpolate(times, self.times, self.shifts)
+        shifts = interpolate(times, self.times, self.shifts)
+        if not self._turns:
+            return np.tile(self.rotations[0], (len(times), 1, 1)), shifts
+        return orthonormal(interpolate(times, self.times, self.rotations)), shifts
+
+    @cached_property
+    def _turns(self) -> bool:
+        return bool(np.ptp(self.rotations, 0).max() > _ROUNDING)
 
     def track(self, points: Floats, times: Floats) -> Floats:
         """Where one point, or a point for each time, is in the world: (times, 3)."""

@@ -54,6 +54,13 @@ def test_on_a_deck_the_body_stays_upright_wherever_the_playhead_is(scene, walker
     assert np.abs((neck - hips)[:, 0] / (neck - hips)[:, 2]).max() < 0.07
 
 
+def test_nobody_is_left_behind_when_the_deck_goes_on(scene, walker):
+    goal, scene.frame_end = demo.add_goal((0, 2, 0)), 300
+    add_ship(demo.add_floor(), goal)
+    assert surefoot.bake(walker, goal=goal).frame_end == pytest.approx(300.5, abs=1)
+    assert "moves on after the result ends" in surefoot.bake(walker).notes[-1]
+
+
 def test_a_passenger_leans_into_a_start(walker):
     floor, goal = demo.add_floor(), demo.add_goal((0, 1, 0))
     goal.parent = floor
@@ -130,6 +137,31 @@ def test_a_bus_is_boarded_and_drives_off_with_its_passenger_seated(walker):
     result = fared(walker, report)
     assert result.slide < 0.006
     assert result.hips[-1, :2] == pytest.approx(chair.matrix_world.translation[:2], abs=0.2)
+
+
+@pytest.mark.parametrize("gap", [0.04, 0.1])
+def test_a_ferry_is_boarded_over_the_gap_to_its_quay(walker, gap):
+    for low, high in ((-2, 2), (9, 12)):
+        demo.add_box((-2, low, -1), (2, high, 0), "Quay")
+    demo.add_floor(level=-1.2)
+    ferry = demo.add_box((-1, 2 + gap, -0.5), (1, 5 - gap, -0.05), "Ferry")
+    key(ferry, {6: (0, 0, 0), 10: (0, 4, 0)})
+    result = baked(walker, goal=demo.add_goal((0, 10.5, 0)))
+    assert passed_over(result) == ["Quay", "Ferry", "Quay"]
+
+
+def test_a_heel_keeps_clear_of_treads_that_close_up_on_the_way_down(walker):
+    walker.scale *= 1.15
+    for low, high, level in ((-1, 2, 0), (6.4, 9, -1.5)):
+        demo.add_box((-1, low, level), (1, high, level + 0.01), "Floor")
+    for number in range(15):
+        step = demo.add_box((-0.5, -0.2, -0.25), (0.5, 0.2, 0), "Step")
+        along = f"fmod({0.4 * number} + frame / 50, 6)"
+        slope = f"min(max({along} - 1.5, 0), 3)"
+        drive(step, "location", 1, f"1.4 + {along} - 0.134 * {slope}")
+        drive(step, "location", 2, f"-0.5 * {slope}")
+    report = surefoot.bake(walker, goal=demo.add_goal((0, 7.5, -1.5)))
+    assert not report.problems
 
 
 def test_a_lift_that_never_comes_is_refused_with_the_frames(walker):

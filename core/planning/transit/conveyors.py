@@ -6,6 +6,7 @@ from itertools import islice
 import numpy as np
 
 from ...arrays import Floats, Mask
+from ...kinematics.sole import Sole
 from ...motion.rotations import heading_of, length, right_of, unit
 from ...motion.signals import arc_length, interpolate, spells
 from ...terrain.ground import Ground
@@ -17,7 +18,9 @@ from .shuttles import floor_of
 RATE = 30  # Looks a second, to find the edge of a floor within a centimetre or two.
 LEVEL = 0.02  # Leg lengths within which two heights are one tread's.
 SILL = 0.25  # Leg lengths by which a floor may differ from the treads that it meets.
+CORE = 0.6  # Share of a sole's length that a tread must bear.
 
+_LOOKS = 3  # At where a sole will be later in a ride, as the treads close up on the slope.
 _SPEEDS = (0.15, 2.2)  # Leg lengths a second, in plan, at which people step on and off.
 _SHORTEST = 1.5  # Leg lengths. Anything shorter is stepped over.
 _SEEDS = (0.5, 0.3, 0.7, 0.15)  # Shares of the known time at which a tread is looked for.
@@ -63,13 +66,29 @@ def find_conveyors(scene: Scene, bulk: Bulk) -> list[Conveyor]:
     return found
 
 
-def treads(ground: Ground, places: Floats, ways: Floats, reach: float, size: float) -> Mask:
-    """Whether a sole at each place, reaching so far along `ways`, would be on one moving tread."""
-    points = places[:, None] + reach * np.array([-1, 0, 1])[:, None] * ways[:, None]
+def treads(
+    ground: Ground, places: Floats, ways: Floats, sole: Sole, size: float, seconds: float
+) -> Mask:
+    """Whether a sole that points along `ways` would be on one moving tread at each place, and
+    stay clear of the next treads' risers for so many `seconds`."""
+    reach, ends = sole.half_length, np.array([-1, 0, 1])[:, None] * ways[:, None]
+    points = places[:, None] + CORE * reach * ends
     heights, bearers = ground.tops(points, places[:, 2] + SILL * size)
     # A belt may slope, but it has no riser.
-    is_even = np.abs(np.diff(heights.clip(-1e9), 2)[:, 0]) < LEVEL * size
-    return is_even & (bearers > 0).all(1) & (bearers == bearers[:, :1]).all(1)
+    fits = np.abs(np.diff(heights.clip(-1e9), 2)[:, 0]) < LEVEL * size
+    fits &= (bearers > 0).all(1) & (bearers == bearers[:, :1]).all(1)
+    points[..., 2] = heights
+    points = points[:, 1:2] + (points - points[:, 1:2]) * (reach + LEVEL * size) / (CORE * reach)
+    for number in np.unique(bearers[fits, 0]).tolist():
+        own, surface = np.flatnonzero(fits & (bearers[:, 0] == number)), ground.bearers[number]
+        assert surface
+        times, at = np.tile(ground.times[own], _LOOKS), np.tile(points[own], (_LOOKS, 1, 1))
+        later = times + np.repeat(np.linspace(0, seconds, _LOOKS + 1)[1:], len(own))
+        at += surface.drift(at, times, later)
+        tops, under = Ground(ground.scene, later).tops(at, at[:, 1, 2] + 2 * SILL * size)
+        is_met = (tops > at[..., 2] + LEVEL * size) & (under > 0)
+        fits[own] = ~is_met.reshape(_LOOKS, len(own), -1).any((0, 2))
+    return fits
 
 
 def _traced(

@@ -15,7 +15,7 @@ from ...request import Stop
 from ...terrain.ground import Ground
 from ..marks import TEMPOS
 from ..turning import APART
-from .conveyors import RATE, SILL, Conveyor, treads
+from .conveyors import CORE, RATE, SILL, Conveyor, treads
 from .trip import Trip
 from .walking import Errand, Pedestrian, Poses
 
@@ -25,7 +25,6 @@ _FROM_THE_SIDE = 0.42  # Leg lengths from the treads' side to a rider's middle. 
 _TIMED_STEPS = 8  # Before the edge, that may be quickened or slowed.
 _LIFTING = 0.3  # s from one foot's landing until the other is well off its tread.
 _PATIENCE = 4.0  # s within which a tread that will bear a foot must come.
-_CORE = 0.6  # Share of a sole's length that finds a tread. It is then put in the tread's middle.
 
 
 @dataclass(frozen=True)
@@ -91,7 +90,7 @@ class Ride:
         """In the world, on what is there at that time; and which of the bearers that is."""
         stepper, aside = self.pedestrian.stepper, self._aside + OUTWARD[side] * self._apart
         (point,), (facing,) = self.conveyor.place(np.array([along]), aside)
-        ahead = _CORE * stepper.soles[side].half_length * forward_of(facing)
+        ahead = CORE * stepper.soles[side].half_length * forward_of(facing)
         ground, probes = (
             Ground(self.pedestrian.scene, np.array([time])),
             point + np.outer([-1, 0, 1], ahead),
@@ -120,9 +119,10 @@ class Ride:
     def _treads(self, along: Floats, times: Floats) -> list[tuple[int, int]]:
         """Of some places and times, the runs that have a tread under a sole."""
         places, headings = self.conveyor.place(along, self._aside)
-        reach = _CORE * self.pedestrian.stepper.soles[LEFT].half_length
-        ground = Ground(self.pedestrian.scene, times)
-        return spells(treads(ground, places, forward_of(headings), reach, self._size)).tolist()
+        sole, ground = self.pedestrian.stepper.soles[LEFT], Ground(self.pedestrian.scene, times)
+        seconds = 0.7 * self.conveyor.seconds * (1 - along[0] / self._length)
+        fits = treads(ground, places, forward_of(headings), sole, self._size, seconds)
+        return spells(fits).tolist()
 
     def _boarded(self, trip: Trip, poses: Poses, via: Floats | None) -> Trip:
         walked, count = [], len(trip.footholds)

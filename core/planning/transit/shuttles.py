@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Floats
-from ...motion.rotations import length
+from ...motion.rotations import forward_of, length
 from ...motion.signals import spells
 from ...terrain.scene import Scene
 from ...terrain.surface import Surface
@@ -40,6 +40,8 @@ def halts(scene: Scene, surface: Surface, size: float) -> list[float]:
     clock, found = clock_of(scene), list[int]()
     corners = surface.to_world(scene.corners(surface)[None], clock)
     rests = length(np.diff(corners, axis=0)).max(1) * LOOKS < _AT_REST * size
+    # What is still under way when it was last seen does not halt there.
+    rests[clock[1:] > surface.times[-1]] = rests[max(clock.searchsorted(surface.times[-1]) - 2, 0)]
     for first, stop in spells(rests).tolist():
         middle = (first + stop) // 2
         is_new = (length(corners[found] - corners[middle]).max(1) > SAME_POSE * size).all()
@@ -61,7 +63,9 @@ def floor_of(scene: Scene, surface: Surface, bulk: Bulk, least: float) -> Floats
     has_room = np.append((np.diff(probe) > 0) | (np.diff(height) > bulk.lowest), True)[: len(probe)]
     probe, lowest = np.unique(probe[has_room], return_index=True)
     places = np.column_stack([probes[probe], height[has_room][lowest]])
-    if len(places) * np.prod((high - low)[:2]) / _PROBES**2 < least**2:
+    around = least / 2 * forward_of(np.arange(8) * np.pi / 4 + 0.1)
+    rims = scene.movers[surface].height(places[:, None] + around, places[:, 2:] + least / 2)
+    if not len(places := places[(rims > places[:, 2:] - least / 2).all(1)]):
         return None
     return places[length(places - np.median(places, 0)).argmin()]
 

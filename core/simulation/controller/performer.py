@@ -78,7 +78,7 @@ def simulate(
             f'"{plan.character.name}" steps onto moving ground near {place(ride.position)}. '
             "Physics needs a whole shot on still ground, or on one deck. Bake without physics."
         )
-    terrain = Scene(terrain, plan.surfaces).still
+    terrain = Scene(terrain, plan.surfaces).still.near(plan.root, 2 * plan.size)
     flat_from, slowest = np.inf, 1.0 if plan.keeps_time else _SLOWEST
     for retries, speed in enumerate((1.0, 1.0, slowest)):
         outcomes = []
