@@ -91,6 +91,9 @@ def _delete_bones(box: Sandbox, needed: set[str]) -> None:
         if (bone := copy.data.bones[name]).bbone_segments > 1:
             ends = bone.bbone_custom_handle_start, bone.bbone_custom_handle_end, *bone.children
             kept |= {up.name for end in filter(None, ends) for up in (end, *end.parent_recursive)}
+    for block in (copy.data, copy):
+        if block.override_library:  # A copy of an override is one too, and cannot be edited.
+            block.make_local(clear_liboverride=True)
     layer.objects.active = copy
     with bpy.context.temp_override(
         scene=box.scene, view_layer=layer, active_object=copy, object=copy

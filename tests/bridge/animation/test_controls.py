@@ -133,3 +133,23 @@ def test_a_long_result_lands_on_every_frame_though_few_are_checked(rigify, legs,
     misses = np.linalg.norm(quick - tracks(), axis=-1).max(0)
     assert misses.max() < 0.003
     assert misses[["foot" in name or "toe" in name for name in names]].max() < 3e-4
+
+
+@pytest.mark.parametrize("overridden", [False, True])
+def test_a_rigify_human_is_baked_from_pose_mode_and_stays_in_it(rigify_file, overridden):
+    if overridden:
+        with bpy.data.libraries.load(str(rigify_file), link=True) as (_, linked):
+            linked.objects = ["rig"]
+        bpy.context.scene.collection.objects.link(linked.objects[0])
+        rig = linked.objects[0].override_create(remap_local_usages=True)
+        rig.data.override_create(remap_local_usages=True)
+        assert rig.override_library and rig.data.override_library
+    else:
+        bpy.ops.wm.open_mainfile(filepath=str(rigify_file))
+        rig = bpy.data.objects["rig"]
+    demo.add_floor()
+    goal, bones = demo.add_goal((0, -2, 0)), len(rig.data.bones)
+    bpy.context.view_layer.objects.active = walk_rigify(rig, "ik")
+    bpy.ops.object.mode_set(mode="POSE")
+    assert not surefoot.bake(rig, goal=goal).problems
+    assert (bpy.context.mode, len(rig.data.bones)) == ("POSE", bones)
