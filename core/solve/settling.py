@@ -11,6 +11,7 @@ from ..arrays import Floats
 from ..contacts.clearance import LEAVING, OVER_LEVEL, clearances, slips
 from ..contacts.stances import Stances
 from ..kinematics.sole import Sole
+from ..motion.retime import sampling
 from ..motion.signals import interpolate, smooth, spells
 from ..terrain.ground import Ground
 
@@ -51,3 +52,17 @@ def touching_up(
     lowest = clearances(points, sole, ground, ceiling).min(1)
     short = size * np.minimum(OVER_LEVEL / 2, 2 * LEAVING * aloft) - lowest
     return np.where((aloft == 0) & (lowest < _NEAR * size), short, np.maximum(short, 0))
+
+
+def back_on_its_surface(stances: Stances, frames: Floats) -> Floats:
+    """How far a foot that was resampled at `frames` is from where its moving contact has it."""
+    offset = np.zeros((len(frames), 3))
+    for index, contact in enumerate(stances.contacts):
+        own = np.flatnonzero(stances.planted & (stances.last == index)) if contact.surface else ()
+        if contact.surface and len(own):
+            # A cubic reads two frames on either side.
+            within = (frames >= own[0] + 1) & (frames < own[-1] - 1)
+            sampled = sampling(frames[within], len(stances.last)) @ stances.pose[0]
+            exact = contact.surface.track(contact.position, frames[within] / stances.fps)
+            offset[within] = exact - sampled
+    return offset

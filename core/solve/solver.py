@@ -26,7 +26,7 @@ from .clearing import keep_clear
 from .feet import place_feet
 from .hands import place_hands
 from .pelvis import follow_feet
-from .settling import settling, touching_up
+from .settling import back_on_its_surface, settling, touching_up
 from .splay import needs_splay, splay
 
 _LETTING_GO = 0.02  # s in which the ground's push fades, so that the head is not jerked.
@@ -130,6 +130,8 @@ def _touch_up(
 ) -> None:
     """Mend feet at fractional `frames`, where interpolation has left each sole a little off."""
     size, soles = legs.plan.size, legs.plan.soles
+    for foot, own in zip(feet, stances, strict=True):
+        foot.ankle[:] += back_on_its_surface(own, frames)
     for foot, points, sole, own in zip(feet, legs.soles(feet), soles, stances, strict=True):
         foot.ankle[:, 2] += touching_up(points, sole, own, frames, ground, size)
 

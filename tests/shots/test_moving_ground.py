@@ -150,6 +150,13 @@ def test_a_ferry_is_boarded_over_the_gap_to_its_quay(walker, gap):
     assert passed_over(result) == ["Quay", "Ferry", "Quay"]
 
 
+def test_a_long_ride_at_24_frames_a_second_does_not_creep(scene, walker):
+    scene.render.fps = 24
+    key(add_lift({}, "Ferry"), {6: (0, 0, 0), 12: (0, 20, 0)})
+    report = surefoot.bake(walker, goal=demo.add_goal((0, 3.8, 0)), wait=14)
+    assert report.slide < 0.002
+
+
 def test_a_heel_keeps_clear_of_treads_that_close_up_on_the_way_down(walker):
     walker.scale *= 1.15
     for low, high, level in ((-1, 2, 0), (6.4, 9, -1.5)):
