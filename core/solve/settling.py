@@ -58,8 +58,9 @@ def back_on_its_surface(stances: Stances, frames: Floats) -> Floats:
     """How far a foot that was resampled at `frames` is from where its moving contact has it."""
     offset = np.zeros((len(frames), 3))
     for index, contact in enumerate(stances.contacts):
-        own = np.flatnonzero(stances.planted & (stances.last == index)) if contact.surface else ()
-        if contact.surface and len(own):
+        if contact.surface and len(
+            own := np.flatnonzero(stances.planted & (stances.last == index))
+        ):
             # A cubic reads two frames on either side.
             within = (frames >= own[0] + 1) & (frames < own[-1] - 1)
             sampled = sampling(frames[within], len(stances.last)) @ stances.pose[0]
