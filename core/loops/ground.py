@@ -13,8 +13,9 @@ from .lap import Lap
 
 _OVERLAP = 1e-4  # Laps, so that no probe falls between two copies.
 _STEPS = 24  # Of a flight. A runner takes two at a time, and needs a few strides to settle.
-# In leg lengths.
-_RAMP, _LANDING, _WIDTH = 24.0, 6.0, 4.0
+_RAMP = 24.0  # Leg lengths, in which a runner settles too.
+_LANDING = 6.0  # Leg lengths of floor at either end: a few strides.
+_WIDTH = 4.0  # Leg lengths to either side, so that no edge bears on a step.
 
 
 def repeated(terrain: Terrain, lap: Lap, laps: range, size: float) -> Terrain:

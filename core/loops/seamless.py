@@ -25,7 +25,7 @@ from .steady import find_steady
 
 _FORESIGHT = 2.5  # Leg lengths over which either end of a route tells on the body, by its gaze.
 _SEAM = 0.3  # Share of a stride after the left foot lands. Walks and runs are smoothest there.
-_FEWEST_FRAMES = 4
+_FEWEST_FRAMES = 4  # As many as a cubic needs.
 
 
 def perform_loop(

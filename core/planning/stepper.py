@@ -16,7 +16,7 @@ from .route import Route
 
 _GAIT_CHANGE = 0.9  # Leg lengths: a blur so wide spreads a change of gait over a stride or two.
 _INTO_A_RUN = 1.4  # Leg lengths from a stand at which a runner has left the ground.
-_SIDE_ON = np.radians(80)
+_SIDE_ON = np.radians(80)  # From the way, at which the steps are wholly side steps.
 _CRAMPED = 0.75  # Share of a free side step that is taken in a gap.
 
 

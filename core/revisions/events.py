@@ -12,8 +12,9 @@ from ..motion.character import SIDES
 from ..motion.rotations import length
 from ..record import Record
 
-# What makes two footfalls half as alike, in leg lengths.
-_LEVEL, _RISE, _DISTANCE = 0.2, 0.1, 3.0
+_LEVEL = 0.2  # Leg lengths between their levels that make two footfalls half as alike: a riser.
+_RISE = 0.1  # The same, between the rises of their steps.
+_DISTANCE = 3.0  # The same, between their places: stairs get moved by that much.
 _NAMED = 1e3  # How much more a stop's match counts than a footfall's.
 
 

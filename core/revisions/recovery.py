@@ -27,7 +27,8 @@ _SEATED = 0.85  # Leg lengths over the floor, under which hips that hold still a
 _STILL = 0.1  # Leg lengths a second.
 _LEAST_SIT = 0.3  # s
 _SITTING = 1.1  # s on either side of a sit in which a foot that lands takes no step.
-_LONGEST_STEP, _USUAL_STEP = 1.2, 0.6  # s. Any longer between landings holds a stand.
+_LONGEST_STEP = 1.2  # s. Any longer between landings holds a stand.
+_USUAL_STEP = 0.6  # s of that which the step itself is taken to last.
 _OFF_THE_GROUND = 0.08  # Leg lengths: more than a slope rises along half a foot.
 _BESIDE = 1.5  # Leg lengths from a stop within which it was reached.
 

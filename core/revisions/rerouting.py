@@ -19,10 +19,9 @@ LOCK = "The locked frames"
 
 _MEMORY = 0.1  # How much the distance gone counts, to tell the laps of a spiral apart.
 _SWERVE = 3.0  # The length over which a path is met, by how far aside it lies.
-# In leg lengths.
-_LEAST_SWERVE = 2.0
-_LEAD = 0.6  # For which a found way keeps to the locked steps' own direction.
-_NEAR = 1.5  # A stop this near leaves no room for that.
+_LEAST_SWERVE = 2.0  # Leg lengths: a stride.
+_LEAD = 0.6  # Leg lengths for which a found way keeps to the locked steps' own direction.
+_NEAR = 1.5  # Leg lengths. A stop this near leaves no room for that.
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ _SEEDS = np.reshape(np.meshgrid(*[np.linspace(-0.6, 0.6, 5)] * 3), (3, -1)).T  #
 _TURNS = np.radians([0, 30, -30, 60, -60, 90, -90])  # Of the hand on its place, the best first.
 _ON_EDGE = 0.35  # The cost of a place on an edge, in arm lengths from the easiest one.
 _UPRIGHT = 0.4  # The same, of one on an upright face.
-_PLACES_TRIED = 12
+_PLACES_TRIED = 12  # The easiest ones, on which the whole hand is then laid.
 _IN_REACH = 1.3  # Arm lengths within which a thing is held unasked, with a little lean.
 _SHORTEST = 0.3  # s
 
