@@ -18,6 +18,7 @@ from ..plan import Reached
 from ..request import Request, Stop
 from ..terrain.terrain import Terrain
 from .ahead import SHORTEST_WALK, drawn_line, line_ahead
+from .bulk import Bulk
 from .detour import around_obstacles
 from .foot_room import off_walls
 from .footsteps import plan_footholds
@@ -62,6 +63,7 @@ class Routine(Protocol):
         """The footholds after those of its stance. It stands at each that has a pause."""
 
 
+Finder = Callable[[Terrain, Floats, Stop, Bulk], Floats]
 Acts = Callable[[Stop, Floats, bool], Act | None]
 """The act at a stop, if any, given the place that one comes from and whether the shot goes on."""
 
@@ -197,7 +199,12 @@ def _reached(stretch: list[Way], steps: list[Foothold], first: int) -> Iterator[
 
 
 def find_ways(
-    stepper: Stepper, terrain: Terrain, request: Request, acts: Acts, leaving: Floats | None = None
+    stepper: Stepper,
+    terrain: Terrain,
+    request: Request,
+    acts: Acts,
+    leaving: Floats | None = None,
+    find: Finder = find_way,
 ) -> tuple[list[Way], list[str]]:
     """One for the path, if any, and one for each stop; and notes."""
     ways, notes, leaving = [], list[str](), stepper.origin[None] if leaving is None else leaving
@@ -208,7 +215,7 @@ def find_ways(
     for stop in request.stops:
         act = acts(stop, leaving[-1], stop is not request.stops[-1])
         goal = Stop(stop.name, act.approach) if act else stop
-        line = np.concatenate([leaving[:-1], find_way(terrain, leaving[-1], goal, stepper.bulk)])
+        line = np.concatenate([leaving[:-1], find(terrain, leaving[-1], goal, stepper.bulk)])
         if act and stop.seated is not None:
             stop = replace(stop, arrive=stop.seated - act.lead_in)
         ways.append(Way(line, stop, leaving[-1], act))

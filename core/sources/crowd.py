@@ -20,7 +20,8 @@ from ..planning.crowd.agent import Agent, agent_of
 from ..planning.crowd.member import FIRST_STAND, Member, Travel
 from ..planning.crowd.priorities import plan_in_turn
 from ..planning.crowd.traffic import JamError, Traffic, Trajectory
-from ..planning.journey import Acts, Journey, Way, find_ways, walk_ways
+from ..planning.crowd.wayfinding import Wayfinder
+from ..planning.journey import Acts, Finder, Journey, Way, find_ways, walk_ways
 from ..planning.navigation import find_way
 from ..planning.schedule import Schedule
 from ..planning.stepper import Stepper
@@ -91,14 +92,14 @@ def follow_among(
         (part,) = plan_crowd([entrant], until, lambda _: None)
     else:
         casting = _Casting(Seating([request], traffic))
-        member = casting.member(entrant, request, stands=clips.idle is not None)
+        member = casting.member(entrant, request, clips.idle is not None, find_way)
         try:
             trip, _ = member.among(Traffic(traffic))
         except JamError:
             if member.alone.footholds[-1].pause:
                 raise
             # One who ends in a stand can stop short.
-            member = casting.member(entrant, request, stands=True)
+            member = casting.member(entrant, request, True, find_way)
             trip, _ = member.among(Traffic(traffic))
         part = casting.part(entrant, member, trip, traffic)
     return part(character, clips, terrain, request)
@@ -115,7 +116,8 @@ def plan_crowd(
     for at, each in enumerate(entrants):
         with named(each.name):
             joins = bool(each.request.path and paths[each.request.path.name] > 1)
-            members.append(casting.member(each, _individual(each.name, each.request), True, joins))
+            request = _individual(each.name, each.request)
+            members.append(casting.member(each, request, True, Wayfinder(), joins))
         decks[each.deck].append(at)
         progress(len(members) / len(entrants) / 2)
 
@@ -141,7 +143,9 @@ class _Casting:
     _kinds: dict[Hashable, tuple[ClipSet, Agent]] = field(default_factory=dict)
     _transits: dict[Hashable, Transit] = field(default_factory=dict)
 
-    def member(self, each: Entrant, request: Request, stands: bool, joins: bool = False) -> Member:
+    def member(
+        self, each: Entrant, request: Request, stands: bool, find: Finder, joins: bool = False
+    ) -> Member:
         """One who `joins` a path walks to it, since several cannot all begin at its start."""
         clip_set, agent = self._kind(each)
         stepper, scene = _moved(agent.stepper, each.moved), each.scene
@@ -158,10 +162,10 @@ class _Casting:
             if key not in self._transits:
                 self._transits[key] = transit_of(clip_set, stepper, each.clips, scene, request)
             transit = self._transits[key]
-            own = replace(transit.pedestrian, stepper=stepper, acts=acts, stands=stands)
+            own = replace(transit.pedestrian, stepper=stepper, acts=acts, stands=stands, find=find)
             travel = partial(_by_transit, replace(transit, pedestrian=own))
         else:
-            found = find_ways(stepper, scene.terrain, request, acts(scene.terrain))
+            found = find_ways(stepper, scene.terrain, request, acts(scene.terrain), None, find)
             travel = partial(_on_foot, stepper, scene.terrain, *found, stands)
         body, epoch = replace(agent.body, name=each.name), request.first_frame / request.fps
         return Member.of(replace(agent, body=body, stepper=stepper, epoch=epoch), request, travel)

@@ -133,7 +133,9 @@ def _undisturbed(transit: Transit) -> Trip | None:
         return None
     try:
         terrain = scene.still
-        ways, notes = find_ways(stepper, terrain, request, pedestrian.acts(terrain))
+        ways, notes = find_ways(
+            stepper, terrain, request, pedestrian.acts(terrain), None, pedestrian.find
+        )
         walk = partial(pedestrian.steering, Mount(), ways[-1])
         journey = walk_ways(stepper, terrain, request, ways, pedestrian.stands, walk=walk)
         journey = replace(journey, notes=notes)

@@ -16,7 +16,8 @@ from ...terrain.ground import Ground
 from ...terrain.scene import Scene
 from ...terrain.surface import Surface
 from ...terrain.terrain import Terrain
-from ..journey import Acts, Onward, Stretch, Way, find_ways, walk_ways
+from ..journey import Acts, Finder, Onward, Stretch, Way, find_ways, walk_ways
+from ..navigation import find_way
 from ..stepper import Stepper
 from .conveyors import SILL
 from .crossing import obstructions
@@ -76,6 +77,7 @@ class Pedestrian:
     conveyed: frozenset[Surface]
     floors: frozenset[Surface]
     steering: Steering = unsteered
+    find: Finder = find_way
 
     def walk(self, trip: Trip, errand: Errand) -> Trip:
         """The quicker of the way as things are, and the way that waits for what is in it."""
@@ -171,6 +173,7 @@ class Pedestrian:
                 alone,
                 lambda at, by, _: acts(at, by, not errand.is_last),
                 leaving,
+                self.find,
             )
         ends = np.empty((0, 3)) if errand.approach is None else stage.staged(errand.approach)
         line = np.vstack([way.line, ends])
