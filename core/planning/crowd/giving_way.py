@@ -6,6 +6,7 @@ on that, and a second search times those exactly.
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,8 +24,6 @@ from .search import LatticePath, Moves, cheapest
 from .traffic import JamError, Passage, Traffic
 
 _LANES = 15  # On each side: room to pass two people abreast.
-_TRIES = ((_LANES, 1.08), (_LANES, 1.35), (0, 1.08), (0, 1.5))
-"""In turn: the lanes, and the share of the clearance that is asked for, as footholds stray."""
 _TICK = 0.1  # s
 _SLACKS = (5.0, 20.0, 80.0, 320.0)  # s of delay that are searched, in turn.
 _PACING_SLACK = 3.0  # s by which timing the footholds may add to that.
@@ -34,6 +33,8 @@ _SLOWEST_ON_STAIRS = 0.4  # The same where the treads set the stride.
 _SHORTEST_HALT = 1.3  # s that it takes to close the feet, settle and set off again.
 _STAND = 0.5  # s of that for which the feet rest.
 _BOARDING = 0.8  # Leg lengths more that must be free ahead, for the step onto an escalator.
+_SWERVES = np.array([0, -1, 1, -2, 2, -3, 3, -4, 4])  # Lanes. More than 2 are only for a hard try.
+_HEMMED = 2.5  # Clearances from a goal within which those who stand may close the way to it.
 _FROM_ENDS = 3  # Stations from either end, within which one does not halt.
 
 # Costs, beside the discomfort in `traffic`.
@@ -46,6 +47,21 @@ _SWERVING = 0.04  # Of a change of lane, by its square.
 _ASIDE = 0.02  # Of each station, by the leg lengths from the line.
 _ON_STAIRS = 3.0  # How much more a swerve or a halt costs there.
 _SHORT = 4.0  # Of each leg length by which one stops short of a place that is taken.
+_GIVING_UP = 200.0  # The same, of a place that is free.
+
+
+class _Try(NamedTuple):
+    """So many `lanes` on each side, and a share of the clearance, since footholds stray from them.
+
+    A `hard` one swerves more sharply, and may stop short of a goal that others stand round.
+    """
+
+    lanes: int
+    room: float
+    hard: bool = False
+
+
+_TRIES = _Try(_LANES, 1.08), _Try(_LANES, 1.35, True), _Try(_LANES, 1.08, True), _Try(0, 1.2)
 
 
 @dataclass(frozen=True)
@@ -71,12 +87,12 @@ class GivingWay:
         moving = steps.passage[: np.flatnonzero(~steps.stands)[-1] + 1]
         size, jams = agent.stepper.size, []
         has_length = length(np.ptp(stretch.line[:, :2], axis=0)) > LANE * size
-        for lanes, room in _TRIES[2 * is_pinned :] * bool(has_length):
+        for attempt in _TRIES[-is_pinned:] * bool(has_length):
             lattice = Lattice.along_line(
-                stretch.terrain, stretch.line, moving, agent.body, size, lanes
+                stretch.terrain, stretch.line, moving, agent.body, size, attempt.lanes
             )
             try:
-                return self._along(lattice, room)
+                return self._along(lattice, attempt)
             except JamError as jam:
                 jams.append(jam)
             except SurefootError:
@@ -111,8 +127,8 @@ class GivingWay:
         steps = self._steps(footholds)
         return paced(self.agent, self.traffic, footholds, steps, slack, self.stays, self._is_timed)
 
-    def _along(self, lattice: Lattice, room: float) -> list[Foothold]:
-        found, stretch = self._search(lattice, room), self.stretch
+    def _along(self, lattice: Lattice, attempt: _Try) -> list[Foothold]:
+        found, stretch = self._search(lattice, attempt), self.stretch
         halts = np.flatnonzero(found.leaves[1:] > found.arrives[1:]) + 1
         last, footholds = len(found.lanes) - 1, list(stretch.ends.before)
         seconds = np.diff(lattice.passage.times)[:last].clip(1e-3)
@@ -136,10 +152,12 @@ class GivingWay:
             footholds = part.walked()
         return self._paced(footholds, _TICK * found.arrives[-1] + _PACING_SLACK)
 
-    def _search(self, lattice: Lattice, room: float) -> LatticePath:
+    def _search(self, lattice: Lattice, attempt: _Try) -> LatticePath:
         agent, traffic, lanes = self.agent, self.traffic, lattice.lanes
-        passage = self._with_ends(replace(lattice.passage, room=room * lattice.passage.room))
-        moves, misses = self._moves(lattice), self._misses(lattice)
+        passage = self._with_ends(
+            replace(lattice.passage, room=attempt.room * lattice.passage.room)
+        )
+        moves, misses = self._moves(lattice, attempt.hard), self._misses(lattice, attempt.hard)
         stay = np.inf if self.stays else self.stretch.pause
         for slack in _SLACKS:
             delays = np.arange(round(slack / _TICK)) * _TICK
@@ -158,20 +176,22 @@ class GivingWay:
         times = passage.times[stations] + delays[found.leaves]
         raise jam_of(agent, traffic, lattice.points[stations, found.lanes], times, self.stays)
 
-    def _misses(self, lattice: Lattice) -> Floats:
+    def _misses(self, lattice: Lattice, hard: bool) -> Floats:
         """The cost (last stations, lanes) of ending there. People gather round a taken place."""
         body, points, middle = self.agent.body, lattice.points, len(lattice.lanes) // 2
         gaps = self.traffic.gaps(body, points[-1:, middle], np.array([self.traffic.end]))[:, 0]
         away = length(points - points[-1, middle])
-        if not self.stays or self.stretch.way.act or not (gaps < 1.05).any():
+        is_taken, is_hemmed = (gaps < 1.05).any(), hard and (gaps < _HEMMED).any()
+        if not self.stays or self.stretch.way.act or not (is_taken or is_hemmed):
             return np.where(away[-1:] > 0, np.inf, 0)
         # The gathering reaches as far as there is someone within two clearances of the last.
         gaps = np.sort(gaps[np.isfinite(gaps)])
         furthest = 2 * body.radius * (gaps[np.diff(gaps, append=np.inf) > 2][0] + 2)
-        costs = np.where(away < furthest, _SHORT * away / lattice.size, np.inf)
+        short = (_SHORT if is_taken else _GIVING_UP) * away / lattice.size
+        costs = np.where(away < furthest, short, np.inf)
         return costs[max(np.isfinite(costs).any(1).argmax(), 1) :]
 
-    def _moves(self, lattice: Lattice) -> Moves:
+    def _moves(self, lattice: Lattice, hard: bool) -> Moves:
         passage, stairs, count = lattice.passage, lattice.stairs, len(lattice.along)
         seconds = np.diff(passage.times, prepend=passage.times[0]).clip(_TICK)
         late = _LATE + _IMPATIENCE * np.linspace(1, 0, count)
@@ -184,11 +204,13 @@ class GivingWay:
             halting[0], shortest[0] = _LINGERING, 1
         lanes = _ASIDE * np.abs(lattice.lanes) / lattice.size
         courtesy = self.traffic.courtesy(self.agent.body, passage, lattice.lanes, lattice.middles)
+        courtesy += self.traffic.trespass(self.agent.body, lattice.points)
         return Moves(
             tick=_TICK,
             seconds=seconds,
             changes=_CHANGES,
             slowing=np.where(lost < most[:, None] + _TICK / 2, slowing, np.inf),
+            swerves=_SWERVES if hard else _SWERVES[:5],
             swerving=_SWERVING * effort,
             lanes=np.where(lattice.free, lanes + seconds[:, None] * courtesy, np.inf),
             halting=halting,

@@ -103,7 +103,9 @@ class Lattice:
         offsets = np.interp(along, self.along[stations], self.lanes[lanes[stations]])
         right = _right(_ahead(self.line, along, self.size))
         line = interpolate(along, arc_length(self.line), self.line)
-        line += smooth(offsets, _SWERVE / _FINE)[:, None] * right
+        # Rounding alone would take the top off each swerve.
+        rounded = smooth(offsets, _SWERVE / _FINE)
+        line += (rounded + smooth(offsets - rounded, _SWERVE / _FINE))[:, None] * right
         levels = self.points[stations, lanes[stations], 2]
         line[:, 2] = np.interp(along, self.along[stations], levels)
         return line

@@ -29,6 +29,7 @@ def is_at_ease(agent: Agent, traffic: Traffic, passage: Passage, stays: bool) ->
     here, now = np.zeros(1), np.zeros(1)
     costs = traffic.crowding(agent.body, passage, here, now)[:, 0, 0]
     costs += traffic.courtesy(agent.body, passage, here, passage.times * np.nan)[:, 0]
+    costs += traffic.trespass(agent.body, passage.points)
     after = staying(agent, traffic, passage[-1:], here, now, np.inf if stays else 0)
     return bool(costs[1:] @ np.diff(passage.times) + after.sum() < _WAITING)
 
@@ -110,6 +111,7 @@ def _moves(steps: Steps, tempos: Floats) -> Moves:
         seconds=seconds.clip(_TICK),
         changes=_CHANGES,
         slowing=np.where(is_natural, slowing, np.inf),
+        swerves=np.zeros(1, int),
         swerving=ones,
         lanes=0 * ones[:, None],
         halting=np.where(is_leaving, 0, np.inf),

@@ -1,7 +1,8 @@
 """Plan a crowd one member at a time, each clear of all before it (Erdmann and Lozano-Pérez 1987).
 
 Those who are still to come have their starting places kept free for a while (after Čáp et al.
-2015). One who is shut in changes places in the order with whoever is in the way.
+2015). One who is shut in changes places in the order with whoever is in the way. If that
+fails, all are planned again, and keep off each other's starts and ends for good.
 """
 
 from collections import Counter, defaultdict, deque
@@ -32,6 +33,27 @@ def plan_in_turn(
     intents = [member.intent for member in members]
     neighbours = _neighbours(intents, fixed)
     _require_apart(intents, neighbours)
+    try:
+        return _in_turn(members, fixed, neighbours, progress, keeps_places=False)
+    except JamError as jam:
+        if len(members) < 3:
+            raise
+        try:
+            return _in_turn(members, fixed, neighbours, progress, keeps_places=True)
+        except JamError:
+            raise jam from None
+
+
+def _in_turn(
+    members: Sequence[Member],
+    fixed: Sequence[Trajectory],
+    neighbours: list[list[int]],
+    progress: Callable[[float], None],
+    keeps_places: bool,
+) -> list[tuple[Trip, list[Trajectory]]]:
+    """If all keep off the others' starts and ends, each can wait at its own for a free way."""
+    intents = [member.intent for member in members]
+    ends = np.array([intent.points[[0, -1]] for intent in intents])
     jams, swaps = Counter[int](), Counter[tuple[int, int]]()
     tracks = [*(_waiting(member, 0) for member in members), *fixed]
     trips: dict[int, Trip] = {}
@@ -39,9 +61,12 @@ def plan_in_turn(
     while queue:
         own = queue.popleft()
         to_come = [intents[at] for at in neighbours[own] if at < len(members) and at not in trips]
+        places = ends[[at for at in neighbours[own] if at < len(members) and keeps_places]]
+        places = places.reshape(-1, 3)
+        places = places[length(places[:, None] - ends[own]).min(1) > 2 * intents[own].body.radius]
         try:
             trips[own], track = members[own].among(
-                Traffic([tracks[at] for at in neighbours[own]], to_come)
+                Traffic([tracks[at] for at in neighbours[own]], to_come, places)
             )
         except JamError as jam:
             other = next(at for at in neighbours[own] if tracks[at].body is jam.blocker)

@@ -10,16 +10,15 @@ import numpy as np
 from ...arrays import Floats, Indices
 from .traffic import TOUCH
 
-_SWERVES = (0, -1, 1, -2, 2)  # Lanes from one station to the next.
-
 
 @dataclass(frozen=True)
 class Moves:
     """What may be done on the way to each station and there, and what it costs: inf if it may not.
 
     The way there takes `seconds`, and may take each of `changes` ticks longer, for `slowing`
-    (stations, changes). `swerving` is by the square of the lanes crossed, and `lanes` (stations,
-    lanes) is for being there. `halting` lasts `shortest` ticks or more, each of which costs
+    (stations, changes). It may cross each of `swerves` lanes, the first of which is 0, for
+    `swerving` times the square. `lanes` (stations, lanes) is for being there.
+    `halting` lasts `shortest` ticks or more, each of which costs
     `waiting`.
     """
 
@@ -27,6 +26,7 @@ class Moves:
     seconds: Floats
     changes: Indices
     slowing: Floats
+    swerves: Indices
     swerving: Floats
     lanes: Floats
     halting: Floats
@@ -81,7 +81,7 @@ def cheapest(moves: Moves, crowding: Floats, start: tuple[int, int], ending: Flo
 
 def _onward(moves: Moves, at: int, costs: Floats) -> Floats:
     swerved = costs.copy()
-    for lanes in _SWERVES[1:] * (len(costs) > 1):
+    for lanes in moves.swerves[1:].tolist() * (len(costs) > 1):
         to, start = _shifted(lanes)
         np.minimum(swerved[to], costs[start] + moves.swerving[at] * lanes**2, out=swerved[to])
     best = np.full_like(costs, np.inf)
@@ -93,9 +93,9 @@ def _onward(moves: Moves, at: int, costs: Floats) -> Floats:
 
 
 def _came_from(moves: Moves, at: int, costs: Floats, lane: int, delay: int) -> tuple[int, int]:
-    lanes, delays = np.subtract(lane, _SWERVES), delay - moves.changes
+    lanes, delays = lane - moves.swerves, delay - moves.changes
     within = np.ix_(lanes.clip(0, len(costs) - 1), delays.clip(0, costs.shape[1] - 1))
-    totals = costs[within] + moves.swerving[at] * np.square(_SWERVES)[:, None] + moves.slowing[at]
+    totals = costs[within] + moves.swerving[at] * moves.swerves[:, None] ** 2 + moves.slowing[at]
     totals[(within[0] != lanes[:, None]) | (within[1] != delays)] = np.inf
     row, column = np.unravel_index(totals.argmin(), totals.shape)
     return int(within[0][row, 0]), int(within[1][0, column])

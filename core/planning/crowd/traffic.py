@@ -1,10 +1,11 @@
 """Where everybody is, and when: the reservations that each agent must keep clear of."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from ...arrays import Floats, Indices, Mask
 from ...errors import SurefootError, place
@@ -31,6 +32,8 @@ _SOON = 6.0  # s within which two who have yet to be timed may well meet.
 _OWN_HALF = 0.6  # Clearances by which each of two steps aside.
 _PASSED = 1.6  # Clearances to the right at which someone passes there, and needs no room made.
 _WIDEST_SHARED = 2.5  # Clearances from the middle of a way within which another is on it too.
+_TRESPASS = 100.0  # The cost of a second in the middle of a place that is kept for another.
+_KEPT_OFF = 1.25  # Clearances from it at which that has fallen to nothing.
 _COURTESY = 0.5  # The cost of a second spent square in the way of one who will come the other way.
 
 
@@ -136,10 +139,14 @@ class JamError(SurefootError):
 
 @dataclass(frozen=True)
 class Traffic:
-    """The `tracks` to keep clear of. `intents` are those that others would take if alone."""
+    """The `tracks` to keep clear of. `intents` are those that others would take if alone.
+
+    The `places` (n, 3) where others may have to wait are kept off, if there is any other way.
+    """
 
     tracks: Sequence[Trajectory]
     intents: Sequence[Trajectory] = ()
+    places: Floats = field(default_factory=lambda: np.empty((0, 3)))
 
     @property
     def end(self) -> float:
@@ -152,7 +159,7 @@ class Traffic:
             [replace(track, points=placed.put(track.points)) for track in each]
             for each in (self.tracks, self.intents)
         )
-        return Traffic(tracks, intents)
+        return Traffic(tracks, intents, placed.put(self.places))
 
     def near(self, body: Cylinder, points: Floats, margin: float) -> "Traffic":
         """Those who ever come near enough to bear on a body within `margin` of some points."""
@@ -164,7 +171,7 @@ class Traffic:
             radii = np.array([track.body.radius for track in tracks])
             return [tracks[at] for at in np.flatnonzero(gaps < margin + _felt(body.radius + radii))]
 
-        return Traffic(kept(self.tracks), kept(self.intents))
+        return Traffic(kept(self.tracks), kept(self.intents), self.places)
 
     def crowding(self, body: Cylinder, passage: Passage, lanes: Floats, delays: Floats) -> Floats:
         """The cost (stations, lanes, delays) of a second so far to the right, and so late."""
@@ -196,6 +203,13 @@ class Traffic:
             in_the_way = np.where(is_shared[meets, None], in_the_way, in_the_open)
             costs[meets] = np.maximum(costs[meets], _COURTESY * in_the_way)
         return costs
+
+    def trespass(self, body: Cylinder, points: Floats) -> Floats:
+        """The cost of a second at each of some points (..., 3), for being on the `places`."""
+        if not len(self.places):
+            return np.zeros(points.shape[:-1])
+        clearances = KDTree(self.places).query(points)[0] / (2 * body.radius)
+        return _TRESPASS * (_KEPT_OFF - clearances).clip(0)
 
     def gaps(self, body: Cylinder, points: Floats, times: Floats) -> Floats:
         """The distance (tracks, points) from each track at those times, in clearances."""

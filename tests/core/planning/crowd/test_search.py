@@ -19,6 +19,7 @@ def test_it_finds_the_cheapest_way_and_returns_that_way(seed):
         seconds=random.random(stations),
         changes=np.arange(-1, 3),
         slowing=np.where(random.random((stations, 4)) < [0.5, 0, 0.3, 0.3], np.inf, [1, 0, 1, 2]),
+        swerves=np.array([0, -1, 1, -2, 2]),
         swerving=random.random(stations),
         lanes=random.random((stations, lanes)),
         halting=np.where(random.random(stations) < 0.3, np.inf, 0.1),
