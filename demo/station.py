@@ -57,7 +57,7 @@ def _add_bench(place: tuple[float, float, float]) -> Object:
     """It faces -Y."""
     bench = add_box((-0.95, -0.25, 0.38), (0.95, 0.25, 0.45), "Bench")
     parts = [((-0.95, 0.2, 0.45), (0.95, 0.25, 0.88))]
-    parts += [((x - 0.04, -0.15, 0), (x + 0.04, 0.25, 0.38)) for x in (-0.85, 0.85)]
+    parts += [((x - 0.04, 0.05, 0), (x + 0.04, 0.25, 0.38)) for x in (-0.85, 0.85)]
     for part in (bench, *(add_box(*each, "Bench Part") for each in parts)):
         part.data.materials[0] = paint("Wood")
         part.parent = bench if part != bench else None

@@ -12,6 +12,7 @@ from support.interfaces import addon, command, press, refusal, save  # noqa: F40
 import surefoot
 from surefoot import Stop, demo
 from surefoot.batch.jobfile import read_jobs
+from surefoot.bridge.preview import overview
 from surefoot.cli.arguments import job_parsers, parse
 
 pytestmark = pytest.mark.usefixtures("addon")
@@ -89,6 +90,25 @@ def test_the_command_bakes_a_crowd(pair, output):
     bpy.context.scene.frame_end = report["frame_end"]
     assert_paired()
     assert "one character" in refusal(command, "bake", "in.blend", "-o", "out.bvh", *members)
+
+
+@pytest.mark.parametrize("suffix", [".png", ".mp4"])
+def test_the_overview_shows_everybody(pair, scene, suffix):
+    a, b = pair
+    a.location.x, b.location.x, scene.frame_end = -4, 4, 2
+    overview(list(pair), Path(f"all{suffix}"), width=320)
+    image = bpy.data.images.load(str(Path(f"all{suffix}").absolute()))
+    red, _, blue, _ = np.reshape(image.pixels[:], (image.size[1], -1, 4)).T
+    columns = np.flatnonzero((red > blue + 0.3).any(1))
+    assert 0 < columns[0] < 0.4 * len(red) and 0.6 * len(red) < columns[-1] < len(red) - 1
+
+
+def test_the_stations_people_come_out_of_its_doors_and_ride_its_escalator():
+    people, doors, _ = demo.add_station()
+    reports = surefoot.populate(people, doors[1:2], doors[3:], count=2)
+    assert not any(report.problems for report in reports.values())
+    hips = hips_apart(reports, every=10)
+    assert (np.abs(hips[..., :2] - (1.6, 2.5)) < 0.5).all(2).any(0).all()
 
 
 def test_a_job_file_says_the_same(pair):

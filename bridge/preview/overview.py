@@ -20,13 +20,13 @@ _LOOKS = 12  # Frames on which the crowd's extent is measured.
 _SHAPE = 9 / 16
 _FILM_WIDTH = 640
 _SAMPLES = 6
-_MARGIN = 1.5  # Body heights round everybody.
+_MARGIN = 1.0  # Body heights round everybody.
 
 
 def overview(
     armatures: Sequence[Object], file: Path, width: int = 1440, clay: bool = True
 ) -> list[str]:
-    """An .mp4 of the scene's range, or a .png of its middle frame, that is `width` pixels wide."""
+    """An .mp4 of the scene's range, or a .png of a frame a third in, that is `width` pixels wide."""
     scene, cast, members = bpy.context.scene, Cast(company=armatures), set(armatures)
     skins = [obj for obj in scenery_without([]) if cast.wearer(obj) in members]
     boxes = _boxes(armatures)
@@ -39,7 +39,8 @@ def overview(
             use_film(stage)
             width = _FILM_WIDTH
         stage.render.resolution_x, stage.render.resolution_y = width, round(width * _SHAPE)
-        stage.frame_current = (scene.frame_start + scene.frame_end) // 2
+        for each in (scene, stage):
+            each.frame_set((2 * scene.frame_start + scene.frame_end) // 3)
         aim(stage, middle, size, view)
         if clay:
             use_clay(stage)

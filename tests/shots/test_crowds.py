@@ -67,6 +67,31 @@ def test_they_queue_at_a_door_while_others_come_out(walker):
     assert np.linalg.norm(on_the_way[5:] - on_the_way[:-5], axis=1).min() < 0.1
 
 
+def test_two_streams_get_through_one_door_and_round_those_who_have_arrived(walker):
+    wall_with_door(0)
+    starts = [(x, way * y) for way in (1, -1) for y in (2.5, 3.7) for x in (-0.7, 0.7)]
+    baked(cast_of(walker, *([(x, y), (x, -y - 3 * np.sign(y))] for x, y in starts)))
+
+
+def test_they_queue_for_an_escalator_and_ride_it_apart(walker, floor):
+    bpy.data.objects.remove(floor)
+    top = demo.add_escalator((0, 2, 0), rise=1.2, landing=0.5).exit[1]
+    demo.add_box((-4, -3, -0.2), (4, 1.5, 0))
+    demo.add_box((-4, top + 0.5, 1), (4, top + 5, 1.2))
+    hips = baked(cast_of(walker, *([(x, -1), (x, top + 3.5, 1.2)] for x in (-1, 0, 1))))
+    assert ((hips[..., 1] > 2) & (hips[..., 1] < top)).all(1).any()
+
+
+def test_they_pass_on_a_deck(walker, floor, scene):
+    for frame, x in ((400, 8), (1, 0)):
+        floor.location.x = x
+        floor.keyframe_insert("location", frame=frame)
+    cast = cast_of(walker, [(0, -3), (0, 3)], [(0, 4), (0, -2)])
+    assert not any(report.problems for report in surefoot.bake_crowd(cast).values())
+    ends = hips_apart(cast)[-1, :, :2] - floor.location[:2]
+    assert ends == pytest.approx(np.array([(0, 3), (0, -2)]), abs=0.25)
+
+
 def test_each_has_its_own_pace_and_phase_from_the_seed(walker):
     cast = cast_of(walker, *([(x, 0), (x, 6)] for x in range(-6, 7, 3)))
 
@@ -95,7 +120,7 @@ def test_those_with_one_goal_gather_round_it(walker):
     goal = demo.add_goal((0, 6, 0))
     reports = surefoot.bake_crowd({each: {} for each in cast}, goal=goal)
     away = np.sort(np.linalg.norm(hips_apart(cast)[-1, :, :2] - (0, 6), axis=1))
-    assert away[0] < 0.2 and away[-1] < 2.2
+    assert away[0] < 0.2 and away[-1] < 2.5
     assert sum("Someone else stands" in "".join(r.notes) for r in reports.values()) == 6
 
 

@@ -21,7 +21,7 @@ from .agent import Agent, Steps
 from .lattice import LANE, Lattice
 from .pacing import is_at_ease, jam_of, paced, staying
 from .search import LatticePath, Moves, cheapest
-from .traffic import JamError, Passage, Traffic
+from .traffic import TOUCH, JamError, Passage, Traffic
 
 _LANES = 15  # On each side: room to pass two people abreast.
 _TICK = 0.1  # s
@@ -34,6 +34,7 @@ _SHORTEST_HALT = 1.3  # s that it takes to close the feet, settle and set off ag
 _STAND = 0.5  # s of that for which the feet rest.
 _BOARDING = 0.8  # Leg lengths more that must be free ahead, for the step onto an escalator.
 _SWERVES = np.array([0, -1, 1, -2, 2, -3, 3, -4, 4])  # Lanes. More than 2 are only for a hard try.
+_STRANGERS = 1.45  # Clearances that they leave between them.
 _HEMMED = 2.5  # Clearances from a goal within which those who stand may close the way to it.
 _FROM_ENDS = 3  # Stations from either end, within which one does not halt.
 
@@ -47,6 +48,7 @@ _SWERVING = 0.04  # Of a change of lane, by its square.
 _ASIDE = 0.02  # Of each station, by the leg lengths from the line.
 _ON_STAIRS = 3.0  # How much more a swerve or a halt costs there.
 _SHORT = 4.0  # Of each leg length by which one stops short of a place that is taken.
+_CRAMPED = 3.0  # Of ending nearer to somebody than strangers stand.
 _GIVING_UP = 200.0  # The same, of a place that is free.
 
 
@@ -186,8 +188,14 @@ class GivingWay:
             return np.where(away[-1:] > 0, np.inf, 0)
         # The gathering reaches as far as there is someone within two clearances of the last.
         gaps = np.sort(gaps[np.isfinite(gaps)])
-        furthest = 2 * body.radius * (gaps[np.diff(gaps, append=np.inf) > 2][0] + 2)
+        furthest = 2 * body.radius * (gaps[np.diff(gaps, append=np.inf) > 2][0] + 2.5)
         short = (_SHORT if is_taken else _GIVING_UP) * away / lattice.size
+        own = lattice.passage
+        roomy = replace(own, reach=0 * own.reach, room=_STRANGERS * own.room)
+        at_last = np.array([max(self.traffic.end - own.times[0], 0)])
+        short += _CRAMPED * (
+            self.traffic.crowding(body, roomy, lattice.lanes, at_last)[..., 0] > TOUCH
+        )
         costs = np.where(away < furthest, short, np.inf)
         return costs[max(np.isfinite(costs).any(1).argmax(), 1) :]
 
