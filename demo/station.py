@@ -14,7 +14,7 @@ from .walk import add_walk
 _RISERS, _RISER, _TREAD = 12, 0.16, 0.29
 _STAIR = (-3.6, -0.8)  # Its left and its right edge.
 _SLAB = 0.2  # m, the thickness of a floor.
-_PEOPLE = (("Orange", "Shirt", 1.0), ("Teal", "Cushion", 0.93), ("Ochre", "Wood", 1.04))
+_PEOPLE = (("Orange", "Shirt", 1.0), ("Teal", "Cushion", 0.98), ("Ochre", "Wood", 1.05))
 
 
 class Station(NamedTuple):

@@ -26,7 +26,7 @@ _MARGIN = 1.0  # Body heights round everybody.
 def overview(
     armatures: Sequence[Object], file: Path, width: int = 1440, clay: bool = True
 ) -> list[str]:
-    """An .mp4 of the scene's range, or a .png of a frame a third in, that is `width` pixels wide."""
+    """An .mp4 of the scene's range, or a .png of one frame, `width` pixels wide."""
     scene, cast, members = bpy.context.scene, Cast(company=armatures), set(armatures)
     skins = [obj for obj in scenery_without([]) if cast.wearer(obj) in members]
     boxes = _boxes(armatures)
