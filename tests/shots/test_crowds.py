@@ -198,7 +198,9 @@ def test_a_member_is_baked_again_alone_and_the_rest_are_untouched(walker):
 def test_kept_timing_is_walked_round_and_is_reported_if_it_meets_another(walker):
     cast = cast_of(walker, [(0, 0), (0, 6)], [(0, 7), (0, 1)])
     hero, other = cast
+    other.location.x = 5
     approved = surefoot.bake(hero, path=demo.add_path([(0, 0, 0), (0, 4, 0)]), start=40)
+    other.location.x = 0
     action = hero.animation_data.action.copy()
     for key in list(action.keys()):
         del action[key]

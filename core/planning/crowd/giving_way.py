@@ -55,7 +55,7 @@ _GIVING_UP = 200.0  # The same, of a place that is free.
 class _Try(NamedTuple):
     """So many `lanes` on each side, and a share of the clearance, since footholds stray from them.
 
-    A `hard` one swerves more sharply, and may stop short of a goal that others stand round.
+    A `hard` one swerves more sharply, and in the end stops short of a goal that is hemmed in.
     """
 
     lanes: int
@@ -183,7 +183,9 @@ class GivingWay:
         body, points, middle = self.agent.body, lattice.points, len(lattice.lanes) // 2
         gaps = self.traffic.gaps(body, points[-1:, middle], np.array([self.traffic.end]))[:, 0]
         away = length(points - points[-1, middle])
-        is_taken, is_hemmed = (gaps < 1.05).any(), hard and (gaps < _HEMMED).any()
+        # Places are only kept once the members have been tried in other orders.
+        is_last_resort = hard and len(self.traffic.places)
+        is_taken, is_hemmed = (gaps < 1.05).any(), is_last_resort and (gaps < _HEMMED).any()
         if not self.stays or self.stretch.way.act or not (is_taken or is_hemmed):
             return np.where(away[-1:] > 0, np.inf, 0)
         # The gathering reaches as far as there is someone within two clearances of the last.
