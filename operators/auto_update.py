@@ -61,13 +61,13 @@ class SUREFOOT_OT_update(JobOperator):
 
     def attempt(self, armature: Object, work: Callable[[], Report]) -> set[str]:
         with _updating(armature):  # Storing the report counts as a change to the armature.
-            return super().attempt(armature, work)
+            return JobOperator.attempt(self, armature, work)
 
     def tell(self, _kind: str, _message: str) -> None:
         """Nobody asked, so only the panel says how it went."""
 
     def refuse(self, armature: Object, error: SurefootError) -> set[str]:
-        super().refuse(armature, error)
+        JobOperator.refuse(self, armature, error)
         return {"FINISHED"}
 
 

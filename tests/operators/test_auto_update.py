@@ -1,5 +1,7 @@
 """What Auto Update keeps is never stale: after each kind of edit it gives a fresh bake's result."""
 
+from unittest.mock import Mock
+
 import bpy
 import numpy as np
 import pytest
@@ -12,6 +14,8 @@ from surefoot import demo
 from surefoot.bridge import keeping
 from surefoot.bridge.animation.actions import all_curves
 from surefoot.bridge.animation.playback import Player
+from surefoot.operators import work
+from surefoot.operators.auto_update import SUREFOOT_OT_update
 
 pytestmark = pytest.mark.usefixtures("addon")
 
@@ -160,3 +164,27 @@ def test_a_moved_footprint_reads_nothing_again_and_poses_part_of_the_shot(shot, 
     footprint(shot[0], None)
     assert bpy.ops.surefoot.update() == {"FINISHED"}
     assert 0 < max(frames) < 0.5 * count
+
+
+def test_from_the_timer_it_works_beside_the_window_and_stops_for_good_on_esc(shot, monkeypatch):
+    """Blender invokes nothing without a window, so the operator's methods are lent to an object."""
+    kinds = reversed(SUREFOOT_OT_update.__mro__[:3])
+    methods = {name: each for kind in kinds for name, each in vars(kind).items() if callable(each)}
+    operator = type("Update", (), methods | {"bl_label": "Update", "report": lambda *_: None})()
+    context = Mock(screen=None)
+    monkeypatch.setattr(work, "_INSTANT", 0)
+    before = played(shot[0])
+    footprint(*shot)
+    bpy.context.view_layer.update()
+    assert operator.invoke(context, None) == {"RUNNING_MODAL"}
+    assert operator.modal(context, Mock(type="ESC")) == {"CANCELLED"}
+    assert bpy.ops.surefoot.update() == {"CANCELLED"}
+    assert (played(shot[0]) == before).all()
+
+    footprint(*shot)
+    bpy.context.view_layer.update()
+    operator.invoke(context, None)
+    assert work.Work.running.is_done(within=120)
+    assert operator.modal(context, Mock(type="TIMER")) == {"FINISHED"}
+    assert np.abs(played(shot[0]) - before).max() > 0.05
+    assert bpy.ops.surefoot.update() == {"CANCELLED"}
