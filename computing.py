@@ -195,30 +195,33 @@ def follow(
     tries: int,
     chairs: Sequence["Chair"],
     first_frame: int,
+    delay: float | None,
     progress: Progress | None,
 ) -> tuple["Simulated", Report]:
     require_mujoco("Tracking")
     from .core.simulation.policy.performer import Tracker
     from .core.sources.headset.source import Headset
 
-    request, source = (
-        Request(sensors.fps, first_frame=first_frame),
-        Headset(sensors, weights.estimator),
-    )
     tracker = Tracker(weights, tries, chairs, first_frame, progress)
-    clips = Clips.of(character.rest)
-    done = cast("Simulated", perform(character, clips, terrain, request, source, tracker))
+    if delay is None:
+        given = Clips.of(character.rest), terrain, Request(sensors.fps, first_frame=first_frame)
+        source = Headset(sensors, weights.estimator)
+        done = cast("Simulated", perform(character, *given, source, tracker))
+    else:
+        done = tracker.stream(character, sensors, terrain, delay)
     report = check(character, done, Scene(terrain), first_frame, _LENIENCE)
     size = leg_length(character, character.rest) / ADULT_LEG
-    return done, _with_errors(report, done.errors, size, first_frame)
+    return done, _with_errors(report, done, size, first_frame)
 
 
-def _with_errors(report: Report, errors: Floats, size: float, first_frame: int) -> Report:
+def _with_errors(report: Report, done: "Simulated", size: float, first_frame: int) -> Report:
+    errors = done.errors
     means = f"Mean distance from the sensors: head {100 * errors[:, 0].mean():.1f} cm"
     notes = [
         means + (f", hands {100 * errors[:, 1:].mean():.1f} cm." if errors[:, 1:].size else ".")
     ]
-    problems = list(report.problems)
+    falls = (Problem(first_frame + n, "The body fell, and is stood up again") for n in done.falls)
+    problems = [*report.problems, *falls]
     for first, stop in spells(errors[:, 0] > _ASTRAY * size):
         worst = first + int(np.argmax(errors[first:stop, 0]))
         message = f"The head is {100 * errors[worst, 0]:.0f} cm from the headset"

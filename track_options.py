@@ -6,6 +6,7 @@ from os import PathLike
 from typing import TYPE_CHECKING
 
 from .core.errors import SurefootError
+from .core.simulation import LONGEST_DELAY
 from .options import described, options_of
 
 if TYPE_CHECKING:
@@ -44,6 +45,15 @@ class TrackOptions:
 
     ground: "Collection | None" = described(
         "collection", "Ground", "Touch only this collection, instead of every visible mesh"
+    )
+    delay: float | None = described(
+        "seconds",
+        "Delay",
+        "Track as if live: each frame is final this long after its sensors",
+        None,
+        0,
+        LONGEST_DELAY,
+        usual=1.0,
     )
     tries: int = described(
         "count", "Tries", "Simulations side by side. More are closer, and slower", 32, 1, 500

@@ -62,6 +62,8 @@ def prepare_track(armature: Object, options: TrackOptions) -> Job:
     if export_sim:
         check_folder(Path(export_sim))
     rig, learned = read_rig(armature, options.bones), Weights.load(Path(options.weights or SHIPPED))
+    if options.delay is not None:
+        learned.require_forecaster()
     devices = [options.head, *options.hands] if options.head else []
     sensors = read_sensors(options.head, options.hands) if devices else _worn(options, rig)
     with on_first_frame():
@@ -84,7 +86,7 @@ def prepare_track(armature: Object, options: TrackOptions) -> Job:
         return replace(report, action=result.name, notes=tuple(notes))
 
     given = rig.character, sensors, scenery.terrain, learned, tries, list(chairs.values())
-    return Job(partial(follow, *given, first_frame), finish)
+    return Job(partial(follow, *given, first_frame, options.delay), finish)
 
 
 def import_recording(

@@ -1,6 +1,6 @@
-"""Track held-out subjects through furnished scenes, with and without resampling and rewinding.
+"""Track held-out subjects through furnished scenes, offline and with delays.
 
-    uv run python benchmarks/tracking.py CAPTURES --subjects NAME... [--weights FILE.npz]
+    uv run python benchmarks/tracking.py CAPTURES --subjects NAME... [--delay 1 0.1]
 
 The subjects' plain walks are baked through each scene, and the bake's head and wrists are
 tracked for 30 s. Their own captures are tracked too, among the props that they imply.
@@ -34,17 +34,17 @@ class Figures(NamedTuple):
     times_real_time: float
 
 
-def run(take: Take, weights: Weights, tries: int) -> Figures | None:
+def run(take: Take, weights: Weights, tries: int, delay: float | None) -> Figures | None:
     """None for a failure."""
     began, terrain, sensors = process_time(), terrain_of(take.boxes), take.keypoints.sensors()
     try:
         tracked, report = follow(
-            take.character, sensors, terrain, weights, tries, take.chairs, 0, None
+            take.character, sensors, terrain, weights, tries, take.chairs, 0, delay, None
         )
     except SurefootError:
         return None
     errors, seconds = tracked.errors, process_time() - began
-    if errors.mean(1).max() > FAILURE:
+    if tracked.falls or errors.mean(1).max() > FAILURE:
         return None
     cosines = [(np.einsum("fii->f", motion).min() - 2) / 2 for motion in tracked.chairs]
     return Figures(
@@ -64,15 +64,16 @@ def describe(runs: list[Figures | None]) -> str:
 
 
 def main() -> None:
-    arguments = new_parser(__doc__, runs=10).parse_args()
+    parser = new_parser(__doc__, runs=10)
+    parser.add_argument("--delay", type=float, nargs="*", default=[], help="Also with these")
+    arguments = parser.parse_args()
     captures = read_captures(select(find_captures(arguments.captures), arguments.subjects))
     weights = Weights.load(arguments.weights)
     for scene, takes in trials(captures, arguments.runs):
-        seconds = np.mean([len(take.keypoints) / RATE for take in takes])
-        best, alone = (
-            describe([run(take, weights, n) for take in takes]) for n in (TrackOptions.tries, 1)
-        )
-        print(f"{scene} ({seconds:.0f} s): {best}\n    the policy alone: {alone}", flush=True)
+        for delay in (None, *arguments.delay) if takes else ():
+            seconds = np.mean([len(take.keypoints) / RATE for take in takes])
+            figures = describe([run(take, weights, TrackOptions.tries, delay) for take in takes])
+            print(f"{scene} ({seconds:.0f} s), delay {delay}: {figures}", flush=True)
 
 
 if __name__ == "__main__":

@@ -5,13 +5,22 @@ from bpy.props import EnumProperty, IntProperty, PointerProperty, StringProperty
 from bpy.types import Context, Object, Operator, PropertyGroup
 
 from ..bridge.live import switch
+from ..core.simulation import PERFORMING
 from ..devices import LOOPBACK, PORT
+from ..track_options import TRACK_OPTIONS
+from .properties import option_property, value_of
 from .work import reporting
 
 TRACKERS = ("left_foot", "right_foot", "waist", "head")
+HEADSET = ("head", "left_hand", "right_hand")
 _SOURCES = [
     ("scene", "Scene", "The rig's own motion, or four tracker objects"),
     ("devices", "VR Devices", "Trackers that a performer's tool sends over the VMC protocol"),
+    (
+        "headset",
+        "VR Headset",
+        "A headset and two controllers, sent likewise. The body is simulated",
+    ),
 ]
 
 
@@ -32,7 +41,7 @@ class LiveSettings(PropertyGroup):
                 name=role.replace("_", " ").title(),
                 description="This device's serial. Leave it empty to tell it by where it is worn",
             )
-            for role in TRACKERS
+            for role in TRACKERS + HEADSET
         }
         | {
             "source": EnumProperty(
@@ -43,6 +52,9 @@ class LiveSettings(PropertyGroup):
                 description=f"Where to listen. Only this computer can send to {LOOPBACK}. "
                 "Anyone on the network can send to 0.0.0.0",
                 default=LOOPBACK,
+            ),
+            "delay": option_property(
+                TRACK_OPTIONS["delay"]._replace(default=PERFORMING), bakes=False
             ),
             "port": IntProperty(
                 name="Port",
@@ -56,7 +68,8 @@ class LiveSettings(PropertyGroup):
     )
 
     def serials(self) -> dict[str, str]:
-        return {role: getattr(self, f"{role}_serial") for role in TRACKERS}
+        roles = HEADSET if self.source == "headset" else TRACKERS
+        return {role: getattr(self, f"{role}_serial") for role in roles}
 
     def trackers(self) -> list[Object]:
         chosen = [getattr(self, role) for role in TRACKERS]
@@ -87,6 +100,10 @@ class SUREFOOT_OT_live(Operator):
         live, options = armature.surefoot_live, armature.surefoot.keywords()
         if live.source == "devices":
             switch.listen(armature, live.address, live.port, live.serials(), **options)
+        elif live.source == "headset":
+            options["delay"] = round(live.delay, 4)
+            options["weights"] = value_of(armature.surefoot_track, TRACK_OPTIONS["weights"])
+            switch.listen_to_headset(armature, live.address, live.port, live.serials(), **options)
         else:
             switch.start(armature, live.trackers(), **options)
         return {"FINISHED"}

@@ -24,10 +24,10 @@ def is_optional(option: Option) -> bool:
     return option.kind in _OPTIONAL
 
 
-def with_switch(option: Option) -> dict[str, Any]:
+def with_switch(option: Option, *, bakes: bool = True) -> dict[str, Any]:
     """The option's property, and `use_NAME` to say whether it is given."""
-    switch = option_property(option._replace(kind="switch"))
-    return {option.name: option_property(option), f"use_{option.name}": switch}
+    switch = option_property(option._replace(kind="switch"), bakes=bakes)
+    return {option.name: option_property(option, bakes=bakes), f"use_{option.name}": switch}
 
 
 def value_of(settings: Any, option: Option) -> Any:
@@ -83,8 +83,9 @@ def option_property(option: Option, *, bakes: bool = True) -> Any:
             items = [(name, *texts) for name, texts in (option.choices or {}).items()]
             return props.EnumProperty(items=[(AUTOMATIC, "Automatic", ""), *items], **still)
         case "seconds":
+            usual = option.usual if option.default is None else option.default
             return props.FloatProperty(
-                default=option.default, min=least, max=most, step=10, unit="TIME_ABSOLUTE", **still
+                default=usual, min=least, max=most, step=10, unit="TIME_ABSOLUTE", **still
             )
         case "metres":
             return props.FloatProperty(

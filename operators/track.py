@@ -8,7 +8,7 @@ from bpy_extras.io_utils import ImportHelper
 from ..core.simulation import MOBILITY
 from ..job import Job
 from ..track_options import READING, SENSORS, TRACK_OPTIONS, TrackOptions
-from .properties import option_property, value_of
+from .properties import option_property, value_of, with_switch
 from .work import JobOperator, reporting
 
 # The importer takes recordings, and the ground is the one that a bake has.
@@ -21,7 +21,9 @@ MOBILITIES = [
 
 
 class TrackSettings(PropertyGroup):
-    __annotations__ = {name: option_property(TRACK_OPTIONS[name], bakes=False) for name in FIELDS}
+    __annotations__ = {
+        name: option_property(TRACK_OPTIONS[name], bakes=False) for name in FIELDS
+    } | with_switch(TRACK_OPTIONS["delay"], bakes=False)
 
 
 class SUREFOOT_OT_track(JobOperator):
@@ -38,6 +40,7 @@ class SUREFOOT_OT_track(JobOperator):
         from .. import tracking
 
         own = {name: value_of(armature.surefoot_track, TRACK_OPTIONS[name]) for name in FIELDS}
+        own["delay"] = round(own["delay"], 4) if armature.surefoot_track.use_delay else None
         shared = armature.surefoot.keywords()
         options = TrackOptions(ground=shared.get("ground"), bones=shared["bones"], **own)
         return tracking.prepare_track(armature, options)

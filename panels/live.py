@@ -28,9 +28,9 @@ class SUREFOOT_PT_live(CharacterPanel):
             return
         settings, column = context.scene.surefoot.armature.surefoot_live, form(self.layout)
         column.prop(settings, "source")
-        if settings.source == "devices":
-            fields(column, settings, "address", "port")
-            for role in TRACKERS:
+        if settings.source != "scene":
+            fields(column, settings, "address", "port", *["delay"] * (settings.source == "headset"))
+            for role in settings.serials():
                 column.prop(settings, f"{role}_serial", placeholder="Found as you stand")
             return
         for role in TRACKERS:

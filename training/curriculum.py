@@ -2,16 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from ..core.arrays import Floats
+from ..core.simulation.policy.live import lead_for
 from ..core.sources.headset.build import RATE
 from ..core.sources.headset.estimator import estimate
 from ..core.sources.headset.keypoints import SEATED
 from .bakes import BAKED
 from .furniture import cluttered, in_office_chair, obstructed
-from .lessons import Lesson, make_lesson
+from .lessons import Lesson, foreseen, make_lesson
+from .players import playful
 from .scenery import terrain_of
 from .takes import Take, furnish
 from .variations import redirected, restless, retimed
@@ -20,6 +23,7 @@ _VARIATIONS = 2
 _LONGEST = round(20 * RATE)  # Frames of a long take that one lesson holds.
 # Shares of the variations that can be so.
 _OBSTRUCTED, _MOVING_CHAIR, _HEADSET_ONLY = 0.15, 0.6, 0.2
+_SHORT_DELAY, _DELAYS = 3, (6, 12, 30, 30, 30)  # Frames. The shortest has the most to teach.
 _FURTHEST = {"tilt": 0.4, "swivel": 0.8}  # rad
 
 
@@ -27,12 +31,14 @@ def lessons_of(
     take: Take,
     estimator: Mapping[str, Floats],
     random: np.random.Generator,
+    forecaster: Mapping[str, Floats] | None = None,
     *,
     shaken: bool = True,
     hands: bool = True,
 ) -> list[Lesson]:
     """The take as it was captured, and variations with the estimator's mistakes in them.
 
+    With a `forecaster`, there are as many again that are tracked with a delay.
     `shaken` and `hands` may be turned off for an ablation, which changes nothing else.
     """
     takes = [take if take.boxes else furnish(take, random)]
@@ -40,7 +46,13 @@ def lessons_of(
         varied = _varied(take, random)
         takes.append(estimated(varied, estimator, random.random() > _HEADSET_ONLY and hands))
     shaker = np.random.default_rng(random.integers(2**32))
-    return [make_lesson(_excerpt(each, random), shaker if shaken else None) for each in takes]
+    lessons = [make_lesson(_excerpt(each, random), shaker if shaken else None) for each in takes]
+    for delay in (_SHORT_DELAY, _SHORT_DELAY, random.choice(_DELAYS)) if forecaster else ():
+        refer = partial(
+            foreseen, forecaster or {}, lead_for(delay), random.random() > _HEADSET_ONLY / 2
+        )
+        lessons.append(make_lesson(_excerpt(_varied(take, random), random), shaker, refer))
+    return lessons
 
 
 def estimated(take: Take, estimator: Mapping[str, Floats], hands: bool) -> Take:
@@ -50,7 +62,7 @@ def estimated(take: Take, estimator: Mapping[str, Floats], hands: bool) -> Take:
 
 
 def _varied(take: Take, random: np.random.Generator) -> Take:
-    take = take if take.boxes else redirected(furnish(take, random), random)
+    take = take if take.boxes else playful(redirected(furnish(take, random), random), random)
     on_a_chair = take.name.endswith(BAKED) and take.keypoints.support[:, SEATED].any()
     if on_a_chair and len(take.boxes) > 1 and random.random() < _MOVING_CHAIR:
         mobility = str(random.choice(list(_FURTHEST)))

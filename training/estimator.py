@@ -1,7 +1,8 @@
-"""Supervised training of the estimator."""
+"""Supervised training of the estimator, and of the forecaster, which sets out from it."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -15,13 +16,14 @@ from ..core.sources.headset.build import RATE
 from ..core.sources.headset.estimator import DILATIONS, OUTPUTS
 from ..core.sources.headset.keypoints import FEET, HANDS, HEAD, PELVIS, POINTS
 from .checkpoints import load_state, save_state
-from .examples import Examples, example
+from .examples import Examples, Forecasts
 from .gradients import Gradients
 from .takes import Take
 from .workers import Workers
 
 _WIDTH = 128
 _BATCH = 16  # Crops
+_FORECASTS = 128  # Crops. More, since each has only a few frames to foresee.
 _MAKERS = 4  # Processes that make them, to keep a GPU fed. One is enough for a CPU.
 _DROPOUT = 0.1
 _RATE = 2e-3  # At its peak.
@@ -30,7 +32,7 @@ _STEPS_A_CHECKPOINT = 250
 
 
 class Estimator(nn.Module):
-    """The twin of `core.simulation.policy.estimator.convolve`, for batches of padded crops."""
+    """The twin of `core.sources.headset.estimator.convolve`, for batches of padded crops."""
 
     def __init__(self, inputs: int) -> None:
         super().__init__()
@@ -50,20 +52,35 @@ class Estimator(nn.Module):
 
 
 def train_estimator(
-    takes: Sequence[Take], steps: int, device: str, cores: int, seed: int, checkpoint: Path
+    takes: Sequence[Take],
+    steps: int,
+    device: str,
+    cores: int,
+    seed: int,
+    checkpoint: Path,
+    estimator: Mapping[str, Floats] | None = None,
 ) -> Generator[str, None, dict[str, Floats]]:
-    """Yields lines of progress, and returns the weights. It resumes from `checkpoint`."""
+    """Yields lines of progress, and returns the weights. It resumes from `checkpoint`.
+
+    Given a trained `estimator`, it is the forecaster that is trained.
+    """
     torch.manual_seed(seed)
-    inputs = example(takes[0], np.random.default_rng(seed)).shape[1] - OUTPUTS - 12
-    network = Estimator(inputs).to(device)
+    kind, name = (Forecasts, "forecaster") if estimator else (Examples, "estimator")
+    (sample := kind(0)).prepare(takes[:1], [seed])
+    network = Estimator(sample.batch(1)[0].shape[2] - OUTPUTS - 12).to(device)
+    for key, value in (estimator or {}).items():
+        network.state_dict()[key][..., : value.shape[-1]] = torch.from_numpy(value)
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.1, fused=True)
     done = load_state(checkpoint, network, optimiser)
     if done:
-        yield f"Resuming the estimator from step {done}"
+        yield f"Resuming the {name} from step {done}"
     gradients, losses = Gradients(network, cores), []
-    with Workers(1 if device == "cpu" else min(cores, _MAKERS), Examples) as makers:
+    count = cores if estimator else 1 if device == "cpu" else min(cores, _MAKERS)
+    with Workers(count, kind) as makers:
         makers.call("prepare", takes, (seed, done))
-        for step, batch in zip(range(done + 1, steps + 1), _batches(makers), strict=False):
+        made = _batches(makers, _FORECASTS if estimator else _BATCH * count)
+        batches = (_joined(parts) for parts in made) if estimator else chain.from_iterable(made)
+        for step, batch in zip(range(done + 1, steps + 1), batches, strict=False):
             crops, valid = (torch.from_numpy(part).to(device) for part in batch)
             rows = torch.arange(len(crops), device=device)
             losses.append(gradients.find(partial(_losses, network, crops, valid), rows))
@@ -72,19 +89,25 @@ def train_estimator(
             optimiser.step()
             if step % _STEPS_A_CHECKPOINT == 0 or step == steps:
                 save_state(checkpoint, network, optimiser, step)
-                yield f"Estimator: step {step} of {steps}, loss {torch.stack(losses).mean():.3f}"
+                loss = torch.stack(losses).mean()
+                yield f"{name.title()}: step {step} of {steps}, loss {loss:.3f}"
                 losses = []
     return {name: value.cpu().numpy() for name, value in network.state_dict().items()}
 
 
-def _batches(makers: Workers) -> Iterator[tuple[Floats, Floats]]:
+def _batches(makers: Workers, crops: int) -> Iterator[list[tuple[Floats, Floats]]]:
     """The next are made while these are learned from."""
-    sizes = [(_BATCH,)] * len(makers)
+    sizes = [(max(crops // len(makers), 1),)] * len(makers)
     makers.ask("batch", sizes)
     while True:
         ready = makers.answers()
         makers.ask("batch", sizes)
-        yield from ready
+        yield ready
+
+
+def _joined(parts: list[tuple[Floats, Floats]]) -> tuple[Floats, Floats]:
+    crops, valid = zip(*parts, strict=True)
+    return np.concatenate(crops), np.concatenate(valid)
 
 
 def _one_cycle(share: float) -> dict[str, Any]:
@@ -104,7 +127,7 @@ def _loss(guess: Tensor, target: Tensor, valid: Tensor) -> Tensor:
     error = (guess - truth) * valid
     points = error[..., : 3 * POINTS].unflatten(-1, (POINTS, 3))
     weights = torch.ones(POINTS, 1, device=guess.device)
-    weights[PELVIS], weights[HEAD], weights[FEET], weights[HANDS] = 4, 0, 4, 0.5
+    weights[PELVIS], weights[HEAD], weights[FEET], weights[HANDS] = 4, 4, 4, 1
     feet = points[:, :, FEET] @ axes.transpose(-1, -2)
     slip = feet.diff(dim=1) * RATE * valid[:, 1:, None]
     support = functional.binary_cross_entropy_with_logits(guess[..., -3:], truth[..., -3:], valid)

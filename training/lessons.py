@@ -1,5 +1,6 @@
 """Takes made ready for the policy: a model, a reference, and contact labels."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import mujoco
@@ -8,11 +9,14 @@ import numpy as np
 from ..core.arrays import Floats, Indices, Mask
 from ..core.simulation.humanoid import Humanoid, build_humanoid
 from ..core.simulation.policy.batch import build_model
+from ..core.simulation.policy.foresight import Foresight
 from ..core.simulation.policy.layout import TOUCHERS
 from ..core.simulation.policy.reference import Reference, reference_of
 from ..core.simulation.posing import velocities
 from ..core.sources.headset.build import RATE
+from ..core.sources.headset.forecaster import coasted
 from ..core.sources.headset.source import plan_of
+from ..core.terrain.terrain import Terrain
 from .scenery import terrain_of
 from .takes import Take
 
@@ -35,12 +39,35 @@ class Lesson:
     starts: Indices
 
 
-def make_lesson(take: Take, random: np.random.Generator | None) -> Lesson:
+def planned(take: Take, body: Humanoid, terrain: Terrain) -> tuple[Reference, Floats]:
+    """The reference and its `qpos`, as tracking makes them offline."""
+    return reference_of(body, plan_of(take.character, take.soles, take.keypoints, terrain), terrain)
+
+
+def foreseen(
+    forecaster: Mapping[str, Floats],
+    lead: int,
+    hands: bool,
+    take: Take,
+    body: Humanoid,
+    terrain: Terrain,
+) -> tuple[Reference, Floats]:
+    """Likewise with a delay, from the take's sensors alone."""
+    foresight = Foresight(body, forecaster, terrain, lead, round(RATE))
+    sensors = coasted(take.keypoints.sensors(hands=hands), max(lead, 0))
+    rows = [row for n in range(len(sensors)) for row in foresight.sense(sensors[n : n + 1])]
+    return Reference.join([r.reference for r in rows]), np.array([r.poses[r.own] for r in rows])
+
+
+def make_lesson(
+    take: Take,
+    random: np.random.Generator | None,
+    refer: Callable[[Take, Humanoid, Terrain], tuple[Reference, Floats]] = planned,
+) -> Lesson:
     """With `random`, the boxes are shaken after the motion has been fitted to them."""
     body = build_humanoid(take.character, take.soles, take.character.rest)
     terrain = terrain_of(take.boxes)
-    plan = plan_of(take.character, take.soles, take.keypoints, terrain)
-    reference, qpos = reference_of(body, plan, terrain)
+    reference, qpos = refer(take, body, terrain)
     visited = reference.points[::5].reshape(-1, 3)
     xml = build_model(body, terrain, visited)
     gaps = _gaps(body, xml, qpos)

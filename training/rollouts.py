@@ -71,7 +71,14 @@ def roll_out(
 class Simulators(Workers):
     """A task in each process, on lessons that it makes from its own share of the takes."""
 
-    def __init__(self, count: int, takes: Sequence[Take], estimator: Network, seed: int) -> None:
+    def __init__(
+        self,
+        count: int,
+        takes: Sequence[Take],
+        estimator: Network,
+        seed: int,
+        forecaster: Network | None = None,
+    ) -> None:
         shared = [SharedArray(count, *shape) for shape in experience_shapes()]
         super().__init__(count, _Simulator, shared)
         self.experience = Experience(
@@ -83,7 +90,10 @@ class Simulators(Workers):
         hands = [
             order[n :: 2 * count] + order[2 * count - 1 - n :: 2 * count] for n in range(count)
         ]
-        self.ask("prepare", [({n: takes[n] for n in hand}, estimator, seed) for hand in hands])
+        self.ask(
+            "prepare",
+            [({n: takes[n] for n in hand}, estimator, seed, forecaster) for hand in hands],
+        )
         self.answers()
 
     def gather(self, policy: Network, critic: Network, noise: float) -> float:
@@ -95,11 +105,15 @@ class _Simulator:
     def __init__(self, number: int, shared: list[SharedArray]) -> None:
         self._number, self._into = number, Experience(*(each.values[number] for each in shared))
 
-    def prepare(self, takes: dict[int, Take], estimator: Network, seed: int) -> None:
+    def prepare(
+        self, takes: dict[int, Take], estimator: Network, seed: int, forecaster: Network | None
+    ) -> None:
         lessons = [
             lesson
             for number, take in takes.items()
-            for lesson in lessons_of(take, estimator, np.random.default_rng([seed, number]))
+            for lesson in lessons_of(
+                take, estimator, np.random.default_rng([seed, number]), forecaster
+            )
         ]
         self._random = np.random.default_rng(seed).spawn(self._number + 1)[-1]
         self._task = TrackingTask(lessons, int(self._random.integers(2**32)))

@@ -8,20 +8,20 @@ from time import monotonic
 import numpy as np
 import torch
 
-from ..core.arrays import Floats
 from ..core.errors import SurefootError
 from ..core.simulation.policy.network import Weights
 from .bakes import BAKED, random_bakes
 from .checkpoints import load_arrays, load_state, save_arrays, save_state
 from .estimator import train_estimator
 from .ppo import Learner
-from .rollouts import Simulators
+from .rollouts import Network, Simulators
 from .takes import Capture, Take, is_usable, take_of
 from .workers import usable_cores
 
 # At the start and at the end of the run.
 _NOISE, _DIVERGENCE = (0.3, 0.14), (0.04, 0.01)
 _ITERATIONS_A_CHECKPOINT = 12
+_FORECASTING = 0.4  # Steps of the forecaster for each of the estimator, from which it sets out.
 _POLICY = "policy.npz"
 _SHORTEST = 30  # Frames
 
@@ -55,15 +55,14 @@ def train(captures: Sequence[Capture], folder: Path, plan: Plan) -> Iterator[str
     yield f"{len(takes) - baked} captures and {baked} bakes: {minutes:.1f} minutes"
 
     folder.mkdir(parents=True, exist_ok=True)
-    file = folder / "estimator.npz"
-    if not file.exists():
-        unfinished = folder / "estimator-checkpoint.npz"
-        learning = train_estimator(
-            takes, plan.estimator_steps, device, threads, plan.seed, unfinished
-        )
-        save_arrays(file, (yield from learning))
-        unfinished.unlink()
-    estimator = load_arrays(file)
+    networks: list[Network] = [{}, {}]
+    for number, (name, share) in enumerate({"estimator": 1, "forecaster": _FORECASTING}.items()):
+        if not (file := folder / f"{name}.npz").exists():
+            unfinished, steps = folder / f"{name}-checkpoint.npz", share * plan.estimator_steps
+            given = takes, round(steps), device, threads, plan.seed, unfinished, networks[0]
+            save_arrays(file, (yield from train_estimator(*given)))
+            unfinished.unlink()
+        networks[number] = load_arrays(file)
     yield f"Preparing lessons for the policy, which learns on {device} from {threads} processes"
     torch.manual_seed(plan.seed)
     learner = Learner(device, threads)
@@ -71,8 +70,8 @@ def train(captures: Sequence[Capture], folder: Path, plan: Plan) -> Iterator[str
     if samples:
         yield f"Resuming from {samples:,} samples"
     # A resumed run draws new lessons, and does not meet the same episodes again.
-    with Simulators(threads, takes, estimator, plan.seed + samples) as simulators:
-        yield from _train_policy(simulators, learner, estimator, folder, samples, plan.samples)
+    with Simulators(threads, takes, networks[0], plan.seed + samples, networks[1]) as simulators:
+        yield from _train_policy(simulators, learner, networks, folder, samples, plan.samples)
 
 
 def takes_of(captures: Sequence[Capture], bakes: int, random: np.random.Generator) -> list[Take]:
@@ -101,7 +100,7 @@ def iterate(simulators: Simulators, learner: Learner, share: float) -> float:
 def _train_policy(
     simulators: Simulators,
     learner: Learner,
-    estimator: dict[str, Floats],
+    networks: list[Network],
     folder: Path,
     samples: int,
     total: float,
@@ -112,7 +111,7 @@ def _train_policy(
         while samples < total and len(rewards) < _ITERATIONS_A_CHECKPOINT:
             rewards.append(iterate(simulators, learner, samples / total))
             samples += len(simulators.experience.returns)
-        weights = Weights(estimator, learner.actor.export(), learner.critic.export())
+        weights = Weights(networks[0], learner.actor.export(), learner.critic.export(), networks[1])
         save_arrays(result, weights.arrays())
         save_state(folder / _POLICY, learner, learner.optimiser, samples)
         rate = (samples - before) / (monotonic() - began)

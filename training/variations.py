@@ -79,13 +79,13 @@ def redirected(take: Take, random: np.random.Generator) -> Take:
     aside = straight and random.random() < 0.6
     take = sideways(take, random) if aside else take
     take = take if aside and random.random() < 0.55 else backward(take)
-    return twisted(take, random.uniform(-0.6, 0.6) + 0.15 * _wander(random, (len(hips),)))
+    return twisted(take, random.uniform(-0.6, 0.6) + 0.15 * wander(random, (len(hips),)))
 
 
 def busy(keypoints: Keypoints, random: np.random.Generator) -> Keypoints:
     """With controllers held up and waved about, as players do whatever their legs are doing."""
     points, arm = keypoints.points.copy(), keypoints.build.arm
-    waving = _wander(random, (len(keypoints), 2, 3), random.uniform(0.12, 0.6))
+    waving = wander(random, (len(keypoints), 2, 3), random.uniform(0.12, 0.6))
     reach = [[-0.04, 0.22, -0.25], [0.04, 0.22, -0.25]] + random.uniform(0.02, 0.2) * waving
     reach /= np.maximum(length(reach) / (0.97 * arm), 1)[..., None]
     slack = np.sqrt(arm**2 - length(reach) ** 2)[..., None] / 2
@@ -136,15 +136,15 @@ def restless(keypoints: Keypoints, random: np.random.Generator) -> Keypoints:
     """With a wandering gaze and wandering hands, from which the legs should not be read."""
     keypoints = busy(keypoints, random) if random.random() < 0.2 else keypoints
     points, frames = keypoints.points.copy(), keypoints.frames.copy()
-    glance = _wander(random, (len(keypoints), 3)) * [0.2, 0.08, 0.5] * random.uniform()
+    glance = wander(random, (len(keypoints), 3)) * [0.2, 0.08, 0.5] * random.uniform()
     frames[:, HEAD] = frames[:, HEAD] @ about(glance + random.normal(0, [0.15, 0.04, 0.08]))
-    drift = 0.06 * random.uniform() * _wander(random, (len(keypoints), 2, 3))
+    drift = 0.06 * random.uniform() * wander(random, (len(keypoints), 2, 3))
     points[:, HANDS] += drift
     points[:, ELBOWS] += drift / 2
     return replace(keypoints, points=points, frames=frames)
 
 
-def _wander(random: np.random.Generator, shape: tuple[int, ...], seconds: float = 0.6) -> Floats:
+def wander(random: np.random.Generator, shape: tuple[int, ...], seconds: float = 0.6) -> Floats:
     """Smooth noise of about unit size."""
     sigma, margin = seconds * RATE, round(2 * RATE)
     noise = smooth(random.normal(size=(shape[0] + 2 * margin, *shape[1:])), sigma)

@@ -44,7 +44,7 @@ class _Source(NamedTuple):
 
 
 class Preview:
-    """A puppet on the route, and perhaps a take. What moves it is up to a subclass.
+    """A puppet, and perhaps a take. What moves it is up to a subclass.
 
     If it is `worn`, trackers move it, and the rig only lends the pose of its arms and the like.
     """
@@ -53,28 +53,7 @@ class Preview:
 
     def __init__(self, armature: Object, options: Options, *, worn: bool) -> None:
         self.scene, self.armature, self._worn = bpy.context.scene, armature, worn
-        check_blocks(armature, options)
         self._rig = read_rig(armature, options.bones)
-        depsgraph = bpy.context.evaluated_depsgraph_get()
-        worlds = bone_worlds(self._rig, armature.evaluated_get(depsgraph))
-        pose = clip_of(worlds[None, list(self._rig.bones)], frame_rate(self.scene))
-        self._body = Body.moving(self._rig.character, _clip(self._rig, options) or pose)
-        self._walker = walker = replace(self._body.walker, belt=0.0) if worn else self._body.walker
-        _, _, waist, head = self._body.trackers(pose).positions[0]
-        self._trunk = float(length(head - waist))
-
-        scenery = read_ground(options.ground, options.path, armature).with_bystanders(
-            self._rig.leg_length, pose.positions[:, HIPS]
-        )
-        request = Request(
-            fps=pose.fps,
-            path=read_path(options.path) if options.path else None,
-            stops=tuple(replace(scenery.stop_at(s.target), sit=s.sit) for s in options.itinerary),
-            treads_per_step=options.treads_per_step,
-        )
-        footholds = plan_for(walker, scenery.terrain, request)
-        self._remapper = LiveRemapper(scenery.terrain, footholds, walker)
-        self._take: LiveTake | None = None
 
     @property
     def puppet(self) -> Object:
@@ -83,7 +62,7 @@ class Preview:
 
     @property
     def recording(self) -> bool:
-        return self._take is not None
+        return False
 
     @property
     def status(self) -> str:
@@ -91,15 +70,13 @@ class Preview:
         return ""
 
     def restart(self) -> None:
-        """Go back to the start of the route."""
-        self._remapper.restart()
+        """Go back to the start."""
 
     def record(self) -> None:
         """Keep what is shown from now on. It is keyed from this frame, when Live is turned off."""
-        self._take = LiveTake(self._rig, self._body, self.scene.frame_current)
 
     def keep_take(self) -> Action | None:
-        return self._take.write() if self._take else None
+        return None
 
     def is_intact(self) -> bool:
         """False once the user has deleted, rebuilt or baked something that it needs."""
@@ -122,13 +99,54 @@ class Preview:
     def _needed(self) -> tuple[Object, ...]:
         return self.armature, self.puppet
 
-    def _remap(self, joints: Clip, time: float) -> Remapped | None:
-        return self._remapper.update(samples_of(joints, np.array([time]))[0])
-
     def _source(self, depsgraph: Depsgraph) -> _Source:
         posed = self.armature.evaluated_get(depsgraph)
         worlds = bone_worlds(self._rig, posed)
         return _Source(posed, worlds, clip_of(worlds[None, list(self._rig.bones)], 1.0))
+
+
+class RoutePreview(Preview):
+    """A flat walk, remapped onto the route."""
+
+    def __init__(self, armature: Object, options: Options, *, worn: bool) -> None:
+        check_blocks(armature, options)
+        super().__init__(armature, options, worn=worn)
+        depsgraph = bpy.context.evaluated_depsgraph_get()
+        worlds = bone_worlds(self._rig, armature.evaluated_get(depsgraph))
+        pose = clip_of(worlds[None, list(self._rig.bones)], frame_rate(self.scene))
+        self._body = Body.moving(self._rig.character, _clip(self._rig, options) or pose)
+        self._walker = walker = replace(self._body.walker, belt=0.0) if worn else self._body.walker
+        _, _, waist, head = self._body.trackers(pose).positions[0]
+        self._trunk = float(length(head - waist))
+
+        scenery = read_ground(options.ground, options.path, armature).with_bystanders(
+            self._rig.leg_length, pose.positions[:, HIPS]
+        )
+        request = Request(
+            fps=pose.fps,
+            path=read_path(options.path) if options.path else None,
+            stops=tuple(replace(scenery.stop_at(s.target), sit=s.sit) for s in options.itinerary),
+            treads_per_step=options.treads_per_step,
+        )
+        footholds = plan_for(walker, scenery.terrain, request)
+        self._remapper = LiveRemapper(scenery.terrain, footholds, walker)
+        self._take: LiveTake | None = None
+
+    @property
+    def recording(self) -> bool:
+        return self._take is not None
+
+    def restart(self) -> None:
+        self._remapper.restart()
+
+    def record(self) -> None:
+        self._take = LiveTake(self._rig, self._body, self.scene.frame_current)
+
+    def keep_take(self) -> Action | None:
+        return self._take.write() if self._take else None
+
+    def _remap(self, joints: Clip, time: float) -> Remapped | None:
+        return self._remapper.update(samples_of(joints, np.array([time]))[0])
 
     def _present(self, source: _Source, time: float, shown: Remapped) -> None:
         result = self._body.with_legs(self._body.carry(source.pose, [shown]), feet_of([shown]))
@@ -137,7 +155,7 @@ class Preview:
             self._take.add(time, source.armature, source.pose, result, shown)
 
 
-class ScenePreview(Preview):
+class ScenePreview(RoutePreview):
     """Moved by the rig itself, or by four objects.
 
     The timeline is its clock while frames change; when only poses do, the wall's is.

@@ -1,6 +1,7 @@
 """Turn Live on and off. There is one preview at most, and nothing outlasts it."""
 
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import bpy
@@ -8,6 +9,7 @@ from bpy.app import handlers
 from bpy.types import Action, Depsgraph, Object, Scene
 
 from ...core.errors import SurefootError
+from ...core.simulation import PERFORMING
 from ...devices import LOOPBACK, PORT
 from ...options import Options
 from ..scene import check_character
@@ -54,12 +56,34 @@ def listen(
     return preview
 
 
+def listen_to_headset(
+    armature: Object,
+    address: str = LOOPBACK,
+    port: int = PORT,
+    serials: Mapping[str, str] | None = None,
+    *,
+    delay: float = PERFORMING,
+    weights: Path | str | None = None,
+    **options: Any,
+) -> "Preview":
+    """As `listen`, but the simulated body follows the head, left_hand and right_hand."""
+    from ...computing import require_mujoco
+
+    require_mujoco("Tracking")
+    from .tracked import HeadsetPreview
+
+    given = armature, address, port, serials or {}, Options(**options), delay, weights
+    preview = _turn_on(armature, lambda: HeadsetPreview(*given))
+    bpy.app.timers.register(poll)
+    return preview
+
+
 def poll() -> float | None:
     """The timer that fetches packets. Returns the seconds until it is due again."""
-    from .listening import DevicePreview, is_allowed
+    from .listening import Listening, is_allowed
 
     preview = _preview
-    if not isinstance(preview, DevicePreview):
+    if not isinstance(preview, Listening):
         return None
     if not (preview.is_intact() and is_allowed()):
         bpy.app.timers.register(_give_up)  # A timer must not unregister itself while it runs.

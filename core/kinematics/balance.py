@@ -4,15 +4,15 @@ import numpy as np
 
 from ..arrays import Floats
 from ..motion.rotations import UP, dot
-from ..motion.signals import smooth
+from ..motion.signals import blur
 from .mass import GRAVITY
 
 _LIGHTEST = 0.25  # Share of its weight. The pressure of a body that is nearly in flight is nowhere.
 
 
-def ground_force(centre: Floats, fps: float, blur: float) -> Floats:
-    """The push in N/kg that moves a `centre` of mass so. `blur` is in seconds, against noise."""
-    moves = np.gradient(smooth(centre, blur * fps), axis=0)
+def ground_force(centre: Floats, fps: float, noise: float) -> Floats:
+    """The push in N/kg that moves a `centre` of mass so. `noise` is the seconds to blur it over."""
+    moves = np.gradient(blur(centre, noise * fps), axis=0)
     force = np.gradient(moves, axis=0) * fps**2 + GRAVITY * UP
     force[:, 2] = force[:, 2].clip(_LIGHTEST * GRAVITY)
     return force

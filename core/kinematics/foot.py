@@ -71,10 +71,15 @@ class FootTrack:
         if leg.toe is not None and sole.toes_bend:
             toes = rotate(inverse(rotation), rotate(clip.rotations[:, leg.toe], sole.toe_mount[1]))
             bend = angle_of(toes[:, 2], toes[:, 1])
+        return cls.of(clip.positions[:, leg.foot], rotation, bend)
+
+    @classmethod
+    def of(cls, ankle: Floats, rotation: Floats, bend: Floats) -> "FootTrack":
+        """From the sole's `rotation`."""
         # Heading comes from the axis across the foot, which stays level as the toes point down.
         across = rotation[:, :, 0]
         return cls(
-            ankle=clip.positions[:, leg.foot].copy("F"),
+            ankle=ankle.copy("F"),
             heading=np.unwrap(heading_of(across)) + np.pi / 2,
             pitch=angle_of(rotation[:, 2, 1], rotation[:, 2, 2]),
             bank=-np.arcsin(np.clip(across[:, 2], -1, 1)),

@@ -7,6 +7,8 @@ import numpy as np
 
 from ..arrays import Floats, Indices, Mask
 
+_SHORT = 80  # Frames up to which a blur is quicker as one product.
+
 
 def smooth(track: Floats, sigma: float) -> Floats:
     """A Gaussian blur of `sigma` frames, with no lag. A steady trend passes through unchanged."""
@@ -33,6 +35,18 @@ def _bell(sigma: float, reach: int) -> Floats:
         np.exp(-0.5 / (sigma * sigma) * np.arange(-reach, reach + 1) ** 2) if reach else np.ones(1)
     )
     return bell / bell.sum()
+
+
+def blur(track: Floats, sigma: float) -> Floats:
+    """`smooth` for a finite track, and many times quicker for the short ones of a live loop."""
+    if len(track) > _SHORT:
+        return smooth(track, sigma)
+    return (_blurring(len(track), sigma) @ track.reshape(len(track), -1)).reshape(track.shape)
+
+
+@lru_cache(256)
+def _blurring(count: int, sigma: float) -> Floats:
+    return smooth(np.eye(count), sigma)
 
 
 def envelope(need: Floats, sigma: float) -> Floats:

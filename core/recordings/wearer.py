@@ -20,7 +20,7 @@ _HEAD_JOINT = 0.89  # Its height, as a share of a person's.
 _NECK = 0.1  # Down to the shoulders, in heights of that joint.
 _ARM = 0.365  # From there to a wrist, likewise.
 _HANGING = np.array([0.17, 0.02, -0.45])  # From that joint to a right wrist at rest, likewise.
-_SLUMP = 1.01  # How much taller people are than they stand in a headset.
+SLUMP = 1.01  # How much taller people are than they stand in a headset.
 _USUAL_WEARER = 1.7  # m
 _FINE = 4  # Samples a frame, at which uneven timestamps are evened out.
 _DENSE = 1 / 55  # s between samples, at which a few may be overruled with no harm to the motion.
@@ -47,7 +47,7 @@ def wear(
     head = _settled(_joint(headset, TO_HEAD, times), absent, rate)
     turns = Slerp(headset.times, Rotation.from_matrix(headset.rotations))
     gaze = _settled(turns(times.clip(*headset.times[[0, -1]])).as_matrix(), absent, rate)
-    standing = float(np.quantile(head[~absent, 2], STANDING)) * _SLUMP
+    standing = float(np.quantile(head[~absent, 2], STANDING)) * SLUMP
     standing = _HEAD_JOINT * wearer_height if wearer_height else standing
 
     wrists = []
@@ -64,7 +64,7 @@ def wear(
     head, gaze, *wrists = (smooth(track, 0.4 * _FINE)[::_FINE] for track in (head, gaze, *wrists))
     hands, remarks = np.stack(wrists, 1) if wrists else None, (*recording.notes, *notes)
     sensors = Sensors(fps, head, orthonormal(gaze), hands, remarks, recording.doubt)
-    return _sized(sensors, standing, build) if build else sensors
+    return sized(sensors, standing, build) if build else sensors
 
 
 def _fine_times(headset: Device, fps: float) -> Floats:
@@ -88,7 +88,7 @@ def _grounded(recording: Recording, wearer_height: float | None) -> Recording:
     if HEADSET_HEIGHTS[0] <= height <= HEADSET_HEIGHTS[1]:
         return recording
     tall = wearer_height or _USUAL_WEARER
-    lift = (_HEAD_JOINT * tall / _SLUMP - TO_HEAD[2] - height) * UP
+    lift = (_HEAD_JOINT * tall / SLUMP - TO_HEAD[2] - height) * UP
     headset, *hands = (
         replace(device, positions=device.positions + lift)
         for device in (recording.headset, *recording.hands)
@@ -169,7 +169,7 @@ def _settled(track: Floats, absent: Mask, rate: float) -> Floats:
     return track + (near * (smooth(track, _SETTLING * rate) - track).T).T
 
 
-def _sized(sensors: Sensors, standing: float, build: Build) -> Sensors:
+def sized(sensors: Sensors, standing: float, build: Build) -> Sensors:
     scale, hands = build.stature * build.size / standing, sensors.hands
     if hands is not None:
         # A straight arm stays straight, on a character with longer or shorter arms for its height.

@@ -5,3 +5,6 @@ MOBILITY = "surefoot_mobility"
 """The custom property that marks a chair as one of `MOBILITIES`."""
 
 MOBILITIES = ("tilt", "swivel")
+
+LONGEST_DELAY = 2.0  # s. More would bring nothing that tracking offline does not do better.
+PERFORMING = 0.1  # s of delay that a performer does not mind.

@@ -19,19 +19,28 @@ class Rollout:
     """The very `xml` that was simulated, and its starting `mjSTATE_INTEGRATION` `state`.
 
     `ctrl` has a row for each physics step, and `frame_steps` counts the steps before each frame.
+    A body that fell was put in each of `reset_states` after so many `reset_steps`.
     """
 
     xml: str
     state: Floats
     ctrl: Floats
     frame_steps: Indices
+    reset_steps: Indices = field(default_factory=lambda: np.zeros(0, int))
+    reset_states: Floats = field(default_factory=lambda: np.zeros((0, 0)))
 
     def replay(self, model: mujoco.MjModel) -> Floats:
         """`qpos` before and after each step."""
         data = mujoco.MjData(model)
         mujoco.mj_setState(model, data, self.state, STATE)
-        poses = [data.qpos.copy()]
-        for data.ctrl[:] in self.ctrl:
+        poses, resets = (
+            [data.qpos.copy()],
+            dict(zip(self.reset_steps, self.reset_states, strict=True)),
+        )
+        for step, ctrl in enumerate(self.ctrl):
+            if step in resets:
+                mujoco.mj_setState(model, data, resets[step], STATE)
+            data.ctrl[:] = ctrl
             mujoco.mj_step(model, data)
             poses.append(data.qpos.copy())
         return np.array(poses)
@@ -53,12 +62,14 @@ class Rollout:
 @dataclass(frozen=True, kw_only=True)
 class Simulated(Performance):
     """The controller gives `figures`. The policy gives `errors` (frames, sensors), in metres and
-    head first, and the motion (frames, 4, 4) of each of the `chairs`."""
+    head first, and the motion (frames, 4, 4) of each of the `chairs`. With a delay, it lists the
+    frames on which it is stood up after `falls`."""
 
     rollout: Rollout
     figures: Figures | None = None
     errors: Floats = field(default_factory=lambda: np.zeros((0, 0)))
     chairs: tuple[Floats, ...] = ()
+    falls: tuple[int, ...] = ()
 
 
 def state_of(model: mujoco.MjModel, data: mujoco.MjData) -> Floats:

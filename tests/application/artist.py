@@ -3,7 +3,9 @@
 import os
 import sys
 import traceback
+from importlib import import_module
 from pathlib import Path
+from threading import Thread
 
 import bpy
 import numpy as np
@@ -170,6 +172,38 @@ def physics():
     assert "Simulated" in walker().surefoot.report.notes, walker().surefoot.report.error
     assert keys() != before
     print("Physics ran to its end")
+
+
+def headset(recording):
+    """Live, driven by a recording that is sent over the loopback address, and Record."""
+    yield from open_sidebar()
+    yield from click_button("surefoot.add_demo")
+    yield from until(lambda: "Walker" in bpy.context.scene.objects)
+    bpy.context.preferences.system.use_online_access = True
+    walker().surefoot_live.source = "headset"
+    network, replay, reading, switch = (
+        import_module(f"{EXTENSION}.{name}")
+        for name in (
+            "devices.network",
+            "devices.replay",
+            "core.recordings.reading",
+            "bridge.live.switch",
+        )
+    )
+    assert bpy.ops.surefoot.live() == bpy.ops.surefoot.live_record() == {"FINISHED"}
+    frames = list(replay.frames_of(reading.read_recording(Path(recording), None)))
+    sender = network.Sender("127.0.0.1", walker().surefoot_live.port)
+    sending, shown = Thread(target=replay.send, args=(frames, sender.send)), []
+    sending.start()
+    while sending.is_alive():
+        shown.append(switch.running().puppet.pose.bones["hand.R"].head.copy())
+        yield
+    print(switch.running().status)
+    assert bpy.ops.surefoot.live_record() == {"FINISHED"}
+    action, moved = walker().animation_data.action, np.ptp(shown, axis=0).max()
+    seconds = np.ptp(action.frame_range) / bpy.context.scene.render.fps
+    print(f"A hand moved {moved:.2f} m on screen, and {seconds:.1f} s were recorded")
+    assert moved > 0.1 and abs(seconds - frames[-1].time + 1) < 1
 
 
 def screenshots(folder):

@@ -26,6 +26,9 @@ def main():
     parser.add_argument("zip", type=Path)
     parser.add_argument("--blender", default="blender")
     parser.add_argument("--screenshots", type=Path, metavar="FOLDER", help="Take these instead")
+    parser.add_argument(
+        "--recording", type=Path, metavar="FILE", help="Replay this to Live instead"
+    )
     arguments = parser.parse_args()
     with TemporaryDirectory() as home:
         profile = {"HOME": home, "BLENDER_USER_RESOURCES": home, "PYTHONNOUSERSITE": "1"}
@@ -43,6 +46,8 @@ def main():
         run(*extension, "install-file", "--repo", "user_default", "--enable", arguments.zip)
         if arguments.screenshots:
             session("screenshots", arguments.screenshots)
+        elif arguments.recording:
+            session("headset", arguments.recording)
         else:
             shot = Path(home, "shot.blend")
             session("first_sitting", shot)

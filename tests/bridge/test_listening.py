@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from support.checks import file_state
 from support.performers import mistreated, polls, strapped
-from support.playback import play
+from support.playback import joint_tracks, play
 from support.wearers import session, table
 
 import surefoot
@@ -18,6 +18,7 @@ from surefoot import SurefootError, demo
 from surefoot.bridge.animation import read_source
 from surefoot.bridge.live import listening, switch
 from surefoot.bridge.rig import read_rig
+from surefoot.core.recordings.reading import read_recording
 from surefoot.devices.network import Listener, Sender
 from surefoot.devices.replay import frames_of, performed
 from surefoot.devices.vmc import decode, encode
@@ -142,3 +143,35 @@ def test_bad_settings_are_refused_and_change_nothing(walker, path, port):
     with pytest.raises(SurefootError, match="Allow Online Access"):
         switch.listen(walker, port=port, path=path)
     assert file_state() == before and switch.running() is None
+
+
+def test_a_headset_over_a_bad_network_drives_the_body_and_is_recorded(port, tmp_path, monkeypatch):
+    (tmp_path / "take.csv").write_text(table(session(4, rate=60, speed=0.25), "unity"))
+    frames = list(frames_of(read_recording(tmp_path / "take.csv", "unity")))
+    demo.add_floor()
+    armature = demo.add_character()
+    armature.location.x, armature.rotation_euler.z = 1, np.pi / 2
+    armature.surefoot_live.source, armature.surefoot_live.port = "headset", port
+    armature.surefoot_live.delay = 0.5
+    assert bpy.ops.surefoot.live() == {"FINISHED"}
+    preview = switch.running()
+    bpy.ops.surefoot.live_record()
+    with closing(Sender("127.0.0.1", port)) as sender:
+        for now, due in polls(mistreated([(f.time, encode(f)) for f in frames], 0), 1 / 40):
+            monkeypatch.setattr(listening, "perf_counter", lambda now=now: now)
+            for packet in due:
+                sender.send(packet)
+            assert switch.poll()
+    assert "Left Hand: left_hand" in preview.status
+    bpy.context.view_layer.update()
+    shown = np.array(preview.puppet.matrix_world @ preview.puppet.pose.bones["head"].head)
+    bpy.ops.surefoot.live_record()
+    seconds = np.ptp(armature.animation_data.action.frame_range) / 30
+    assert seconds == pytest.approx(frames[-1].time - 1.5, abs=0.2)
+    bpy.context.scene.frame_end = round(armature.animation_data.action.frame_range[1])
+    head = joint_tracks(armature, ["head"])[:, 0]
+    # It set out from where the character stood, the way that it faced.
+    assert head[0, :2] == pytest.approx([1, 0], abs=0.1)
+    assert head[-1, :2] == pytest.approx([0.15, 0], abs=0.2)
+    assert head[-1] == pytest.approx(shown, abs=0.03)
+    assert play(armature).sink < 0.015

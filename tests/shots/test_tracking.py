@@ -15,6 +15,7 @@ import surefoot
 from surefoot import SurefootError, demo
 from surefoot.cli import track as command
 from surefoot.cli.arguments import parse
+from surefoot.core.simulation.policy.network import SHIPPED
 from surefoot.track_options import SENSORS
 
 JOINTS = ["head", "hand.L", "hand.R"]
@@ -258,3 +259,30 @@ def test_the_importer_fills_in_the_panel_and_track_uses_it(scene, recording):
         assert wrist == pytest.approx(armature.surefoot_track.right_hand.location, abs=0.04)
     finally:
         surefoot.unregister()
+
+
+def test_the_panel_and_the_command_take_a_delay(scene, walker, stroll, tmp_path):
+    sensors, truth = stroll
+    with np.load(SHIPPED) as shipped:
+        np.savez(tmp_path / "old.npz", **{k: shipped[k] for k in shipped if "forecaster" not in k})
+    surefoot.register()
+    try:
+        settings = walker.surefoot_track
+        for name, value in (
+            sensors | {"use_delay": True, "weights": str(tmp_path / "old.npz")}
+        ).items():
+            setattr(settings, name, value)
+        with pytest.raises(RuntimeError, match="only track offline"):
+            bpy.ops.surefoot.track()
+        settings.weights = ""
+        assert bpy.ops.surefoot.track() == {"FINISHED"}
+    finally:
+        surefoot.unregister()
+    assert distances(walker, truth).max() < 0.06
+    assert parse(["track", "in.blend", "-o", "out.blend", "--delay", "0.1"]).delay == 0.1
+
+
+def test_with_a_delay_a_fall_is_a_listed_frame(walker, stroll):
+    demo.add_box((-3, 1.0, 0), (3, 1.05, 2.5), "Wall")
+    report = surefoot.track(walker, **stroll[0], delay=0.1, tries=QUICK)
+    assert any("stood up again" in problem.message for problem in report.problems)

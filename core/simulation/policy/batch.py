@@ -29,10 +29,14 @@ _SKIN = 0.0008  # m, on each of two solids. Contact that begins early sinks less
 
 
 def build_model(
-    body: Humanoid, terrain: Terrain, visited: Floats, chairs: Sequence[Chair] = ()
+    body: Humanoid,
+    terrain: Terrain,
+    visited: Floats,
+    chairs: Sequence[Chair] = (),
+    margin: float = 0.0,
 ) -> str:
-    """The MJCF of a body within a leg's length of the points `visited`."""
-    size, pieces = body.size / ADULT_LEG, convex_pieces(terrain, visited, body.size)
+    """The MJCF of a body within a leg's length, or a wider `margin`, of the points `visited`."""
+    size, pieces = body.size / ADULT_LEG, convex_pieces(terrain, visited, max(margin, body.size))
     contact = {"solref": numbers([_GIVE * size**0.5, 2]), "solimp": "0.98 0.99 0.001"}
     contact |= {"friction": str(SOLE_GRIP), "margin": numbers(_SKIN * size)}
     scene = build_scene(

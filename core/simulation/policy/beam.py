@@ -12,7 +12,7 @@ from ...arrays import Floats, Indices
 from ...motion.rotations import length
 from ...motion.signals import ease
 from ...sources.headset.build import RATE
-from ...sources.headset.keypoints import HEAD
+from ...sources.headset.keypoints import DEVICES
 from ...terrain.terrain import Terrain
 from .batch import Copies, Sensed
 from .control import observe, reflexes, servo_targets
@@ -28,7 +28,7 @@ _NOISE = (
     0.17,
 )  # The least and the most that a try adds to its actions. Standing wants little.
 _FORESIGHT = 12.0  # Frames of the critic's expected reward that count in a choice.
-_ASTRAY = 5.0  # Reward lost on each frame, for a metre from the headset.
+_ASTRAY = np.array([7.0, 2, 2])  # Reward lost on each frame, for a metre from each device.
 _SLIDE = 100.0  # For a metre that a foot slides. Sinking costs twice as much.
 _JERK = 0.25  # For a m/s each frame².
 _TOUCH = 0.004  # m over the ground, or into it, that nobody sees.
@@ -72,9 +72,11 @@ class Beam:
 class BeamSearch:
     """A stage is a `branch`, a `step` for each of its frames, and a `select`."""
 
-    def __init__(self, copies: Copies, terrain: Terrain, weights: Weights) -> None:
+    def __init__(
+        self, copies: Copies, terrain: Terrain, weights: Weights, stage: int = STAGE
+    ) -> None:
         self.copies, self._terrain, self._weights = copies, terrain, weights
-        self._random = np.random.default_rng(0)
+        self._random, self.stage = np.random.default_rng(0), stage
 
     def start(self, qpos: Floats, qvel: Floats, frame: int = 0) -> Beam:
         copies, sensed = self.copies, Sensed.blank(len(self.copies))
@@ -101,13 +103,13 @@ class BeamSearch:
         noise, targets = tries.noise / 2 + fresh, tries.targets[:, :0]
         self._tries = replace(tries, noise=noise, parents=parents, targets=targets)
 
-    def step(self, now: Reference, then: Reference, headset: Floats) -> None:
-        """From one row of a reference to the next, on which the head should be at `headset`."""
+    def step(self, now: Reference, then: Reference, devices: Floats) -> None:
+        """From one row of a reference to the next, on which the true `devices` are there."""
         tries, copies, every = self._tries, self.copies, np.zeros(len(self.copies), int)
         now, self._then, sensed = now[every], then[every], tries.sensed
         seen = observe(now, sensed, tries.actions)
         actions = act(self._weights.policy, seen, reflexes(now, sensed))
-        share = float(ease((tries.targets.shape[1] + 1) / STAGE))
+        share = float(ease((tries.targets.shape[1] + 1) / self.stage))
         actions += self._before + share * (tries.noise - self._before)
         targets, velocities = servo_targets(now, sensed, actions), sensed.velocities.copy()
         copies.advance(targets)
@@ -123,8 +125,9 @@ class BeamSearch:
         skids = down * (tries.skids * (1 - 0.5 / RATE) + slid)
         sunk = np.maximum(-gaps[1].min(2) - _TOUCH, 0)
         self._faults += (slid * (1 + skids / _SKID) + 2 * sunk).sum(1)
-        self._astray = length(headset - sensed.points[:, HEAD])
-        scores = tries.scores + imitation(self._then, sensed) - _ASTRAY * self._astray
+        misses = length(devices - sensed.points[:, DEVICES])
+        self._astray = misses[:, 0]
+        scores = tries.scores + imitation(self._then, sensed) - misses @ _ASTRAY
         scores -= _JERK * length(changes - tries.changes).mean(1)
         past = np.hstack([tries.targets, targets[:, None]])
         judged = changes, soles, skids, scores, tries.parents, past
@@ -145,6 +148,11 @@ class BeamSearch:
         merit = float((tries.scores + 2 * _FORESIGHT * outlook)[kept[0]])
         stumbled = bool(np.maximum(self._astray, 4 * self._faults)[kept[0]] > _STUMBLE)
         return Beam(self._frame + tries.targets.shape[1], tries[kept], merit, stumbled)
+
+    def fallen(self) -> Beam:
+        """The least bad try, when there is none to `select`."""
+        best = np.nan_to_num(self._tries.scores, nan=-np.inf).argmax(keepdims=True)
+        return Beam(self._frame + self._tries.targets.shape[1], self._tries[best])
 
 
 def best_targets(beams: list[Beam]) -> list[Floats]:

@@ -36,11 +36,15 @@ class Mirror:
 
 @dataclass(frozen=True)
 class Weights:
-    """The `critic` foresees the policy's mean reward over the next second or so."""
+    """The `critic` foresees the policy's mean reward over the next second or so.
+
+    Tracking with a delay needs the `forecaster`, which files from 0.1.0 lack.
+    """
 
     estimator: Mapping[str, Floats]
     policy: Mapping[str, Floats]
     critic: Mapping[str, Floats]
+    forecaster: Mapping[str, Floats]
 
     @classmethod
     def load(cls, file: Path = SHIPPED) -> "Weights":
@@ -50,13 +54,20 @@ class Weights:
                 for key in archive:
                     part, _, name = key.partition("/")
                     parts[part][name] = archive[key].astype(np.float32)
-            if not all(parts.values()):
+            if not (parts["estimator"] and parts["policy"] and parts["critic"]):
                 raise KeyError
         except (OSError, ValueError, KeyError, TypeError, EOFError, BadZipFile) as error:
             raise SurefootError(
                 f'Cannot read tracking weights from "{file}". Give a file made by surefoot train.'
             ) from error
         return cls(**parts)
+
+    def require_forecaster(self) -> None:
+        if not self.forecaster:
+            raise SurefootError(
+                "These weights are from Surefoot 0.1.0, and can only track offline. Leave out the "
+                "delay, use the shipped weights, or run the same surefoot train command again."
+            )
 
     def arrays(self) -> dict[str, Floats]:
         """What `load` expects in an .npz file."""

@@ -1,7 +1,7 @@
 """Perform a plan with the learned policy."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import mujoco
@@ -16,18 +16,22 @@ from ...motion.pose import facing, limb_vectors, pelvis
 from ...motion.retime import selecting
 from ...motion.rotations import length
 from ...motion.signals import interpolate, smooth
+from ...performance import Performance
 from ...plan import MotionPlan
 from ...sources.headset.build import Build
+from ...sources.headset.forecaster import coasted
 from ...sources.headset.guide import Follow
 from ...sources.headset.sensors import Sensors
+from ...sources.headset.source import require_followable
 from ...sources.locomotion import ROOT_LAG
 from ...terrain.terrain import Terrain
 from ..chairs import Chair
 from ..humanoid import Humanoid, build_humanoid
 from ..posing import to_clip, velocities
 from ..rollout import Rollout, Simulated, frame_steps
+from . import live
 from .batch import SUBSTEPS, Copies, build_model
-from .beam import BeamSearch, best_targets
+from .beam import STAGE, BeamSearch, best_targets
 from .layout import columns_of
 from .network import Weights
 from .reference import Reference, reference_of
@@ -80,6 +84,38 @@ class Tracker:
         )
         return tracked(body, poses, fps, rollout, terrain, sensors, self.chairs, notes)
 
+    def stream(
+        self, character: Character, sensors: Sensors, terrain: Terrain, delay: float
+    ) -> Simulated:
+        """Give a `LiveTracker` the sensors a frame at a time, and half of the tries."""
+        fps, frames = sensors.fps, int(delay * sensors.fps + 1e-6)
+        given = (
+            character,
+            terrain,
+            frames / fps,
+            self.weights,
+            -(-self.tries // 2),
+            self.chairs,
+        )
+        tracker, poses = live.LiveTracker(*given, recording=True), []
+        require_followable(sensors, tracker.build, terrain, self.first_frame)
+        sent = coasted(sensors, frames)
+        for n in range(len(sent)):
+            hands = None if sent.hands is None else sent.hands[n]
+            if pose := tracker.update(live.Sample(n / fps, sent.head[n], sent.gaze[n], hands)):
+                poses.append(pose)
+            if not n and length(sensors.head - sensors.head[0]).max() > tracker.reach:
+                raise SurefootError(
+                    f"With a delay, a scene this detailed is solid only for {tracker.reach:.1f} m "
+                    "from the start, and the headset goes further. Give a simpler Ground."
+                )
+            if self.progress and not n % STAGE:
+                self.progress(n / len(sent))
+        rollout = tracker.rollout(frame_steps(len(poses), fps, 1 / (tracker.build.rate * SUBSTEPS)))
+        qpos = np.array([pose.qpos for pose in poses])
+        done = tracked(tracker.body, qpos, fps, rollout, terrain, sensors, self.chairs, ())
+        return replace(done, falls=tuple(n for n, pose in enumerate(poses) if pose.fell))
+
 
 def tracked(
     body: Humanoid,
@@ -91,24 +127,33 @@ def tracked(
     chairs: Sequence[Chair],
     notes: Sequence[str],
 ) -> Simulated:
-    """The performance of a model's `qpos` on each frame, with the footsteps that it really took."""
-    own, angles = np.split(poses, [7 + len(body.hinges)], axis=1)
-    character, clip = body.character, to_clip(body, own, fps)
+    """`poses` are the model's `qpos` on each frame, with the chairs' angles last."""
+    performance, character = performed(body, poses, fps, terrain), body.character
+    joints = performance.clip.positions[:, [character.top, *(arm.hand for arm in character.arms)]]
+    devices, angles = (
+        sensors.places() if sensors else joints[:, :0],
+        poses.T[7 + len(body.hinges) :],
+    )
+    return Simulated(
+        **vars(replace(performance, notes=tuple(notes))),
+        rollout=rollout,
+        errors=length(joints[:, : devices.shape[1]] - devices),
+        chairs=tuple(c.motion(terrain, turn) for c, turn in zip(chairs, angles, strict=True)),
+    )
+
+
+def performed(body: Humanoid, poses: Floats, fps: float, terrain: Terrain) -> Performance:
+    """A model's `qpos` on each frame, with the footsteps that it really took."""
+    character, clip = body.character, to_clip(body, poses[:, : 7 + len(body.hinges)], fps)
     feet, hips = read_feet(character, body.soles, clip), pelvis(character, clip)
     levels = np.min([f.pose().lowest(s) for f, s in zip(feet, body.soles, strict=True)], 0)
-    joints = clip.positions[:, [character.top, *(arm.hand for arm in character.arms)]]
-    devices = sensors.places() if sensors else joints[:, :0]
-    return Simulated(
+    return Performance(
         clip,
         selecting(np.arange(len(clip)), len(clip)),
         smooth(np.column_stack([hips[:, :2], levels]), ROOT_LAG * fps),
         smooth(facing(character, clip), ROOT_LAG * fps),
         tuple(find_contacts(feet, body.soles, hips, terrain, fps, body.size).footfalls),
         body.soles,
-        tuple(notes),
-        rollout=rollout,
-        errors=length(joints[:, : devices.shape[1]] - devices),
-        chairs=tuple(c.motion(terrain, turn) for c, turn in zip(chairs, angles.T, strict=True)),
     )
 
 

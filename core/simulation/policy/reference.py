@@ -10,7 +10,7 @@ from ...contacts.contact import Effector
 from ...kinematics.balance import ground_force, pressure_centre, weight_shares
 from ...kinematics.foot import read_feet
 from ...motion.rotations import about_z, cross, dot, heading_of, inverse
-from ...motion.signals import smooth
+from ...motion.signals import blur
 from ...plan import MotionPlan
 from ...solve.solver import solve
 from ...sources.headset.build import RATE, Build
@@ -26,6 +26,7 @@ from .layout import ARMS, LAG, LEGS, STIFFNESS, columns_of, spread
 WINDOW = np.array([-30, -12, 0, 5, 14, 30])  # Frames from now: a second of the sensors either way.
 PREVIEW = np.array([1, 4, 8, 14])  # And half a second of the reference.
 _MIDWAY = 0.7 / RATE  # s into a frame at which its held target should be met.
+_ARM_INERTIA = 7e-4  # s²: an arm's over its servo's stiffness. Without it, quick swings overshoot.
 _REACH_DAMPING = 0.07  # m. Keeps a straight limb from flailing after a point out of its reach.
 _HEEL_TO_BALL = (-0.08, 0.065)  # m from the middle of a sole.
 _THROUGH_THE_SEAT = 0.85  # Share of a sitter's weight.
@@ -71,12 +72,14 @@ class Reference:
 
     @classmethod
     def join(cls, parts: Sequence["Reference"]) -> "Reference":
-        firsts = np.cumsum([0, *(len(part.tiles.corners) for part in parts)])
-        moved = [vars(replace(p, tile=p.tile + n)) for p, n in zip(parts, firsts, strict=False)]
+        tiles = {id(part.tiles): part.tiles for part in parts}  # Rows of one take share theirs.
+        counts = np.cumsum([0, *(len(each.corners) for each in tiles.values())])
+        firsts = dict(zip(tiles, counts, strict=False))
+        moved = [vars(replace(part, tile=part.tile + firsts[id(part.tiles)])) for part in parts]
         columns = {
             name: np.concatenate([m[name] for m in moved]) for name in moved[0] if name != "tiles"
         }
-        return cls(**columns, tiles=Tiles.join([part.tiles for part in parts]))
+        return cls(**columns, tiles=Tiles.join(list(tiles.values())))
 
 
 def reference_of(body: Humanoid, plan: MotionPlan, terrain: Terrain) -> tuple[Reference, Floats]:
@@ -92,9 +95,7 @@ def reference_of(body: Humanoid, plan: MotionPlan, terrain: Terrain) -> tuple[Re
     rows = np.arange(len(track))
     for column, effector in enumerate((Effector.LEFT_SOLE, Effector.RIGHT_SOLE, Effector.SEAT)):
         resting = plan.resting_on(effector)[(rows * plan.guide.fps / rate).astype(int)]
-        track.support[:, column] = smooth(1.0 * resting, 1.5 if column == SEATED else 0.8).clip(
-            0, 1
-        )
+        track.support[:, column] = blur(1.0 * resting, 1.5 if column == SEATED else 0.8).clip(0, 1)
     bends = np.column_stack([foot.bend for foot in read_feet(plan.character, plan.soles, clip)])
     fitted = Fitter(body, terrain).fit(track, bends)
     tiles = Tiles.along(track.points[:, PELVIS], terrain, track.build.size)
@@ -126,13 +127,15 @@ def make_reference(
 
     soles = track.points[:, FEET]
     ground = terrain.height(soles, soles[..., 2] + 0.1 * size)
-    floor = smooth(np.maximum(ground, soles[..., 2] - size).min(1), 2.0) / size
+    floor = blur(np.maximum(ground, soles[..., 2] - size).min(1), 2.0) / size
     steered = np.hstack([track.centre()[:, None], track.ankles(body.soles)]) / size
     contacts, forces = (each[rows, :, None] for each in _pushes(track, steered[:, 0], floor))
     load = np.zeros_like(angles)
     load[:, LEGS] = -dot(axes[:, LEGS], cross(contacts - pivots[:, LEGS], forces))
     following = np.minimum(np.arange(count) + 1, count - 1)
     ahead = (_MIDWAY + LAG) * RATE * (angles[following] - angles)
+    sped = angles[following] - 2 * angles + angles[np.maximum(np.arange(count) - 1, 0)]
+    ahead[1:-1, ARMS] += _ARM_INERTIA * RATE**2 * sped[1:-1, ARMS]
 
     window, preview = (np.clip(rows[:, None] + at, 0, len(track) - 1) for at in (WINDOW, PREVIEW))
     devices, velocity = track.points[:, DEVICES] / size, np.gradient(steered[:, 0], axis=0) * RATE
@@ -177,9 +180,9 @@ def _pushes(track: Keypoints, centre: Floats, floor: Floats) -> tuple[Floats, Fl
     force = ground_force(centre, RATE, BLUR)
     pressure = pressure_centre(centre, force, floor)
     feet, along = track.points[:, FEET] / track.build.size, track.frames[:, FEET, :, 1]
-    shares = smooth(weight_shares(pressure, feet, 1.0 * (track.support[:, :2] > 0.5)), 1.0)
+    shares = blur(weight_shares(pressure, feet, 1.0 * (track.support[:, :2] > 0.5)), 1.0)
     # A foot that rolls bears on its lower end.
-    ahead = smooth(dot(pressure[:, None] - feet, along * [1, 1, 0]) - along[..., 2], 0.7)
+    ahead = blur(dot(pressure[:, None] - feet, along * [1, 1, 0]) - along[..., 2], 0.7)
     contacts = feet + ahead.clip(*_HEEL_TO_BALL)[..., None] * along
     lines = centre[:, None] - contacts
     borne = shares * force[:, 2:] * (1 - _THROUGH_THE_SEAT * track.support[:, [SEATED]])

@@ -62,8 +62,8 @@ class Rewinder:
         reference, self._spent = self.reference(hypothesis), self._spent + STAGE
         self.search.branch(beam, exploration)
         for row in range(beam.frame + 1, min(beam.frame + STAGE + 1, len(reference))):
-            headset = self.reference(0).devices[row, 0]
-            self.search.step(reference[row - 1 : row], reference[row : row + 1], headset)
+            devices = self.reference(0).devices[row]
+            self.search.step(reference[row - 1 : row], reference[row : row + 1], devices)
         return self.search.select()
 
     def _retry(self, run: _Run, end: int, stumble: Beam | None) -> _Run | None:

@@ -12,11 +12,11 @@ from scipy.special import expit
 
 from ...arrays import Floats
 from ...motion.rotations import UP, about_z, basis, heading_of, length, orthonormal, wrapped
-from ...motion.signals import ease, smooth
+from ...motion.signals import blur, ease
 from ...terrain.grid import rings
 from ...terrain.terrain import Terrain
 from .build import RATE, Build
-from .keypoints import FRAMES, HANDS, HEAD, POINTS, SHOULDERS, Keypoints
+from .keypoints import DEVICES, FRAMES, HEAD, POINTS, SHOULDERS, Keypoints
 from .sensors import Sensors
 
 DILATIONS = (1, 2, 4, 8, 16, 4, 2, 1)  # Frames between the taps of each block.
@@ -69,13 +69,18 @@ class View:
         return self.size * points @ self.axes.swapaxes(1, 2) + self.origin[:, None]
 
 
-def features(sensors: Sensors, build: Build, terrain: Terrain, view: View) -> Floats:
-    """The network's input for each frame, every column roughly of unit size."""
+def features(
+    sensors: Sensors, build: Build, terrain: Terrain, view: View, unknown: int = 0
+) -> Floats:
+    """The network's input for each frame, every column roughly of unit size.
+
+    If the last frames are `unknown`, two more columns say so, and by how much.
+    """
     count = len(sensors)
     held = sensors.hands is not None
     hands = np.zeros((count, 2, 3)) if sensors.hands is None else view.local(sensors.hands)
     velocity = np.gradient(sensors.head, axis=0) * RATE / build.size
-    acceleration = np.gradient(smooth(velocity, 1.0), axis=0) * RATE
+    acceleration = np.gradient(blur(velocity, 1.0), axis=0) * RATE
     gaze = view.axes.swapaxes(1, 2) @ sensors.gaze
     turning = (np.gradient(view.axes[:, :, 1], axis=0) * view.axes[:, :, 0]).sum(1) * RATE
     head = sensors.head[:, 2:]
@@ -96,6 +101,9 @@ def features(sensors: Sensors, build: Build, terrain: Terrain, view: View) -> Fl
         np.tanh(8 * np.stack([levels.min(1), np.median(levels, 1), levels.max(1)], 1)),
         np.tile([held, *5 * shape], (count, 1)),
     ]
+    if unknown:
+        beyond = np.arange(count) + 1 + unknown - count
+        columns += [2.0 * (beyond > 0), 2 * beyond.clip(-unknown) / unknown]
     return np.hstack([column.reshape(count, -1) for column in columns]).astype(np.float32)
 
 
@@ -110,7 +118,8 @@ def convolve(weights: Mapping[str, Floats], inputs: Floats) -> Floats:
     """The network: residual blocks that each look at three frames."""
     hidden = inputs @ weights["first.weight"].T + weights["first.bias"]
     for block, reach in enumerate(DILATIONS):
-        padded = np.pad(np.maximum(hidden, 0), [(reach, reach), (0, 0)])
+        padded = np.zeros((len(hidden) + 2 * reach, hidden.shape[1]), hidden.dtype)
+        np.maximum(hidden, 0, out=padded[reach:-reach])
         taps = np.hstack([padded[start : start + len(hidden)] for start in (0, reach, 2 * reach)])
         hidden += taps @ weights[f"blocks.{block}.weight"].T + weights[f"blocks.{block}.bias"]
     return hidden @ weights["last.weight"].T + weights["last.bias"]
@@ -122,18 +131,20 @@ def estimate(
     build: Build,
     terrain: Terrain,
     hypothesis: Hypothesis = AS_IT_SEEMS,
+    unknown: int = 0,
 ) -> Keypoints:
-    """`sensors` are at the build's rate. What they measure is passed on exactly."""
+    """`sensors` are at the build's rate. What they measure is passed on exactly, except on the
+    last frames if so many are `unknown`."""
     if hypothesis.head_alone:
         body = estimate(weights, replace(sensors, hands=None), build, terrain)
         arms = estimate(weights, sensors, build, terrain).points[:, SHOULDERS.start :]
         return replace(body, points=np.hstack([body.points[:, : SHOULDERS.start], arms]))
-    if blur := hypothesis.calmed * RATE:
-        held = None if sensors.hands is None else smooth(sensors.hands, blur)
+    if calm := hypothesis.calmed * RATE:
+        held = None if sensors.hands is None else blur(sensors.hands, calm)
         sensors = Sensors(
             sensors.fps,
-            smooth(sensors.head, blur),
-            orthonormal(smooth(sensors.gaze, 2 * blur)),
+            blur(sensors.head, calm),
+            orthonormal(blur(sensors.gaze, 2 * calm)),
             held,
         )
     human = build.humanised()
@@ -144,15 +155,16 @@ def estimate(
     ahead = _looking_ahead(replace(sensors, head=head, hands=hands), build.size)
     ahead = replace(ahead, gaze=about_z(hypothesis.turn) @ ahead.gaze)
     view = View.of(ahead, build)
-    guess = convolve(weights, features(ahead, human, terrain, view)).astype(float)
-    points, frames, support = np.split(smooth(guess, _BLUR), [3 * POINTS, OUTPUTS - 3], axis=1)
+    guess = convolve(weights, features(ahead, human, terrain, view, unknown)).astype(float)
+    points, frames, support = np.split(blur(guess, _BLUR), [3 * POINTS, OUTPUTS - 3], axis=1)
     points = view.world(points.reshape(-1, POINTS, 3))
     frames = view.axes[:, None] @ basis(*np.moveaxis(frames.reshape(-1, FRAMES, 3, 2), -1, 0))
     upper = points[:, SHOULDERS.start :] - head[:, None]
     points[:, SHOULDERS.start :] = sensors.head[:, None] + upper * build.arm / human.arm
-    points[:, HEAD], frames[:, HEAD] = sensors.head, sensors.gaze
-    if sensors.hands is not None:
-        points[:, HANDS] = sensors.hands
+    places, known = sensors.places(), len(sensors) - unknown
+    devices = DEVICES[: places.shape[1]]
+    points[known:, devices] += places[known - 1] - points[known - 1, devices]
+    points[:known, devices], frames[:, HEAD] = places[:known], sensors.gaze
     return Keypoints(build, points, frames, expit(support))
 
 
@@ -160,9 +172,9 @@ def _looking_ahead(sensors: Sensors, size: float) -> Sensors:
     """Without long looks over the shoulder. Hanging hands tell better how the body faces."""
     if sensors.hands is None:
         return sensors
-    hands = smooth(sensors.hands - sensors.head[:, None], _STEADY * RATE) / size
+    hands = blur(sensors.hands - sensors.head[:, None], _STEADY * RATE) / size
     across = (hands[:, 1] - hands[:, 0])[:, :2]
     sure = ease((length(across) - 0.2) / 0.1) * ease((-hands[..., 2].max(1) - 0.35) / 0.15)
     turn = wrapped(heading_of(across) + np.pi / 2 - sensors.heading(_STEADY * size**0.5))
     turn = sure * ease((np.pi - np.abs(turn)) / 0.8) * (turn - turn.clip(-_GLANCE, _GLANCE))
-    return replace(sensors, gaze=about_z(smooth(turn, 0.2 * RATE)) @ sensors.gaze)
+    return replace(sensors, gaze=about_z(blur(turn, 0.2 * RATE)) @ sensors.gaze)

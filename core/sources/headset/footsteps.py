@@ -1,7 +1,5 @@
 """When each foot stands, and where: the estimator's beliefs, made into a possible gait."""
 
-from dataclasses import replace
-
 import numpy as np
 from scipy.ndimage import convolve1d, maximum_filter1d, minimum_filter1d
 
@@ -9,7 +7,6 @@ from ...arrays import Floats, Mask
 from ...contacts.contact import Contact
 from ...contacts.detection import debounce
 from ...contacts.footholds import rest_feet, sound_places
-from ...contacts.stances import Stances
 from ...kinematics.balance import ground_force, pressure_centre, weight_shares
 from ...kinematics.foot import FootTrack
 from ...kinematics.mass import GRAVITY
@@ -19,7 +16,7 @@ from ...motion.rotations import about_z, inverse, length, right_of, rotate
 from ...motion.signals import spells
 from ...terrain.terrain import Terrain
 from .build import RATE
-from .keypoints import KNEES, PELVIS, SEATED, Keypoints
+from .keypoints import PELVIS, SEATED, Keypoints
 
 # Metres are an adult's.
 SWING = 7  # Frames: the shortest that the policy can make.
@@ -29,8 +26,8 @@ FIDGET = 0.35  # Share of that drift under which a step is not worth taking.
 BLUR = 0.05  # s: the estimate's noise is no force that the feet must bear.
 WIDER = 0.035  # m by which each foot stands further out for a long stay.
 RELUCTANCE = 200.0  # To put a foot on another level than the estimate's, as footholds price it.
-_LEVEL = 0.1  # m. Prints that differ less in height are on the same ground.
-_SQUAT = 0.72  # m: the height of the pelvis under which nobody would take an extra step.
+LEVEL = 0.1  # m. Prints that differ less in height are on the same ground.
+SQUAT = 0.72  # m: the height of the pelvis under which nobody would take an extra step.
 _WITHIN = np.array([0.012, 0.04, 0])  # m from a sole's middle, across and along, that bear well.
 _FURTHEST = 0.12  # m by which a foot, or the hips, may be moved for the sake of balance.
 _TOPPLING = 0.3  # s in which a standing body's lean grows by a factor of e.
@@ -41,11 +38,11 @@ class Gait:
 
     def __init__(self, body: Keypoints, feet: list[FootTrack], soles: tuple[Sole, Sole]) -> None:
         self._body, self._soles, self._size = body, soles, body.build.size
-        self._prints = np.stack([f.footprints(s) for f, s in zip(feet, soles, strict=True)], 1)
-        self._headings = np.stack([foot.heading for foot in feet], 1)
+        self.prints = np.stack([f.footprints(s) for f, s in zip(feet, soles, strict=True)], 1)
+        self.headings = np.stack([foot.heading for foot in feet], 1)
         centre, self._seated = body.centre(), body.support[:, SEATED]
         self._force = ground_force(centre / self._size, RATE, BLUR)
-        self._pressure = pressure_centre(centre, self._force, self._prints[..., 2].min(1))
+        self._pressure = pressure_centre(centre, self._force, self.prints[..., 2].min(1))
         self._standing = 1 - maximum_filter1d(self._seated, round(RATE / 2))
 
     def footsteps(self, terrain: Terrain) -> list[Contact]:
@@ -54,7 +51,7 @@ class Gait:
         places = self._places(planted)
         for side, sole in enumerate(self._soles):
             spans, leg = spells(planted[:, side]), self._size * ADULT_LEG
-            headings = np.array([np.median(self._headings[a:b, side]) for a, b in spans])
+            headings = np.array([np.median(self.headings[a:b, side]) for a, b in spans])
             at = sound_places(
                 terrain, sole, places[spans[:, 0], side], headings, leg, RELUCTANCE, True
             )
@@ -64,44 +61,39 @@ class Gait:
             ]
         return sorted(steps, key=lambda step: step.lands)
 
-    def swayed(self, stances: list[Stances]) -> Keypoints:
-        """With the hips moved under the fixed head, until the feet can push where they must."""
-        prints = np.stack([each.pose[0] for each in stances], 1)
-        shares, excess = self._excess(prints, np.stack([each.planted for each in stances], 1))
-        outside = (shares[..., None] * self._outside(excess[:, None], self._headings)).sum(1)
+    def sway(self, prints: Floats, planted: Mask) -> Floats:
+        """How the hips move under the fixed head, until the feet can push where they must."""
+        shares, excess = self.excess(prints, planted)
+        outside = (shares[..., None] * self._outside(excess[:, None], self.headings)).sum(1)
         # The pendulum's own response to a shift in pressure, which reaches both ways in time.
         response = np.exp(-np.abs(np.arange(-RATE, RATE + 1)) / (_TOPPLING * RATE))
         outside *= self._standing[:, None]
         # With the head and the feet held, the centre makes half of a move of the hips.
         sway = -2 * convolve1d(outside, response / response.sum(), axis=0, mode="nearest")
-        sway /= np.maximum(length(sway) / (_FURTHEST * self._size), 1)[:, None]
-        points = self._body.points.copy()
-        points[:, PELVIS] += sway
-        points[:, KNEES] += sway[:, None] / 2
-        return replace(self._body, points=points)
+        return sway / np.maximum(length(sway) / (_FURTHEST * self._size), 1)[:, None]
 
     def _drift(self, side: int, start: int, frames: slice) -> Floats:
         """How far a print has strayed since `start`; 1 calls for a step."""
-        moved = length(self._prints[frames, side, :2] - self._prints[start, side, :2])
-        turned = self._headings[frames, side] - self._headings[start, side]
+        moved = length(self.prints[frames, side, :2] - self.prints[start, side, :2])
+        turned = self.headings[frames, side] - self.headings[start, side]
         return np.hypot(moved / (DRIFT * self._size), turned / TWIST)
 
     def _planted(self) -> Mask:
         """Only stances and swings that are long enough, and go somewhere."""
-        belief, levels = self._body.support[:, :2], self._prints[..., 2] / self._size
+        belief, levels = self._body.support[:, :2], self.prints[..., 2] / self._size
         planted = belief > 0.5
         borne = ~planted.any(1) & (self._force[:, 2] > GRAVITY / 2) & (self._seated < 0.5)
         planted[borne, belief[borne].argmax(1)] = True
         # A headset tells nothing of a sitter's feet. They stay down until they have to move.
         settled = minimum_filter1d(self._seated, 2 * SWING + 1, origin=SWING) > 0.5
-        planted[settled & (np.ptp(levels, axis=1) < _LEVEL)] = True
+        planted[settled & (np.ptp(levels, axis=1) < LEVEL)] = True
         for side, (foot, other) in enumerate(zip(planted.T, planted.T[::-1], strict=True)):
             debounce(foot, RATE)
             for first, stop in spells(~foot):
                 span = slice(first, stop + 1)
                 idle = self._drift(side, max(first - 1, 0), span).max() < FIDGET
                 foot[first:stop] = (
-                    idle and np.ptp(levels[span, side]) < _LEVEL and other[first:stop].all()
+                    idle and np.ptp(levels[span, side]) < LEVEL and other[first:stop].all()
                 )
             for first, stop in spells(~foot):
                 missing = max(SWING - (stop - first), 0)
@@ -113,9 +105,9 @@ class Gait:
 
     def _add_steps(self, planted: Mask) -> None:
         """In place: break each stance that drifts, while the other foot bears the body."""
-        hips = self._body.points[:, PELVIS, 2] - self._prints[..., 2].min(1)
-        squatting = (hips < _SQUAT * self._size) & (self._seated < 0.9)
-        burdens = np.cumsum(self._excess(self._prints, np.ones_like(planted))[0], 0)
+        hips = self._body.points[:, PELVIS, 2] - self.prints[..., 2].min(1)
+        squatting = (hips < SQUAT * self._size) & (self._seated < 0.9)
+        burdens = np.cumsum(self.excess(self.prints, np.ones_like(planted))[0], 0)
         waiting = [
             (first, stop, side) for side in (0, 1) for first, stop in spells(planted[:, side])
         ]
@@ -137,24 +129,28 @@ class Gait:
 
     def _places(self, planted: Mask) -> Floats:
         """Each stance's print, where the body needs it. The head is known; the feet are not."""
-        prints = self._prints.copy()
+        prints = self.prints.copy()
         stances = [(slice(*span), side) for side in (0, 1) for span in spells(planted[:, side])]
         for span, side in stances:
             # Where a foot stands matters most while it bears the body, and not a seat.
             middle = np.average(prints[span, side], 0, 1.05 - self._seated[span])
             middle[2] = np.median(prints[span, side, 2])
             stay = np.clip((span.stop - span.start) / RATE - 1, 0, 1) * WIDER * self._size
-            out = (2 * side - 1) * right_of(np.median(self._headings[span, side]))
+            out = (2 * side - 1) * right_of(np.median(self.headings[span, side]))
             prints[span, side] = middle + stay * out
-        shares, excess = self._excess(prints, planted)
+        loads = self.excess(prints, planted)
         for span, side in stances:
-            weights = shares[span, side] ** 2 * self._standing[span]
-            miss = weights @ excess[span] / (weights.sum() + 1)
-            miss = self._outside(miss, np.median(self._headings[span, side]))
-            prints[span, side] += miss / np.maximum(length(miss) / (_FURTHEST * self._size), 1)
+            prints[span, side] += self.miss(side, span, *loads)
         return prints
 
-    def _excess(self, prints: Floats, planted: Mask) -> tuple[Floats, Floats]:
+    def miss(self, side: int, span: slice, shares: Floats, excess: Floats) -> Floats:
+        """How far a foot should move, to bear the body over a `span` of frames."""
+        weights = shares[span, side] ** 2 * self._standing[span]
+        miss = weights @ excess[span] / (weights.sum() + 1)
+        miss = self._outside(miss, self.headings[span, side].mean())
+        return miss / np.maximum(length(miss) / (_FURTHEST * self._size), 1)
+
+    def excess(self, prints: Floats, planted: Mask) -> tuple[Floats, Floats]:
         """How the feet share the weight, and how far the pressure is from where they bear."""
         shares = weight_shares(self._pressure, prints, 1.0 * planted)
         return shares, (self._pressure - (shares[..., None] * prints).sum(1)) * [1, 1, 0]

@@ -1,6 +1,7 @@
 """A body's motion in terms that fit every rig: a few landmarks, and what bears the weight."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -54,6 +55,11 @@ class Keypoints:
         frames = np.hstack([turned[:, :2], feet, turned[:, 2:]])
         return cls(Build.of(character, soles), points, frames, np.zeros((len(clip), 3)))
 
+    @classmethod
+    def join(cls, parts: Sequence["Keypoints"]) -> "Keypoints":
+        tracks = zip(*((part.points, part.frames, part.support) for part in parts), strict=True)
+        return cls(parts[0].build, *map(np.concatenate, tracks))
+
     def __len__(self) -> int:
         return len(self.points)
 
@@ -69,6 +75,12 @@ class Keypoints:
         return self.points[:, FEET] + rotate(
             self.frames[:, FEET], np.array([s.ankle for s in soles])
         )
+
+    def with_hips_moved(self, by: Floats) -> "Keypoints":
+        points = self.points.copy()
+        points[:, PELVIS] += by
+        points[:, KNEES] += by[..., None, :] / 2
+        return replace(self, points=points)
 
     def centre(self) -> Floats:
         """Of mass."""

@@ -1,5 +1,6 @@
 """What a wearer's devices tell us."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from ...arrays import Floats
 from ...motion.retime import mixed, sampling
 from ...motion.rotations import heading_of, orthonormal
-from ...motion.signals import smooth
+from ...motion.signals import blur
 
 
 @dataclass(frozen=True)
@@ -26,8 +27,18 @@ class Sensors:
     notes: tuple[str, ...] = ()
     doubt: str = ""
 
+    @classmethod
+    def join(cls, parts: Sequence["Sensors"]) -> "Sensors":
+        head, gaze, hands = zip(*((p.head, p.gaze, p.hands) for p in parts), strict=True)
+        held = None if any(each is None for each in hands) else np.concatenate(hands)
+        return cls(parts[0].fps, np.concatenate(head), np.concatenate(gaze), held)
+
     def __len__(self) -> int:
         return len(self.head)
+
+    def __getitem__(self, frames: slice) -> "Sensors":
+        hands = None if self.hands is None else self.hands[frames]
+        return Sensors(self.fps, self.head[frames], self.gaze[frames], hands)
 
     def resampled(self, fps: float) -> "Sensors":
         """At another rate, and lasting at least as long, or for a few frames."""
@@ -43,12 +54,12 @@ class Sensors:
 
     def heading(self, seconds: float) -> Floats:
         """The way that the head faces, blurred over `seconds`. The ears tell even with it bowed."""
-        ears = smooth(self.gaze[:, :, 0], seconds * self.fps)
+        ears = blur(self.gaze[:, :, 0], seconds * self.fps)
         return np.unwrap(heading_of(ears)) + np.pi / 2
 
 
 def resample(track: Floats, frames: Floats) -> Floats:
     """A track at evenly spaced fractional `frames`, without the detail that they would alias."""
     step = frames[1] - frames[0]
-    blurred = smooth(track, 0.4 * step) if step > 1.5 else track
+    blurred = blur(track, 0.4 * step) if step > 1.5 else track
     return mixed(sampling(frames, len(track)), blurred)

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from scipy.ndimage import maximum_filter1d
 
-from ...arrays import Floats
+from ...arrays import Floats, Mask
 from ...contacts.contact import Contact, Effector
 from ...contacts.detection import debounce
 from ...contacts.stances import Stances
@@ -17,8 +17,8 @@ from ...kinematics.sole import Sole
 from ...motion.character import ADULT_LEG, Character
 from ...motion.pose import facing
 from ...motion.retime import selecting
-from ...motion.rotations import heading_of, length
-from ...motion.signals import ease, smooth, spells
+from ...motion.rotations import heading_of, length, unit
+from ...motion.signals import ease, smooth, spells, window
 from ...plan import MotionPlan
 from ...request import Clips, Request
 from ...terrain.terrain import Terrain
@@ -27,13 +27,14 @@ from .build import RATE, Build, measure, stood_up
 from .estimator import HYPOTHESES, Hypothesis, estimate
 from .footsteps import Gait
 from .guide import Follow, posed_on
-from .keypoints import FEET, PELVIS, SEATED, Keypoints
+from .keypoints import FEET, HEAD, KNEES, PELVIS, SEATED, Keypoints
 from .sensors import Sensors
 
 SEAT_DEPTH = 0.09  # m from an adult's hip joints down to a seat.
 SEAT_RANGE = 0.15  # m by which the estimate may miss a seat, in height or along it.
 FLAT = 0.08  # rad. A planted foot that is estimated to pitch less lies flat.
 _FOOT_LIFT = 1.3  # The policy strays further from its plan than a walker does.
+_RECLINING = 0.15  # m behind the pelvis, from which a sitter's head is leaning back.
 _HIGHEST_HEAD = 1.6  # Standing heights over the ground.
 _FASTEST_HEAD = 15.0  # m/s
 
@@ -73,9 +74,10 @@ def plan_of(
     feet = read_feet(character, soles, posed_on(character, soles, body))
     gait = Gait(body, list(feet), soles)
     footsteps = gait.footsteps(terrain)
-    guide = posed_on(
-        character, soles, gait.swayed([Stances.of(footsteps, side, count, rate) for side in (0, 1)])
-    )
+    stances = [Stances.of(footsteps, side, count, rate) for side in (0, 1)]
+    prints, planted = zip(*((each.pose[0], each.planted) for each in stances), strict=True)
+    sway = gait.sway(np.stack(prints, 1), np.stack(planted, 1))
+    guide = posed_on(character, soles, body.with_hips_moved(sway))
     standing = 1 - smooth(maximum_filter1d(1.0 * seated, round(RATE / 2)), RATE / 10)
     root = np.column_stack([body.points[:, PELVIS, :2], body.points[:, FEET, 2].min(1)])
     return MotionPlan(
@@ -109,6 +111,7 @@ def seat_under(body: Keypoints, terrain: Terrain) -> tuple[Floats, Floats]:
 
 def _seated(body: Keypoints, terrain: Terrain) -> tuple[Keypoints, list[Contact]]:
     """Each sit rests in one place, however its estimate glides."""
+    body = _reclined(body, seat_under(body, terrain)[1] > 0.5)
     level, belief = seat_under(body, terrain)
     seated, points, sittings = belief > 0.5, body.points.copy(), []
     debounce(seated, RATE)
@@ -121,6 +124,26 @@ def _seated(body: Keypoints, terrain: Terrain) -> tuple[Keypoints, list[Contact]
         sittings.append(Contact(Effector.SEAT, rest, float(heading), *times))
     points[:, PELVIS, :2] -= smooth(glide, RATE / 8)
     return replace(body, points=points), sittings
+
+
+def _reclined(body: Keypoints, seated: Mask) -> Keypoints:
+    """A sitter whose head goes back is leaning, though the estimate may slide off the seat."""
+    debounce(seated, RATE)
+    points, support, size = body.points.copy(), body.support.copy(), body.build.size
+    for first, stop in spells(seated):
+        rest = np.median(body.points[first:stop], 0)
+        back = body.points[:, HEAD] - rest[PELVIS]
+        ahead = unit(body.frames[first:stop, PELVIS, :, 1].sum(0) * [1, 1, 0])
+        leaning = (back @ ahead < -_RECLINING * size) & (
+            length(back) < 1.2 * body.build.trunk * size
+        )
+        for start, end in spells(leaning):
+            if first <= start <= stop:
+                held = window(np.arange(len(body), dtype=float), start, end - 1, RATE / 5)
+                for part in (slice(PELVIS + 1), FEET, KNEES):
+                    points[:, part] += held[:, None, None] * (rest[part] - points[:, part])
+                support[start:end] = 1
+    return replace(body, points=points, support=support)
 
 
 def require_followable(sensors: Sensors, build: Build, terrain: Terrain, first: int) -> None:

@@ -1,0 +1,94 @@
+"""The live tracker: one sample in, one pose out, and final after the delay."""
+
+import pickle
+from dataclasses import replace
+
+import mujoco
+import numpy as np
+import pytest
+from support.stick import room, stick_figure, wearer
+
+from surefoot.core.errors import SurefootError
+from surefoot.core.simulation.policy.live import LiveTracker, Sample
+from surefoot.core.simulation.policy.network import Weights
+from surefoot.core.simulation.policy.performer import Tracker
+
+FLOOR, CHARACTER, WEIGHTS = room(), stick_figure(), Weights.load()
+
+
+def samples(sensors):
+    rows = zip(sensors.head, sensors.gaze, sensors.hands, strict=True)
+    return [Sample(n / sensors.fps, *row) for n, row in enumerate(rows)]
+
+
+def poses(tracker, sent):
+    return [tracked for sample in sent if (tracked := tracker.update(sample))]
+
+
+@pytest.mark.parametrize(("delay", "fps"), [(1.0, 30), (0.1, 30), (0.1, 72), (0.25, 24), (0, 30)])
+def test_each_pose_comes_after_the_delay_and_follows_the_head(delay, fps):
+    sent = samples(wearer(3.5, (0, 0.6, 0), fps=fps))
+    tracked = poses(LiveTracker(CHARACTER, FLOOR, delay, WEIGHTS), sent)
+    times = np.array([each.time for each in tracked])
+    assert times == pytest.approx([s.time - delay for s in sent if s.time > delay - 1e-9])
+    assert not any(each.fell for each in tracked)
+    heads = np.array([each.pose.positions[0, CHARACTER.head] for each in tracked])
+    wanted = np.interp(times, [s.time for s in sent], [s.head[1] for s in sent])
+    assert np.abs(heads[:, 1] - wanted).mean() < 0.06
+
+
+def test_later_sensors_change_no_frame_that_was_due():
+    tracker, whole = Tracker(WEIGHTS, 8), wearer(3, (0, 0.8, 0))
+    both = [tracker.stream(CHARACTER, s, FLOOR, 0.5).clip.positions for s in (whole, whole[:60])]
+    assert np.array_equal(both[0][:45], both[1][:45])
+    assert not np.array_equal(both[0][:60], both[1])
+
+
+def test_a_fall_is_listed_and_the_export_replays_through_it(tmp_path):
+    walled = room(((-3, 0.6, 0), (3, 0.7, 2.5)))
+    done = Tracker(WEIGHTS, 8).stream(CHARACTER, wearer(5, (0, 2.2, 0)), walled, 0.2)
+    assert done.falls and done.errors[-10:, 0].max() < 0.15
+    done.rollout.export(tmp_path)
+    model, saved = (
+        mujoco.MjModel.from_xml_path(str(tmp_path / "scene.xml")),
+        np.load(tmp_path / "rollout.npz"),
+    )
+    data, kind = mujoco.MjData(model), mujoco.mjtState.mjSTATE_INTEGRATION
+    states = dict(zip(saved["reset_steps"], saved["reset_states"], strict=True)) | {
+        0: saved["state"]
+    }
+    assert len(states) == 1 + len(done.falls)
+    for step, ctrl in enumerate(saved["ctrl"][: saved["frame_steps"][-1]]):
+        if step in states:
+            mujoco.mj_setState(model, data, states[step], kind)
+        data.ctrl[:] = ctrl
+        mujoco.mj_step(model, data)
+    mujoco.mj_kinematics(model, data)
+    assert data.body("head").xpos == pytest.approx(
+        done.clip.positions[-1, CHARACTER.head], abs=1e-6
+    )
+
+
+def test_repeated_broken_and_long_awaited_samples_do_no_harm():
+    sent, tracker = samples(wearer(2)), LiveTracker(CHARACTER, FLOOR, 0.1, WEIGHTS, 4)
+    assert len(poses(tracker, sent[:30])) == 27
+    assert not poses(tracker, [sent[29], sent[3], sent[30]._replace(head=np.full(3, np.nan))])
+    later = poses(tracker, [each._replace(time=each.time + 1e6) for each in sent[30:]])
+    assert len(later) == 31 and not any(each.fell for each in later)
+
+
+def test_what_it_holds_does_not_grow():
+    sent, tracker = samples(wearer(8)), LiveTracker(CHARACTER, FLOOR, 1.0, WEIGHTS, 1)
+    sizes = []
+    for part in (sent[:120], sent[120:240]):
+        poses(tracker, part)
+        held = {name: value for name, value in vars(tracker).items() if name != "_search"}
+        sizes.append(len(pickle.dumps(held)))
+    assert sizes[1] - sizes[0] < 5000
+
+
+def test_old_weights_and_a_bad_delay_are_refused():
+    with pytest.raises(SurefootError, match=r"0\.1\.0, and can only track offline"):
+        LiveTracker(CHARACTER, FLOOR, 0.1, replace(WEIGHTS, forecaster={}))
+    with pytest.raises(SurefootError, match="delay is -1 s"):
+        LiveTracker(CHARACTER, FLOOR, -1, WEIGHTS)
