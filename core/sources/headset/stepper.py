@@ -25,7 +25,7 @@ from .source import FLAT
 
 # Metres are an adult's.
 _SHORTEST_STANCE = 5  # Frames
-_LONGEST_SWING = 18  # Frames
+_LONGEST_SWING = 13  # Frames. The policy cannot balance on one foot for as long as people do.
 _NOTICE = 4  # Frames in which the weight shifts, before a step that the forecast does not have.
 _COMMITTED = 2  # Frames before it lands, from which a step is no longer steered.
 _RUNNING = 2.1  # m/s from which both feet may be in the air.
@@ -33,6 +33,7 @@ _LIFT = 0.07  # m in mid-swing.
 _ARRIVING = 0.9  # Share of a swing by which the foot is over its print, so as not to scuff.
 _CLIMBING = 1.6  # Times quicker than the swing that a foot changes its level.
 _NARROWEST = 0.12  # m between the middles of two feet that are abreast.
+_LEEWAY = 0.04  # m by which a foot may land aside from its print, and should still be borne.
 _LEAP = 2.0  # m from its estimate, at which a foot is put there with no step.
 _SAME_PLACE = 0.03  # m by which a step's aim may move before its foothold is looked for again.
 _LONGEST_LEG = 0.99  # Of its length, past which the heel rises.
@@ -252,9 +253,12 @@ class Stepper:
         if ground.max() - ground.min() < 1e-3 * leg:
             return replace(aim, place=np.append(aim.place[:2], ground[0]))
         if not foot.found or length(foot.found[0] - aim.place) > _SAME_PLACE * self._size:
-            given, heading = (self._terrain, sole), np.array([aim.heading])
-            places = sound_places(*given, aim.place[None], heading, leg, RELUCTANCE, True)
-            (hold,) = rest_feet(*given, side, places, heading, leg)
+            heading = np.array([aim.heading])
+            wider = replace(sole, half_width=sole.half_width + _LEEWAY * self._size)
+            places = sound_places(
+                self._terrain, wider, aim.place[None], heading, leg, RELUCTANCE, True
+            )
+            (hold,) = rest_feet(self._terrain, sole, side, places, heading, leg)
             near = abs(hold.position[2] - aim.place[2]) < max_step(leg)
             foot.found = aim.place, _Print(hold.position, aim.heading, hold.normal) if near else aim
         return foot.found[1]
@@ -275,9 +279,10 @@ class Stepper:
         late = (_CLIMBING - 1) * (step.to.place[2] <= foot.start.place[2])
         risen = _rest_of(_CLIMBING * phase - late, _CLIMBING * foot.phase - late, share)
         places[:, 2] = at.place[2] + risen * (step.to.place[2] - at.place[2])
-        hurdle = self._hurdle(foot.start, step.to) if step.lifts < SWING else 0
+        level = max(foot.start.place[2], step.to.place[2])
+        hurdle = self._hurdle(foot.start, step.to, level) if step.lifts < SWING else level
         foot.hurdle = max(hurdle, foot.hurdle) if foot.phase else hurdle
-        lift = _LIFT * self._size + foot.hurdle
+        lift = _LIFT * self._size + max(foot.hurdle - level, 0)
 
         foot.at, foot.phase = _Print(places[0].copy(), headings[0], normals[0]), phase[0]
         foot.stood += 1
@@ -286,11 +291,11 @@ class Stepper:
         places[:, 2] += lift * np.sin(np.pi * phase)
         return places, headings, normals, phase
 
-    def _hurdle(self, start: _Print, end: _Print) -> float:
-        """How far the ground on the way stands above both prints."""
-        level, way = max(start.place[2], end.place[2]), np.linspace(start.place, end.place, 8)
+    def _hurdle(self, start: _Print, end: _Print, level: float) -> float:
+        """The height of the highest ground on the way."""
+        way = np.linspace(start.place, end.place, 8)
         ground = self._terrain.height(way, level + max_step(self._size * ADULT_LEG))
-        return float(max(ground.max() - level, 0))
+        return float(ground.max())
 
     def _pitch(self, guess: Floats, places: Floats, ground: Floats, side: int) -> Floats:
         """The forecast's, but flat if it nearly is, and on tiptoe if the leg is too short."""
