@@ -77,8 +77,10 @@ class Rewinder:
             return [_Run(beams, hypothesis, end)]
 
         found = carried_on([*run.beams, stumble], run.hypothesis, _ROUNDS[0][1]) if stumble else []
+        # The last hypothesis gives up on following closely, which only a fall is worth.
+        tried = max(self.hypotheses - bool(stumble), 1)
         for back, exploration in _ROUNDS:
-            for hypothesis in range(self.hypotheses):
+            for hypothesis in range(tried):
                 # A hypothesis takes over where the feet already are nearest to its own.
                 forks = {max(len(run.beams) - back - more, 0) for more in range(8)}
                 fork = min(forks, key=lambda n: _mismatch(run.beams[n], self.reference(hypothesis)))
