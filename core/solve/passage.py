@@ -187,7 +187,9 @@ class Passage:
         limbs = [(leg.foot, side) for side, leg in enumerate(character.legs)]
         for arm, side in zip(character.arms, arm_sides(character), strict=True):
             limbs.append((arm.hand, Effector.LEFT_PALM + side))
-            berths[:, flesh.joints == arm.forearm] *= self.free[:, [Effector.LEFT_PALM + side]]
+            held = 1 - self.free[:, [Effector.LEFT_PALM + side]]
+            forearm = (flesh.joints == arm.forearm) * held
+            berths += forearm * (_FACETS / 2 * flesh.radii - berths)
         for joint, effector in limbs:
             own, free = np.isin(flesh.joints, character.subtree(joint)), self.free[:, [effector]]
             eased = free * berths[:, own] - (1 - free) * _WATCHED * self.size * (effector > 1)

@@ -109,6 +109,13 @@ def test_a_lock_may_end_anywhere_in_the_routine(walker, chair, last):
     assert_sits_at(walker, chair, table)
 
 
+def test_a_chair_under_a_beam_is_pulled_out_stooping(walker, chair):
+    table, beam = add_table(-0.3), demo.add_box((-2, 1.6, 1.5), (3, 1.9, 1.7), "Beam")
+    surefoot.bake(walker, sit=chair, move_chairs=True)
+    assert_sits_at(walker, chair, table)
+    assert depths(walker, [beam]).max() < BRUSH
+
+
 def test_a_job_file_moves_a_chair(walker, chair):
     add_table(-0.3)
     save("in.blend")

@@ -23,6 +23,7 @@ _SEARCHED = 1.1  # Leg lengths round a seat.
 _CELL = 0.02  # Leg lengths between probes.
 _LEAST_TOP = 0.12  # Square leg lengths of it: more than the back of a chair has.
 _FLOORING = 0.1  # Leg lengths over the floor, up to which a thing is a rug or a sill.
+_OVERHEAD = 1.55  # The same, from which a thing is stooped under.
 _KNEES = 0.22  # Leg lengths to each side of a sitter's middle.
 _HIP_OVER_SEAT = 0.11  # Leg lengths.
 _BRUSH = 0.012  # Leg lengths by which a trial pose may be in something. It will give that much.
@@ -135,11 +136,9 @@ def sitting(seat: Seat, hips: Floats, headings: Floats) -> Clip:
 
 def in_the_way(body: Sitter, clip: Clip, terrain: Terrain, floor: float) -> Floats | None:
     """A point at which any of some poses is in a terrain. Arms can give way, and do not count."""
-    flesh, tall = (
-        flesh_of(body.character),
-        terrain.vertices[terrain.triangles, 2].max(1, initial=-np.inf),
-    )
-    terrain = terrain.part(np.flatnonzero(tall > floor + _FLOORING * body.size))
+    flesh, heights = flesh_of(body.character), terrain.vertices[terrain.triangles, 2] - floor
+    is_tall = heights.max(1) > _FLOORING * body.size
+    terrain = terrain.part(np.flatnonzero(is_tall & (heights.min(1) < _OVERHEAD * body.size)))
     counts = np.isin(flesh.parts, (Part.BODY, Part.LEG, Part.FOOT)) & ~flesh.carried
     reach = np.tile(flesh.radii * counts, (len(clip), 1))
     gaps = patch_gaps(flesh, clip, terrain, reach)[2]
