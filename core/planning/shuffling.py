@@ -9,6 +9,7 @@ from ..contacts.contact import Foothold
 from ..motion.rotations import forward_of, length, right_of, unit
 
 _SHUFFLE = 0.36  # Leg lengths that one side step goes, at most.
+_FORWARD = 0.05  # Leg lengths by which it keeps ahead of the straight line, at most.
 _BRISK = 1.05  # The cadence of such steps, beside a turn's on the spot.
 _SHIFTING = 2.0  # The same, of a step that only shifts the weight.
 
@@ -25,7 +26,7 @@ def shuffled(start: Stance, end: Stance, last: int, size: float) -> list[Foothol
     shift = [replace(start[1 - last], tempo=_SHIFTING)] * (first == last)
     shares = np.arange(1, count + 1) / count
     return shift + [
-        _between(start, end, side, share) for share in shares for side in (first, 1 - first)
+        _between(start, end, side, share, size) for share in shares for side in (first, 1 - first)
     ]
 
 
@@ -36,7 +37,7 @@ def _leading(start: Stance, end: Stance) -> int | None:
     return None if abs(aside) < 0.5 else int(aside > 0)
 
 
-def _between(start: Stance, end: Stance, side: int, share: float) -> Foothold:
+def _between(start: Stance, end: Stance, side: int, share: float, size: float) -> Foothold:
     names = "position", "heading", "facing"
     a, b = (
         np.array([getattr(each[side], name) for name in names], object) for each in (start, end)
@@ -47,4 +48,4 @@ def _between(start: Stance, end: Stance, side: int, share: float) -> Foothold:
     # What is passed may be close behind the heels, so the feet go forward first, and back last.
     ahead = forward_of(step.facing)
     lack = max((each[side].position - step.position) @ ahead for each in (start, end))
-    return replace(step, position=step.position + lack * ahead)
+    return replace(step, position=step.position + min(lack, _FORWARD * size) * ahead)
