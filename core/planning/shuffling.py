@@ -47,5 +47,5 @@ def _between(start: Stance, end: Stance, side: int, share: float, size: float) -
         return step
     # What is passed may be close behind the heels, so the feet go forward first, and back last.
     ahead = forward_of(step.facing)
-    lack = max((each[side].position - step.position) @ ahead for each in (start, end))
+    lack = max(float((each[side].position - step.position) @ ahead) for each in (start, end))
     return replace(step, position=step.position + min(lack, _FORWARD * size) * ahead)

@@ -16,7 +16,7 @@ from ..motion.signals import ease
 from ..plan import MotionPlan
 
 REACHING = 0.6  # s in which an adult's hand goes from the guide's to a contact, or back.
-_ARC = 0.06  # Leg lengths by which it comes down onto the contact.
+_ARC = 0.085  # Leg lengths by which it comes down onto the contact.
 _FOREARM = 0.025  # Leg lengths by which it is thicker at the elbow than at the wrist.
 _THE_ACTS = 0.08  # Leg lengths within which a hand is where its act put it.
 _ELBOW = np.array([0.5, -0.45, -0.75])  # The way that it points: outward, ahead and up.
