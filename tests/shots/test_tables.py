@@ -110,9 +110,10 @@ def test_a_lock_may_end_anywhere_in_the_routine(walker, chair, last):
 
 
 def test_a_chair_under_a_beam_is_pulled_out_stooping(walker, chair):
-    table, beam = add_table(-0.3), demo.add_box((-2, 1.6, 1.5), (3, 1.9, 1.7), "Beam")
-    surefoot.bake(walker, sit=chair, move_chairs=True)
-    assert_sits_at(walker, chair, table)
+    add_table(-0.3)
+    beam = demo.add_box((-2, 1.6, 1.5), (3, 1.9, 1.7), "Beam")
+    assert not surefoot.bake(walker, sit=chair, move_chairs=True).problems
+    assert places(chair)[:, 1].min() < 1.5
     assert depths(walker, [beam]).max() < BRUSH
 
 
