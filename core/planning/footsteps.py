@@ -25,6 +25,8 @@ from .turning import APART
 
 _SHORTEST_STEP = 0.1  # Leg lengths.
 _LONGEST_STEP = 1.2  # Leg lengths: of a walk, which has a foot on the ground throughout.
+_LUNGE = 1.6  # Leg lengths, which no step spans with a foot on the ground.
+_GROUNDED = 0.4  # The share of a run under which a step has no flight.
 _FURTHEST_MISS = 0.65  # Leg lengths by which a first or a last foothold may miss its mark.
 _SLACK = 0.975  # Of the clip's step. Walks land on a straight leg, with no millimetre to spare.
 _TIE = 0.01  # A cost, so that of two mirrored plans the one that starts on the left foot is taken.
@@ -90,6 +92,10 @@ def plan_footholds(
         )
         for side in (LEFT, RIGHT)
     ]
+    for cost in costs:
+        # A step that lands in a walk has no flight, however fast the run was before it.
+        lengths = np.arange(cost.shape[1]) * route.spacing / size
+        cost[strides.running < _GROUNDED] += _SKIP_COST * (lengths - _LUNGE).clip(0)
     own = np.array([lane.cost for lane in lanes])
     problem = starts + own, costs, closing + (own[::-1].clip(0) if stops else 0)
     # Steps that must be on time for a given foot all take their share of that.

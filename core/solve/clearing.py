@@ -89,7 +89,7 @@ def _eased(leeway: Leeway, frames: Indices, looks: Indices, ground: Floats, scen
 
     whole, size = Passage(leeway, frames, ground, scene), leeway.plan.size
     best = amounts = np.zeros((len(frames), len(leeway.freedoms)))
-    least = deepest = np.inf
+    least, deepest, at_first = np.inf, np.inf, np.sum(whole.depths(best) ** 2)
     for growths in (_GROWTH, *_REFINEMENTS):
         found = Passage(leeway, looks, ground, scene).solve(amounts[looks - frames[0]], growths)
         amounts = PchipInterpolator(looks, found)(frames) * whole.fade[:, None]
@@ -98,7 +98,9 @@ def _eased(leeway: Leeway, frames: Indices, looks: Indices, ground: Floats, scen
             best, least, deepest = amounts, total, depths.max()
         if depths.max() < _GRAZING * size:
             return amounts
+        if deepest > _HOPELESS * size and least > 2 * _MENDED * at_first:
+            break
         looks = np.union1d(looks, frames[depths > _GRAZING * size])
     # A body that stays deep in a thing is better left as it was.
-    is_mended = deepest < _HOPELESS * size or least < _MENDED * np.sum(whole.depths(0 * best) ** 2)
+    is_mended = deepest < _HOPELESS * size or least < _MENDED * at_first
     return best * is_mended
