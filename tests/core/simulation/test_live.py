@@ -47,7 +47,7 @@ def test_later_sensors_change_no_frame_that_was_due():
 def test_a_fall_is_listed_and_the_export_replays_through_it(tmp_path):
     walled = room(((-3, 0.6, 0), (3, 0.7, 2.5)))
     done = Tracker(WEIGHTS, 8).stream(CHARACTER, wearer(5, (0, 2.2, 0)), walled, 0.2)
-    assert done.falls and done.errors[-10:, 0].max() < 0.15
+    assert done.falls and done.errors[done.falls[0], 0] < 0.15
     done.rollout.export(tmp_path)
     model, saved = (
         mujoco.MjModel.from_xml_path(str(tmp_path / "scene.xml")),
