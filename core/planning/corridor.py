@@ -7,6 +7,7 @@ from ..motion.rotations import length
 from ..motion.signals import arc_length, interpolate
 
 _BLOCKS = 6  # Across the margin. A block's columns are all measured from one piece of the line.
+_FEW_PAIRS = 50_000  # Of points, that are quicker to measure than to index.
 
 
 class Corridor:
@@ -48,9 +49,7 @@ class Corridor:
         blocks = blocks[((blocks >= 0) & (blocks * side < self._shape)).all(1)]
         firsts = side * np.array(np.divmod(np.unique(blocks @ [across, 1]), across))
         middles = self._low + self.cell * (firsts.T + (side - 1) / 2)
-        from scipy.spatial import KDTree  # Slow to import, and short ways need none.
-
-        piece = KDTree((line[1:] + line[:-1]) / 2).query(middles)[1]
+        piece = _nearest((line[1:] + line[:-1]) / 2, middles)
 
         cells = firsts[..., None] + np.indices((side, side)).reshape(2, 1, -1)
         x, y = self.cell * cells + (self._low - line[piece]).T[..., None]
@@ -64,6 +63,14 @@ class Corridor:
         columns = (cells[0] * self.row + cells[1])[kept]
         order = np.argsort(columns, kind="stable")
         return columns[order], away[kept][order]
+
+
+def _nearest(among: Floats, points: Floats) -> Indices:
+    if len(among) * len(points) < _FEW_PAIRS:
+        return length(points[:, None] - among).argmin(1)
+    from scipy.spatial import KDTree  # Slow to import, and short ways need none.
+
+    return KDTree(among).query(points)[1]
 
 
 def every(line: Floats, spacing: float) -> Floats:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from ...arrays import Floats, Indices, Mask
 from ...errors import SurefootError, place
@@ -208,6 +207,8 @@ class Traffic:
         """The cost of a second at each of some points (..., 3), for being on the `places`."""
         if not len(self.places):
             return np.zeros(points.shape[:-1])
+        from scipy.spatial import KDTree  # Slow to import, and one who walks alone needs none.
+
         clearances = KDTree(self.places).query(points)[0] / (2 * body.radius)
         return _TRESPASS * (_KEPT_OFF - clearances).clip(0)
 
