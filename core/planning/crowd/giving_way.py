@@ -35,6 +35,7 @@ _STAND = 0.5  # s of that for which the feet rest.
 _BOARDING = 0.8  # Leg lengths more that must be free ahead, for the step onto an escalator.
 _SWERVES = np.array([0, -1, 1, -2, 2, -3, 3, -4, 4])  # Lanes. More than 2 are only for a hard try.
 _STRANGERS = 1.45  # Clearances that they leave between them.
+_SWAY = 1.08  # Share of the clearance that footholds keep, since the body sways over them.
 _HEMMED = 2.5  # Clearances from a goal within which those who stand may close the way to it.
 _FROM_ENDS = 3  # Stations from either end, within which one does not halt.
 
@@ -63,7 +64,7 @@ class _Try(NamedTuple):
     hard: bool = False
 
 
-_TRIES = _Try(_LANES, 1.08), _Try(_LANES, 1.35, True), _Try(_LANES, 1.08, True), _Try(0, 1.2)
+_TRIES = _Try(_LANES, 1.14), _Try(_LANES, 1.4, True), _Try(_LANES, 1.1, True), _Try(0, 1.25)
 
 
 @dataclass(frozen=True)
@@ -114,7 +115,8 @@ class GivingWay:
 
     def _steps(self, footholds: list[Foothold]) -> Steps:
         steps = self.agent.steps(footholds, self._first)
-        return replace(steps, passage=self._with_ends(steps.passage))
+        roomy = replace(steps.passage, room=_SWAY * steps.passage.room)
+        return replace(steps, passage=self._with_ends(roomy))
 
     def _with_ends(self, passage: Passage) -> Passage:
         passage = self.agent.squeezed(self.traffic, passage, self.stretch.way.stop.sit)
