@@ -21,7 +21,7 @@ from surefoot.core.simulation.policy.network import Weights
 from surefoot.core.sources.headset.build import RATE
 from surefoot.track_options import TrackOptions
 from surefoot.training.scenery import terrain_of
-from surefoot.training.takes import Take
+from surefoot.training.takes import Demonstration
 
 FAILURE = 0.8  # m
 
@@ -34,7 +34,7 @@ class Figures(NamedTuple):
     times_real_time: float
 
 
-def run(take: Take, weights: Weights, tries: int, delay: float | None) -> Figures | None:
+def run(take: Demonstration, weights: Weights, tries: int, delay: float | None) -> Figures | None:
     """None for a failure."""
     began, terrain, sensors = process_time(), terrain_of(take.boxes), take.keypoints.sensors()
     try:

@@ -28,7 +28,7 @@ from surefoot.training.lessons import Lesson, make_lesson
 from surefoot.training.ppo import Learner
 from surefoot.training.rollouts import Experience, experience_shapes, roll_out
 from surefoot.training.run import schedule, takes_of
-from surefoot.training.takes import Take
+from surefoot.training.takes import Demonstration
 from surefoot.training.task import TrackingTask
 
 Network = Mapping[str, Floats]
@@ -85,7 +85,7 @@ def trained(lessons: Sequence[Lesson], variant: Variant, total: float) -> Networ
     return learner.actor.export()
 
 
-def blinded(take: Take, sighted: Lesson, estimator: Network) -> Lesson:
+def blinded(take: Demonstration, sighted: Lesson, estimator: Network) -> Lesson:
     """Estimated and planted on a bare floor, and simulated among the furniture."""
     blind = make_lesson(estimated(replace(take, boxes=(), chairs=()), estimator, True), None)
     # An episode cannot begin sunk in a box, or afloat over one.
@@ -93,7 +93,9 @@ def blinded(take: Take, sighted: Lesson, estimator: Network) -> Lesson:
     return replace(blind, xml=sighted.xml, starts=sighted.starts[alike[sighted.starts]])
 
 
-def measured(policy: Network, variant: Variant, takes: list[Take], lessons: list[Lesson]) -> str:
+def measured(
+    policy: Network, variant: Variant, takes: list[Demonstration], lessons: list[Lesson]
+) -> str:
     """Errors are from the takes' own heads and wrists, whether the system saw those or not."""
     used = [take for take, lesson in zip(takes, lessons, strict=True) if len(lesson.starts)]
     truth = np.vstack([t.keypoints.points[:, DEVICES] / t.keypoints.build.size for t in used])

@@ -17,7 +17,7 @@ from surefoot.core.sources.headset.build import RATE
 from surefoot.training.bakes import bake, chair, is_plain_walk, squared
 from surefoot.training.furniture import in_office_chair
 from surefoot.training.scenery import Box
-from surefoot.training.takes import Capture, Take, furnish, take_of
+from surefoot.training.takes import Capture, Demonstration, furnish, take_of
 
 Random = np.random.Generator
 
@@ -34,7 +34,7 @@ def stop(x: float, y: float, *parts: int, wait: float = 1.0) -> Stop:
     return Stop("Stop", np.array([x, y, 0.0]), parts, sit=bool(parts), wait=wait)
 
 
-def living_room(walk: Capture, random: Random) -> Take:
+def living_room(walk: Capture, random: Random) -> Demonstration:
     """To a sofa, to a chair, and round a low table."""
     sofa, seat = np.array([[0.5, 3.6], [-2.4, 1.2]]) + random.uniform(-0.3, 0.3, (2, 2))
     turns, heights = random.uniform(-0.3, 0.3, 2), random.uniform(0.4, 0.5, 2)
@@ -47,28 +47,28 @@ def living_room(walk: Capture, random: Random) -> Take:
     return bake(walk, boxes, Request(RATE, stops=stops * 2))
 
 
-def boxes(walk: Capture, random: Random) -> Take:
+def boxes(walk: Capture, random: Random) -> Demonstration:
     """Up onto each box and down again."""
     sizes = random.uniform([0.8, 0.12], [1.3, 0.28], (14, 2))
     steps = [box(0, 2.5 + 3 * number, 1.2, *size) for number, size in enumerate(sizes)]
     return bake(walk, steps, STRAIGHT_ON)
 
 
-def unexpected_boxes(walk: Capture, random: Random) -> Take:
+def unexpected_boxes(walk: Capture, random: Random) -> Demonstration:
     """The wearer's floor was bare."""
     places = random.uniform([-0.1, 2.5, 0.08], [0.1, 3.5, 0.15], (10, 3))
     extra = (box(x, y + 4 * n, 0.6, 0.25, top) for n, (x, y, top) in enumerate(places))
     return replace(bake(walk, [], STRAIGHT_ON), boxes=tuple(extra))
 
 
-def moving_chair(walk: Capture, random: Random, mobility: str) -> Take:
+def moving_chair(walk: Capture, random: Random, mobility: str) -> Demonstration:
     """Once seated, the wearer leans back, or turns from side to side."""
     seat = chair(np.array([0, 2.4]), np.pi + random.uniform(-1, 1), random.uniform(0.42, 0.5), 0.48)
     take = bake(walk, seat, Request(RATE, stops=(stop(0, 2.4, 1, 2, wait=9), stop(0.5, 0)) * 2))
     return in_office_chair(take, mobility, random.uniform(*LEANS[mobility]))
 
 
-SCENES: dict[str, Callable[[Capture, Random], Take]] = {
+SCENES: dict[str, Callable[[Capture, Random], Demonstration]] = {
     "living room": living_room,
     "boxes": boxes,
     "unexpected boxes": unexpected_boxes,
@@ -77,7 +77,7 @@ SCENES: dict[str, Callable[[Capture, Random], Take]] = {
 }
 
 
-def trials(captures: list[Capture], runs: int) -> Iterator[tuple[str, list[Take]]]:
+def trials(captures: list[Capture], runs: int) -> Iterator[tuple[str, list[Demonstration]]]:
     """Each scene, laid out afresh for each of `runs` bakes; then the captures themselves."""
     walks = [squared(capture) for capture in captures if is_plain_walk(capture)]
     for name, scene in SCENES.items():

@@ -13,7 +13,7 @@ from ..core.pipeline import perform
 from ..core.request import Clips, Path, Request, Stop
 from ..core.sources.headset.build import RATE
 from .scenery import Box, terrain_of
-from .takes import Capture, Take, keypoints_of
+from .takes import Capture, Demonstration, keypoints_of
 
 BAKED = " baked"  # Ends the name of such a take.
 _TRIES = 3  # For each take that is wanted.
@@ -27,11 +27,13 @@ def is_plain_walk(capture: Capture) -> bool:
     return bool(way > max(2.5, 0.93 * travel) and 0.6 < speed < 1.6 and np.ptp(hips[:, 2]) < 0.1)
 
 
-def bake(walk: Capture, boxes: Sequence[Box], request: Request) -> Take:
+def bake(walk: Capture, boxes: Sequence[Box], request: Request) -> Demonstration:
     """The walk, started at the origin along +Y, fitted to the boxes."""
     performance = perform(walk.character, Clips.of(walk.clip), terrain_of(boxes), request)
     keypoints = keypoints_of(walk.character, performance.soles, performance.clip)
-    return Take(walk.name + BAKED, walk.character, performance.soles, keypoints, tuple(boxes))
+    return Demonstration(
+        walk.name + BAKED, walk.character, performance.soles, keypoints, tuple(boxes)
+    )
 
 
 def squared(walk: Capture) -> Capture:
@@ -44,7 +46,7 @@ def squared(walk: Capture) -> Capture:
 
 def random_bakes(
     captures: Sequence[Capture], count: int, random: np.random.Generator
-) -> Iterator[Take]:
+) -> Iterator[Demonstration]:
     walks = [squared(capture) for capture in captures if is_plain_walk(capture)]
     made = 0
     for attempt in range(_TRIES * count if walks else 0):

@@ -16,7 +16,7 @@ from .furniture import cluttered, in_office_chair, obstructed
 from .lessons import Lesson, foreseen, make_lesson
 from .players import playful
 from .scenery import terrain_of
-from .takes import Take, furnish
+from .takes import Demonstration, furnish
 from .variations import redirected, restless, retimed
 
 _VARIATIONS = 2
@@ -28,7 +28,7 @@ _FURTHEST = {"tilt": 0.4, "swivel": 0.8}  # rad
 
 
 def lessons_of(
-    take: Take,
+    take: Demonstration,
     estimator: Mapping[str, Floats],
     random: np.random.Generator,
     forecaster: Mapping[str, Floats] | None = None,
@@ -55,13 +55,13 @@ def lessons_of(
     return lessons
 
 
-def estimated(take: Take, estimator: Mapping[str, Floats], hands: bool) -> Take:
+def estimated(take: Demonstration, estimator: Mapping[str, Floats], hands: bool) -> Demonstration:
     """As the estimator reads it from the headset, and from the controllers if `hands`."""
     sensors, build = take.keypoints.sensors(hands=hands), take.keypoints.build
     return replace(take, keypoints=estimate(estimator, sensors, build, terrain_of(take.boxes)))
 
 
-def _varied(take: Take, random: np.random.Generator) -> Take:
+def _varied(take: Demonstration, random: np.random.Generator) -> Demonstration:
     take = take if take.boxes else playful(redirected(furnish(take, random), random), random)
     on_a_chair = take.name.endswith(BAKED) and take.keypoints.support[:, SEATED].any()
     if on_a_chair and len(take.boxes) > 1 and random.random() < _MOVING_CHAIR:
@@ -73,6 +73,6 @@ def _varied(take: Take, random: np.random.Generator) -> Take:
     return replace(take, keypoints=restless(take.keypoints, random))
 
 
-def _excerpt(take: Take, random: np.random.Generator) -> Take:
+def _excerpt(take: Demonstration, random: np.random.Generator) -> Demonstration:
     first = random.integers(max(len(take.keypoints) - _LONGEST, 0) + 1)
     return replace(take, keypoints=take.keypoints[first : first + _LONGEST])

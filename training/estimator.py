@@ -18,7 +18,7 @@ from ..core.sources.headset.keypoints import FEET, HANDS, HEAD, PELVIS, POINTS
 from .checkpoints import load_state, save_state
 from .examples import Examples, Forecasts
 from .gradients import Gradients
-from .takes import Take
+from .takes import Demonstration
 from .workers import Workers
 
 _WIDTH = 128
@@ -52,7 +52,7 @@ class Estimator(nn.Module):
 
 
 def train_estimator(
-    takes: Sequence[Take],
+    takes: Sequence[Demonstration],
     steps: int,
     device: str,
     cores: int,

@@ -14,7 +14,7 @@ from ..core.terrain.terrain import Terrain
 from .furniture import cluttered
 from .players import playful
 from .scenery import terrain_of
-from .takes import Take, furnish
+from .takes import Demonstration, furnish
 from .variations import mirrored, redirected, reproportioned, restless, retimed
 
 _CROP = 96  # Frames, a little more than the network sees.
@@ -30,7 +30,7 @@ class Examples:
     def __init__(self, number: int) -> None:
         self._number = number
 
-    def prepare(self, takes: Sequence[Take], seed: Sequence[int]) -> None:
+    def prepare(self, takes: Sequence[Demonstration], seed: Sequence[int]) -> None:
         self._takes, self._random = takes, np.random.default_rng([*seed, self._number])
         self._examples = [self._varied(take) for take in takes]
         # By the root of its length, or a few long takes would crowd out the many short walks.
@@ -49,7 +49,7 @@ class Examples:
             crops[row, : len(piece)], valid[row, : len(piece)] = piece, 1
         return crops, valid
 
-    def _varied(self, take: Take) -> Any:
+    def _varied(self, take: Demonstration) -> Any:
         return example(*variation(take, self._random))
 
     def _crop(self, whole: Any) -> Floats:
@@ -62,7 +62,7 @@ class Forecasts(Examples):
 
     frames, reuses = PAST + FUTURE, 32
 
-    def _varied(self, take: Take) -> Any:
+    def _varied(self, take: Demonstration) -> Any:
         return variation(take, self._random)
 
     def _crop(self, whole: Any) -> Floats:
@@ -75,7 +75,9 @@ class Forecasts(Examples):
         return example(keypoints[rows], coasted(sensors[first:known]), terrain, FUTURE)
 
 
-def variation(take: Take, random: np.random.Generator) -> tuple[Keypoints, Sensors, Terrain]:
+def variation(
+    take: Demonstration, random: np.random.Generator
+) -> tuple[Keypoints, Sensors, Terrain]:
     take = take if take.boxes else playful(redirected(furnish(take, random), random), random)
     take = cluttered(retimed(take, np.exp(random.uniform(-0.22, 0.22))), random, 3)
     take = mirrored(take) if random.random() < 0.5 else take

@@ -10,7 +10,7 @@ from ..core.simulation.chairs import Chair
 from ..core.sources.headset.build import RATE
 from ..core.sources.headset.keypoints import CHEST, HEAD, PELVIS, SEATED, UPPER_BODY
 from .scenery import Box
-from .takes import Take
+from .takes import Demonstration
 
 # Metres and seconds.
 _CUSHION, _POST = 0.08, 0.06  # Thicknesses
@@ -18,7 +18,7 @@ _BETWEEN_OBSTACLES = 2.5
 _TO_AND_FRO = 6.0
 
 
-def cluttered(take: Take, random: np.random.Generator, count: int) -> Take:
+def cluttered(take: Demonstration, random: np.random.Generator, count: int) -> Demonstration:
     """With up to `count` boxes near the route, which the performer does not touch."""
     points, boxes = take.keypoints.points, list(take.boxes)
     for _ in range(count):
@@ -31,7 +31,7 @@ def cluttered(take: Take, random: np.random.Generator, count: int) -> Take:
     return replace(take, boxes=tuple(boxes))
 
 
-def obstructed(take: Take, random: np.random.Generator) -> Take:
+def obstructed(take: Demonstration, random: np.random.Generator) -> Demonstration:
     """With low boxes across the route, where the performer's floor was bare."""
     hips, boxes = take.keypoints.points[:, PELVIS], list(take.boxes)
     steps = np.diff(hips, axis=0)
@@ -44,7 +44,7 @@ def obstructed(take: Take, random: np.random.Generator) -> Take:
     return replace(take, boxes=tuple(boxes))
 
 
-def in_office_chair(take: Take, mobility: str, angle: float) -> Take:
+def in_office_chair(take: Demonstration, mobility: str, angle: float) -> Demonstration:
     """The first two boxes, a seat and its back, now move on a post.
 
     Once seated, the performer leans back by `angle`, or turns that far from side to side.

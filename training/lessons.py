@@ -18,7 +18,7 @@ from ..core.sources.headset.forecaster import coasted
 from ..core.sources.headset.source import plan_of
 from ..core.terrain.terrain import Terrain
 from .scenery import terrain_of
-from .takes import Take
+from .takes import Demonstration
 
 _NEAR_FOOT, _NEAR = 0.006, 0.02  # m within which a foot, or another link, counts as touching.
 _BURIED = 0.03  # m. An episode cannot start with a link this deep in the scene.
@@ -39,7 +39,7 @@ class Lesson:
     starts: Indices
 
 
-def planned(take: Take, body: Humanoid, terrain: Terrain) -> tuple[Reference, Floats]:
+def planned(take: Demonstration, body: Humanoid, terrain: Terrain) -> tuple[Reference, Floats]:
     """The reference and its `qpos`, as tracking makes them offline."""
     return reference_of(body, plan_of(take.character, take.soles, take.keypoints, terrain), terrain)
 
@@ -48,7 +48,7 @@ def foreseen(
     forecaster: Mapping[str, Floats],
     lead: int,
     hands: bool,
-    take: Take,
+    take: Demonstration,
     body: Humanoid,
     terrain: Terrain,
 ) -> tuple[Reference, Floats]:
@@ -60,9 +60,9 @@ def foreseen(
 
 
 def make_lesson(
-    take: Take,
+    take: Demonstration,
     random: np.random.Generator | None,
-    refer: Callable[[Take, Humanoid, Terrain], tuple[Reference, Floats]] = planned,
+    refer: Callable[[Demonstration, Humanoid, Terrain], tuple[Reference, Floats]] = planned,
 ) -> Lesson:
     """With `random`, the boxes are shaken after the motion has been fitted to them."""
     body = build_humanoid(take.character, take.soles, take.character.rest)

@@ -17,7 +17,7 @@ from ..core.sources.headset.keypoints import (
     UPPER_BODY,
     Keypoints,
 )
-from .takes import Take
+from .takes import Demonstration
 from .variations import busy, wander
 
 _STAYING, _DUCKING = 0.16, 0.12  # Shares of the takes on a bare floor.
@@ -26,7 +26,7 @@ _DEEPEST = 0.52  # m by which the pelvis drops in a full squat.
 _HALF_LEG = 0.47  # m: half the way from a hip to its sole, with the knee straight.
 
 
-def playful(take: Take, random: np.random.Generator) -> Take:
+def playful(take: Demonstration, random: np.random.Generator) -> Demonstration:
     """Now and then, a take on the bare floor ducks as it goes, or is played out on one spot."""
     body, draw = take.keypoints, random.random()
     if take.boxes or body.support[:, SEATED].any() or draw > _STAYING + _DUCKING:

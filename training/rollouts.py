@@ -10,7 +10,7 @@ from ..core.simulation.policy import control
 from ..core.simulation.policy.layout import DRIVEN, LEGS
 from ..core.simulation.policy.network import act, evaluate
 from .curriculum import lessons_of
-from .takes import Take
+from .takes import Demonstration
 from .task import EPISODES, TrackingTask
 from .workers import SharedArray, Workers
 
@@ -74,7 +74,7 @@ class Simulators(Workers):
     def __init__(
         self,
         count: int,
-        takes: Sequence[Take],
+        takes: Sequence[Demonstration],
         estimator: Network,
         seed: int,
         forecaster: Network | None = None,
@@ -106,7 +106,11 @@ class _Simulator:
         self._number, self._into = number, Experience(*(each.values[number] for each in shared))
 
     def prepare(
-        self, takes: dict[int, Take], estimator: Network, seed: int, forecaster: Network | None
+        self,
+        takes: dict[int, Demonstration],
+        estimator: Network,
+        seed: int,
+        forecaster: Network | None,
     ) -> None:
         lessons = [
             lesson

@@ -15,7 +15,7 @@ from .checkpoints import load_arrays, load_state, save_arrays, save_state
 from .estimator import train_estimator
 from .ppo import Learner
 from .rollouts import Network, Simulators
-from .takes import Capture, Take, is_usable, take_of
+from .takes import Capture, Demonstration, is_usable, take_of
 from .workers import usable_cores
 
 # At the start and at the end of the run.
@@ -74,7 +74,9 @@ def train(captures: Sequence[Capture], folder: Path, plan: Plan) -> Iterator[str
         yield from _train_policy(simulators, learner, networks, folder, samples, plan.samples)
 
 
-def takes_of(captures: Sequence[Capture], bakes: int, random: np.random.Generator) -> list[Take]:
+def takes_of(
+    captures: Sequence[Capture], bakes: int, random: np.random.Generator
+) -> list[Demonstration]:
     usable = [each for each in captures if is_usable(each) and len(each.clip) >= _SHORTEST]
     if not usable:
         raise SurefootError(

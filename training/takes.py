@@ -41,7 +41,7 @@ class Capture:
 
 
 @dataclass(frozen=True)
-class Take:
+class Demonstration:
     """A motion, the body that made it, the boxes in its scene, and those that move as chairs."""
 
     name: str
@@ -90,15 +90,15 @@ def keypoints_of(character: Character, soles: tuple[Sole, Sole], clip: Clip) -> 
     return keypoints
 
 
-def take_of(capture: Capture) -> Take:
+def take_of(capture: Capture) -> Demonstration:
     """A normalised capture, stood on the floor."""
     soles = measure_soles(capture.character, capture.clip)
     keypoints = keypoints_of(capture.character, soles, capture.clip)
     _ground(keypoints)
-    return Take(capture.name, capture.character, soles, keypoints)
+    return Demonstration(capture.name, capture.character, soles, keypoints)
 
 
-def furnish(take: Take, random: np.random.Generator) -> Take:
+def furnish(take: Demonstration, random: np.random.Generator) -> Demonstration:
     """Put a step under each raised foot and a seat under each sit, of sizes drawn at random."""
     keypoints, boxes = take.keypoints, []
     ends = _ends(keypoints)

@@ -22,7 +22,7 @@ from ..core.sources.headset.keypoints import (
     Keypoints,
 )
 from ..core.sources.headset.sensors import resample
-from .takes import Take
+from .takes import Demonstration
 
 _FLIP = np.array([-1.0, 1.0, 1.0])
 _OTHER_POINT = [0, 1, *(np.arange(2, POINTS) ^ 1)]
@@ -30,7 +30,7 @@ _OTHER_FRAME = [0, 1, 3, 2, 4]
 _REDIRECTED = 0.38  # Share of the takes on a bare floor.
 
 
-def retimed(take: Take, speed: float) -> Take:
+def retimed(take: Demonstration, speed: float) -> Demonstration:
     keypoints = take.keypoints
     frames = np.arange(0, len(keypoints) - 1, speed)
     points, axes, support = (
@@ -41,12 +41,12 @@ def retimed(take: Take, speed: float) -> Take:
     )
 
 
-def backward(take: Take) -> Take:
+def backward(take: Demonstration) -> Demonstration:
     """Played in reverse, a walk is a fair likeness of walking backward, which captures lack."""
     return replace(take, keypoints=take.keypoints[::-1])
 
 
-def sideways(take: Take, random: np.random.Generator) -> Take:
+def sideways(take: Demonstration, random: np.random.Generator) -> Demonstration:
     """A straight walk with shorter steps, and the body turned across its way."""
     keypoints, angle = take.keypoints, random.choice([-1, 1]) * random.uniform(0.3, 1.8)
     old, turn, across = keypoints.points, about_z(angle), abs(np.sin(angle))
@@ -61,7 +61,7 @@ def sideways(take: Take, random: np.random.Generator) -> Take:
     )
 
 
-def twisted(take: Take, angles: Floats) -> Take:
+def twisted(take: Demonstration, angles: Floats) -> Demonstration:
     """With the chest, head and arms turned left over the hips, by an angle for each frame."""
     points, frames = take.keypoints.points.copy(), take.keypoints.frames.copy()
     turn, head = about_z(angles), points[:, [HEAD]]
@@ -70,7 +70,7 @@ def twisted(take: Take, angles: Floats) -> Take:
     return replace(take, keypoints=replace(take.keypoints, points=points, frames=frames))
 
 
-def redirected(take: Take, random: np.random.Generator) -> Take:
+def redirected(take: Demonstration, random: np.random.Generator) -> Demonstration:
     """Now and then, a take on the bare floor goes backward, sideways or both, looking round."""
     hips = take.keypoints.points[:, PELVIS]
     if take.boxes or random.random() > _REDIRECTED:
@@ -96,7 +96,7 @@ def busy(keypoints: Keypoints, random: np.random.Generator) -> Keypoints:
     return replace(keypoints, points=points)
 
 
-def mirrored(take: Take) -> Take:
+def mirrored(take: Demonstration) -> Demonstration:
     """The motion and the scene; the character stays as it is."""
     keypoints = take.keypoints
     points = keypoints.points[:, _OTHER_POINT] * _FLIP
