@@ -68,11 +68,11 @@ def _moved(
     # It stays on its own tread, and as soundly.
     tried = np.vstack([hold.position, places[best]]), np.append(hold.heading, headings[best])
     scores = score_footholds(terrain, sole, *tried, size)
-    worse = (scores.cost[1:] - scores.cost[0]).clip(0) * _BERTH
+    worse = (scores.cost[1:] - np.nan_to_num(scores.cost[0])).clip(0) * _BERTH
     worse += _PRESSING * np.abs(scores.height[1:] - hold.position[2]) / size
     if not np.isfinite(worse).any():
         return hold
-    at = best[[np.nanargmin(cost[best] + worse)]]
+    at = best[[np.argmin(cost[best] + worse)]]
     rested = rest_feet(terrain, sole, hold.side, places[at], headings[at], size)[0]
     names = "position", "heading", "normal", "support", "edge"
     return replace(hold, **{name: getattr(rested, name) for name in names})

@@ -9,4 +9,3 @@ PAIRED = (*LEG, "toe", *ARM)
 
 ROLES = (*CENTRAL, *(f"{side}_{part}" for side in SIDES for part in PAIRED))
 LEG_ROLES = tuple(f"{side}_{part}" for side in SIDES for part in LEG)
-REQUIRED = ("hips", *LEG_ROLES)

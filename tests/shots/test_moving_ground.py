@@ -253,6 +253,12 @@ def test_of_two_escalators_the_one_that_goes_that_way_is_taken_with_a_hand_on_it
     assert np.ptp(hand - result.hips[on], axis=0).max() < 0.25
 
 
+def test_an_escalator_is_not_climbed_against_its_run(walker):
+    top = demo.add_escalator(rise=1.6, speed=-0.5).entry
+    message = refusal(by_api, walker, {"goal": demo.add_goal(np.add(top, [0, 1.5, 0]))})
+    assert "only run from (0.0, 7.6, 1.6) to (0.0, 2.0, 0.0)" in message
+
+
 def test_a_belt_that_is_one_mesh_and_jumps_back_by_a_plate(walker):
     for low, high in ((-2, 2), (5.2, 9)):
         demo.add_box((-1, low, -0.015), (1, high, 0), "Floor")

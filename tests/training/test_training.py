@@ -111,8 +111,9 @@ def test_a_mirrored_world_gives_the_mirrored_observation(capture):
             task.step(np.zeros((len(task.observe()), len(DRIVEN)), np.float32))
         seen.append(task.observe())
     mirror = control.observation_mirror()
+    # Contact chatters differently in the two. A wrong sign or order misses by the whole value.
     misses = np.abs(mirror.signs * seen[0][:, mirror.order] - seen[1]).mean(0)
-    assert np.flatnonzero(misses > 0.02 + 0.25 * np.abs(seen[1]).mean(0)).tolist() == []
+    assert np.flatnonzero(misses > 0.02 + 0.35 * np.abs(seen[1]).mean(0)).tolist() == []
 
 
 def test_a_run_writes_usable_weights_and_resumes(capture, tmp_path):

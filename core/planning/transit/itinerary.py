@@ -10,7 +10,7 @@ from itertools import count
 import numpy as np
 
 from ...arrays import Floats
-from ...errors import SurefootError
+from ...errors import SurefootError, place
 from ...kinematics.joint_limits import max_step
 from ...motion.rotations import length
 from ...request import Stop
@@ -135,7 +135,11 @@ class Transit:
             return next(each for each in refusals if isinstance(each, BarredError))
         own = next((each for each in refusals if f'"{stop.name}"' in str(each)), refusals[0])
         if not self.shuttles:
-            return own
+            ways = (
+                f" The treads only run from {place(each.line[0])} to {place(each.line[-1])}."
+                for each in self.conveyors[:1]
+            )
+            return SurefootError(f"{own}{''.join(ways)}")
         request, scene = self.pedestrian.request, self.pedestrian.scene
         names = ", ".join(
             f'"{scene.movers[each.surface].name_of(0)}"' for each in self.shuttles[:3]
