@@ -45,7 +45,8 @@ _SHARES = (0.5, 0.1)  # Of a step, tried in turn where the whole of it costs mor
 _TOLERANCE = 1.05  # Of the cost round a frame: a good step may move a little of it there.
 _NOTHING = 0.05  # A cost on one frame.
 _FOLDING = np.radians(4)  # Past its limit. The pelvis makes up for less than this.
-_ROCKING = np.radians(9)  # Toes up, to which a captured foot rocks while it bears weight.
+_ROCKING = np.radians(9)  # Toes up, to which a captured foot rocks as it stands.
+_STANDING = 0.8  # s after its landing, by when a walker's foot would have left.
 _HELD = 1e14  # A weight that no other outweighs.
 _UNYIELDING = 1e3  # A factor on a weight.
 
@@ -186,7 +187,8 @@ def _freedom(
         rising = smooth(rising, 0.05 * fps).clip(0, 1)
         give[roll] = np.where(foot.stances.planted & (foot.pitch > 0), 1e-4, 0.02 + rising)
         # Any heel lifts before its ankle folds.
-        flat = foot.stances.planted & (foot.pitch < _ROCKING)
+        stands = np.arange(len(fold)) / fps - foot.stances.held("lands") > _STANDING
+        flat = foot.stances.planted & (foot.pitch <= _ROCKING * stands)
         if (pressed := ease(fold / _FOLDING - 1) * flat).any():
             give[roll] += envelope(pressed, _EARLY / 2 * fps) * flat
         give[lift, foot.stances.planted] = 1e-3
