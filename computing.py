@@ -40,7 +40,6 @@ if TYPE_CHECKING:
     from .core.simulation.rollout import Rollout, Simulated
     from .core.sources.headset.sensors import Sensors
 
-_UNFELT = "The body is simulated on the deck at rest, so it does not feel the deck's own motion."
 _LENIENCE = 4.0  # Simulated feet sink and slide more than baked ones may.
 _ASTRAY = 0.2  # m, for an adult. A head this far from the headset is reported.
 
@@ -178,11 +177,12 @@ def simulate(brief: Brief, progress: Progress | None) -> Baked:
     require_mujoco("Physics")
     from .core.simulation.controller.performer import simulate
 
-    performer = partial(simulate, progress=progress, first_frame=brief.request.first_frame)
+    performer = partial(
+        simulate, progress=progress, first_frame=brief.request.first_frame, deck=brief.deck
+    )
     given = brief.character, brief.clips, brief.scene.terrain, brief.request, brief.source
     done = cast("Simulated", perform(*given, performer))
     take, notes = brief.take(done), done.figures.notes() if done.figures else []
-    notes += [_UNFELT] * bool(brief.deck)
     report = replace(take.report, physics=done.figures, notes=(*take.report.notes, *notes))
     return replace(take, report=report, rollout=done.rollout)
 

@@ -38,7 +38,7 @@ def on_board(
     return replace(
         brief,
         scene=scene.seen_from(deck),
-        request=aboard(request, deck, balances=not options.physics),
+        request=aboard(request, deck),
         locks=brief.locks and locks_aboard(brief.locks, deck),
         deck=deck,
         traffic=tuple(

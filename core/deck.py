@@ -42,7 +42,7 @@ def locks_aboard(locks: Locks, deck: Surface) -> Locks:
     return replace(locks, clip=deck.clip_from_world(locks.clip, clock), record=record)
 
 
-def aboard(request: Request, deck: Surface, balances: bool) -> Request:
+def aboard(request: Request, deck: Surface) -> Request:
     """What moves in the request, as it is seen from the deck."""
 
     def seen(goal: Goal) -> Goal:
@@ -61,7 +61,7 @@ def aboard(request: Request, deck: Surface, balances: bool) -> Request:
         )
         for each in request.holds
     )
-    goals = (*map(seen, request.goals), *[Balance(deck)] * balances)
+    goals = (*map(seen, request.goals), Balance(deck))
     return replace(request, holds=holds, goals=goals)
 
 

@@ -8,7 +8,7 @@ from math import atan2, dist
 import numpy as np
 
 from ..arrays import Floats
-from ..motion.rotations import UP, about_z, between, heading_of
+from ..motion.rotations import UP, about_z, between, forward_of, heading_of
 from ..terrain.surface import Surface
 
 
@@ -77,6 +77,15 @@ class Contact:
         turns, shifts = self.surface.at(times) if self.surface else still
         return turns @ self.position + shifts, turns @ self.rotation
 
+    def frozen(self, time: float) -> "Contact":
+        """In the world, where its surface has it then."""
+        if not self.surface:
+            return self
+        (turn,), (shift,) = self.surface.at(np.array([time]))
+        heading = float(heading_of(turn @ forward_of(self.heading)))
+        pose = {"position": turn @ self.position + shift, "normal": turn @ self.normal}
+        return replace(self, heading=heading, surface=None, **pose)
+
     def delayed(self, seconds: float) -> "Contact":
         return replace(self, lands=self.lands + seconds, lifts=self.lifts + seconds)
 
@@ -124,6 +133,8 @@ def time_from(contacts: Sequence[Contact], effector: int, clock: Floats) -> Floa
 
 def stair_rise(start: Foothold | Contact, end: Foothold | Contact) -> float:
     """The rise of a step, less what is mere slope: there the sole lies on the ground anyway."""
+    if isinstance(start, Contact) and isinstance(end, Contact):  # A ride between is no rise.
+        start, end = start.frozen(end.lands), end.frozen(end.lands)
     step = end.position - start.position
     return sorted([0.0, *(float(step.dot(at.normal) / at.normal[2]) for at in (start, end))])[1]
 

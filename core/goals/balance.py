@@ -17,6 +17,7 @@ from ..terrain.terrain import Terrain
 
 _FELT = 0.25  # s. A quicker jolt is over before the body answers it.
 _FURTHEST = np.radians(16)  # Beyond this people hold on, or take a step.
+_ROUNDING = np.arange(-4, 5) / 30  # s round a jolt, over which the body takes it up.
 _GIVE = 0.12  # Leg lengths by which the knees would give under twice the weight.
 
 
@@ -43,4 +44,9 @@ class Balance:
         standing = (1 - plan.acting)[:, None]
         turn(body, slice(None), about(standing * tilt), plan.root)
         bend_spine(plan.character, body, (1 - standing) * tilt)
-        body.positions[..., 2] -= _GIVE * plan.size * standing * (length(felt) - 1).clip(0)[:, None]
+        # The knees also round off a jolt that takes the floor away, which nobody could fall after.
+        heights = [self.carrier.track(plan.root, clock + each)[:, 2] for each in _ROUNDING]
+        give = _GIVE * plan.size * (length(felt) - 1).clip(0) + (
+            now[:, 2] - np.mean(heights, 0)
+        ).clip(0)
+        body.positions[..., 2] -= standing * give[:, None]

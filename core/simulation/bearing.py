@@ -5,7 +5,7 @@ from scipy.spatial import ConvexHull
 
 from ..arrays import Floats
 from ..motion.rotations import about_x, inverse
-from ..terrain.terrain import Terrain
+from ..terrain.ground import Ground
 from .humanoid import Humanoid
 
 _SOLE_GRID = np.array([0.02, 0.007])  # Leg lengths across and along: finer than a tread's edge.
@@ -29,11 +29,11 @@ def underside(body: Humanoid, link: int) -> Floats:
 
 
 def gaps_under(
-    points: Floats, origins: Floats, frames: Floats, terrain: Terrain, ceiling: Floats
+    points: Floats, origins: Floats, frames: Floats, ground: Ground, ceiling: Floats
 ) -> Floats:
     """The heights (frames, n) of one link's `points`. They are inf where `ceiling` is no number."""
     down = np.isfinite(ceiling)
     world = origins[down, None] + points @ inverse(frames[down])
     gaps = np.full((len(ceiling), len(points)), np.inf)
-    gaps[down] = world[..., 2] - terrain.height(world, ceiling[down, None])
+    gaps[down] = world[..., 2] - ground[np.flatnonzero(down)].tops(world, ceiling[down])[0]
     return gaps

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.transform import Rotation
 
+from ..arrays import Floats
 from ..motion.character import ADULT_LEG
 from .humanoid import Humanoid
 from .scenery import Piece
@@ -32,15 +33,19 @@ def build_scene(
     assets, world = SubElement(scene, "asset"), SubElement(scene, "worldbody")
     _add_body(body, assets, world)
     for number, piece in enumerate(pieces):
-        # Meshes are stored in single precision, so each is given about its own middle.
-        name, middle = f"piece_{number}", piece.corners.mean(0).round(6)
-        SubElement(assets, "mesh", name=name, vertex=numbers(piece.corners - middle))
-        SubElement(world, "geom", name=name, mesh=name, pos=numbers(middle), contype="0")
+        add_piece(scene, world, f"piece_{number}", piece.corners)
     motors = SubElement(scene, "actuator")
     for hinge, limit in zip(body.hinges, body.torque_limits, strict=True):
         reach = numbers([-limit, limit])
         SubElement(motors, "motor", name=hinge.name, joint=hinge.name, ctrlrange=reach)
     return scene
+
+
+def add_piece(scene: Element, holder: Element, name: str, corners: Floats) -> None:
+    # Meshes are stored in single precision, so each is given about its own middle.
+    middle = corners.mean(0).round(6)
+    SubElement(scene.findall("asset")[0], "mesh", name=name, vertex=numbers(corners - middle))
+    SubElement(holder, "geom", name=name, mesh=name, pos=numbers(middle), contype="0")
 
 
 def to_xml(scene: Element) -> str:

@@ -19,7 +19,8 @@ class Rollout:
     """The very `xml` that was simulated, and its starting `mjSTATE_INTEGRATION` `state`.
 
     `ctrl` has a row for each physics step, and `frame_steps` counts the steps before each frame.
-    A body that fell was put in each of `reset_states` after so many `reset_steps`.
+    If a body fell, or a tread jumped back, all was put in each of `reset_states` after so many
+    `reset_steps`.
     """
 
     xml: str

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
+from typing import TypeVar
 
 import numpy as np
 
@@ -16,6 +17,8 @@ from ..plan import MotionPlan
 from ..planning.transit.trip import Mount
 from ..terrain.scene import Scene
 from ..terrain.surface import Surface
+
+Performed = TypeVar("Performed", bound=Performance)
 
 _TRANSFER = 0.22  # s over which the body takes up the speed of what it steps onto.
 
@@ -92,7 +95,7 @@ def _carried_contact(contact: Contact, mount: Mount) -> Contact:
     )
 
 
-def carried_performance(performance: Performance, deck: Surface) -> Performance:
+def carried_performance(performance: Performed, deck: Surface) -> Performed:
     """Its contacts stay in the deck's frame, which is the world's as the shot opens."""
     clock = np.arange(len(performance.clip)) / performance.clip.fps
     return replace(

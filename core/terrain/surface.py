@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Indices
 from ..motion.clip import Clip
 from ..motion.rotations import inverse, length, orthonormal, product, rotate
 from ..motion.signals import interpolate
@@ -76,10 +76,22 @@ class Surface:
         times, rotations, shifts = (np.insert(old, at + 1, new, 0) for old, new in tracks)
         return Surface(times, rotations, shifts, self.parts)
 
+    @property
+    def _jumps(self) -> Indices:
+        return np.flatnonzero(np.diff(self.times) < 2 * _INSTANT)
+
+    @property
+    def laps(self) -> list["Surface"]:
+        """Its motion from each jump to the next."""
+        tracks = (
+            np.split(each, self._jumps + 1) for each in (self.times, self.rotations, self.shifts)
+        )
+        return [Surface(*lap, self.parts) for lap in zip(*tracks, strict=True)]
+
     @cached_property
     def flow(self) -> "Surface":
         """Without its jumps: how something that rests on it is carried."""
-        if not len(jumps := np.flatnonzero(np.diff(self.times) < 2 * _INSTANT)):
+        if not len(jumps := self._jumps):
             return self
         turns, shifts = self.rotations.copy(), self.shifts.copy()
         for at in jumps.tolist():

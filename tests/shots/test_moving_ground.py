@@ -8,11 +8,13 @@ import pytest
 from support.interfaces import addon, by_api, by_command, by_operator, refusal
 from support.outfits import weigh
 from support.playback import joint_tracks
+from support.replays import replay
 from support.riders import FPS, add_lift, drive, fared, key
 from support.rigs import add_skeleton
 
 import surefoot
 from surefoot import demo
+from surefoot.bridge.animation.actions import all_curves
 
 pytestmark = pytest.mark.usefixtures(addon.__name__)
 
@@ -279,12 +281,70 @@ def test_a_kept_shot_is_carried_by_the_travelator_that_it_walks_onto(walker):
     assert np.ptp(result.hips[:, 1]) == pytest.approx(own + carried, abs=0.15)
 
 
-def test_physics_waits_for_a_door_but_takes_no_lift(walker):
-    add_lift({9: 0, 12: 3})
-    key(add_doorway(1.5), {3: (0, 0, 0), 4: (0, 0, 1.6)}, "rotation_euler")
-    assert not surefoot.bake(walker, goal=demo.add_goal((0, 2.6, 0)), physics=True).problems
-    options = {"goal": demo.add_goal((0, 4, 0)), "physics": True}
-    assert "steps onto moving ground" in refusal(by_api, walker, options)
+@pytest.mark.parametrize("ride", ["lift", "escalator"])
+def test_a_kept_shot_walks_on_as_it_is_carried_up(walker, ride):
+    if ride == "lift":
+        demo.add_box((-3, -2, -0.2), (3, 0.99, 0), "Floor")
+        key(demo.add_box((-2, 1, -0.1), (2, 6, 0), "Lift"), {1.6: (0, 0, 0), 3: (0, 0, 0.6)})
+    else:
+        demo.add_escalator((0, 1.1, 0), rise=1.6)
+        demo.add_walk(walker, strides=4)  # Its last footfall but one is by the comb plate.
+    first, last = walker.animation_data.action.frame_range
+    report = surefoot.bake(walker, keep_timing=True)
+    assert (report.frame_start, report.frame_end, report.problems) == (first, last, ())
+    result = fared(walker, report)
+    assert max(result.sink, result.slide) < 0.003
+    assert result.hips[-1, 2] - result.hips[0, 2] > 0.3
+
+
+def test_the_steps_out_of_a_lift_are_no_higher_than_those_into_it(walker):
+    add_lift({5: 0, 8: 3})
+    demo.add_box((-3, 4.61, 2.8), (3, 9, 3), "Landing")
+    end = surefoot.bake(walker, goal=demo.add_goal((0, 7, 3))).frame_end
+    into, out = (
+        joint_tracks(walker, ["foot.L", "foot.R"], frames)[..., 2].max()
+        for frames in (range(1, 5 * FPS), range(8 * FPS + 1, end))
+    )
+    assert out - 3 < into + 0.003
+
+
+def test_physics_waits_for_a_door_and_rides_a_lift_that_starts_with_a_jolt(walker, tmp_path):
+    lift = add_lift({8: 0, 11: -3})
+    for curve in all_curves(lift.animation_data.action):
+        for point in curve.keyframe_points:
+            point.interpolation = "LINEAR"
+    demo.add_box((-3, 4.61, -3.2), (3, 9, -3), "Landing")
+    key(add_doorway(1.5), {2: (0, 0, 0), 3: (0, 0, 1.6)}, "rotation_euler")
+    result, figures = simulated(walker, tmp_path, goal=demo.add_goal((0, 6, -3)))
+    assert passed_over(result) == ["Floor", "Lift", "Landing"]
+    assert figures.peak_distance < 0.12
+    assert figures.peak_ground_force > 2 * 9.81 * figures.mass
+
+
+def test_physics_rides_an_escalator(walker, tmp_path):
+    goal = demo.add_goal(np.add(demo.add_escalator(rise=1.2, speed=0.65).exit, [0, 1.2, 0]))
+    assert passed_over(simulated(walker, tmp_path, goal=goal)[0]) == ["Floor", "Step", "Floor"]
+
+
+def test_physics_feels_a_deck_gather_speed(scene, walker, tmp_path):
+    floor, goal, scene.frame_end = demo.add_floor(), demo.add_goal((0, 1, 0)), 120
+    goal.parent = floor
+    drive(floor, "location", 2, "(frame / 30) ** 2")
+    figures = simulated(walker, tmp_path, goal=goal)[1]
+    assert figures.mean_ground_force / figures.mass == pytest.approx(9.81 + 2, abs=0.1)
+
+
+def simulated(walker, folder, **options):
+    """The export must replay as the bake."""
+    report = surefoot.bake(walker, physics=True, export_sim=folder, **options)
+    assert not report.problems
+    result = fared(walker, report)
+    assert result.sink < 0.005
+    assert result.slide < 0.015
+    frames = range(report.frame_start, report.frame_end + 1)
+    ankles = joint_tracks(walker, ["foot.L", "foot.R"], frames)
+    assert replay(folder, ["left_foot", "right_foot"]) == pytest.approx(ankles, abs=1e-3)
+    return result, report.physics
 
 
 @pytest.mark.parametrize("how", ["bone", "instance", "shape key"])

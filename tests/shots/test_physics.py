@@ -4,11 +4,11 @@ import subprocess
 import sys
 
 import bpy
-import mujoco
 import numpy as np
 import pytest
 from support.checks import file_state
 from support.playback import joint_tracks, play
+from support.replays import replay
 
 import surefoot
 from surefoot import SurefootError, demo
@@ -33,24 +33,6 @@ def flat(walker):
     bpy.context.view_layer.update()
     shot = read_shot(walker, Options(path=path))
     return shot.brief.plan(), shot.brief.scene.terrain, 30.0
-
-
-def replay(folder, links):
-    """The links' positions on each frame, from the exported controls in stock MuJoCo."""
-    model = mujoco.MjModel.from_xml_path(str(folder / "scene.xml"))
-    saved, data = np.load(folder / "rollout.npz"), mujoco.MjData(model)
-    mujoco.mj_setState(model, data, saved["state"], mujoco.mjtState.mjSTATE_INTEGRATION)
-    tracks, done = [], 0
-    for steps in saved["frame_steps"]:
-        for ctrl in saved["ctrl"][done:steps]:
-            data.ctrl[:] = ctrl
-            mujoco.mj_step(model, data)
-            assert not data.qfrc_actuator[:6].any()
-        mujoco.mj_kinematics(model, data)
-        tracks.append([data.body(link).xpos.copy() for link in links])
-        done = steps
-    assert not (model.neq or model.nmocap or data.xfrc_applied.any() or data.qfrc_applied.any())
-    return np.array(tracks)
 
 
 def test_a_climb_is_replayed_by_its_torques_alone(walker, stairs, path, tmp_path):

@@ -40,6 +40,7 @@ class InverseDynamics:
 
     def __init__(self, body: Humanoid, model: mujoco.MjModel, patches: Patches) -> None:
         self._model, self._mass, self._range, self._patches = model, body.mass, body.ranges, patches
+        self.dofs = 6 + len(body.hinges)  # The body's, which come before the scenery's.
         self._inertia, self._limits = np.zeros((model.nv, model.nv)), body.torque_limits / body.mass
         normals = patches.normals
         self._cones = _SOLE_CONE @ inverse(on_slope(np.zeros(normals.shape[:2]), normals))
@@ -58,7 +59,7 @@ class InverseDynamics:
         jacobians = np.zeros((len(ids), 3, self._model.nv))
         for jacobian, point, link in zip(jacobians, points, ids.tolist(), strict=True):
             mujoco.mj_jac(self._model, data, jacobian, None, point, link)
-        effects = (cones @ jacobians).reshape(-1, self._model.nv)
+        effects = (cones @ jacobians[..., : self.dofs]).reshape(-1, self.dofs)
         return Pushes(points, ids - 1, supports, cones.reshape(-1, 3), effects)
 
     def _on_seat(self, data: mujoco.MjData) -> tuple[Indices, Indices, Floats, Floats]:
@@ -73,14 +74,15 @@ class InverseDynamics:
     def solve(
         self, data: mujoco.MjData, hessian: Floats, gradient: Floats, edges: Floats
     ) -> Floats | None:
-        """Torques, or None if there are none. `edges` (n, nv) is each push's generalised force."""
-        count, pushes = self._model.nv, len(edges)
+        """Torques, or None if there are none. `edges` are the pushes' generalised forces."""
+        count, pushes = self.dofs, len(edges)
         mujoco.mj_fullM(self._model, data, self._inertia)
-        motion = np.hstack([self._inertia / self._mass, -edges.T])
-        bias = data.qfrc_bias / self._mass
+        motion = np.hstack([self._inertia[:count, :count] / self._mass, -edges.T])
+        bias = data.qfrc_bias[:count] / self._mass
         # The root's rows are equalities: nothing but contact acts on it.
         room = np.concatenate([np.zeros(6), self._limits])
-        braking = _LIMIT_RATE * (_LIMIT_RATE * (self._range - data.qpos[7:]) - 2 * data.qvel[6:])
+        angles, speeds = data.qpos[7 : count + 1], data.qvel[6:count]
+        braking = _LIMIT_RATE * (_LIMIT_RATE * (self._range - angles) - 2 * speeds)
         free, pulls = np.full(6, np.inf), np.zeros(pushes)
         lower = np.hstack([-free, np.minimum(braking[0], _HARDEST), pulls, -room - bias])
         upper = np.hstack([free, np.maximum(braking[1], -_HARDEST), pulls + np.inf, room - bias])

@@ -19,10 +19,14 @@ from ...plan import MotionPlan
 from ...report import Figures
 from ...request import WORK_RATE
 from ...solve.solver import solve
+from ...sources.carrying import carried_performance
+from ...terrain.ground import Ground
 from ...terrain.scene import Scene
+from ...terrain.surface import Surface
 from ...terrain.terrain import Terrain
 from ..humanoid import Humanoid, build_humanoid
 from ..model import build_scene, to_xml
+from ..movers import Drive, Mover, add_movers, movers_near
 from ..posing import to_clip
 from ..rollout import Rollout, Simulated, frame_steps, state_of
 from ..scenery import convex_pieces
@@ -71,24 +75,29 @@ def simulate(
     progress: Callable[[float], None] | None = None,
     first_frame: int = 1,
     shoves: Sequence[Shove] = (),
+    deck: Surface | None = None,
 ) -> Simulated:
-    """`progress(share)` may raise to cancel. `first_frame` numbers the frames in messages."""
-    if plan.surfaces and (ride := next((s for s in plan.footsteps if s.surface), None)):
-        raise SurefootError(
-            f'"{plan.character.name}" steps onto moving ground near {place(ride.position)}. '
-            "Physics needs a whole shot on still ground, or on one deck. Bake without physics."
-        )
-    terrain = Scene(terrain, plan.surfaces).still.near(plan.root, 2 * plan.size)
-    flat_from, slowest = np.inf, 1.0 if plan.keeps_time else _SLOWEST
+    """`progress(share)` may raise to cancel. `first_frame` numbers the frames in messages.
+
+    On a `deck`, the plan and the result are in its frame, and the simulation is in the world's.
+    """
+    scene = Scene(terrain, plan.surfaces).along(plan.root, plan.guide.fps, 2 * plan.size)
+    plan, terrain = replace(plan, surfaces=scene.surfaces), scene.terrain
+    # No lift or door waits for one who is late.
+    flat_from, slowest = np.inf, 1.0 if plan.keeps_time or scene.movers else _SLOWEST
+    world, tell = scene.seen_from(deck.undone) if deck else scene, progress or (lambda _: None)
     for retries, speed in enumerate((1.0, 1.0, slowest)):
         outcomes = []
         for least in _FOOT_LIFTS:
             lifted = replace(plan, foot_lift=max(plan.foot_lift, least))
             motion = careful(lifted, terrain, flat_from, speed)
-            outcome = _roll_out(plan, motion, terrain, fps, progress or (lambda _: None), shoves)
+            outcome = _roll_out(plan, _carried(motion, deck), world, fps, tell, shoves)
             if isinstance(outcome, _Fall):
                 break
-            outcomes.append((check_feet(outcome, Scene(terrain), plan.size, 1.0)[1], outcome))
+            if deck:
+                outcome = carried_performance(outcome, deck.undone)
+                outcome = replace(outcome, contacts=motion.contacts)
+            outcomes.append((check_feet(outcome, scene, plan.size, 1.0)[1], outcome))
             if outcomes[-1][0] < _DRAGGED * plan.size:
                 break
         if outcomes:
@@ -128,33 +137,46 @@ def careful(plan: MotionPlan, terrain: Terrain, flat_from: float, speed: float) 
     return solve(replace(plan, guide=guide, contacts=tuple(contacts)), terrain, rate)
 
 
+def _carried(motion: Performance, deck: Surface | None) -> Performance:
+    """In the world, with its contacts too."""
+    if not deck:
+        return motion
+    contacts = (
+        replace(c, surface=deck @ c.surface if c.surface else deck) for c in motion.contacts
+    )
+    return replace(carried_performance(motion, deck), contacts=tuple(contacts))
+
+
 def _roll_out(
     plan: MotionPlan,
     motion: Performance,
-    terrain: Terrain,
+    scene: Scene,
     fps: float,
     progress: Callable[[float], None],
     shoves: Sequence[Shove],
 ) -> Simulated | _Fall:
     body = build_humanoid(plan.character, plan.soles, motion.clip)
     body = shaped_to_sit(limbered(body, motion.clip), motion)
-    visited = motion.clip.positions[:: round(motion.clip.fps / 10)].reshape(-1, 3)
-    pieces = convex_pieces(terrain, visited, _NEAR * body.size)
-    xml = to_xml(
-        build_scene(body, pieces, {"timestep": repr(1 / _STEP_RATE), **_OPTIONS}, _CONTACT)
-    )
-    model = mujoco.MjModel.from_xml_string(xml)
-    trajectory = make_trajectory(body, model, motion, terrain, _STEP_RATE / _STEPS_A_TICK)
-    controller, data = Controller(body, model, trajectory, terrain), mujoco.MjData(model)
-    data.qpos[:], data.qvel[:] = trajectory.qpos[0], trajectory.qvel[0]
-    start, steps, stumbled = state_of(model, data), len(trajectory.qpos) * _STEPS_A_TICK, np.inf
-    qpos, ctrl, ground = (np.zeros((steps, width)) for width in (model.nq, model.nu, 3))
+    ground = Ground(scene, np.arange(len(motion.clip)) / motion.clip.fps)
+    xml, movers = _model(body, motion, ground)
+    model, hinges = mujoco.MjModel.from_xml_string(xml), len(body.hinges)
+    trajectory = make_trajectory(body, model, motion, ground, _STEP_RATE / _STEPS_A_TICK)
+    controller, data = Controller(body, model, trajectory, scene), mujoco.MjData(model)
+    steps, stumbled, resets = len(trajectory.qpos) * _STEPS_A_TICK, np.inf, dict[int, Floats]()
+    data.qpos[: 7 + hinges], data.qvel[: 6 + hinges] = trajectory.qpos[0], trajectory.qvel[0]
+    drive = Drive(model, movers, steps)
+    drive.start(data)
+    start = state_of(model, data)
+    qpos, ctrl, pushes = (np.zeros((steps, width)) for width in (7 + hinges, model.nu, 3))
 
     for step in range(steps):
         (tick, within), now = divmod(step, _STEPS_A_TICK), step / _STEP_RATE
+        if step and drive.jump(data, step):
+            resets[step] = state_of(model, data)
         mujoco.mj_step1(model, data)
+        drive.steer(data, step)
         if not within and (torques := controller.torques(data, tick)) is not None:
-            data.ctrl[:] = torques
+            data.ctrl[:hinges] = torques
         if shoves:
             acting = (s.impulse / s.lasts for s in shoves if 0 <= now - s.at + 1e-9 < s.lasts)
             data.body("chest").xfrc_applied[:3] = sum(acting, np.zeros(3))
@@ -164,15 +186,29 @@ def _roll_out(
             stumbled = min(stumbled, now) if length(error) > _STUMBLED else stumbled
             if cause := _fallen(error, data.xmat[1, 2::3] @ trajectory.frames[tick, 0, :, 2]):
                 return _Fall(now, min(stumbled, now), cause, data.xpos[1].copy())
-        qpos[step], ctrl[step] = data.qpos, data.ctrl
+        qpos[step], ctrl[step] = data.qpos[: 7 + hinges], data.ctrl
         mujoco.mj_step2(model, data)
-        ground[step] = data.qfrc_constraint[:3]
+        pushes[step] = data.qfrc_constraint[:3]
 
     count = int((len(motion.clip) - 1) * fps / motion.clip.fps + 1e-6) + 1
     shown = frame_steps(count, fps, 1 / _STEP_RATE)
-    forces = length(np.add.reduceat(ground, shown)[:-1] / np.diff(shown)[:, None])
+    forces = length(np.add.reduceat(pushes, shown)[:-1] / np.diff(shown)[:, None])
     rollout = Rollout(xml, start, ctrl[: shown[-1]], shown)
+    if resets:
+        states = np.array(list(resets.values()))
+        rollout = replace(rollout, reset_steps=np.array(list(resets)), reset_states=states)
     return _baked(body, motion, rollout, qpos[shown], forces, fps)
+
+
+def _model(body: Humanoid, motion: Performance, ground: Ground) -> tuple[str, list[Mover]]:
+    """The body and the scene near its motion, as MJCF."""
+    every, margin = round(motion.clip.fps / 10), _NEAR * body.size
+    visited = motion.clip.positions[::every]
+    pieces = convex_pieces(ground.scene.still, visited.reshape(-1, 3), margin)
+    movers = movers_near(ground.scene, visited, ground.times[::every], margin)
+    model = build_scene(body, pieces, {"timestep": repr(1 / _STEP_RATE), **_OPTIONS}, _CONTACT)
+    add_movers(model, movers)
+    return to_xml(model), movers
 
 
 def _fallen(error: Floats, upright: float) -> str | None:
@@ -191,7 +227,8 @@ def _baked(
     guide = blend(at, motion.clip, fps)
     clip = to_clip(body, qpos, fps, guide)
     distances = length(clip.positions - guide.positions)
-    peaks = zip((h.name for h in body.hinges), np.abs(rollout.ctrl).max(0).tolist(), strict=True)
+    torques = np.abs(rollout.ctrl[:, : len(body.hinges)]).max(0).tolist()
+    peaks = zip((hinge.name for hinge in body.hinges), torques, strict=True)
     measured = forces.max(), forces.mean(), distances.mean(), distances.max()
     figures = Figures(body.mass, dict(peaks), *measured)
     tracks = csr_array(at @ motion.mix), at @ motion.root, at @ motion.heading

@@ -6,13 +6,15 @@ import numpy as np
 from scipy.ndimage import distance_transform_edt
 
 from ...arrays import Floats, Mask
+from ...contacts.contact import Effector
+from ...contacts.stances import Stances
 from ...motion.character import HIPS
 from ...motion.clip import Clip
 from ...motion.pose import turn
 from ...motion.rotations import UP, about, about_x, about_z, dot, forward_of, length, right_of, unit
 from ...motion.signals import ease, interpolate, smooth, spells
 from ...performance import Performance
-from ...terrain.terrain import Terrain
+from ...terrain.ground import Ground
 from ..humanoid import Humanoid
 from ..posing import link_poses, to_clip, to_qpos, with_waist_moved
 from ..shapes import skin_shape
@@ -60,50 +62,54 @@ def shaped_to_sit(body: Humanoid, motion: Performance) -> Humanoid:
     return replace(body, links=tuple(links))
 
 
-def settle_on_seats(body: Humanoid, motion: Performance, clip: Clip, terrain: Terrain) -> Clip:
+def settle_on_seats(body: Humanoid, motion: Performance, clip: Clip, ground: Ground) -> Clip:
     """`clip` is the body's own version of `motion`."""
     character, fps, still = body.character, clip.fps, np.zeros((len(clip), 3))
     legs = [joint for leg in character.legs for joint in character.subtree(leg.thigh)]
     trunk = np.setdiff1d(character.subtree(HIPS), legs).tolist()
-    ahead = forward_of(motion.heading)
+    ahead, seats = (
+        forward_of(motion.heading),
+        Stances.of(motion.sittings, Effector.SEAT, len(clip), fps),
+    )
     for _ in range(3):
         origins, frames = poses = link_poses(body, with_waist_moved(body, clip, still))
-        patches = find_patches(body, motion, *poses, terrain)
+        patches = find_patches(body, motion, *poses, ground)
         bearing = patches.active & (patches.supports == SEAT)
         seated, points = bearing.any(1), patches.in_world(*poses)
         next_frame = np.minimum(np.arange(len(clip)) + 1, len(clip) - 1)
         moves = patches.in_world(origins[next_frame], frames[next_frame]) - points
+        moves[:-1] -= np.diff(points - seats.relative(points), axis=0)
         slips = (moves * bearing[..., None]).sum(1) / np.maximum(bearing.sum(1), 1)[:, None]
         slid = np.zeros(len(clip))
         for first, stop in spells(seated):
             slid[first:stop] = np.cumsum(dot(slips, ahead)[first:stop])
         moved = -_held(slid, seated, fps)[:, None] * ahead
-        moved[:, 2] -= over_seat(body, motion, poses, terrain)
+        moved[:, 2] -= over_seat(body, motion, poses, ground)
 
         spine = origins[:, body.index("head")] - origins[:, 0]
         recline = np.maximum(_UPRIGHT - np.arctan2(dot(spine, ahead), dot(spine, UP)), 0) * seated
         bow = smooth(recline, _FADE / 5 * fps)
         clip = to_clip(body, with_waist_moved(body, clip, moved), fps)
-        roll = _uneven(body, motion, poses, terrain)
+        roll = _uneven(body, motion, poses, ground)
         righting = about(roll[:, None] * ahead - bow[:, None] * right_of(motion.heading))
         turn(clip, trunk, righting, origins[:, 0] + moved)
     return clip
 
 
 def over_seat(
-    body: Humanoid, motion: Performance, poses: tuple[Floats, Floats], terrain: Terrain
+    body: Humanoid, motion: Performance, poses: tuple[Floats, Floats], ground: Ground
 ) -> Floats:
     """How far the rigid links are above the seat, where the motion rests the skin on it."""
-    gaps = np.min([heights.min(1) for _, heights in seat_gaps(body, motion, *poses, terrain)], 0)
+    gaps = np.min([heights.min(1) for _, heights in seat_gaps(body, motion, *poses, ground)], 0)
     most = _MOST_SETTLING * body.size
     return _held(np.clip(gaps, -most, most), np.isfinite(gaps), motion.clip.fps)
 
 
 def _uneven(
-    body: Humanoid, motion: Performance, poses: tuple[Floats, Floats], terrain: Terrain
+    body: Humanoid, motion: Performance, poses: tuple[Floats, Floats], ground: Ground
 ) -> Floats:
     """The roll to the right that brings both sides of the pelvis down on the seat."""
-    points, gaps = seat_gaps(body, motion, *poses, terrain)[0]
+    points, gaps = seat_gaps(body, motion, *poses, ground)[0]
     half = np.ptp(points[:, 0]) / 2
     left, right = (
         gaps[:, side * points[:, 0] > half / 2].min(1, initial=np.inf) for side in (-1, 1)

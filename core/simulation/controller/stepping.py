@@ -13,7 +13,7 @@ from ...kinematics.mass import GRAVITY
 from ...kinematics.two_bone import pelvis_drop
 from ...motion.character import LEFT, RIGHT, SIDES
 from ...motion.rotations import about_z, length
-from ...terrain.terrain import Terrain
+from ...terrain.scene import Scene
 from ..humanoid import Humanoid
 from .supports import SEAT
 from .trajectory import Trajectory
@@ -34,8 +34,8 @@ class Stepping:
     each is to land. `dip` has the same three for the height of the centre of mass.
     """
 
-    def __init__(self, body: Humanoid, trajectory: Trajectory, terrain: Terrain) -> None:
-        self._body, self._trajectory, self._terrain = body, trajectory, terrain
+    def __init__(self, body: Humanoid, trajectory: Trajectory, scene: Scene) -> None:
+        self._body, self._trajectory, self._scene = body, trajectory, scene
         steps = trajectory.motion.footsteps
         self._steps = [[step for step in steps if step.side == side] for side in (LEFT, RIGHT)]
         self._lifts = [np.array([step.lifts for step in own]) for own in self._steps]
@@ -87,6 +87,7 @@ class Stepping:
         return own[min(int(self._lifts[side].searchsorted(now)), len(own) - 1)]
 
     def _moved(self, step: Contact, other: Contact, capture: Floats, worth: float) -> Floats:
+        step, other = step.frozen(step.lands), other.frozen(step.lands)
         axes, size = about_z(step.heading)[:2, :2], self._body.size
         local, slack = capture @ axes, _ANKLES_COPE * size
         excess = local - np.clip(local, -slack, slack)
@@ -97,7 +98,8 @@ class Stepping:
         apart = (step.position - other.position - self.aims[other.side])[:2] @ axes[:, 0]
         move[0] = outward * max(outward * move[0], -outward * apart - _CROSSING * size)
         if (key := (step.side, step.lands)) not in self._rooms:
-            self._rooms[key] = room_to_move(self._terrain, self._body.soles[step.side], step, size)
+            terrain = self._scene.at(step.lands)
+            self._rooms[key] = room_to_move(terrain, self._body.soles[step.side], step, size)
         move = axes @ np.clip(move, *self._rooms[key])
         return np.append(move, -move @ step.normal[:2] / step.normal[2])
 

@@ -11,7 +11,7 @@ from ...contacts.stances import Stances
 from ...motion.character import LEFT, RIGHT
 from ...motion.rotations import UP, rotate
 from ...performance import Performance
-from ...terrain.terrain import Terrain
+from ...terrain.ground import Ground
 from ..bearing import gaps_under, underside
 from ..humanoid import Humanoid
 
@@ -44,7 +44,7 @@ class Patches:
 
 
 def find_patches(
-    body: Humanoid, motion: Performance, origins: Floats, frames: Floats, terrain: Terrain
+    body: Humanoid, motion: Performance, origins: Floats, frames: Floats, ground: Ground
 ) -> Patches:
     """`origins` and `frames` are the links' poses on each frame of `motion`."""
     count, fps = len(motion.clip), motion.clip.fps
@@ -58,11 +58,11 @@ def find_patches(
         # With no other foot to bear the weight, one that is barely down must.
         bears = stances.planted & ((load[:, side] > 0) | (load[:, 1 - side] == 0))
         ceiling = np.where(bears, stances.ceiling(body.size), np.nan)
-        gaps = _gaps(body, links, origins, frames, terrain, ceiling)
+        gaps = _gaps(body, links, origins, frames, ground, ceiling)
         slots += [(side, *slot) for slot in _touching(body, links, gaps, _SOLE_TOUCH)]
-        normals[:, side] = stances.each("normal")[stances.last]
+        normals[:, side] = stances.pose[2]
     if motion.sittings:
-        gaps = seat_gaps(body, motion, origins, frames, terrain)
+        gaps = seat_gaps(body, motion, origins, frames, ground)
         slots += [(SEAT, *slot) for slot in _touching(body, body.seat_links, gaps, _SEAT_TOUCH)]
         load[:, SEAT] = _load(clock, motion.sittings, 0.0)
     supports, owners, points, active = map(np.array, zip(*slots, strict=True))
@@ -70,14 +70,14 @@ def find_patches(
 
 
 def seat_gaps(
-    body: Humanoid, motion: Performance, origins: Floats, frames: Floats, terrain: Terrain
+    body: Humanoid, motion: Performance, origins: Floats, frames: Floats, ground: Ground
 ) -> list[tuple[Floats, Floats]]:
     """For each link that can sit: points under it, and their heights over the seat while seated."""
     clock, ceiling = np.arange(len(origins)) / motion.clip.fps, np.full(len(origins), np.nan)
     for sitting in motion.sittings:
         seated = (clock >= sitting.lands) & (clock < sitting.lifts)
-        ceiling[seated] = sitting.position[2] + _ARMREST * body.size
-    return _gaps(body, body.seat_links, origins, frames, terrain, ceiling)
+        ceiling[seated] = sitting.at(clock[seated])[0][:, 2] + _ARMREST * body.size
+    return _gaps(body, body.seat_links, origins, frames, ground, ceiling)
 
 
 def _load(clock: Floats, contacts: Sequence[Contact], margin: float) -> Floats:
@@ -91,12 +91,12 @@ def _gaps(
     links: list[int],
     origins: Floats,
     frames: Floats,
-    terrain: Terrain,
+    ground: Ground,
     ceiling: Floats,
 ) -> list[tuple[Floats, Floats]]:
     under = {link: underside(body, link) for link in links}
     return [
-        (points, gaps_under(points, origins[:, link], frames[:, link], terrain, ceiling))
+        (points, gaps_under(points, origins[:, link], frames[:, link], ground, ceiling))
         for link, points in under.items()
     ]
 

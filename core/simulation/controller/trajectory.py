@@ -7,14 +7,14 @@ import numpy as np
 from scipy.interpolate import CubicSpline
 from scipy.spatial.transform import Rotation
 
-from ...arrays import Floats, Indices
+from ...arrays import Floats, Indices, Mask
 from ...contacts.stances import Stances
 from ...kinematics.mass import OVER_THE_FEET
 from ...motion.clip import Clip
 from ...motion.rotations import UP, inverse, orthonormal, rotate, turn_between, unit
 from ...motion.signals import smooth
 from ...performance import Performance
-from ...terrain.terrain import Terrain
+from ...terrain.ground import Ground
 from ..humanoid import Humanoid
 from ..posing import link_poses, to_clip, to_qpos, velocities, with_waist_moved
 from .balance import BLUR, balancing_shift
@@ -66,10 +66,10 @@ def limbered(body: Humanoid, motion: Clip) -> Humanoid:
 
 
 def make_trajectory(
-    body: Humanoid, model: mujoco.MjModel, motion: Performance, terrain: Terrain, rate: float
+    body: Humanoid, model: mujoco.MjModel, motion: Performance, ground: Ground, rate: float
 ) -> Trajectory:
     fps = motion.clip.fps
-    qpos, patches = _balanced(body, model, motion, terrain)
+    qpos, patches = _balanced(body, model, motion, ground)
     clock = np.arange(int(np.ceil((len(qpos) - 1) / fps * rate)) + 2) / rate
     frame = np.minimum(np.round(clock * fps).astype(int), len(qpos) - 1)
     qpos = CubicSpline(np.arange(len(qpos)) / fps, qpos, bc_type="natural")(clock)
@@ -100,14 +100,14 @@ def _calmed(body: Humanoid, motion: Performance) -> Clip:
 
 
 def _balanced(
-    body: Humanoid, model: mujoco.MjModel, motion: Performance, terrain: Terrain
+    body: Humanoid, model: mujoco.MjModel, motion: Performance, ground: Ground
 ) -> tuple[Floats, Patches]:
     clip, fps = _calmed(body, motion), motion.clip.fps
     if motion.sittings:
-        clip = settle_on_seats(body, motion, clip, terrain)
+        clip = settle_on_seats(body, motion, clip, ground)
     moved = np.zeros((len(clip), 3))
     poses = link_poses(body, qpos := with_waist_moved(body, clip, moved))
-    planned, patches = _centres(model, *poses)[1], find_patches(body, motion, *poses, terrain)
+    planned, patches = _centres(model, *poses)[1], find_patches(body, motion, *poses, ground)
     for _ in range(3):  # The legs bend as the waist moves, which moves the centre again.
         centre, torque = _centres(model, *poses)[1], _torque(model, *poses, fps)
         so_far = (centre - planned)[:, :2]
@@ -115,9 +115,9 @@ def _balanced(
         moved[:, :2] = smooth(moved[:, :2] + (shift - so_far) / OVER_THE_FEET, BLUR * fps)
         poses = link_poses(body, qpos := with_waist_moved(body, clip, moved))
         if motion.sittings:
-            moved[:, 2] -= over_seat(body, motion, poses, terrain)
+            moved[:, 2] -= over_seat(body, motion, poses, ground)
             poses = link_poses(body, qpos := with_waist_moved(body, clip, moved))
-    return qpos, find_patches(body, motion, *poses, terrain) if motion.sittings else patches
+    return qpos, find_patches(body, motion, *poses, ground) if motion.sittings else patches
 
 
 def _rate(track: Floats, fps: float) -> Floats:
@@ -129,16 +129,26 @@ def _spins(frames: Floats, fps: float) -> Floats:
     return turn_between(frames, _rate(frames, fps))
 
 
+def _links(model: mujoco.MjModel) -> Mask:
+    """Which of a model's bodies are the character's."""
+    return model.body_rootid == 1
+
+
 def _centres(model: mujoco.MjModel, origins: Floats, frames: Floats) -> tuple[Floats, Floats]:
     """Each link's centre of mass, and the whole body's."""
-    own = origins + rotate(frames, model.body_ipos[1:])
-    return own, model.body_mass[1:] @ own / model.body_subtreemass[1]
+    links = _links(model)
+    own = origins + rotate(frames, model.body_ipos[links])
+    return own, model.body_mass[links] @ own / model.body_subtreemass[1]
 
 
 def _torque(model: mujoco.MjModel, origins: Floats, frames: Floats, fps: float) -> Floats:
     """The rate of change of angular momentum about the centre of mass, for each kg."""
-    own, centre = _centres(model, origins, frames)
-    orbit = model.body_mass[1:] @ np.cross(own - centre[:, None], _rate(own - centre[:, None], fps))
-    axes = frames @ Rotation.from_quat(np.roll(model.body_iquat[1:], -1, 1)).as_matrix()
-    spin = rotate(axes, model.body_inertia[1:] * rotate(inverse(axes), _spins(frames, fps))).sum(1)
+    (own, centre), links = _centres(model, origins, frames), _links(model)
+    orbit = model.body_mass[links] @ np.cross(
+        own - centre[:, None], _rate(own - centre[:, None], fps)
+    )
+    axes = frames @ Rotation.from_quat(np.roll(model.body_iquat[links], -1, 1)).as_matrix()
+    spin = rotate(axes, model.body_inertia[links] * rotate(inverse(axes), _spins(frames, fps))).sum(
+        1
+    )
     return smooth(_rate(orbit + spin, fps), BLUR * fps) / model.body_subtreemass[1]

@@ -7,7 +7,7 @@ from ...arrays import Floats, Mask
 from ...kinematics.mass import GRAVITY
 from ...motion.character import ADULT_LEG, LEFT, RIGHT
 from ...motion.rotations import UP, turn_between
-from ...terrain.terrain import Terrain
+from ...terrain.scene import Scene
 from ..humanoid import Humanoid
 from .dynamics import EDGES, InverseDynamics, Pushes
 from .stepping import TRUNK_RATE, Stepping
@@ -25,11 +25,11 @@ _PUSH = 0.15  # What 1 N/kg costs at a support that is fully loaded.
 
 class Controller:
     def __init__(
-        self, body: Humanoid, model: mujoco.MjModel, trajectory: Trajectory, terrain: Terrain
+        self, body: Humanoid, model: mujoco.MjModel, trajectory: Trajectory, scene: Scene
     ) -> None:
         self._model, self._trajectory = model, trajectory
         self._dynamics = InverseDynamics(body, model, trajectory.patches)
-        self._stepping = Stepping(body, trajectory, terrain)
+        self._stepping = Stepping(body, trajectory, scene)
         self._scale = body.size / ADULT_LEG
         self._haste = min(self._scale**-0.5, 1.5)
         # A task steers one link: a foot, the pelvis, the chest or toes. The first three are
@@ -51,7 +51,7 @@ class Controller:
 
     def torques(self, data: mujoco.MjData, tick: int) -> Floats | None:
         """`data` is as `mj_step1` leaves it."""
-        trajectory, count = self._trajectory, self._model.nv
+        trajectory, count = self._trajectory, self._dynamics.dofs
         load = trajectory.patches.load[trajectory.frame[tick]]
         contacts = self._dynamics.pushes(data, trajectory.frame[tick])
         rows, goals, push = self._link_tasks(data, tick, contacts)
@@ -65,8 +65,8 @@ class Controller:
         effort = _PUSH / self._scale / (load[contacts.supports] + 0.01)
 
         rate = TRUNK_RATE * self._haste
-        posture = trajectory.qacc[tick] + 2 * rate * (trajectory.qvel[tick] - data.qvel)
-        posture[6:] += rate**2 * (trajectory.qpos[tick, 7:] - data.qpos[7:])
+        posture = trajectory.qacc[tick] + 2 * rate * (trajectory.qvel[tick] - data.qvel[:count])
+        posture[6:] += rate**2 * (trajectory.qpos[tick, 7:] - data.qpos[7 : count + 1])
 
         hessian = np.zeros((count + len(pushes),) * 2)
         hessian[:count, :count] = rows.T @ rows
@@ -121,7 +121,7 @@ class Controller:
         # Toes have one hinge, so they are steered about that axis alone.
         levers[4:, 3, 3:] = _TURNING[0] / 3 * frames[4:, :, 0]
         rows = (levers @ jacobians).reshape(-1, model.nv)
-        return rows, (levers @ goals[..., None]).ravel(), push
+        return rows[:, : self._dynamics.dofs], (levers @ goals[..., None]).ravel(), push
 
 
 def _levers(touching: Mask, points: Floats, origins: Floats) -> Floats:

@@ -11,6 +11,8 @@ from ...kinematics.joint_limits import STRAIGHT_KNEE
 from ...motion.rotations import inverse, length, turn_between
 from ...sources.headset.keypoints import FEET, FRAMES, PELVIS, POINTS, SEATED, Keypoints
 from ...sources.headset.source import SEAT_RANGE
+from ...terrain.ground import Ground
+from ...terrain.scene import Scene
 from ...terrain.terrain import Terrain
 from ..bearing import gaps_under, underside
 from ..humanoid import Humanoid
@@ -73,7 +75,8 @@ class Fitter:
         hips, pelvis, seated = points[:, PELVIS], body.frames[:, PELVIS], body.support[:, SEATED]
         if seated.any():
             ceiling = np.where(seated > 0, hips[:, 2] + SEAT_RANGE / 3 * size, np.nan)
-            gaps = gaps_under(self._rump, hips, pelvis, self._terrain, ceiling).min(1)
+            ground = Ground(Scene(self._terrain), np.zeros(len(hips)))
+            gaps = gaps_under(self._rump, hips, pelvis, ground, ceiling).min(1)
             hips[:, 2] -= seated * np.where(gaps < SEAT_RANGE * size, gaps, 0)
         legs = (
             (ankles := body.ankles(self._body.soles)) - hips[:, None] - self._hips @ inverse(pelvis)
