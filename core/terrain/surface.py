@@ -83,10 +83,8 @@ class Surface:
     @property
     def laps(self) -> list["Surface"]:
         """Its motion from each jump to the next."""
-        tracks = (
-            np.split(each, self._jumps + 1) for each in (self.times, self.rotations, self.shifts)
-        )
-        return [Surface(*lap, self.parts) for lap in zip(*tracks, strict=True)]
+        laps = np.split(np.arange(len(self.times)), self._jumps + 1)
+        return [Surface(self.times[at], self.rotations[at], self.shifts[at]) for at in laps]
 
     @cached_property
     def flow(self) -> "Surface":

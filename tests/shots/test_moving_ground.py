@@ -285,7 +285,7 @@ def test_a_kept_shot_is_carried_by_the_travelator_that_it_walks_onto(walker):
 def test_a_kept_shot_walks_on_as_it_is_carried_up(walker, ride):
     if ride == "lift":
         demo.add_box((-3, -2, -0.2), (3, 0.99, 0), "Floor")
-        key(demo.add_box((-2, 1, -0.1), (2, 6, 0), "Lift"), {1.6: (0, 0, 0), 3: (0, 0, 0.6)})
+        key(demo.add_box((-2, 1, -0.1), (2, 6, 0), "Lift"), {1.3: (0, 0, 0), 2.4: (0, 0, 0.5)})
     else:
         demo.add_escalator((0, 1.1, 0), rise=1.6)
         demo.add_walk(walker, strides=4)  # Its last footfall but one is by the comb plate.
