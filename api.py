@@ -34,6 +34,7 @@ from .core.performance import in_place
 from .core.report import Report
 from .core.revisions.events import events_of
 from .job import Job, Progress
+from .numerics import lean_numerics
 from .options import Options
 from .outputs import filling
 
@@ -75,6 +76,7 @@ def export_clip(
     ).notes
 
 
+@lean_numerics()
 def prepare_plan(armature: Object, options: Options) -> Job:
     options = replace(options, physics=False, export_sim=None)
     shot = read_shot(armature, options)
@@ -86,6 +88,7 @@ def prepare_plan(armature: Object, options: Options) -> Job:
     return Job(partial(performer_of(options), shot.brief), finish)
 
 
+@lean_numerics()
 def prepare_bake(armature: Object, options: Options) -> Job:
     """A bake in two parts, of which the slow one leaves Blender free."""
     shot = read_shot(armature, options)

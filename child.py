@@ -19,6 +19,7 @@ from typing import Any, NoReturn
 
 from .core.errors import SurefootError
 from .job import Progress
+from .numerics import lean_numerics
 
 Task = Callable[[Progress], Any]
 """It and its result are pickled, so give a module's function, or a `partial` of one."""
@@ -131,7 +132,8 @@ def serve(scratch: str) -> NoReturn:
         while os.read(0, 1):
             os.truncate(folder / "log", 0)
             try:
-                _post(folder / "reply", (_collect(folder / "task")(progress), None))
+                with lean_numerics():
+                    _post(folder / "reply", (_collect(folder / "task")(progress), None))
             except Exception as error:
                 _post(folder / "reply", (None, _account_of(error)))
     finally:

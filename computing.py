@@ -19,7 +19,7 @@ from .core.motion.signals import spells
 from .core.performance import Performance
 from .core.pipeline import Source, make_plan, perform
 from .core.plan import MotionPlan
-from .core.planning.crowd.traffic import Cylinder, Trajectory
+from .core.planning.crowd.tracks import Cylinder, Trajectory
 from .core.record import Record, ground_under
 from .core.report import Problem, Report
 from .core.request import Clips, Request

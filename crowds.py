@@ -15,6 +15,7 @@ from .computing import Baked, Role, perform_crowd
 from .core.errors import SurefootError, named
 from .core.report import Problem, Report
 from .job import Job, Progress
+from .numerics import lean_numerics
 from .options import Options
 
 
@@ -61,6 +62,7 @@ def populate(
         raise
 
 
+@lean_numerics()
 def prepare_crowd(cast: Mapping[Object, Options]) -> Job[dict[Object, Report]]:
     if not cast:
         raise SurefootError("The crowd has nobody in it. Pick some armatures.")

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
+from .numerics import lean_numerics
+
 Result = TypeVar("Result")
 Progress = Callable[[float], None]
 """Told the share that is done, from 0 to 1. It may raise, to cancel the work."""
@@ -20,5 +22,6 @@ class Job(Generic[Result]):
     compute: Callable[[Progress | None], Any]
     finish: Callable[[Any], Result]
 
+    @lean_numerics()
     def run(self, progress: Progress | None = None) -> Result:
         return self.finish(self.compute(progress))

@@ -8,7 +8,7 @@ from bpy.types import Object
 
 from ..core.arrays import Floats
 from ..core.motion.rotations import length
-from ..core.planning.crowd.traffic import RATE, Cylinder, Trajectory
+from ..core.planning.crowd.tracks import RATE, Cylinder, Trajectory
 from ..core.rigging.roles import LEG_ROLES
 from .movers import Clock, may_move, playing
 from .rig import find_mapping

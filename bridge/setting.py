@@ -9,7 +9,7 @@ from bpy.types import Collection, Object
 
 from ..core.arrays import Floats
 from ..core.motion.rotations import length
-from ..core.planning.crowd.traffic import Trajectory
+from ..core.planning.crowd.tracks import Trajectory
 from ..core.terrain.scene import Scene
 from ..options import Options
 from .ground import Scenery, read_ground

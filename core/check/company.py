@@ -8,7 +8,8 @@ from ..arrays import Floats
 from ..motion.character import HIPS
 from ..motion.signals import spells
 from ..performance import Performance
-from ..planning.crowd.traffic import Cylinder, Traffic, Trajectory
+from ..planning.crowd.tracks import Cylinder, Trajectory
+from ..planning.crowd.traffic import Traffic
 from ..report import Problem
 
 _TOUCHING = 0.65  # Share of their clearance at which two trunks meet.

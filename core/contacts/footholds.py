@@ -21,6 +21,7 @@ ROWS = 12  # Probes along a sole: about 2 cm apart, so that no nosing falls betw
 _LEAST_SUPPORT = 0.3  # Share of a sole's length: the ball alone.
 _SAME_TREAD = 0.014  # Leg lengths under a sole within which the ground still bears it.
 _OVERHEAD = 0.35  # Leg lengths over a place, from which a thing may hang over the foot.
+_PIT = 2.0  # Leg lengths under a place at which there is as good as no ground.
 _BUMP = 0.008  # Leg lengths of unevenness that cost one unit.
 _USUAL_GAP = 0.035  # Leg lengths that people leave between the toes and a riser.
 _HEEL_ROOM = 0.2  # Leg lengths behind a heel that the calf needs, on the way down.
@@ -46,6 +47,19 @@ def score_footholds(
     terrain: Terrain, sole: Sole, places: Floats, headings: Floats, size: float
 ) -> Footholds:
     """`places` (n, 3) are the sole's middle, at about the level of the ground."""
+    reach = sole.half_length + sole.half_width + sole.toe_swing + _GAPS[-1] * size
+    floor = terrain.open_floor(places, reach, places[:, 2] + max_step(size))
+    scores = Footholds(np.zeros(len(places)), floor, np.ones(len(places)))
+    if len(rest := np.flatnonzero(~(floor > places[:, 2] - _PIT * size))):
+        felt = _felt(terrain, sole, places[rest], headings[rest], size)
+        scores.cost[rest], scores.height[rest], scores.support[rest] = felt
+    return scores
+
+
+def _felt(
+    terrain: Terrain, sole: Sole, places: Floats, headings: Floats, size: float
+) -> tuple[Floats, Floats, Floats]:
+    """The fields of `Footholds`, by probes all over the sole and beyond its ends."""
     along = np.linspace(-sole.half_length, sole.half_length, ROWS)
     beyond = sole.half_length + _GAPS * size
     # The usual gap has room for a thin toe cap to swing in. More would push the heel off the tread.
@@ -72,7 +86,7 @@ def score_footholds(
     ahead, behind = tops[:, under.stop :], tops[:, under.start - 1 :: -1]
     cost += _crowding(ahead) + _crowding(behind) + _stamping(ahead, behind)
     possible = (support >= _LEAST_SUPPORT) & (np.hypot(*slope.T) < _STEEPEST) & np.isfinite(level)
-    return Footholds(np.where(possible, cost, np.inf), level, support)
+    return np.where(possible, cost, np.inf), level, support
 
 
 def rest_feet(
@@ -90,7 +104,7 @@ def rest_feet(
         else heights
     )
     slope, above, _ = _tread(heights[:, ::5], rows[::5], lanes, slice(None))
-    plan = np.stack(np.meshgrid(lanes, rows), -1).reshape(-1, 2)
+    plan = np.column_stack([np.tile(lanes, len(rows)), rows.repeat(len(lanes))])
     heights = heights.reshape(len(places), -1)
     above = heights - slope @ plan.T
     above -= above.max(1, keepdims=True)
@@ -108,10 +122,8 @@ def rest_feet(
     stretch = 1 / np.hypot(*on_slope(headings, normals)[:, :2, 1].T)
     edges = np.where(last < len(rows) - 1, rows[last] * stretch, np.inf)
     supports = (last - first) / (len(rows) - 1)
-    return [
-        Foothold(side, np.append(places[i, :2], level[i]), headings[i], normals[i], *figures)
-        for i, figures in enumerate(zip(supports, edges, strict=True))
-    ]
+    columns = np.column_stack([places[:, :2], level]), headings, normals, supports, edges
+    return [Foothold(side, *fields) for fields in zip(*columns, strict=True)]
 
 
 def sound_places(
@@ -182,7 +194,7 @@ def _probe(
     heights = terrain.height_under(
         place_points(grid.reshape(-1, 3), vectors), level + max_step(size)
     )
-    return np.maximum(heights, level[:, None] - 2 * size).reshape(-1, *grid.shape[:2]), lanes
+    return np.maximum(heights, level[:, None] - _PIT * size).reshape(-1, *grid.shape[:2]), lanes
 
 
 def _tread(
@@ -191,13 +203,19 @@ def _tread(
     """The slope (across, along) of the surface under the sole, heights above it, and its level."""
     own = heights[:, under]
     # Medians see the tread and not its risers.
-    left, right = np.median(own[..., 1:] - own[..., :-1], 1).T / (lanes[1] - lanes[0])
+    left, right = _median(own[..., 1:] - own[..., :-1]).T / (lanes[1] - lanes[0])
     across = np.clip(0, np.minimum(left, right), np.maximum(left, right))
     rises = (own[:, 1:] - own[:, :-1]).reshape(len(own), -1)
-    along = np.median(rises, 1) / (rows[under][1] - rows[under][0])
+    along = _median(rises) / (rows[under][1] - rows[under][0])
     above = heights - across[:, None, None] * lanes - along[:, None, None] * rows[:, None]
     level = above[:, under].max((1, 2))
     return np.column_stack([across, along]), above - level[:, None, None], level
+
+
+def _median(rows: Floats) -> Floats:
+    """Along the second axis. A full sort of so few is several times quicker than `np.median`."""
+    ordered, count = np.sort(np.ascontiguousarray(rows.swapaxes(1, -1))), rows.shape[1]
+    return (ordered[..., (count - 1) // 2] + ordered[..., count // 2]) / 2
 
 
 def _extent(borne: Mask) -> tuple[Indices, Indices]:

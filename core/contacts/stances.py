@@ -61,12 +61,14 @@ class Stances:
 
     def relative(self, points: Floats) -> Floats:
         """A track (frames, n, 3), less the motion of the last contact's surface."""
+        if not any(contact.surface for contact in self.contacts):
+            return points
         drift = np.zeros_like(points)
         for index, contact in enumerate(self.contacts):
             if contact.surface and len(own := np.flatnonzero(self.last[:-1] == index)):
                 times = own / self.fps, (own + 1) / self.fps
                 drift[own + 1] = contact.surface.drift(points[own], *times)
-        return points - drift.cumsum(0) if drift.any() else points
+        return points - drift.cumsum(0)
 
     def bridge(self, track: Floats) -> Floats:
         """The track where the effector is planted, and eased from stance to stance between."""

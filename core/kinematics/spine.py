@@ -17,6 +17,8 @@ _PELVIS_SHARE = 0.4  # Of a lean. The back makes the rest.
 
 _CHEST_FOLLOWS = 0.3  # Share of a turn of the head.
 _UNSEEN = 1e-4  # Radians, or leg lengths: not worth moving for.
+_ROUNDING = 1e-9  # The same: not even a jerk where it is left out.
+_LONG = 600  # Frames from which it pays to look for those that nothing changes on.
 
 
 def lean_for(incline: Floats) -> Floats:
@@ -28,7 +30,8 @@ def lean(character: Character, clip: Clip, angle: Floats, heading: Floats) -> No
     """Bow the pelvis and the spine forward by `angle` (frames,). The head stays as it is turned."""
     if np.abs(angle).max() < _UNSEEN:
         return
-    bow = -angle[:, None] * right_of(heading)
+    span = _span(angle)
+    clip, bow = clip[span], (-angle[:, None] * right_of(heading))[span]
     turn(clip, _upper_body(character), about(_PELVIS_SHARE * bow), pelvis(character, clip))
     bend_spine(character, clip, (1 - _PELVIS_SHARE) * bow)
     turn_head(character, clip, about(-bow))
@@ -45,6 +48,8 @@ def move_head(character: Character, clip: Clip, offset: Floats, size: float) -> 
     back = _back(character)
     if character.head is None or not back or np.abs(offset).max() < _UNSEEN * size:
         return
+    span = _span(offset)
+    clip, offset = clip[span], offset[span]
     offset = offset / np.sqrt(1 + dot(offset, offset) / (HEAD_BOUND * size) ** 2)[:, None]
     lever = clip.positions[:, character.head] - sum(clip.positions[:, j] for j in back) / len(back)
     bow = cross(lever, offset) / np.maximum(dot(lever, lever), (0.3 * size) ** 2)[:, None]
@@ -84,9 +89,19 @@ def turn_head(character: Character, clip: Clip, rotation: Floats) -> None:
         turn(clip, character.subtree(character.head), rotation, pivot)
 
 
+def _span(change: Floats) -> slice:
+    """The frames from the first to the last on which a change is more than rounding."""
+    if len(change) < _LONG:
+        return slice(None)
+    frames = np.flatnonzero((np.abs(change) > _ROUNDING).reshape(len(change), -1).any(1))
+    return slice(frames[0], frames[-1] + 1) if len(frames) else slice(1)
+
+
 def _curl(character: Character, clip: Clip, joints: list[int], bow: Floats) -> None:
     if not joints:
         return
+    span = _span(bow)
+    clip, bow = clip[span], bow[span]
     share = rotation = about(bow / len(joints))
     place = clip.positions[:, joints[0]]
     # Each joint is moved once, by all the bends beneath it together.

@@ -8,6 +8,7 @@ import numpy as np
 from ..arrays import Floats, Indices, Mask
 
 _SHORT = 80  # Frames up to which a blur is quicker as one product.
+_WIDE, _FEW = 12, 8  # Frames of reach from which, and columns up to which, numpy blurs quicker.
 
 
 def smooth(track: Floats, sigma: float) -> Floats:
@@ -24,9 +25,11 @@ def smooth(track: Floats, sigma: float) -> Floats:
     else:
         padding = [(reach, reach)] + [(0, 0)] * (track.ndim - 1)
         mirrored = np.pad(track, padding, "reflect", reflect_type="odd")
-    return correlate1d(mirrored, _bell(float(sigma), reach), 0, mirrored)[
-        reach : reach + len(track)
-    ]
+    bell = _bell(float(sigma), reach)
+    if reach < _WIDE or not 0 < track[:1].size <= _FEW:
+        return correlate1d(mirrored, bell, 0, mirrored)[reach : reach + len(track)]
+    columns = mirrored.reshape(len(mirrored), -1).T
+    return np.array([np.correlate(column, bell) for column in columns]).T.reshape(track.shape)
 
 
 @lru_cache(maxsize=256)

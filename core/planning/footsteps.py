@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from ..arrays import Floats, Indices
 from ..contacts.contact import Foothold
@@ -95,7 +96,8 @@ def plan_footholds(
     for cost in costs:
         # A step that lands in a walk has no flight, however fast the run was before it.
         lengths = np.arange(cost.shape[1]) * route.spacing / size
-        cost[strides.running < _GROUNDED] += _SKIP_COST * (lengths - _LUNGE).clip(0)
+        if lengths[-1] > _LUNGE:
+            cost[strides.running < _GROUNDED] += _SKIP_COST * (lengths - _LUNGE).clip(0)
     own = np.array([lane.cost for lane in lanes])
     problem = starts + own, costs, closing + (own[::-1].clip(0) if stops else 0)
     # Steps that must be on time for a given foot all take their share of that.
@@ -146,31 +148,58 @@ def _step_costs(
     """The cost (stations, lengths) of a step to each station, from each number of stations back."""
     longest = max(_LONGEST_STEP * stepper.size / route.spacing, 1.25 * wanted.max())
     lengths, to = np.arange(int(longest) + 1), np.arange(len(wanted))[:, None]
-    start = np.maximum(to - lengths, 0)
-    stretch = np.log(np.maximum(lengths, 1) / wanted[(start + to) // 2])
+    stretch = np.log(np.maximum(lengths, 1)) - _back(np.log(wanted), lengths)[:, (lengths + 1) // 2]
     # A longer step than the walk's own pulls the hips down; a shorter one is hardly seen.
-    cost = _STRIDE_COST * np.where(stretch > 0, 2.5, 1) * stretch**2
-    cost += _SKIP_COST * np.maximum(ahead.tread[to] - behind.tread[start] - skips[to], 0)
-    rise = np.abs(ahead.places[to, 2] - behind.places[start, 2])
-    if (is_high := rise > 1.02 * HIGH_STEP * stepper.size).any() and max_step(
-        stepper.size
-    ) > HIGH_STEP * stepper.size:
-        # Such risers are taken as a child takes them: one foot leads, and the other joins it.
-        own = np.abs(ahead.places[to, 2] - ahead.places[start, 2]) > HIGH_STEP * stepper.size
-        cost = (
-            np.where(own.any(1, keepdims=True), _JOINING, 1) * cost + _SKIP_COST * is_high * follows
-        )
+    cost = _STRIDE_COST * (stretch * stretch + 1.5 * np.maximum(stretch, 0) ** 2)
+    if len(rows := _uneven(behind, ahead, len(lengths))):
+        cost[rows] = _climbing(cost[rows], rows, behind, ahead, skips, stepper.size, follows)
     if stepper.walk.sidesteps:
         # The foot that follows may close up to the other, and never pass it.
         across = right_of(route.headings - stepper.walk.bearing) * (1 if follows else -1)
-        gap = (
-            dot(ahead.places[to] - behind.places[start], across[to])
-            / stepper.soles[LEFT].half_width
-        )
-        cost += _SKIP_COST * (APART - gap).clip(0) ** 2
-    too_short = lengths * route.spacing < _SHORTEST_STEP * stepper.size
-    cost[(lengths > to) | too_short | (rise > 1.02 * max_step(stepper.size))] = np.inf
-    return cost + ahead.cost[to]
+        gap = dot(ahead.places[to] - behind.places[np.maximum(to - lengths, 0)], across[to])
+        cost += _SKIP_COST * (APART - gap / stepper.soles[LEFT].half_width).clip(0) ** 2
+    cost[:, lengths * route.spacing < _SHORTEST_STEP * stepper.size] = np.inf
+    cost[: len(lengths)][lengths > to[: len(lengths)]] = np.inf
+    cost += ahead.cost[to]
+    return cost
+
+
+def _back(track: Floats, lengths: Indices) -> Floats:
+    """A view (stations, lengths) of its values so many stations back, or at the first."""
+    padded = np.append(np.full(len(lengths) - 1, track[0]), track)
+    return sliding_window_view(padded, len(lengths))[:, ::-1]
+
+
+def _uneven(behind: Lane, ahead: Lane, reach: int) -> Indices:
+    """The stations to which some step changes its level or its tread."""
+    tracks = np.array([behind.places[:, 2], behind.tread, ahead.places[:, 2], ahead.tread])
+    differs = (tracks[:2] != tracks[2:]).any(0)
+    differs[1:] |= (tracks[:, 1:] != tracks[:, :-1]).any(0)
+    each = np.arange(len(differs))
+    return np.flatnonzero(each - np.maximum.accumulate(np.where(differs, each, -reach)) < reach)
+
+
+def _climbing(
+    cost: Floats,
+    rows: Indices,
+    behind: Lane,
+    ahead: Lane,
+    skips: Indices,
+    size: float,
+    follows: bool,
+) -> Floats:
+    """The costs of the steps to some stations, with those of their risers."""
+    to = rows[:, None]
+    start = np.maximum(to - np.arange(cost.shape[1]), 0)
+    cost = cost + _SKIP_COST * np.maximum(ahead.tread[to] - behind.tread[start] - skips[to], 0)
+    rise = np.abs(ahead.places[to, 2] - behind.places[:, 2].take(start))
+    if (is_high := rise > 1.02 * HIGH_STEP * size).any() and max_step(size) > HIGH_STEP * size:
+        # Such risers are taken as a child takes them: one foot leads, and the other joins it.
+        own = np.abs(ahead.places[to, 2] - ahead.places[start, 2]) > HIGH_STEP * size
+        cost = np.where(own.any(1, keepdims=True), _JOINING, 1) * cost
+        cost += _SKIP_COST * is_high * follows
+    cost[rise > 1.02 * max_step(size)] = np.inf
+    return cost
 
 
 def _cheapest(route: Route, starts: Floats, costs: list[Floats], closing: Floats) -> Way:
@@ -216,15 +245,14 @@ def _rested(
         at = lane.places[own], lane.headings[own]
         footholds.append(iter(rest_feet(terrain, stepper.soles[side], side, *at, stepper.size)))
     chosen = [station for _, station in sequence]
-    planned = [next(footholds[side]) for side, _ in sequence]
-    for index, (side, station) in enumerate(sequence):
-        names = "facing", "turned", "twist", "running", "tempo"
-        planned[index] = replace(planned[index], **{n: getattr(strides, n)[station] for n in names})
+    rested, planned = [next(footholds[side]) for side, _ in sequence], []
+    names = "facing", "turned", "twist", "running", "tempo"
+    gaits = np.array([getattr(strides, name)[chosen] for name in names]).T.tolist()
+    for index, ((side, station), gait) in enumerate(zip(sequence, gaits, strict=True)):
+        fields, last = dict(zip(names, gait, strict=True)), max(index - 2, 0)
         if pin := lanes[side].pins.get(station):
-            planned[index] = replace(planned[index], nudge=pin.nudge, pin=pin.name)
-    for index in range(1, len(planned)):
-        last = max(index - 2, 0)
-        ends = max(planned[last].position[2], planned[index].position[2])
-        crest = treads.levels[chosen[last] : chosen[index] + 1].max()
-        planned[index] = replace(planned[index], hurdle=max(crest - ends, 0.0))
+            fields |= {"nudge": pin.nudge, "pin": pin.name}
+        ends = max(rested[last].position[2], rested[index].position[2])
+        crest = treads.levels[chosen[last] : station + 1].max() if index else ends
+        planned.append(replace(rested[index], hurdle=max(crest - ends, 0.0), **fields))
     return planned

@@ -172,10 +172,15 @@ def _nearest_walls(
 
 def _footing(terrain: Terrain, points: Floats, looks: Indices, right: Floats, size: float) -> Mask:
     """For each look and each shift, whether the ground under both feet is the line's own."""
+    fits = np.ones((len(looks), len(_LANES) - 2 * _FOOT_LANES), bool)
+    floor = terrain.open_floor(points, _LANES[-1] * size, points[:, 2] + max_step(size))
+    rest = np.flatnonzero(floor[looks] != points[looks, 2])
+    looks, right = looks[rest], right[rest]
     probes = points[looks, None] + _LANES[:, None] * size * right[:, None]
     heights = terrain.height_under(probes, points[looks, 2] + max_step(size))
     # Stairs met at an angle reach the same level a little earlier or later in each lane.
     nearby = points[np.clip(looks[:, None] + np.arange(-28, 29, EVERY), 0, len(points) - 1), 2]
     misfit = np.abs(heights[..., None] - nearby[:, None]).min(-1) / size
     sound = misfit < 0.06 + 0.45 * np.abs(_LANES) * (np.ptp(nearby, axis=1) < 0.06 * size)[:, None]
-    return sliding_window_view(sound, 2 * _FOOT_LANES + 1, axis=1).all(-1)
+    fits[rest] = sliding_window_view(sound, 2 * _FOOT_LANES + 1, axis=1).all(-1)
+    return fits

@@ -90,7 +90,9 @@ class Strides:
         )
         shares = (station - route.start) / max(route.end - route.start, 1)
         asked = np.column_stack([pace.runs, pace.speeds])[np.searchsorted(pace.ends[:-1], shares)]
-        running, speed = (smooth(asked, _GAIT_CHANGE * per_leg) if len(pace.ends) > 1 else asked).T
+        running, speed = (
+            smooth(each, _GAIT_CHANGE * per_leg) if np.ptp(each) else each for each in asked.T
+        )
         tight = np.maximum(route.stoop, np.abs(route.turn + route.twist) / _SIDE_ON)
         running = running.clip(0, 1) * ease(from_walk / _INTO_A_RUN) * (1 - ease(4 * tight))
         walk, run, moving = stepper.stride(False), stepper.stride(True), ease(from_stand)

@@ -59,32 +59,8 @@ def survey(
     `level` is where the walker starts. Given for each station, it may also lift them.
     One with no `bulk` is stopped only by what is in the way of the feet.
     """
-    step, widest = max_step(size), round(_WIDEST_GAP / SPACING)
-    station, height, faces = terrain.surfaces(plan)
-    order = np.lexsort((-height, station))
-    bounds = np.searchsorted(station[order], np.arange(len(plan) + 1)).tolist()
-    heights = height[order].tolist()
-    lifted = np.broadcast_to(level if np.ndim(level) else -np.inf, len(plan)).tolist()
-
-    levels: list[float] = []
-    ceilings = np.full(len(plan), np.inf)
-    here, gap, below = float(np.ravel(level)[0]), 0, -np.inf
-    for index in range(len(plan)):
-        # Look back a little, so that a glimpse of the floor between two planks loses no height.
-        ceiling = ceilings[index] = max(here, lifted[index], *levels[-widest // 3 :]) + step
-        for ground in heights[bounds[index] : bounds[index + 1]]:
-            if ground <= ceiling:
-                break
-        else:
-            ground = -np.inf
-        if ground >= here - step or (index == 0 and ground > -np.inf):
-            here, gap = ground, 0
-        elif gap < widest and index:
-            gap, below = gap + 1, ground
-        else:
-            break
-        levels.append(here)
-    reached = len(levels) - gap if len(levels) < len(plan) or gap > 2 else len(levels)
+    step, (station, height, faces) = max_step(size), terrain.surfaces(plan)
+    levels, ceilings, reached, below = _followed(station, height, len(plan), level, step)
     points = np.column_stack([plan[: len(levels)], levels])
 
     headroom = bulk.lowest if bulk else step
@@ -105,9 +81,51 @@ def survey(
         cause = f"The slope at {place(points[slope])} is too steep to walk"
         found.append((slope, Obstacle(cause, "flatten it", points[slope], wall=True)))
     if reached < len(plan):
+        here = levels[-1] if len(levels) else np.ravel(level)[0]
         found.append((reached, _no_ground(plan[reached], here, below, reached, step)))
     stop, obstacle = min(found, key=lambda each: each[0], default=(len(points), None))
     return Survey(points[:stop, 2], obstacle)
+
+
+def _followed(
+    station: Indices, height: Floats, count: int, level: Floats | float, step: float
+) -> tuple[Floats, Floats, int, float]:
+    """The levels, as far as they go; each station's ceiling; how many stations have a way on; and
+    the ground in the last gap."""
+    widest, order = round(_WIDEST_GAP / SPACING), np.lexsort((-height, station))
+    bounds, height = np.searchsorted(station[order], np.arange(count + 1)), height[order]
+    lifted = np.broadcast_to(level if np.ndim(level) else -np.inf, count)
+    # A station that is like all those of the last step gives what they gave, and is passed over.
+    sizes = np.diff(bounds)
+    is_new = np.append(True, (sizes[1:] != sizes[:-1]) | (lifted[1:] != lifted[:-1]))
+    before = np.maximum(np.arange(len(height)) - sizes.repeat(sizes), 0)
+    is_new[station[order][height != height[before]]] = True
+    each = np.arange(count)
+    is_read = each - np.maximum.accumulate(each * is_new) <= widest + 1
+
+    heights, levels, ceilings = height.tolist(), list[float](), list[float]()
+    here, gap, below, end = float(np.ravel(level)[0]), 0, -np.inf, count
+    columns = (track[is_read].tolist() for track in (each, bounds[:-1], bounds[1:], lifted))
+    for index, first, stop, lift in zip(*columns, strict=True):
+        # Look back a little, so that a glimpse of the floor between two planks loses no height.
+        ceilings.append(ceiling := max(here, lift, *levels[-widest // 3 :]) + step)
+        for ground in heights[first:stop]:
+            if ground <= ceiling:
+                break
+        else:
+            ground = -np.inf
+        if ground >= here - step or (index == 0 and ground > -np.inf):
+            here, gap = ground, 0
+        elif gap < widest and index:
+            gap, below = gap + 1, ground
+        else:
+            end = index
+            break
+        levels.append(here)
+    read = np.cumsum(is_read) - 1
+    ceiling_at = np.append(ceilings, np.inf).take(read, mode="clip")
+    reached = end - gap if end < count or gap > 2 else end
+    return np.array(levels)[read[:end]], ceiling_at, reached, below
 
 
 def _first_wall(terrain: Terrain, points: Floats, heights: Floats) -> tuple[int, int]:

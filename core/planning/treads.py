@@ -38,10 +38,12 @@ class Treads:
 
     def under(self, heights: Floats, reach: int) -> Indices:
         """The tread of a foot that rests at `heights` beside each station, or within `reach`."""
-        offsets = np.arange(-reach, reach + 1, 2)
-        near = np.clip(np.arange(len(heights))[:, None] + offsets, 0, len(heights) - 1)
-        misfit = np.abs(self.levels[near] - heights[:, None]) + 1e-4 * np.abs(offsets)
-        return self.index[near[np.arange(len(near)), misfit.argmin(1)]]
+        offsets, tread = np.arange(-reach, reach + 1, 2), self.index.copy()
+        rest = np.flatnonzero(heights != self.levels)
+        near = np.clip(rest[:, None] + offsets, 0, len(heights) - 1)
+        misfit = np.abs(self.levels[near] - heights[rest, None]) + 1e-4 * np.abs(offsets)
+        tread[rest] = self.index[near[np.arange(len(near)), misfit.argmin(1)]]
+        return tread
 
 
 def find_treads(route: Route, foot_length: float, size: float) -> Treads:

@@ -37,11 +37,14 @@ def invert_linear(matrices: Floats) -> Floats:
 def rotation_within(space: Floats, rotations: Floats) -> Floats:
     """The rotations that `space` (frames or 1, 4, 4) would turn into these."""
     back = inverse(space[:, :3, :3])
-    squares, turned = product(back, inverse(back)), product(back, rotations)
-    size = squares[0, 0, 0]
-    # Nearly every space is scaled evenly and not mirrored, and is far quicker to undo.
-    if np.abs(squares - size * np.eye(3)).max() < _EVEN * size and np.linalg.det(turned[0]) > 0:
-        return turned / np.sqrt(size)
+    turned = product(back, rotations)
+    # Nearly every space is scaled evenly and not mirrored, and is far quicker to undo. Only then
+    # is each axis as long as the edge of the box that they span.
+    x, y, z = turned[..., 0], turned[..., 1], turned[..., 2]
+    squares = np.einsum("fij,fij->f", turned, turned) / 3
+    size = np.sqrt(squares)
+    if (dot(cross(x, y), z) > (1 - _EVEN**2) * squares * size).all():
+        return turned / size[:, None, None]
     return rotation_of(product(invert_linear(space), rotations))
 
 

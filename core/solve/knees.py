@@ -127,7 +127,8 @@ class Knees:
         knee = np.arccos(np.clip((span * span - self.squares) / (2 * self.product), -1, 1))
         return np.maximum(leaning + self.shin_share * knee - self.ankle_limit, 0)
 
-    def cost(self, roll: Floats, lift: Floats, rise: Floats) -> LegCost:
+    def cost(self, roll: Floats, lift: Floats, rise: Floats, firmness: float) -> LegCost:
+        """`firmness` scales the cost of going past any limit."""
         span, by_unknown, leaning, lean_by_unknown = self._span(roll, lift - rise)
         # Past its reach, the knee's angle goes on in a straight line.
         within = np.minimum(np.maximum(span, self.folded), self.reach)
@@ -138,18 +139,19 @@ class Knees:
         change, bends, limit = knee - self.own, second_differences(knee), self.limit[:, 1:-1]
         jolt = bends - self.own_bends[:, 1:-1]
         snap = bends - np.minimum(np.maximum(bends, -limit), limit)
-        jolting, snapping = (self.fps**2 / _JOLT) ** 2, (self.fps**2 / _SNAP) ** 2
+        jolting, snapping = (self.fps**2 / _JOLT) ** 2, firmness * (self.fps**2 / _SNAP) ** 2
+        overreach, fold = _OVERREACH / firmness**0.5, _FOLD / firmness**0.5
         changed, jolted, snapped = self.fidelity * change, jolting * jolt, snapping * snap
-        cost = (changed * change + beyond * beyond / _OVERREACH**2).sum(0)
+        cost = (changed * change + beyond * beyond / overreach**2).sum(0)
         cost[1:-1] += (jolted * jolt + snapped * snap).sum(0)
-        stretch = np.where(beyond < 0, _SHUT, beyond > 0) / (by_span * _OVERREACH)
-        pull = changed + beyond / _OVERREACH * stretch + spread_back(jolted + snapped)
+        stretch = np.where(beyond < 0, _SHUT, beyond > 0) / (by_span * overreach)
+        pull = changed + beyond / overreach * stretch + spread_back(jolted + snapped)
         bands = roughness(2, jolting + snapping * (snap != 0))
         bands[:, 0] += self.fidelity + stretch * stretch
         slopes = by_span * by_unknown
         # The shin leans further than the whole leg does, by about half of the knee's bend.
-        folded = np.maximum(leaning + self.shin_share * knee - self.ankle_limit, 0) / _FOLD
-        folds = (lean_by_unknown + self.shin_share * slopes) * (folded > 0) / _FOLD
+        folded = np.maximum(leaning + self.shin_share * knee - self.ankle_limit, 0) / fold
+        folds = (lean_by_unknown + self.shin_share * slopes) * (folded > 0) / fold
         gradient = (slopes * pull + folds * folded).swapaxes(0, 1)
         cost += (folded * folded).sum(0)
         return LegCost(cost, gradient, bands, slopes.swapaxes(0, 1), folds.swapaxes(0, 1))

@@ -36,12 +36,14 @@ _SIZES = np.array([0.22, 0.015, 0.02, 0.015, 0.22])[:, None]
 _ACCELERATIONS = np.array([35.0, 5.0, 1.1, 5.0, 35.0])[:, None]  # The same, a second squared.
 _WALLS = (0.03 * _SIZES) ** -2.0  # Against going out of bounds.
 _EARLY = 0.2  # s, shared between a heel that rises sooner and one that comes down later.
-_MOST_ITERATIONS = 30  # Hard shots settle in about ten.
+_MOST_ITERATIONS = 30  # Hard shots settle in under ten.
 _SETTLED = 0.2  # The last step, in sizes.
 _PRESSED = 300.0  # The cost's slope over one size, from which a frame is against a limit.
 _RIPPLE = 0.15  # s on either side of an unsettled frame that are solved again with it.
 _WORTH_CUTTING = 200  # Settled frames that cost as much to keep as to cut out.
 _SHARES = (0.5, 0.1)  # Of a step, tried in turn where the whole of it costs more.
+_FIRMING = (0.001, 0.01, 0.1)  # Shares of their firmness that the limits have in the first steps.
+_BOLD = 4  # Steps after those that are taken whole.
 _TOLERANCE = 1.05  # Of the cost round a frame: a good step may move a little of it there.
 _NOTHING = 0.05  # A cost on one frame.
 _FOLDING = np.radians(4)  # Past its limit. The pelvis makes up for less than this.
@@ -78,20 +80,21 @@ class _Problem:
         knees = self.knees.part(frames)
         return _Problem(knees, stiffness, weights, least, most, held | self.held[frames])
 
-    def slope(self, x: Floats) -> _Slope:
+    def slope(self, x: Floats, firmness: float = 1.0) -> _Slope:
         beyond = x - np.minimum(np.maximum(x, self.least), self.most)
         bends = second_differences(x)
-        legs = self.knees.cost(x[_ROLLS], x[_LIFTS], x[_RISE])
+        legs = self.knees.cost(x[_ROLLS], x[_LIFTS], x[_RISE], firmness)
+        walls = firmness * _WALLS
         for each in (legs.gradient, legs.knee_slopes, legs.fold_slopes):
             each[1] = each[1, ::-1]
-        sized, walled, stiff = self.weights * x, _WALLS * beyond, self.stiffness[:, 1:-1] * bends
+        sized, walled, stiff = self.weights * x, walls * beyond, self.stiffness[:, 1:-1] * bends
         gradient = sized + walled + spread_back(stiff)
         gradient[: _RISE + 1] += legs.gradient[0]
         gradient[_RISE:] += legs.gradient[1]
         gradient[:, self.held] = 0
         cost = legs.cost + (sized * x + walled * beyond).sum(0)
         cost[1:-1] += (stiff * bends).sum(0)
-        return _Slope(cost, gradient, self.weights + _WALLS * (beyond != 0), legs)
+        return _Slope(cost, gradient, self.weights + walls * (beyond != 0), legs)
 
     def newton_step(self, here: _Slope) -> Floats:
         frames = len(self.held)
@@ -140,6 +143,9 @@ def _minimise(problem: _Problem, x: Floats, ripple: int) -> None:
     another one is.
     """
     count = x.shape[1]
+    # A step knows only the limits that it has met. Soft ones are all met before any throws it back.
+    for firmness in _FIRMING:
+        x += problem.newton_step(problem.slope(x, firmness))
     frames, here = np.arange(count), problem.slope(x)
 
     def spread(values: Floats | Mask) -> Floats:
@@ -147,9 +153,9 @@ def _minimise(problem: _Problem, x: Floats, ripple: int) -> None:
         track[frames] = values
         return track
 
-    for _ in range(_MOST_ITERATIONS):
+    for iteration in range(_MOST_ITERATIONS):
         step, before, share = problem.newton_step(here), here.cost, np.ones(len(frames))
-        for shorter in (*_SHARES, 0):
+        for shorter in (*_SHARES * (iteration >= _BOLD), 0):
             here = problem.slope(x[:, frames] + share * step)
             gain = uniform_filter1d(spread(_TOLERANCE * before - here.cost), 2 * ripple + 1)
             if not shorter or not (worse := gain < -_NOTHING).any():

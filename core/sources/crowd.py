@@ -19,7 +19,8 @@ from ..planning.ahead import drawn_line
 from ..planning.crowd.agent import Agent, agent_of
 from ..planning.crowd.member import FIRST_STAND, Member, Travel
 from ..planning.crowd.priorities import plan_in_turn
-from ..planning.crowd.traffic import JamError, Traffic, Trajectory
+from ..planning.crowd.tracks import Trajectory
+from ..planning.crowd.traffic import JamError, Traffic
 from ..planning.crowd.wayfinding import Wayfinder
 from ..planning.journey import Acts, Finder, Journey, Way, find_ways, walk_ways
 from ..planning.navigation import find_way

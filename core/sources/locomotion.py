@@ -134,7 +134,8 @@ def locomotion(
     steps = _Steps(footholds, timed, weights @ [each.overlap for each in variants], clock)
 
     readings = {
-        runs: clips.cycle(runs).loop.at(_cycle_times(clips, steps, runs)) for _, runs in layers
+        runs: clips.cycle(runs).loop.at(_cycle_times(clips, steps, runs))
+        for runs in {runs for _, runs in layers}
     }
     stands, standing = _stands(clips, journey, steps, seed)
     blend = Blend(

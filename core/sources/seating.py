@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..arrays import Floats
-from ..planning.crowd.traffic import Trajectory
+from ..planning.crowd.tracks import Trajectory
 from ..planning.journey import Act, Acts
 from ..planning.seats.search import TakenError
 from ..request import Request, Stop

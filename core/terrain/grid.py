@@ -1,4 +1,4 @@
-"""Which triangles may lie over or under a point: a hash grid in plan, with cells of many sizes."""
+"""Which faces may lie over or under a point: a hash grid in plan, with cells of many sizes."""
 
 import numpy as np
 
@@ -19,10 +19,10 @@ def spread(counts: Indices) -> tuple[Indices, Indices]:
 
 
 class PlanGrid:
-    """Triangles in plan, each filed in the finest cells that suit its size.
+    """Faces in plan, each filed in the finest cells that suit its size.
 
-    `low` and `high` (2, n) are their bounds. `edges` (3, 3, n) are the terms a, b and c of each
-    one's three sides, with a x + b y + c positive inside.
+    `low` and `high` (2, n) are their bounds. `edges` (3, sides, n) are the terms a, b and c of
+    each one's sides, with a x + b y + c positive inside.
     """
 
     def __init__(self, low: Floats, high: Floats, edges: Floats) -> None:
@@ -54,7 +54,7 @@ class PlanGrid:
         self._counts = np.diff(self._starts, append=len(keys))
 
     def candidates(self, points: Floats) -> tuple[Indices, Indices]:
-        """Pairs of a point (2, n) and a triangle that may hold it, sorted by point."""
+        """Pairs of a point (2, n) and a face that may hold it, sorted by point."""
         row, column = self._cells(points)
         keys = _key(self._shifts, row >> self._shifts, column >> self._shifts)
         slots = self._keys.searchsorted(keys)

@@ -11,6 +11,8 @@ from ..motion.rotations import cross, dot, length, unit
 from .boxes import meetings, overlaps
 from .faces import LINKS, PAIRS, Faces
 
+_SMALL = 100  # Triangles that cost less to keep than to cut down.
+
 
 @dataclass(frozen=True)
 class Terrain:
@@ -29,6 +31,8 @@ class Terrain:
 
     def near(self, points: Floats, margin: float) -> "Terrain":
         """At least the part within `margin` of the box round `points` (n, 2 or 3), in plan."""
+        if len(self.triangles) < _SMALL:
+            return self
         low, high = points[:, :2].min(0) - margin, points[:, :2].max(0) + margin
         x, y = self.vertices[:, 0], self.vertices[:, 1]
         beyond = np.zeros(len(x), np.uint8)
@@ -78,6 +82,15 @@ class Terrain:
         if crowded.any():
             heights.T[crowded] = self.height(clusters[crowded], ceiling[crowded, None])
         return heights.T
+
+    def open_floor(self, points: Floats, reach: float, ceiling: Floats) -> Floats:
+        """Along a track (n, 3), the height of a level floor with nothing else within `reach`.
+
+        It is NaN elsewhere, and may be anywhere.
+        """
+        plan = points[:, :2].T
+        across, along, height = self._faces.plain(plan - reach, plan + reach, ceiling)
+        return np.where((across == 0) & (along == 0), height, np.nan)
 
     def crossings(self, starts: Floats, ends: Floats) -> Indices:
         """A triangle that each segment (n, 3) passes through, else -1.

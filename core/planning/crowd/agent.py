@@ -13,10 +13,12 @@ from ...motion.character import HIPS
 from ...motion.rotations import forward_of, length, unit
 from ...motion.signals import arc_length, ease, interpolate
 from ...request import WORK_RATE
+from ...terrain.grid import spread
 from ..schedule import schedule
 from ..stepper import Stepper
 from ..transit.trip import Trip
-from .traffic import RATE, Cylinder, Passage, Traffic, Trajectory
+from .tracks import RATE, Cylinder, Trajectory
+from .traffic import Passage, Traffic
 
 TIGHTEST = 0.7
 """The least share of their clearance that two may start with. Any nearer, and trunks touch."""
@@ -49,7 +51,7 @@ class Agent:
         bearer = trip.mounts[-1].bearer
         end = max(track.end - self.epoch, bearer.times[-1] if bearer else 0)
         times = np.arange(0, end, 1 / RATE)
-        points, on = track.at(times + self.epoch)[:, :3], trip.lands.searchsorted(times, "right")
+        points, on = track.at(times + self.epoch), trip.lands.searchsorted(times, "right")
         mounts = [trip.mounts[max(at - 1, 0)] for at in on]
         for _, spell in groupby(range(len(times)), lambda at: id(mounts[at])):
             own = list(spell)
@@ -61,28 +63,28 @@ class Agent:
         timed, places = schedule(self.stepper, footholds), np.array([h.position for h in footholds])
         pauses = np.array([hold.pause for hold in footholds])
         lands = self.epoch + timed.lands + self.transfer
-        owners, times, stands = [first], [lands[first] + pauses[first]], [pauses[first] > 0]
-        for at in range(first + 1, len(footholds)):
-            looks = int(np.ceil(pauses[at] / LOOK))
-            times += [lands[at] - timed.seconds[at] / 2]
-            times += np.linspace(lands[at], lands[at] + pauses[at], looks + 1).tolist()
-            owners += [at] * (2 + looks)
-            stands += [False, False] + [True] * looks
+        # Half-way through each step, as it lands, and then at each look round in a stand.
+        looks = np.ceil(pauses[first + 1 :] / LOOK).astype(int)
+        step, rank = spread(2 + looks)
+        owners = step + first + 1
+        since = pauses[owners] * (rank - 1) / np.maximum(looks[step], 1)
+        times = lands[owners] + np.where(rank, since, -timed.seconds[owners] / 2)
+        owners, clock = np.append(first, owners), np.append(lands[first] + pauses[first], times)
+        is_standing = np.append(pauses[first] > 0, rank > 1)
         knots = np.column_stack([lands, lands + pauses])[1:].ravel()
         middles = np.repeat(places[1:] + places[:-1], 2, 0) / 2
-        clock, is_standing = np.array(times), np.array(stands)
         points = interpolate(clock, np.maximum.accumulate(knots), middles)
         moves = np.diff(points[:, :2], axis=0, prepend=points[:1, :2])
         speeds = length(moves) / np.maximum(np.diff(clock, prepend=-np.inf), 1 / WORK_RATE)
-        facing = forward_of(np.array([footholds[at].facing for at in owners]))[:, :2]
+        facing = forward_of(np.array([hold.facing for hold in footholds])[owners])[:, :2]
         ahead = unit(moves + 1e-3 * facing)
         passage = Passage(points, clock, ahead, self.body.reach(speeds), np.ones(len(clock)))
-        return Steps(passage, np.array(owners), is_standing)
+        return Steps(passage, owners, is_standing)
 
     def require_clear(self, traffic: Traffic, track: Trajectory) -> None:
         """The whole journey, with what no search chose: the first stand, acts and rides."""
         times = np.arange(self.epoch, track.end - 2 / RATE, 1 / RATE)
-        points = track.at(times)[:, :3]
+        points = track.at(times)
         traffic = traffic.near(self.body, track.points, 0)
         if (traffic.gaps(self.body, points, times) < TIGHTEST - 0.02).any():
             raise traffic.jam(self.body, points, times)

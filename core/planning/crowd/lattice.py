@@ -10,7 +10,8 @@ from ...kinematics.joint_limits import max_step
 from ...motion.rotations import UP, dot, unit
 from ...motion.signals import arc_length, interpolate, smooth
 from ...terrain.terrain import Terrain
-from .traffic import Cylinder, Passage
+from .tracks import Cylinder
+from .traffic import Passage
 
 # In leg lengths.
 STATION = 0.4  # Between stations: about half a step.

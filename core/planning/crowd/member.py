@@ -12,7 +12,8 @@ from ..transit.trip import Mount, Trip
 from ..transit.walking import Steering
 from .agent import Agent
 from .giving_way import GivingWay
-from .traffic import JamError, Traffic, Trajectory
+from .tracks import Trajectory
+from .traffic import JamError, Traffic
 
 FIRST_STAND = 1.0
 """Seconds for which anyone in a crowd stands before setting off."""

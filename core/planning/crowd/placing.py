@@ -8,7 +8,7 @@ from ...kinematics.joint_limits import max_step
 from ...motion.rotations import UP, forward_of, length
 from ...request import Stop
 from ...terrain.terrain import Terrain
-from .traffic import Cylinder
+from .tracks import Cylinder
 
 _APART = 3.6  # Radii between two who stand about: well out of each other's reach.
 _TRIES = 60  # Places that are tried for each person.

@@ -16,7 +16,8 @@ from ...motion.rotations import length
 from ..transit.trip import Trip
 from .agent import TIGHTEST
 from .member import Member
-from .traffic import RATE, JamError, Traffic, Trajectory
+from .tracks import RATE, Trajectory
+from .traffic import JamError, Traffic
 
 _GETTING_CLEAR = 2.0  # s from setting off in which one can leave one's place.
 _PATIENCE = 4.0  # By how much that grows, each time that one is shut in.

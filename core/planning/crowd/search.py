@@ -4,6 +4,9 @@ A state is a station on the way, a lane beside it, and a delay in ticks behind t
 """
 
 from dataclasses import dataclass
+from functools import cache
+from itertools import product
+from operator import itemgetter
 
 import numpy as np
 
@@ -53,14 +56,16 @@ def cheapest(moves: Moves, crowding: Floats, start: tuple[int, int], ending: Flo
 
     `ending` (n, lanes, delays) is the cost of stopping in each state of the last n stations.
     """
-    arrive, leave = np.full((2, *crowding.shape), np.inf)
+    arrive = moves.seconds[:, None, None] * crowding + moves.lanes[..., None]
+    waits = np.cumsum(moves.tick * crowding + moves.waiting[:, None, None], -1)
+    arrive[0], leave = np.inf, np.empty_like(arrive)
     arrive[0][start] = 0
-    for at in range(len(crowding)):
+    for at, waited in enumerate(waits):
         if at:
-            arrive[at] = _onward(moves, at, leave[at - 1]) + moves.seconds[at] * crowding[at]
+            arrive[at] += _onward(moves, at, leave[at - 1])
         leave[at] = arrive[at]
         if moves.halting[at] < np.inf:
-            waited, least = _waited(moves, at, crowding[at]), moves.shortest[at]
+            least = moves.shortest[at]
             best = np.minimum.accumulate(arrive[at] - waited, 1)[:, :-least]
             halted = best + waited[:, least:] + moves.halting[at]
             np.minimum(leave[at, :, least:], halted, out=leave[at, :, least:])
@@ -72,7 +77,7 @@ def cheapest(moves: Moves, crowding: Floats, start: tuple[int, int], ending: Flo
         lane, leaves = _came_from(moves, at + 1, leave[at], lane, delay)
         delay = leaves
         if leave[at, lane, leaves] < arrive[at, lane, leaves]:
-            before = arrive[at, lane] - _waited(moves, at, crowding[at, lane])
+            before = arrive[at, lane] - waits[at, lane]
             delay = int(before[: leaves - moves.shortest[at] + 1].argmin())
         states.append((lane, delay, leaves))
     lanes, arrives, leaves_ = np.array(states[::-1]).T
@@ -80,31 +85,32 @@ def cheapest(moves: Moves, crowding: Floats, start: tuple[int, int], ending: Flo
 
 
 def _onward(moves: Moves, at: int, costs: Floats) -> Floats:
-    swerved = costs.copy()
+    swerved, swerving = costs.copy(), float(moves.swerving[at])
     for lanes in moves.swerves[1:].tolist() * (len(costs) > 1):
         to, start = _shifted(lanes)
-        np.minimum(swerved[to], costs[start] + moves.swerving[at] * lanes**2, out=swerved[to])
-    best = np.full_like(costs, np.inf)
+        np.minimum(swerved[to], costs[start] + swerving * lanes**2, out=swerved[to])
+    # With the delays outermost, each shift is one stretch of memory.
+    swerved = np.ascontiguousarray(swerved.T)
+    best = np.full_like(swerved, np.inf)
     for ticks, cost in zip(moves.changes.tolist(), moves.slowing[at].tolist(), strict=True):
         if cost < np.inf:
             to, start = _shifted(ticks)
-            np.minimum(best[:, to], swerved[:, start] + cost, out=best[:, to])
-    return best + moves.lanes[at, :, None]
+            np.minimum(best[to], swerved[start] + cost, out=best[to])
+    return best.T
 
 
 def _came_from(moves: Moves, at: int, costs: Floats, lane: int, delay: int) -> tuple[int, int]:
-    lanes, delays = lane - moves.swerves, delay - moves.changes
-    within = np.ix_(lanes.clip(0, len(costs) - 1), delays.clip(0, costs.shape[1] - 1))
-    totals = costs[within] + moves.swerving[at] * moves.swerves[:, None] ** 2 + moves.slowing[at]
-    totals[(within[0] != lanes[:, None]) | (within[1] != delays)] = np.inf
-    row, column = np.unravel_index(totals.argmin(), totals.shape)
-    return int(within[0][row, 0]), int(within[1][0, column])
+    swerving, (lanes, delays) = float(moves.swerving[at]), costs.shape
+    changes = zip(moves.changes.tolist(), moves.slowing[at].tolist(), strict=True)
+    ways = (
+        (costs.item(lane - by, delay - ticks) + swerving * by**2 + cost, lane - by, delay - ticks)
+        for by, (ticks, cost) in product(moves.swerves.tolist(), changes)
+        if 0 <= lane - by < lanes and 0 <= delay - ticks < delays
+    )
+    return min(ways, key=itemgetter(0))[1:]
 
 
-def _waited(moves: Moves, at: int, crowding: Floats) -> Floats:
-    return np.cumsum(moves.tick * crowding + moves.waiting[at], -1)
-
-
+@cache
 def _shifted(by: int) -> tuple[slice, slice]:
     """Where values go, and where they come from."""
     return slice(max(by, 0), min(by, 0) or None), slice(max(-by, 0), -max(by, 0) or None)

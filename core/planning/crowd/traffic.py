@@ -1,6 +1,6 @@
 """Where everybody is, and when: the reservations that each agent must keep clear of."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -8,24 +8,16 @@ import numpy as np
 
 from ...arrays import Floats, Indices, Mask
 from ...errors import SurefootError, place
-from ...motion.rotations import dot, length, unit
-from ...motion.signals import interpolate
 from ...terrain.surface import Surface
+from .tracks import LONGEST_REACH, Cylinder, Places, Timetable, Trajectory, in_plan
 
-RATE = 10.0
-"""Samples a second of a track."""
 TOUCH = 1e6
 """The cost of a second in contact. No sum of discomforts comes near a moment of it."""
 
-_USUAL_RADIUS = 0.35  # Leg lengths.
-_USUAL_HEIGHT = 2.05  # Leg lengths.
 _COMFORT = 0.7  # Of two bodies' clearance: the further room that people leave at a walk.
 _SLOW_COMFORT = 0.2  # The same as they creep, as in a queue. Stairs come between.
 _DISCOMFORT = 3.0  # The cost of a second with none of that room, in seconds of delay.
 _WRONG_SIDE = 0.5  # Clearances by which someone who comes by on the right seems nearer.
-_STRIDING = 0.3  # s of travel by which the feet reach further, ahead and behind.
-_WITHIN = 0.3  # Radii of that which are within the circle, since a body is wider than it is deep.
-_LONGEST_REACH = 0.65  # Radii: the most that they reach beyond it.
 _OVERLAP = 0.8  # Share of a body's height within which another is on its storey.
 _SOON = 6.0  # s within which two who have yet to be timed may well meet.
 _OWN_HALF = 0.6  # Clearances by which each of two steps aside.
@@ -33,80 +25,8 @@ _PASSED = 1.6  # Clearances to the right at which someone passes there, and need
 _WIDEST_SHARED = 2.5  # Clearances from the middle of a way within which another is on it too.
 _TRESPASS = 100.0  # The cost of a second in the middle of a place that is kept for another.
 _KEPT_OFF = 1.25  # Clearances from it at which that has fallen to nothing.
+_AT_ONCE = 30_000  # Pairs of a place and a time that are tried together: they stay in the cache.
 _COURTESY = 0.5  # The cost of a second spent square in the way of one who will come the other way.
-
-
-@dataclass(frozen=True)
-class Cylinder:
-    """An upright cylinder that holds the swinging arms."""
-
-    name: str
-    radius: float
-    height: float
-
-    @classmethod
-    def usual(cls, name: str, size: float) -> "Cylinder":
-        """Of a person whose legs are so long."""
-        return cls(name, _USUAL_RADIUS * size, _USUAL_HEIGHT * size)
-
-    def reach(self, speeds: Floats) -> Floats:
-        """How much further it extends ahead and behind, in its stride."""
-        return np.clip(_STRIDING * speeds - _WITHIN * self.radius, 0, _LONGEST_REACH * self.radius)
-
-
-@dataclass(frozen=True, eq=False)
-class Trajectory:
-    """A body's `points` (n, 3) on the ground, at `RATE` from the scene's second `start`.
-
-    It is at the first before then, and at the last until the second when it is `gone`.
-    """
-
-    body: Cylinder
-    start: float
-    points: Floats
-    gone: float = np.inf
-
-    @classmethod
-    def through(cls, body: Cylinder, times: Floats, points: Floats) -> "Trajectory":
-        clock = times[0] + np.arange(int((times[-1] - times[0]) * RATE) + 2) / RATE
-        return cls(body, float(times[0]), interpolate(clock, times, points))
-
-    @property
-    def times(self) -> Floats:
-        return self.start + np.arange(len(self.points)) / RATE
-
-    def carried(self, motion: Surface, epoch: float) -> "Trajectory":
-        """By a motion whose clock starts on the scene's second `epoch`."""
-        start, end = min(self.start, epoch), max(self.end, epoch + motion.times[-1])
-        times = np.arange(start, end, 1 / RATE)
-        points = motion.track(self.at(times)[:, :3], times - epoch)
-        return replace(self, start=start, points=points)
-
-    @property
-    def end(self) -> float:
-        """When it last changes."""
-        return self.start + len(self.points) / RATE if self.gone == np.inf else self.gone
-
-    def at(self, times: Floats) -> Floats:
-        """(..., 5): the point, and in plan how far the stride reaches ahead of it."""
-        samples = np.clip((times - self.start) * RATE, 0, len(self.points) - 1)
-        before = samples.astype(int)
-        first, change = self._samples
-        return first[before] + (samples - before)[..., None] * change[before]
-
-    @cached_property
-    def bounds(self) -> Floats:
-        return np.array([self.points.min(0), self.points.max(0)])
-
-    @cached_property
-    def _samples(self) -> tuple[Floats, Floats]:
-        padded = np.pad(self.points[:, :2], [(1, 1), (0, 0)], "edge")
-        velocity = (padded[2:] - padded[:-2]) * RATE / 2
-        velocity[[0, -1]] = 0
-        samples = np.hstack(
-            [self.points, unit(velocity) * self.body.reach(length(velocity))[:, None]]
-        )
-        return samples, np.diff(samples, axis=0, append=samples[-1:])
 
 
 @dataclass(frozen=True)
@@ -123,6 +43,15 @@ class Passage:
 
     def __getitem__(self, stations: slice) -> "Passage":
         return Passage(*(each[stations] for each in vars(self).values()))
+
+    @property
+    def places(self) -> Places:
+        return in_plan(self.points)
+
+    @property
+    def turns(self) -> Places:
+        """What brings the way ahead to +Y."""
+        return 1j * in_plan(self.ahead).conj()
 
 
 class JamError(SurefootError):
@@ -174,11 +103,16 @@ class Traffic:
 
     def crowding(self, body: Cylinder, passage: Passage, lanes: Floats, delays: Floats) -> Floats:
         """The cost (stations, lanes, delays) of a second so far to the right, and so late."""
-        costs = np.zeros((len(passage.times), len(delays), len(lanes)))
-        for track in self.tracks:
-            for where, cost in _met(body, track, passage, lanes, delays):
-                costs[where] += cost
-        return np.ascontiguousarray(costs.swapaxes(1, 2))
+        tracks, states = self._tracks, len(lanes) * len(delays)
+        costs, by_lane = np.zeros(len(passage.times) * states), np.arange(0, states, len(delays))
+        pairs = tracks.near(passage.points, _felt(body.radius + tracks.radii) + np.abs(lanes).max())
+        for some in np.array_split(pairs, 1 + pairs.shape[1] * len(delays) // _AT_ONCE, 1):
+            station, delay, cost = _met(body, tracks, some, passage, lanes, delays)
+            if len(station):
+                at = (station - station[0]) * states + delay + by_lane[:, None]
+                sums = np.bincount(at.ravel(), cost.ravel())
+                costs[station[0] * states :][: len(sums)] += sums
+        return costs.reshape(-1, len(lanes), len(delays))
 
     def courtesy(self, body: Cylinder, passage: Passage, lanes: Floats, middles: Floats) -> Floats:
         """The cost (stations, lanes) of a second there, for leaving oncoming people no room.
@@ -186,21 +120,24 @@ class Traffic:
         They will make the other half of it, so each keeps to the right: of them in the open, and
         of the way's `middles` where it has any, and they are not NaN.
         """
-        costs, stations = np.zeros((len(passage.times), len(lanes))), np.arange(len(passage.times))
-        for track in self.intents:
-            clearance = body.radius + track.body.radius
-            then = track.at(passage.times[:, None] + np.linspace(-_SOON, _SOON, 25))
-            offsets = then[..., :3] - passage.points[:, None]
-            nearest = stations, length(offsets).argmin(1)
-            along, across = _seen(offsets[nearest], passage.ahead)
-            meets = _oncoming(then[nearest][:, 3:], passage.ahead) & (np.abs(along) < clearance)
-            meets &= np.abs(offsets[nearest][:, 2]) < _OVERLAP * body.height
-            is_shared = np.abs(across - middles) < _WIDEST_SHARED * clearance
-            beside = (np.where(is_shared, middles, across)[meets, None] - lanes) / clearance
-            in_the_way = (1 + beside / _OWN_HALF).clip(0)
-            in_the_open = np.minimum(in_the_way, (_PASSED - beside) / _OWN_HALF).clip(0, 1)
-            in_the_way = np.where(is_shared[meets, None], in_the_way, in_the_open)
-            costs[meets] = np.maximum(costs[meets], _COURTESY * in_the_way)
+        tracks = self._intents
+        station, who = tracks.near(passage.points, tracks.radii + np.inf)
+        times = passage.times[station, None] + np.linspace(-_SOON, _SOON, 25)
+        offsets = tracks.places(who[:, None], times) - passage.places[station, None]
+        rises = tracks.levels(who[:, None], times) - passage.points[station, 2:]
+        nearest = np.arange(len(who)), (offsets.real**2 + offsets.imag**2 + rises**2).argmin(1)
+        turn, clearance = passage.turns[station], body.radius + tracks.radii[who]
+        seen = offsets[nearest] * turn
+        meets = _oncoming(tracks.strides(who, times[nearest]) * turn)
+        meets &= (np.abs(seen.imag) < clearance) & (np.abs(rises[nearest]) < _OVERLAP * body.height)
+
+        station, across, clearance = station[meets], seen.real[meets, None], clearance[meets, None]
+        is_shared = np.abs(across - middles[station, None]) < _WIDEST_SHARED * clearance
+        beside = (np.where(is_shared, middles[station, None], across) - lanes) / clearance
+        in_the_way = (1 + beside / _OWN_HALF).clip(0)
+        in_the_open = np.minimum(in_the_way, (_PASSED - beside) / _OWN_HALF).clip(0, 1)
+        costs = np.zeros((len(passage.times), len(lanes)))
+        np.maximum.at(costs, station, _COURTESY * np.where(is_shared, in_the_way, in_the_open))
         return costs
 
     def trespass(self, body: Cylinder, points: Floats) -> Floats:
@@ -214,12 +151,10 @@ class Traffic:
 
     def gaps(self, body: Cylinder, points: Floats, times: Floats) -> Floats:
         """The distance (tracks, points) from each track at those times, in clearances."""
-        gaps = np.full((len(self.tracks), len(points)), np.inf)
-        for row, track in zip(gaps, self.tracks, strict=True):
-            offsets = track.at(times)[:, :3] - points
-            here = _is_level(body, track, offsets[:, 2]) & (times < track.gone)
-            row[here] = length(offsets[here, :2]) / (body.radius + track.body.radius)
-        return gaps
+        tracks, who = self._tracks, np.arange(len(self.tracks))[:, None]
+        is_there = _is_there(body, tracks, who, times, points[:, 2])
+        gaps = np.abs(tracks.places(who, times) - in_plan(points))
+        return np.where(is_there, gaps / (body.radius + tracks.radii[who]), np.inf)
 
     def jam(self, body: Cylinder, points: Floats, times: Floats) -> JamError:
         """With whoever comes nearest to a body that is at those points at those times."""
@@ -227,54 +162,79 @@ class Traffic:
         track, at = np.unravel_index(gaps.argmin(), gaps.shape)
         return JamError(body, self.tracks[int(track)].body, points[at])
 
+    @cached_property
+    def _tracks(self) -> Timetable:
+        return Timetable.of(self.tracks)
+
+    @cached_property
+    def _intents(self) -> Timetable:
+        return Timetable.of(self.intents)
+
 
 def _met(
-    body: Cylinder, track: Trajectory, passage: Passage, lanes: Floats, delays: Floats
-) -> Iterator[tuple[tuple[Indices, Indices], Floats]]:
-    """The stations and delays at which a track is felt, with the cost in each lane; if any."""
-    clearance = body.radius + track.body.radius
-    felt, aside = _felt(clearance), np.abs(lanes).max()
-    outside = np.maximum(track.bounds[0] - passage.points, passage.points - track.bounds[1])
-    stations = np.flatnonzero(outside[:, :2].max(1) < felt + aside)
-    times = passage.times[stations, None] + delays
-    then = track.at(times)
-    offsets = then[..., :3] - passage.points[stations, None]
-    along, across = _seen(offsets, passage.ahead[stations, None])
-    is_felt = (np.abs(along) < felt) & (np.abs(across) < felt + aside) & (times < track.gone)
-    row, delay = where = np.nonzero(is_felt & _is_level(body, track, offsets[..., 2]))
-    if not len(row):
-        return
-    station, stride = stations[row], then[where][:, 3:]
-    along, across = along[where][:, None], across[where][:, None] - lanes
-    forward, sideways = (each[:, None] for each in _seen(stride, passage.ahead[station]))
-    # Each body is a capsule along its own stride.
-    share = (along * forward + across * sideways) / (forward**2 + sideways**2 + 1e-9)
-    share = share.clip(-1, 1)
-    along = np.maximum(np.abs(along - share * forward) - passage.reach[station, None], 0)
-    along, across = along / clearance, (across - share * sideways) / clearance
-    depth = passage.room[station, None] - np.sqrt(along**2 + across**2)
-    across -= _oncoming(stride, passage.ahead[station])[:, None] * across.clip(0, _WRONG_SIDE)
-    briskness = passage.reach[station, None] / (_LONGEST_REACH * body.radius)
+    body: Cylinder,
+    tracks: Timetable,
+    pairs: Indices,
+    passage: Passage,
+    lanes: Floats,
+    delays: Floats,
+) -> tuple[Indices, Indices, Floats]:
+    """For `pairs` of a station and a track: each station and delay at which that is felt, and the
+    cost (lanes, n)."""
+    station, who = pairs
+    clearance, times = body.radius + tracks.radii[who], passage.times[station, None] + delays
+    seen = tracks.places(who[:, None], times) - passage.places[station, None]
+    seen *= passage.turns[station, None]
+    felt = _felt(clearance[:, None])
+    pair, delay = np.nonzero(
+        (np.abs(seen.imag) < felt) & (np.abs(seen.real) < felt + np.abs(lanes).max())
+    )
+    then = times[pair, delay]
+    is_there = _is_there(body, tracks, who[pair], then, passage.points[station[pair], 2])
+    pair, delay, then = pair[is_there], delay[is_there], then[is_there]
+    station, who, seen, clearance = station[pair], who[pair], seen[pair, delay], clearance[pair]
+
+    stride, own = tracks.strides(who, then) * passage.turns[station], passage.reach[station]
+    briskness = own / (LONGEST_REACH * body.radius)
     comfort = _SLOW_COMFORT + (_COMFORT - _SLOW_COMFORT) * briskness**2
-    cramped = (1 + (1 - np.sqrt(along**2 + across**2)) / comfort).clip(0, 1.5)
     # A place that is only kept for someone will be empty by then.
-    discomfort = _DISCOMFORT * comfort / _COMFORT * (track.gone == np.inf)
-    yield (station, delay), discomfort * cramped**2 + TOUCH * (depth > 0) * (1 + depth)
+    discomfort = _DISCOMFORT * comfort / _COMFORT * (tracks.gone[who] == np.inf)
+    # Single precision is twice as quick, and this is most of a search.
+    along, across, forward, sideways, reach, spacing, room, comfort, discomfort, wrong = np.array(
+        [
+            *(np.array([seen.imag, seen.real, stride.imag, stride.real, own]) / clearance),
+            1 / clearance,
+            passage.room[station],
+            comfort,
+            discomfort,
+            _WRONG_SIDE * _oncoming(stride),
+        ],
+        np.float32,
+    )
+    across = across - lanes.astype(np.float32)[:, None] * spacing
+    # Each body is a capsule along its own stride.
+    share = ((along * forward + across * sideways) / (forward**2 + sideways**2 + 1e-9)).clip(-1, 1)
+    along = np.maximum(np.abs(along - share * forward) - reach, 0) ** 2
+    across -= share * sideways
+    depth = room - np.sqrt(along + across * across)
+    across -= np.minimum(np.maximum(across, 0), wrong)
+    cramped = (1 + (1 - np.sqrt(along + across * across)) / comfort).clip(0, 1.5)
+    return station, delay, discomfort * cramped**2 + (depth > 0) * (TOUCH + TOUCH * depth)
 
 
-def _felt(clearance: Floats | float) -> Floats | float:
-    return clearance * (1 + _COMFORT + _LONGEST_REACH)
+def _felt(clearance: Floats) -> Floats:
+    return clearance * (1 + _COMFORT + LONGEST_REACH)
 
 
-def _seen(vectors: Floats, ahead: Floats) -> tuple[Floats, Floats]:
-    """How far ahead, and how far to the right."""
-    x, y = vectors[..., 0], vectors[..., 1]
-    return dot(vectors[..., :2], ahead), x * ahead[..., 1] - y * ahead[..., 0]
+def _oncoming(strides: Places) -> Mask:
+    """They are as seen by one who faces +Y."""
+    return strides.imag < -0.7 * np.abs(strides) - 1e-3
 
 
-def _oncoming(strides: Floats, ahead: Floats) -> Mask:
-    return dot(strides, ahead) < -0.7 * length(strides) - 1e-3
-
-
-def _is_level(body: Cylinder, track: Trajectory, rises: Floats) -> Mask:
-    return (rises < _OVERLAP * body.height) & (-rises < _OVERLAP * track.body.height)
+def _is_there(
+    body: Cylinder, tracks: Timetable, who: Indices, times: Floats, levels: Floats
+) -> Mask:
+    """Whether each has not yet gone, and is on the storey of a body at those levels."""
+    rises = tracks.levels(who, times) - levels
+    is_level = (rises < _OVERLAP * body.height) & (-rises < _OVERLAP * tracks.heights[who])
+    return is_level & (times < tracks.gone[who])
