@@ -156,7 +156,8 @@ class Faces:
         if len(self.triangles) > _FEW:
             return self._grid.candidates(points)
         (x, y), (left, back, _, right, front, _) = points, self._bounds[..., None]
-        return np.nonzero(((x >= left) & (x <= right) & (y >= back) & (y <= front)).T)
+        point, face = np.nonzero(((x >= left) & (x <= right) & (y >= back) & (y <= front)).T)
+        return point, face
 
     def _meet(self, faces: Indices, x: Floats, y: Floats) -> tuple[Mask, Floats]:
         """Whether each point is within its face, and the face's height there."""
