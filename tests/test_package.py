@@ -85,6 +85,7 @@ def test_the_extension_builds_and_is_valid(tmp_path):
         "daqp>",
         "pytho",
         "scipy",
+        "threa",
     ]
     staged = tmp_path / "staged"
     staged.mkdir()
