@@ -1,7 +1,7 @@
 """The slow middle of each job. A child process with no Blender runs these, so they take and
 return plain data, and this module never imports `bpy`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib import import_module, metadata
@@ -12,6 +12,7 @@ import numpy as np
 from .core.arrays import Floats
 from .core.check import check
 from .core.check.company import check_company, track_of
+from .core.check.sizes import check_sizes
 from .core.errors import SurefootError, named
 from .core.motion.character import ADULT_LEG, Character
 from .core.motion.pose import leg_length
@@ -73,8 +74,11 @@ class Brief:
             self.character, performance, scene, first_frame, source=self.clips.source.clip
         )
         if self.traffic:
-            found = (*report.problems, *check_company(performance, self.traffic, size, first_frame))
-            report = replace(report, problems=tuple(sorted(found, key=lambda each: each.frame)))
+            report = _with_problems(
+                report, check_company(performance, self.traffic, size, first_frame)
+            )
+        if self.scene.resized:
+            report = _with_problems(report, check_sizes(performance, whole, size, first_frame))
         record = Record.of(
             performance, first_frame, size, (self.scene if performance.surfaces else scene).still
         )
@@ -86,6 +90,11 @@ class Brief:
             performance = carried_performance(performance, self.deck)
             record = replace(record, root=performance.root, heading=performance.heading)
         return Baked(performance, replace(report, footfalls=record.footfalls()), record)
+
+
+def _with_problems(report: Report, more: Iterable[Problem]) -> Report:
+    found = sorted((*report.problems, *more), key=lambda each: each.frame)
+    return replace(report, problems=tuple(found))
 
 
 @dataclass(frozen=True)

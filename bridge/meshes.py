@@ -1,9 +1,10 @@
 """A mesh as arrays."""
 
 import numpy as np
-from bpy.types import Mesh
+from bpy.types import Depsgraph, Mesh, Object
 
 from ..core.arrays import Floats, Indices
+from .scene import to_world
 
 HAS_SURFACE = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
 
@@ -24,3 +25,18 @@ def read_vertices(mesh: Mesh) -> Floats:
     if len(vertices):
         mesh.attributes["position"].data.foreach_get("vector", vertices.ravel())
     return vertices
+
+
+def read_shown(
+    obj: Object, depsgraph: Depsgraph, with_triangles: bool = False
+) -> tuple[Floats, Indices]:
+    """All that an object shows, in the world."""
+    vertices, triangles, count = [np.empty((0, 3))], [np.empty((0, 3), int)], 0
+    for instance in depsgraph.object_instances:
+        shown = instance.object
+        owner = (instance.parent if instance.is_instance else shown).original
+        if owner == obj and shown.type == "MESH" and instance.show_self:
+            vertices.append(to_world(read_vertices(shown.data), instance.matrix_world))
+            triangles += [read_mesh(shown.data)[1] + count] if with_triangles else []
+            count += len(vertices[-1])
+    return np.vstack(vertices), np.vstack(triangles)

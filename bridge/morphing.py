@@ -9,18 +9,16 @@ from functools import cache
 
 import bpy
 import numpy as np
-from bpy.types import Depsgraph, NodeTree, Object
+from bpy.types import NodeTree, Object
 
-from ..core.arrays import Floats, Indices
 from ..core.rigging.islands import rigid_motions, strays
 from ..core.rigging.matrices import invert, move
 from ..core.rigging.surface import islands
 from ..core.terrain.scene import Scene
-from ..core.terrain.terrain import Terrain
-from .meshes import read_mesh, read_vertices
-from .movers import Clock, in_metres, may_move, playing, surfaces_of
+from .meshes import read_shown
+from .movers import Clock, in_metres, may_move, surfaces_of
 from .rig.attachments import pointers
-from .scene import frame_rate, to_world
+from .scene import frame_rate, playing
 
 _SELF_MOVING = {"OCEAN", "WAVE", "CLOTH", "SOFT_BODY", "MESH_CACHE", "MESH_SEQUENCE_CACHE"}
 _TIMED_NODES = {"GeometryNodeInputSceneTime", "GeometryNodeSimulationOutput"}
@@ -76,11 +74,11 @@ def _is_timed(tree: NodeTree | None) -> bool:
 def _cut_up(scene: Scene, part: int, obj: Object, clock: Clock) -> Scene:
     frames = clock.first_frame + np.arange(clock.seconds * frame_rate(bpy.context.scene))
     with playing([obj]) as at:
-        vertices, triangles = _shown(obj, at(frames[0]), with_triangles=True)
+        vertices, triangles = read_shown(obj, at(frames[0]), with_triangles=True)
         tracks, bodies = [], []
         for frame in frames[np.multiply(_PROBES, len(frames) - 1).astype(int)].tolist():
             depsgraph = at(frame)
-            tracks.append(_shown(obj, depsgraph)[0])
+            tracks.append(read_shown(obj, depsgraph)[0])
             bodies.append(in_metres(np.array(obj.evaluated_get(depsgraph).matrix_world)))
         if not len(triangles) or any(len(each) != len(vertices) for each in tracks):
             return replace(scene, unsteady=(*scene.unsteady, part))
@@ -95,7 +93,7 @@ def _cut_up(scene: Scene, part: int, obj: Object, clock: Clock) -> Scene:
             bends = rigid_motions(np.array(tracks), numbers)[1]
         is_rigid = np.isin(numbers, numbers[is_moved]) & ~bends
         if is_rigid.any():
-            tracks = [_shown(obj, at(frame))[0] for frame in frames.tolist()]
+            tracks = [read_shown(obj, at(frame))[0] for frame in frames.tolist()]
             tracks = [each if len(each) == len(vertices) else vertices for each in tracks]
     # The object keeps what moves only with it. What bends, and each island, becomes a new part.
     first, owners = len(scene.terrain.names), np.full(len(triangles), part)
@@ -103,13 +101,9 @@ def _cut_up(scene: Scene, part: int, obj: Object, clock: Clock) -> Scene:
     pieces, own = np.unique(numbers[is_rigid], return_inverse=True)
     carried = is_rigid[triangles[:, 0]]
     owners[carried] = first + 1 + pieces.searchsorted(numbers[triangles[carried, 0]])
-    old, kept = scene.terrain, scene.terrain.owners != part
-    terrain = Terrain(
-        np.vstack([old.vertices, vertices]),
-        np.vstack([old.triangles[kept], triangles + len(old.vertices)]),
-        np.append(old.owners[kept], owners),
-        (*old.names, *[obj.name] * (1 + len(pieces))),
-    )
+    rest = scene.terrain.part(np.flatnonzero(scene.terrain.owners != part))
+    names = (*rest.names, *[obj.name] * (1 + len(pieces)))
+    terrain = replace(rest.joined(vertices, triangles, owners), names=names)
     surfaces = tuple(
         replace(each, parts=(*each.parts, first)) if part in each.parts else each
         for each in scene.surfaces
@@ -118,19 +112,4 @@ def _cut_up(scene: Scene, part: int, obj: Object, clock: Clock) -> Scene:
         motions = rigid_motions(np.array(tracks)[:, is_rigid], own)[0]
         parts = [[first + 1 + number] for number in range(len(pieces))]
         surfaces += surfaces_of(terrain, clock.times(frames), motions, parts).surfaces
-    return Scene(terrain, surfaces, (*scene.unsteady, first))
-
-
-def _shown(
-    obj: Object, depsgraph: Depsgraph, with_triangles: bool = False
-) -> tuple[Floats, Indices]:
-    """All that an object shows, in the world."""
-    vertices, triangles, count = [np.empty((0, 3))], [np.empty((0, 3), int)], 0
-    for instance in depsgraph.object_instances:
-        shown = instance.object
-        owner = (instance.parent if instance.is_instance else shown).original
-        if owner == obj and shown.type == "MESH" and instance.show_self:
-            vertices.append(to_world(read_vertices(shown.data), instance.matrix_world))
-            triangles += [read_mesh(shown.data)[1] + count] if with_triangles else []
-            count += len(vertices[-1])
-    return np.vstack(vertices), np.vstack(triangles)
+    return Scene(terrain, surfaces, (*scene.unsteady, first), scene.resized)

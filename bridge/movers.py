@@ -4,24 +4,24 @@ Each motion is from where its object stands on the shot's first frame, wherever 
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import bpy
 import numpy as np
-from bpy.types import Depsgraph, Object
+from bpy.types import Object
 
 from ..core.arrays import Floats
 from ..core.motion.clip import Clip
-from ..core.rigging.matrices import invert, move, rotation_of
+from ..core.rigging.matrices import invert, move, rigid, rotation_of
 from ..core.terrain.scene import Scene
 from ..core.terrain.surface import Surface
 from ..core.terrain.terrain import Terrain
 from .animation.actions import all_curves
 from .animation.dependencies import is_transform
 from .ground import Scenery
-from .scene import frame_rate, metres_per_unit
+from .resizing import at_usual_size, changes_size
+from .scene import frame_rate, metres_per_unit, playing
 
 _AFTERWARDS = 1.0  # s beyond the last key, to see that all has come to rest.
 MOST_SECONDS = 600.0  # That are played.
@@ -54,8 +54,17 @@ def read_scene(scenery: Scenery, clock: Clock) -> Scene:
     if not families:
         return Scene(terrain)
     frames = clock.frames(list(families))
-    motions = _motions(list(families), frames)
-    return surfaces_of(terrain, clock.times(frames), motions, list(families.values()))
+    times, motions, resized = clock.times(frames), [], []
+    for worlds, parts in zip(_worlds(list(families), frames), families.values(), strict=True):
+        if changes_size(worlds):
+            objects = [(part, scenery.objects[part]) for part in parts]
+            terrain, motion, thing = at_usual_size(terrain, objects, frames, times, worlds[1:])
+            resized += [thing] * bool(len(thing.shape.triangles))
+        else:
+            motion = _since_now(worlds)
+        motions.append(motion)
+    scene = surfaces_of(terrain, times, np.array(motions), list(families.values()))
+    return replace(scene, resized=tuple(resized))
 
 
 def surfaces_of(
@@ -79,7 +88,9 @@ def read_surface(obj: Object, clock: Clock) -> Surface | None:
     if not may_move(obj):
         return None
     frames = clock.frames([obj])
-    surface = _surface(clock.times(frames), _motions([obj], frames)[0]).since(0)
+    (worlds,) = _worlds([obj], frames)
+    motion = _since_now(rigid(worlds) if changes_size(worlds) else worlds)
+    surface = _surface(clock.times(frames), motion).since(0)
     return surface if surface.moves else None
 
 
@@ -141,26 +152,18 @@ def mover_of(obj: Object | None) -> Object | None:
     )
 
 
-@contextmanager
-def playing(objects: Sequence[Object]) -> Iterator[Callable[[float], Depsgraph]]:
-    """What evaluates some objects on any frame, in a scene where nothing else has to be."""
-    like, scene = bpy.context.scene, bpy.data.scenes.new("Surefoot")
-
-    def at(frame: float) -> Depsgraph:
-        scene.frame_set(int(frame // 1), subframe=frame % 1)
-        return scene.view_layers[0].depsgraph
-
-    try:
-        scene.render.fps, scene.render.fps_base = like.render.fps, like.render.fps_base
-        for obj in objects:
-            scene.collection.objects.link(obj)
-        yield at
-    finally:
-        bpy.data.scenes.remove(scene)
-
-
 def _motions(objects: Sequence[Object], frames: Floats) -> Floats:
     """From where each now is, in metres: (objects, frames, 4, 4)."""
+    return _since_now(_worlds(objects, frames))
+
+
+def _since_now(worlds: Floats) -> Floats:
+    with np.errstate(all="ignore"):  # An object may be scaled to nothing.
+        return np.nan_to_num(worlds[..., 1:, :, :] @ invert(worlds[..., :1, :, :]))
+
+
+def _worlds(objects: Sequence[Object], frames: Floats) -> Floats:
+    """Each one's matrix as it now is, and then on each frame, in metres."""
     worlds = np.empty((len(frames), len(objects), 4, 4))
     with playing(objects) as at:
         depsgraph = at(frames[0])
@@ -169,8 +172,7 @@ def _motions(objects: Sequence[Object], frames: Floats) -> Floats:
             at(frame)
             worlds[row] = [obj.matrix_world for obj in shown]
     now = np.array([obj.matrix_world for obj in objects])
-    with np.errstate(all="ignore"):  # An object may be scaled to nothing.
-        return np.nan_to_num(in_metres(worlds) @ invert(in_metres(now))).swapaxes(0, 1)
+    return in_metres(np.concatenate([now[None], worlds])).swapaxes(0, 1)
 
 
 def in_metres(matrices: Floats) -> Floats:

@@ -10,10 +10,10 @@ from ..core.arrays import Floats
 from ..core.motion.rotations import length
 from ..core.planning.crowd.tracks import RATE, Cylinder, Trajectory
 from ..core.rigging.roles import LEG_ROLES
-from .movers import Clock, may_move, playing
+from .movers import Clock, may_move
 from .rig import find_mapping
 from .rig.mapping import has_a_body
-from .scene import frame_rate, metres_per_unit
+from .scene import frame_rate, metres_per_unit, playing
 
 _ENDLESS = 30.0  # s beyond the scene's range, for which motion that no key ends is read.
 _STAYS = 0.5  # Leg lengths. Whoever strays less is standing, or walking on the spot.

@@ -1,8 +1,11 @@
 """The scene's units, clock and characters."""
 
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
 import bpy
 import numpy as np
-from bpy.types import Object, Scene
+from bpy.types import Depsgraph, Object, Scene
 from mathutils import Matrix
 
 from ..core.arrays import Floats
@@ -91,3 +94,21 @@ def select_only(obj: Object) -> None:
             other.select_set(False)
         obj.select_set(True)
         bpy.context.view_layer.objects.active = obj
+
+
+@contextmanager
+def playing(objects: Sequence[Object]) -> Iterator[Callable[[float], Depsgraph]]:
+    """What evaluates some objects on any frame, in a scene where nothing else has to be."""
+    like, scene = bpy.context.scene, bpy.data.scenes.new("Surefoot")
+
+    def at(frame: float) -> Depsgraph:
+        scene.frame_set(int(frame // 1), subframe=frame % 1)
+        return scene.view_layers[0].depsgraph
+
+    try:
+        scene.render.fps, scene.render.fps_base = like.render.fps, like.render.fps_base
+        for obj in objects:
+            scene.collection.objects.link(obj)
+        yield at
+    finally:
+        bpy.data.scenes.remove(scene)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from .arrays import Floats
+from .contacts.contact import Effector
 from .goals.balance import Balance
 from .goals.look_at import LookAt
 from .motion.character import Character
@@ -77,7 +78,9 @@ def staying_aboard(
     """The source's plan. If it would end on something that goes on without it, its last stop lasts
     `until` that second."""
     plan = source(character, clips, terrain, request)
-    ground, end = deck or plan.footsteps[-1].surface, (len(plan.guide) - 1) / plan.guide.fps
+    end = (len(plan.guide) - 1) / plan.guide.fps
+    seats = [c for c in plan.contacts if c.effector == Effector.SEAT and c.lifts >= end]
+    ground = deck or [*plan.footsteps, *seats][-1].surface
     later = np.arange(end, until, 1 / request.fps)
     if not (ground and ground.parts and len(later) > 1):
         return plan

@@ -31,7 +31,8 @@ class Contact:
 
     Of a sole, `support` is the share that is borne, and `edge` how far ahead of its middle the
     tread ends. `hurdle` is how far the ground on the way here stands above both this contact and
-    the same foot's last one. `pin` names the artist's marker, if it stands on one.
+    the same foot's last one. `pin` names the artist's marker, if it stands on one. A foot
+    that a seat takes off the floor is `taken_by` that motion, from where it lifts.
     """
 
     effector: int
@@ -45,6 +46,7 @@ class Contact:
     edge: float = np.inf
     hurdle: float = 0.0
     pin: str = ""
+    taken_by: Surface | None = None
 
     @property
     def side(self) -> int:

@@ -99,7 +99,12 @@ class Stances:
     def ceiling(self, size: float) -> Floats:
         """The height under which things are ground to this foot."""
         level, hurdle = self.pose[0][:, 2], self.each("hurdle")[self.next] * ~self.planted
-        return np.maximum(level[self.lifted], level[self.landing]) + hurdle + UNDERFOOT * size
+        ceiling = np.maximum(level[self.lifted], level[self.landing]) + hurdle + UNDERFOOT * size
+        for index, contact in enumerate(self.contacts):
+            if contact.taken_by and (own := (self.last == index) & ~self.planted).any():
+                place, times = contact.frozen(contact.lifts).position, own.nonzero()[0] / self.fps
+                ceiling[own] = contact.taken_by.track(place, times)[:, 2] + UNDERFOOT * size
+        return ceiling
 
     @cached_property
     def eased(self) -> Floats:

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats
+from ..kinematics.arm import FULL_REACH, arm_length, elbow_axis, move_wrist
 from ..kinematics.mass import GRAVITY
 from ..kinematics.spine import bend_spine
 from ..motion.clip import Clip
 from ..motion.pose import turn
-from ..motion.rotations import UP, about, cross, inverse, length, rotate, unit
+from ..motion.rotations import UP, about, cross, inverse, length, right_of, rotate, unit
 from ..motion.signals import smooth
 from ..plan import MotionPlan
 from ..terrain.surface import Surface
@@ -43,10 +44,26 @@ class Balance:
         tilt = _FURTHEST * np.tanh(cross(UP, unit(felt)) / _FURTHEST)
         standing = (1 - plan.acting)[:, None]
         turn(body, slice(None), about(standing * tilt), plan.root)
-        bend_spine(plan.character, body, (1 - standing) * tilt)
+        if plan.acting.any():
+            _bend_the_back(plan, body, (1 - standing) * tilt)
         # The knees also round off a jolt that takes the floor away, which nobody could fall after.
         heights = [self.carrier.track(plan.root, clock + each)[:, 2] for each in _ROUNDING]
         give = _GIVE * plan.size * (length(felt) - 1).clip(0) + (
             now[:, 2] - np.mean(heights, 0)
         ).clip(0)
         body.positions[..., 2] -= standing * give[:, None]
+
+
+def _bend_the_back(plan: MotionPlan, body: Clip, tilt: Floats) -> None:
+    """The hands stay where they lie."""
+    before = body.copy()
+    bend_spine(plan.character, body, tilt)
+    for arm in plan.character.arms:
+        shoulder = body.positions[:, arm.upper]
+        span = before.positions[:, arm.hand] - shoulder
+        most = np.maximum(
+            FULL_REACH * arm_length(body, arm), length(body.positions[:, arm.hand] - shoulder)
+        )
+        wrist = shoulder + span * np.minimum(most / length(span), 1)[:, None]
+        hinge = elbow_axis(body, arm, right_of(plan.heading))
+        move_wrist(plan.character, body, arm, wrist, before.rotations[:, arm.hand], hinge)

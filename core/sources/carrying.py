@@ -17,6 +17,7 @@ from ..plan import MotionPlan
 from ..planning.transit.trip import Mount
 from ..terrain.scene import Scene
 from ..terrain.surface import Surface
+from .seat_rides import seat_rides, with_rides
 
 Performed = TypeVar("Performed", bound=Performance)
 
@@ -27,8 +28,10 @@ def off_the_stage(
     plan: MotionPlan, mounts: Sequence[Mount], lands: Floats, scene: Scene
 ) -> MotionPlan:
     """A plan in the world, from one on a stage that is on each of `mounts` from when it `lands`."""
-    if not any(mount.bearer for mount in mounts):
+    if not any(mount.bearer or mount.perch for mount in mounts):
         return replace(plan, surfaces=(*scene.surfaces, *plan.surfaces))
+    rides = seat_rides(plan, mounts, lands)
+    mounts, lands = with_rides(mounts, lands, rides)
     changes = [next(own) for _, own in groupby(range(len(lands)), lambda at: id(mounts[at]))]
     clock = np.arange(len(plan.guide)) / plan.guide.fps
     since = np.abs(clock[:, None] - lands[changes[1:]]).min(1, initial=np.inf)
@@ -42,7 +45,10 @@ def off_the_stage(
     def mount_at(time: float) -> Mount:
         return mounts[max(int(lands.searchsorted(time + 1e-6)) - 1, 0)]
 
-    contacts = tuple(_carried_contact(each, mount_at(each.lands)) for each in plan.contacts)
+    held = [(each, mount_at(each.lands)) for each in plan.contacts]
+    for ride in rides:
+        held, plan = ride.contacts(held, scene, plan.size), ride.with_feet_hanging(plan)
+    contacts = tuple(sorted((_carried_contact(*each) for each in held), key=lambda c: c.lands))
     chairs = (_in_the_world(each, mount_at(each.times[0])) for each in plan.surfaces)
     plan = _carried_plan(plan, carrier)
     return replace(plan, contacts=contacts, surfaces=(*scene.surfaces, *chairs))

@@ -24,6 +24,7 @@ from ..planning.transit.conveyors import find_conveyors
 from ..planning.transit.footfalls import carried_footsteps
 from ..planning.transit.itinerary import Transit
 from ..planning.transit.paths import follow_path
+from ..planning.transit.revolving import find_passages
 from ..planning.transit.riding import Ride
 from ..planning.transit.shuttles import find_shuttles
 from ..planning.transit.trip import Mount, Trip
@@ -88,7 +89,9 @@ def transit_of(
     acts = partial(acts_of, clip_set, clips, request=request)
     floors = frozenset(each.surface for each in shuttles)
     pedestrian = Pedestrian(stepper, scene, request, acts, clips.idle is not None, conveyed, floors)
-    return Transit(pedestrian, shuttles, conveyors)
+    passages = list(find_passages(scene, stepper.bulk))
+    pedestrian = replace(pedestrian, revolving=frozenset(each.door for each in passages))
+    return Transit(pedestrian, shuttles, conveyors, passages)
 
 
 def trip_by(transit: Transit) -> Trip:

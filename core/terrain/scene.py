@@ -8,6 +8,7 @@ from itertools import product
 import numpy as np
 
 from ..arrays import Floats, Indices
+from .resized import Resized
 from .surface import Surface
 from .terrain import Terrain
 
@@ -16,12 +17,14 @@ from .terrain import Terrain
 class Scene:
     """`terrain` holds everything. Whatever none of the `surfaces` carries stands still.
 
-    Of two that list the same object, the later carries it. The `unsteady` objects change shape.
+    Of two that list the same object, the later carries it. The `unsteady` objects change shape,
+    and the `resized` ones size.
     """
 
     terrain: Terrain
     surfaces: tuple[Surface, ...] = ()
     unsteady: tuple[int, ...] = ()
+    resized: tuple[Resized, ...] = ()
 
     def near(self, points: Floats, margin: float) -> "Scene":
         """At least all that ever comes within `margin` of the box round `points`, in plan."""
@@ -35,7 +38,9 @@ class Scene:
             if (swept.min((0, 1)) < high).all() and (swept.max((0, 1)) > low).all():
                 kept.append(piece)
                 surfaces.append(surface)
-        return Scene(_together(self.terrain.vertices, kept), tuple(surfaces), self.unsteady)
+        return replace(
+            self, terrain=_together(self.terrain.vertices, kept), surfaces=tuple(surfaces)
+        )
 
     def along(self, track: Floats, fps: float, margin: float) -> "Scene":
         """At least all that comes within `margin` of a track (frames, 3), as that passes."""
@@ -50,7 +55,7 @@ class Scene:
         terrain = _together(
             self.terrain.vertices, [near.still, *map(near.movers.__getitem__, passed)]
         )
-        return Scene(terrain, tuple(passed), self.unsteady)
+        return replace(self, terrain=terrain, surfaces=tuple(passed))
 
     @property
     def still(self) -> Terrain:

@@ -46,6 +46,12 @@ class Terrain:
     def part(self, triangles: Indices) -> "Terrain":
         return Terrain(self.vertices, self.triangles[triangles], self.owners[triangles], self.names)
 
+    def joined(self, vertices: Floats, triangles: Indices, owners: Indices) -> "Terrain":
+        """With one more mesh."""
+        triangles = np.vstack([self.triangles, triangles + len(self.vertices)])
+        vertices, owners = np.vstack([self.vertices, vertices]), np.append(self.owners, owners)
+        return Terrain(vertices, triangles, owners, self.names)
+
     def of_objects(self, parts: Sequence[int]) -> "Terrain":
         return self.part(np.flatnonzero(np.isin(self.owners, parts)))
 

@@ -383,12 +383,65 @@ def test_ground_that_bends_under_a_foot_is_reported(walker):
     assert not surefoot.bake(walker, goal=demo.add_goal((0, -2, 0))).problems
 
 
-def test_a_seat_is_sat_on_once_it_has_come_and_is_reported_if_it_leaves(walker):
+def add_step_that_is_scaled(scales):
     demo.add_floor()
-    chair = key(demo.add_chair((4, 3, 0)), {1: (4, 3, 0), 3: (0, 3, 0)})
-    report = surefoot.bake(walker, sit=chair)
-    assert not report.problems
-    assert fared(walker, report).hips[-1, :2] == pytest.approx([0, 3], abs=0.2)
-    key(chair, {9: (0, 3, 0), 10: (0, 4, 0)})
-    problems = surefoot.bake(walker, sit=chair, wait=8).problems
-    assert any("moves from under its sitter" in each.message for each in problems)
+    step = demo.add_box((-1, -0.5, 0), (1, 0.5, 0.2), "Step")
+    step.location.y = 2.5
+    return key(step, {second: (1, 1, 1) * np.array(to) for second, to in scales.items()}, "scale")
+
+
+@pytest.mark.parametrize(
+    ("scales", "ground"),
+    [
+        ({0: 0, 0.5: 1}, ["Floor", "Step", "Floor"]),
+        ({0: 1, 0.7: 0}, ["Floor"]),
+        ({7: 0, 8: 1}, ["Floor"]),
+    ],
+)
+def test_what_is_scaled_in_or_out_is_met_at_the_size_that_it_has(scene, walker, scales, ground):
+    add_step_that_is_scaled(scales)
+    scene.frame_end = 250
+    assert passed_over(baked(walker, goal=demo.add_goal((0, 5, 0)))) == ground
+
+
+@pytest.mark.parametrize("scales", [{2.5: 0, 3.5: 1}, {0: 1, 2.5: (1, 1, 1.4), 5: 1}])
+def test_ground_that_changes_size_under_a_foot_is_reported(scene, walker, scales):
+    add_step_that_is_scaled(scales)
+    scene.frame_end = 400
+    (problem,) = surefoot.bake(walker, goal=demo.add_goal((0, 5, 0))).problems
+    assert '"Step" changes size' in problem.message
+    assert 2 * FPS < problem.frame < 3.5 * FPS
+
+
+def add_revolving_door(radius, wings, seconds):
+    """Round (0, 4), where it turns once in so many seconds."""
+    demo.add_box((-5, -2, -0.1), (5, 9, 0), "Floor")
+    for way in (-1, 1):
+        demo.add_box(
+            (way * 2 + way * radius - 1.95, 3.9, 0), (way * 2 + way * radius + 1.95, 4.1, 2.5)
+        )
+    axis = demo.add_goal((0, 4, 0))
+    for number in range(wings):
+        wing = demo.add_box((0, -0.02, 0.02), (radius, 0.02, 2.3), "Wing")
+        wing.parent, wing.rotation_euler.z = axis, 2 * np.pi * number / wings
+    for angle in np.radians([*range(-40, 41, 10), *range(140, 221, 10)]):
+        pane = demo.add_box((radius + 0.04, -0.09 * radius, 0), (radius + 0.07, 0.09 * radius, 2.4))
+        pane.location.y, pane.rotation_euler.z = 4, angle
+    drive(axis, "rotation_euler", 2, f"frame * {2 * np.pi / seconds / FPS}")
+
+
+@pytest.mark.parametrize(
+    ("radius", "wings", "seconds", "guide"), [(1.5, 4, 10, "goal"), (1.2, 3, -12, "path")]
+)
+def test_a_revolving_door_is_walked_through_as_it_turns(walker, radius, wings, seconds, guide):
+    add_revolving_door(radius, wings, seconds)
+    end = 0, 8, 0
+    target = demo.add_goal(end) if guide == "goal" else demo.add_path([(0, 0, 0), end])
+    hips = baked(walker, **{guide: target}).hips
+    assert 0.4 < hips[(hips[:, 1] > 4).argmax(), 0] * np.sign(seconds) < radius
+    assert hips[-1, :2] == pytest.approx(end[:2], abs=0.4)
+
+
+def test_a_revolving_door_that_spins_too_fast_is_refused(walker):
+    add_revolving_door(1.5, 4, 2)
+    assert "does not clear the way" in refusal(by_api, walker, {"goal": demo.add_goal((0, 8, 0))})

@@ -1,6 +1,6 @@
 """When each place on a way can be passed, as the scene's movers come and go."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 
 import numpy as np
 from scipy.ndimage import maximum_filter1d
@@ -12,8 +12,9 @@ from ...terrain.surface import Surface
 from ..bulk import Bulk
 from .shuttles import LOOKS, SAME_POSE
 
-_RADIUS = 0.34  # Leg lengths round the body's axis that must be free: the arms, and a little.
+RADIUS = 0.34  # Leg lengths round the body's axis that must be free: the arms, and a little.
 _MARGIN = 0.4  # s. Nobody shaves past a door that is still moving, or jumps for a lift.
+_IN_STEP = 0.1  # s. The same, for a door that one walks along with.
 
 
 def obstructions(
@@ -23,13 +24,15 @@ def obstructions(
     planned: Mapping[Surface, float],
     clock: Floats,
     bulk: Bulk,
+    revolving: Container[Surface],
 ) -> Indices:
     """For each time and place on the ground, the mover that bars it, counted from 1; else 0.
 
     The way was `planned` with some movers as they are at their times. A place needs its own of
-    `floors` to be there, and the rest to be so too, or well clear.
+    `floors` to be there, and the rest to be so too, or well clear. One keeps closer to the wings of
+    a `revolving` door.
     """
-    radius, barred = _RADIUS * bulk.size, np.zeros((len(clock), len(places)), int)
+    radius, barred = RADIUS * bulk.size, np.zeros((len(clock), len(places)), int)
     heights = np.linspace(1.05 * radius, bulk.height - radius, 4)
     spheres = (places[:, None] + heights[:, None] * UP).reshape(-1, 3)
     for number, (surface, piece) in enumerate(scene.movers.items(), 1):
@@ -50,6 +53,15 @@ def obstructions(
         met = piece.within(local[pose, sphere], np.full(len(pose), radius))[0]
         hits = np.zeros((len(once), len(places)), bool)
         hits[pose[met], sphere[met] // len(heights)] = True
-        barred[looks] = np.where(hits[again.ravel()], number, barred[looks])
-        barred[np.ix_(is_away, np.array([floor is surface for floor in floors]))] = number
-    return maximum_filter1d(barred, 2 * round(_MARGIN * LOOKS) + 1, 0)
+        own = np.zeros(barred.shape, bool)
+        own[looks] = hits[again.ravel()]
+        own[np.ix_(is_away, np.array([floor is surface for floor in floors], bool))] = True
+        margin = _IN_STEP if surface in revolving else _MARGIN
+        barred[maximum_filter1d(own, 2 * round(margin * LOOKS) + 1, 0)] = number
+    return barred
+
+
+def met_at(barred: Indices, times: Floats, delays: Floats) -> Indices:
+    """What bars each place, (delays, places), for one who is there so much after `times`."""
+    looks = np.rint((times + delays[:, None]) * LOOKS).astype(int).clip(0, len(barred) - 1)
+    return barred[looks, np.arange(len(times))]

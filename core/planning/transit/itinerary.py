@@ -17,6 +17,8 @@ from ...request import Stop
 from ...terrain.ground import bearer_of
 from ...terrain.surface import Surface
 from .conveyors import Conveyor
+from .perching import alightings
+from .revolving import Passage, pass_through
 from .riding import Ride
 from .shuttles import Shuttle, clock_of, halts
 from .trip import Trip
@@ -32,6 +34,7 @@ class Transit:
     pedestrian: Pedestrian
     shuttles: list[Shuttle]
     conveyors: list[Conveyor]
+    passages: list[Passage]
 
     def to_stop(self, trip: Trip, stop: Stop, is_last: bool) -> Trip:
         """By A*, in which an errand is only walked out once its least cost is the lowest."""
@@ -47,7 +50,10 @@ class Transit:
                 least = length(via - start) + (1 - _RESTING) * length((stop.position - end)[:2])
                 heappush(queue, (cost + least / speed, next(order), node, cost, trip, onward))
 
-        expand(trip, 0.0)
+        for each in alightings(trip):
+            expand(each, each.now - trip.now)
+        if not queue:
+            raise self._stranded(trip)
         while queue and len(refusals) + len(reached) < _MOST_ERRANDS:
             _, _, node, cost, trip, onward = heappop(queue)
             if node in reached:
@@ -111,6 +117,9 @@ class Transit:
                     conveyor.line[-1],
                     partial(ride.taken, trip, poses),
                 )
+            for passage in self.passages:
+                through = partial(pass_through, pedestrian, passage, trip, poses)
+                yield passage, start, passage.entry, stop.position, through
             for shuttle in self.shuttles:
                 for dock in shuttle.docks if shuttle.surface not in (*poses, bearer) else ():
                     errand = boarding(shuttle, dock, poses)
@@ -129,6 +138,16 @@ class Transit:
         own = (each for each in scene.movers if set(stop.parts) & set(each.parts))
         under = bearer_of(scene, stop.position, 0.0, max_step(self.pedestrian.stepper.size))
         return next(own, None if under in self.pedestrian.conveyed else under)
+
+    def _stranded(self, trip: Trip) -> SurefootError:
+        request, clock = self.pedestrian.request, clock_of(self.pedestrian.scene)
+        first, last = (
+            request.first_frame + round(at * request.fps) for at in (trip.now, clock[-1])
+        )
+        return SurefootError(
+            f'"{trip.journey.reached[-1].name}" does not rest over a floor for long enough to get '
+            f"up from it, in frames {first}-{max(first, last)}. Let it halt, or end the shot there."
+        )
 
     def _refusal(self, stop: Stop, refusals: list[SurefootError]) -> SurefootError:
         with suppress(StopIteration):

@@ -15,6 +15,7 @@ from ...request import Stop
 from ..survey import stations
 from .conveyors import Conveyor
 from .itinerary import Transit, boarding
+from .revolving import Passage, pass_through
 from .riding import Ride
 from .shuttles import Shuttle
 from .trip import Trip
@@ -28,7 +29,7 @@ _ROOM = 10  # Points of a path that give way to a ride's own approach.
 class _Crossing(NamedTuple):
     """A `ride` is `met` and `left` at these points of a line. Its mover then has these `poses`."""
 
-    ride: Conveyor | Shuttle
+    ride: Conveyor | Shuttle | Passage
     met: int
     left: int
     poses: Poses
@@ -39,11 +40,12 @@ def follow_path(transit: Transit, trip: Trip, line: Floats, end: Stop) -> Trip:
     """`line` (n, 3) is as it was drawn, and its heights only choose between floors."""
     plan = stations(line, _SPACING * transit.pedestrian.stepper.size)
     line = np.column_stack([plan, np.interp(arc_length(plan), arc_length(line), line[:, 2])])
-    poses, taken = next(transit.departures(trip)), set[Conveyor | Shuttle]()
+    poses, taken = next(transit.departures(trip)), set[Conveyor | Shuttle | Passage]()
     while True:
         level = np.full(len(line), trip.place(poses)[2])
         flat = np.column_stack([line[:, :2], level])
         found = *_conveyed(transit, trip, flat, poses), *_shuttled(transit, trip, line, flat, poses)
+        found += tuple(_revolved(transit, trip, flat, poses))
         if not (ahead := [each for each in found if each.ride not in taken]):
             errand = Errand(replace(end, position=flat[-1]), poses, flat[1:])
             return transit.pedestrian.walk(trip, errand)
@@ -61,6 +63,17 @@ def _conveyed(transit: Transit, trip: Trip, flat: Floats, poses: Poses) -> Itera
             turns_in = int(length((flat[: met + 1] - ride.entry)[:, :2]).argmin())
             take = partial(ride.taken, trip, poses, flat[1 : max(turns_in - _ROOM, 1)])
             yield _Crossing(conveyor, met, left + 2 * _ROOM, {}, take)
+
+
+def _revolved(transit: Transit, trip: Trip, flat: Floats, poses: Poses) -> Iterator[_Crossing]:
+    for passage in transit.passages:
+        if (inside := length(flat - passage.axis) < passage.radius + passage.size / 2).any():
+            met, left = np.flatnonzero(inside)[[0, -1]].tolist()
+            ends = length(flat[[met, left], None] - [passage.entry, passage.exit])
+            if ends.trace() < ends[::-1].trace():
+                via = flat[1 : max(met - _ROOM, 1)]
+                take = partial(pass_through, transit.pedestrian, passage, trip, poses, via)
+                yield _Crossing(passage, met, left + 2 * _ROOM, {}, take)
 
 
 def _shuttled(

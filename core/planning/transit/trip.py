@@ -22,11 +22,15 @@ from ..stepper import Stepper
 
 @dataclass(frozen=True)
 class Mount:
-    """The stage is `placed` so in the world at the second `time`, and goes on with `bearer`."""
+    """The stage is `placed` so in the world at the second `time`, and goes on with `bearer`.
+
+    From a foothold on it, the character may sit down on a `perch`.
+    """
 
     placed: Surface = field(default_factory=Surface.still)
     bearer: Surface | None = None
     time: float = 0.0
+    perch: "Perch | None" = None
 
     @property
     def motion(self) -> Surface:
@@ -53,6 +57,29 @@ class Mount:
 
     def footprint(self, mark: Footprint) -> Footprint:
         return replace(mark, position=self.staged(mark.position), heading=self.turned(mark.heading))
+
+
+@dataclass(frozen=True)
+class Footing:
+    """A sitter's feet are on the floor, and so on this `mount`, from `start` to `stop`."""
+
+    start: float
+    stop: float
+    mount: Mount
+
+
+@dataclass(frozen=True)
+class Perch:
+    """A seat that moves without its floor, and so is a `mount` from when one is `seated`.
+
+    `points` (3, 3) are the two feet and the seat's edge, on the stage. Between its `footings`, the
+    feet hang from it.
+    """
+
+    mount: Mount
+    points: Floats
+    seated: float
+    footings: tuple[Footing, ...] = ()
 
 
 @dataclass(frozen=True)

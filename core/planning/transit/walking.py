@@ -20,7 +20,8 @@ from ..journey import Acts, Finder, Onward, Stretch, Way, find_ways, walk_ways
 from ..navigation import find_way
 from ..stepper import Stepper
 from .conveyors import SILL
-from .crossing import obstructions
+from .crossing import met_at, obstructions
+from .perching import is_there, perched
 from .shuttles import LOOKS, clock_of, halts
 from .trip import Mount, Trip
 
@@ -34,6 +35,7 @@ _HOLDING_BACK = 0.55  # Leg lengths before a barred place at which one waits.
 _WORTH_GOING = 0.9  # Leg lengths. For less, one waits where one stands.
 _WELL_ABOARD = 0.9  # Leg lengths onto a vehicle, after which it may leave.
 _FACING = np.radians(50)  # One who must wait first turns to the way on, if that is further off.
+_BY_A_SEAT = 0.6  # Leg lengths from its stance, within which one is at a seat.
 _MOST_WAITS = 12  # On one errand.
 _MOST_HALTS = 6  # Later times at which a way is looked for.
 _THIS_ERRAND = (
@@ -66,7 +68,7 @@ class Pedestrian:
     """What stays the same over a whole shot. Its `acts` are made on the terrain that is given.
 
     The `conveyed` movers are only ever ridden, and the `floors` may be walked over. Among other
-    people, its `steering` gives way to them.
+    people, its `steering` gives way to them. The `revolving` movers are doors.
     """
 
     stepper: Stepper
@@ -78,6 +80,7 @@ class Pedestrian:
     floors: frozenset[Surface]
     steering: Steering = unsteered
     find: Finder = find_way
+    revolving: frozenset[Surface] = frozenset()
 
     def walk(self, trip: Trip, errand: Errand) -> Trip:
         """The quicker of the way as things are, and the way that waits for what is in it."""
@@ -96,7 +99,7 @@ class Pedestrian:
     def is_free(self, trip: Trip) -> bool:
         """Whether no mover is ever in the way of a trip that was planned without any."""
         _, times, barred = self.obstructed(trip, 0, {})
-        return not _met(barred, times, np.zeros(1)).any()
+        return not met_at(barred, times, np.zeros(1)).any()
 
     def _snapshots(self, errand: Errand, now: float) -> Iterator[Poses]:
         free = [each for each in self.scene.movers if each not in (*self.conveyed, *errand.poses)]
@@ -129,7 +132,7 @@ class Pedestrian:
         for _ in range(_MOST_WAITS):
             trial = along(trip, hurried, onto)
             places, times, barred = self.obstructed(trial, len(trip.footholds), poses)
-            if not (met := _met(barred, times, np.zeros(1))[0]).any():
+            if not (met := met_at(barred, times, np.zeros(1))[0]).any():
                 if way.stop.arrive is None:
                     return trial
                 return along(trip, replace(way, line=hurried.line), onto)
@@ -153,7 +156,7 @@ class Pedestrian:
                 trip = along(trip, Way(line[[0, 0]], turning, line[0]))
                 continue
             delays = np.arange(len(barred)) / LOOKS
-            is_free = ~_met(barred[:, :stop], times[:stop], delays).any(1)
+            is_free = ~met_at(barred[:, :stop], times[:stop], delays).any(1)
             if not is_free.any():
                 raise self._barred(errand.stop, int(met[at]), places[at], trip.now, delays[-1])
             trip = trip.waiting(delays[is_free.argmax()] + 1 / LOOKS)
@@ -213,7 +216,8 @@ class Pedestrian:
         )
         trip = replace(trip, journey=journey).marking(way.act.leaving if way.act else way.line[-1])
         mounts = self.mounts_of(added, stage, poses)
-        return trip.with_footholds([*so_far.footholds, *added], *mounts)
+        trip = trip.with_footholds([*so_far.footholds, *added], *mounts)
+        return perched(trip, self.scene, stage, poses)
 
     def mounts_of(self, footholds: list[Foothold], stage: Mount, poses: Poses) -> list[Mount]:
         places = stage.placed.put(np.array([hold.position for hold in footholds]))
@@ -255,11 +259,38 @@ class Pedestrian:
         barred = np.zeros((1, len(places)), int)
         if scene.movers:
             found = obstructions(
-                scene, places, floors, poses, clock_of(self.scene), self.stepper.bulk
+                scene,
+                places,
+                floors,
+                poses,
+                clock_of(self.scene),
+                self.stepper.bulk,
+                self.revolving,
             )
             numbers = [0, *(1 + list(self.scene.movers).index(each) for each in scene.movers)]
             barred = np.take(numbers, found) * ~aboard
-        return places, np.interp(index, np.arange(len(lands)), lands), barred
+        times = np.interp(index, np.arange(len(lands)), lands)
+        return self._by_perches(trip, first, places, times, barred)
+
+    def _by_perches(
+        self, trip: Trip, first: int, places: Floats, times: Floats, barred: Indices
+    ) -> tuple[Floats, Floats, Indices]:
+        """A seat is not in its own sitter's way. But it has to be there, until it is sat on."""
+        size = self.stepper.size
+        for visit in (each for each in trip.journey.visits if each.leaves >= first):
+            if (perch := trip.mounts[visit.arrives].perch) and perch.mount.bearer:
+                number = 1 + list(self.scene.movers).index(perch.mount.bearer)
+                clock = clock_of(self.scene)
+                is_left = visit.arrives <= first
+                end = places[0] if is_left else places[-1]
+                is_near = length(places - end) < _BY_A_SEAT * size
+                barred = np.broadcast_to(barred, (len(clock), len(places)))
+                barred = np.where(is_near & (barred == number), 0, barred)
+                if not is_left:
+                    away = number * ~is_there(perch, clock, size)[:, None]
+                    barred = np.hstack([np.where(is_near & (barred == 0), away, barred), away])
+                    places, times = np.vstack([places, end]), np.append(times, perch.seated)
+        return places, times, barred
 
     def _barred(
         self, stop: Stop, mover: int, at: Floats, first: float, last: float
@@ -269,7 +300,8 @@ class Pedestrian:
         since, until = (
             self.request.first_frame + round(each * self.request.fps) for each in (first, last)
         )
-        fault = "does not come to" if surface in self.floors else "does not clear the way at"
+        is_wanted = surface in self.floors or set(surface.parts) & set(stop.parts)
+        fault = "does not come to" if is_wanted else "does not clear the way at"
         return BarredError(
             f'"{name}" {fault} {place(at)} for long enough, in frames {since}-{until}. '
             "Give it more time there, or start earlier."
@@ -284,9 +316,3 @@ def _rise_to_ground(feet: Floats, track: Floats, index: Floats) -> Floats:
     """From the track between the feet up to the higher of the two."""
     higher = np.maximum(feet[:, 2], 2 * track[:, 2] - feet[:, 2])
     return np.interp(index, np.arange(len(track)), higher - track[:, 2])
-
-
-def _met(barred: Indices, times: Floats, delays: Floats) -> Indices:
-    """What bars each place, (delays, places), for one who is there so much after `times`."""
-    looks = np.rint((times + delays[:, None]) * LOOKS).astype(int).clip(0, len(barred) - 1)
-    return barred[looks, np.arange(len(times))]

@@ -92,6 +92,13 @@ class SitAtTable:
     def lead_in(self) -> float:
         return self.sit.lead_in + self._seconds_to_seat(self._steps(self.stance[1]), self.stance[1])
 
+    @property
+    def rising(self) -> float:
+        return self.sit.rising + (self.sit.shift.seconds if self.sit.shift else 0)
+
+    def longer(self, seconds: float) -> "SitAtTable":
+        return replace(self, sit=self.sit.longer(seconds))
+
     def onward(self, last: Foothold) -> list[Foothold]:
         steps = self._steps(last)
         if not self.stations:

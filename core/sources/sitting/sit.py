@@ -80,6 +80,13 @@ class Sit:
         stay = max(self.timeline.stay + seconds - self.seconds, 0.0)
         return replace(self, timeline=replace(self.timeline, stay=stay))
 
+    def longer(self, seconds: float) -> "Sit":
+        return replace(self, timeline=replace(self.timeline, stay=self.timeline.stay + seconds))
+
+    @property
+    def rising(self) -> float:
+        return self.seconds + _EARLY - self.timeline.down.seconds - self.timeline.stay
+
     def progress(self, clock: Floats, start: float) -> Floats:
         """From 0 to 1 and back, at each second of a shot, in which it begins at `start`."""
         return self.timeline.phases(clock - start + _EARLY, 1 / (clock[1] - clock[0])).progress
