@@ -20,7 +20,7 @@ def run(arguments: Namespace) -> list[str]:
     scene.render.fps = 30
     if arguments.crowd:
         people, doors, benches = add_station()
-        reports = crowds.populate(people, doors, doors, benches)
+        reports = crowds.populate(people, doors, doors, benches, rails=True)
         cast, report = list(reports), crowds.summed(reports)
     else:
         armature, path, chair = add_demo()

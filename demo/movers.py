@@ -1,6 +1,7 @@
 """Scenery that moves. Each is entered from the floor at height 0, along +Y."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import bpy
 import numpy as np
@@ -9,12 +10,16 @@ from bpy.types import Object
 from ..bridge.animation.actions import all_curves
 from ..bridge.scene import frame_rate
 from ..core.arrays import Floats
-from .scenery import add_box
+from ..core.motion.rotations import UP
+from .scenery import add_blocks, add_box, box_corners
 
 _TREAD = 0.4  # m, as on every escalator.
 _FLAT_TREADS = 3  # At either end.
 _HIDDEN_TREADS = 1  # Under either floor.
 _PLATE = 0.02  # m, the thickness of the floor where the treads go under it.
+_SKIRT = 0.16  # m over the treads, to which a side wall hides them.
+_WALL = 0.05  # m, its thickness.
+_PIT = 0.2  # m that it reaches under the lower floor.
 _RAIL = 0.95  # m over the treads.
 
 
@@ -34,10 +39,12 @@ def add_escalator(
     speed: float = 0.5,
     width: float = 1.0,
     landing: float = 3.0,
+    clad: bool = False,
 ) -> Escalator:
     """With `landing` metres of floor at either end. A negative `rise` leads down.
 
-    With none it is a travelator, and with a negative `speed` it comes the other way.
+    With none it is a travelator, and with a negative `speed` it comes the other way. One that
+    is `clad` has side walls, and posts under its handrails.
     """
     climbing = max(round(abs(rise) / 0.2), 6)
     shown = climbing + 2 * _FLAT_TREADS
@@ -61,7 +68,21 @@ def add_escalator(
     ]
     for way in (-1, 1):
         _add_handrail(track(np.linspace(-1, shown + 1, 60)) + way * side * 0.9 + [0, 0, _RAIL])
+        if clad:
+            line = track(np.linspace(0, shown, 3 * shown + 1)) + way * side * 0.9
+            _add_side(line, ends[:, 2].min() - _PIT)
     return Escalator(steps, plates, *ends[:: int(np.sign(speed))])
+
+
+def _add_side(line: Floats, bottom: float) -> None:
+    """Along a line (n, 3) beside the treads, of which every sixth point has a post."""
+    half, blocks = np.array([_WALL / 2, 0, 0]), []
+    for near, far in pairwise(line + _SKIRT * UP):
+        top = np.array([near - half, near + half, far + half, far - half])
+        blocks.append([*top, *np.column_stack([top[:, :2], np.full(4, bottom)])])
+    post = np.array([_WALL / 3, _WALL / 3, 0])
+    blocks += [box_corners(at - post, at + post + _RAIL * UP) for at in line[::6]]
+    add_blocks("Escalator Side", np.array(blocks))
 
 
 def _key_loop(obj: Object, places: Floats) -> None:

@@ -62,7 +62,7 @@ def add_ramp(
 
 def add_box(low: Sequence[float], high: Sequence[float], name: str = "Box") -> Object:
     """A box between two opposite corners."""
-    return _add_blocks(name, np.array([_corners(low, high)]))
+    return add_blocks(name, np.array([box_corners(low, high)]))
 
 
 def add_chair(position: Sequence[float], facing: float = 180.0, height: float = 0.45) -> Object:
@@ -75,7 +75,7 @@ def add_chair(position: Sequence[float], facing: float = 180.0, height: float = 
     for x in (-half + 0.005, half - leg - 0.005):
         for y, reach in ((-half + 0.005, top), (half - leg - 0.005, height - 0.05)):
             parts.append(((x, y, 0.0), (x + leg, y + leg, reach)))
-    chair = _add_blocks("Chair", np.array([_corners(low, high) for low, high in parts]), "Wood")
+    chair = add_blocks("Chair", np.array([box_corners(low, high) for low, high in parts]), "Wood")
     chair.data.materials.append(paint("Cushion"))
     for face in chair.data.polygons[: 2 * len(_BLOCK)]:
         face.material_index = 1
@@ -126,15 +126,15 @@ def _add_walkway(name: str, spans: Floats, width: float, planks: bool) -> tuple[
     top = heights[:, [0, 0, 1, 1]]
     bottom = top - _PLANK if planks else np.full_like(top, top.min() - _BASE)
     corners = np.concatenate([np.dstack([outline, top]), np.dstack([outline, bottom])], axis=1)
-    return _add_blocks(name, corners), route
+    return add_blocks(name, corners), route
 
 
-def _corners(low: Sequence[float], high: Sequence[float]) -> list[tuple[float, float, float]]:
+def box_corners(low: Sequence[float], high: Sequence[float]) -> list[tuple[float, float, float]]:
     outline = [(low[0], low[1]), (high[0], low[1]), (high[0], high[1]), (low[0], high[1])]
     return [(x, y, z) for z in (high[2], low[2]) for x, y in outline]
 
 
-def _add_blocks(name: str, corners: Floats, colour: str = "Stone") -> Object:
+def add_blocks(name: str, corners: Floats, colour: str = "Stone") -> Object:
     faces = np.array(_BLOCK) + 8 * np.arange(len(corners))[:, None, None]
     mesh = bpy.data.meshes.new(name)
     mesh.from_pydata(corners.reshape(-1, 3).tolist(), [], faces.reshape(-1, 4).tolist())

@@ -28,16 +28,14 @@ class Station(NamedTuple):
 def add_station() -> Station:
     """The people who are to be copied are in a collection that is not shown."""
     top = _RISERS * _RISER
-    escalator = add_escalator((1.6, 0, 0), rise=top, landing=1.0)
+    escalator = add_escalator((1.6, 0, 0), rise=top, landing=1.0, clad=True)
     far = float(escalator.exit[1])
     add_box((-8, -9, -_SLAB), (8, -1, 0), "Hall")
     add_box((-8, far + 1, top - _SLAB), (8, far + 7, top), "Platform")
     foot = far - 1 - _TREAD * (_RISERS - 1)
-    for left, right in ((-8, 1.0), (2.2, 8)):
+    for left, right in ((-8, 1.04), (2.16, 8)):
         add_box((left, -1, -_SLAB), (right, far, 0), "Hall")
         add_box((left, far - 1, 0), (right, far + 1, top), "Platform")
-    for side in (0.92, 2.2):
-        add_box((side, 0.2, 0), (side + 0.08, 1.4, 0.9), "Newel")
     for step in range(1, _RISERS):
         low = (_STAIR[0], foot + _TREAD * (step - 1), 0)
         add_box(low, (_STAIR[1], foot + _TREAD * step, _RISER * step), "Stair")
