@@ -27,7 +27,7 @@ def on_board(
         if any(not (each.undone @ motion).moves for each in scene.movers):
             clip = held_still(clip, frames, vehicle, clock)
             break
-    brief = replace(brief, clips=replace(clips, source=Take(clips.source.name, clip)))
+    brief = replace(brief, clips=replace(clips, source=Take(clips.source.name, clip), stamp=""))
     size = leg_length(brief.character, clip)
     ends = clip.positions[[0, -1][: 1 + options.keep_timing], HIPS] - size * UP
     if not options.keep_timing:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeVar
+from uuid import uuid4
 
 T = TypeVar("T")
 Subject = Literal["character", "scenery"]
@@ -39,3 +40,13 @@ def remembered(subject: Subject, name: str, key: Callable[[], object], make: Cal
     if value is None or now != then:
         memory.kept[subject, name] = now, (value := make())
     return value
+
+
+def stamp(subject: Subject, *things: object) -> str:
+    """Stays the same for as long as these very `things` are kept. It is empty if nothing is."""
+    if _in_use.get() is None:
+        return ""
+    # They are kept with it, so that no others can take their ids.
+    return remembered(subject, "stamp", lambda: [*map(id, things)], lambda: (uuid4().hex, things))[
+        0
+    ]

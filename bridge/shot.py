@@ -36,6 +36,7 @@ from .editing.polish import polish_events
 from .editing.splicing import Surroundings, at_level_of
 from .ground import Scenery
 from .handling import read_holds, read_rails
+from .memory import stamp
 from .movers import MOST_SECONDS, Clock, at_first, read_track
 from .rig import Rig
 from .scene import check_character, frame_rate
@@ -165,7 +166,9 @@ def shot_of(actor: RiggedActor, options: Options, path: Path | None, setting: Se
     )
     clip = at_level_of(around, rig, source) if around else source.clip
     idle, run, sitting = map(takes.get, (options.idle, options.run, options.sit_action))
-    clips = Clips(Take("", clip), tuple(takes.values()), idle, run, sitting)
+    made_of = (each and each.clip for each in (*takes.values(), idle, run, sitting))
+    kept_as = stamp("character", rig.character, clip, *made_of)
+    clips = Clips(Take("", clip), tuple(takes.values()), idle, run, sitting, stamp=kept_as)
     if source.acting:
         times = source.acting.joints.times - first_frame / frame_rate(scene)
         clips = replace(clips, acting=replace(source.acting.joints, times=times))

@@ -29,7 +29,8 @@ class Take:
 class Clips:
     """The `source` is the walk, the run or the finished shot. Some of the `others` have a role.
 
-    `acting` plays over them all, on the shot's own clock.
+    `acting` plays over them all, on the shot's own clock. Clips that have the same `stamp` are the
+    same, and of the same character, so what was made of them for the last bake still holds.
     """
 
     source: Take
@@ -38,6 +39,7 @@ class Clips:
     run: Take | None = None
     sitting: Take | None = None
     acting: "Acting | None" = None
+    stamp: str = ""
 
     @classmethod
     def of(cls, source: Clip) -> "Clips":

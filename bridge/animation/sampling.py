@@ -13,6 +13,7 @@ from ...core.errors import SurefootError
 from ...core.rigging.rotation_modes import jumps, mended
 from .actions import Channel
 from .channels import Channels, Owner, channels_of, rotation_name, settled, settled_rows
+from .dependencies import bone_in
 
 CONSTANT, LINEAR, BEZIER = 0, 1, 2  # Blender's codes for a key's interpolation.
 _ON_KEY = 1e-4  # Frames. Blender takes a key's own value this close to it.
@@ -50,7 +51,8 @@ def rotation_groups(
     obj: bpy.types.Object, tracks: dict[Channel, Floats]
 ) -> Iterator[tuple[Owner, list[Channel]]]:
     """Each bone, or the object itself, whose rotation changes, with that rotation's channels."""
-    for owner in (obj, *obj.pose.bones):
+    moving = {bone_in(path) for (path, _), track in tracks.items() if len(track) > 1}
+    for owner in (obj, *(bone for bone in obj.pose.bones if bone.name in moving)):
         group = channels_of(owner, rotation_name(owner))
         if any(len(tracks.get(channel, ())) > 1 for channel in group):
             yield owner, group

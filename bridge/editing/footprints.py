@@ -5,8 +5,9 @@ An edit is whatever differs from how the last plan left things, which is noted o
 """
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from math import dist, isfinite, remainder, tau
 
 import bpy
 import numpy as np
@@ -14,7 +15,7 @@ from bpy.types import Object
 
 from ...core.errors import SurefootError
 from ...core.motion.character import SIDES
-from ...core.motion.rotations import UP, between, heading_of, unit, wrapped
+from ...core.motion.rotations import UP, between, heading_of, rotate, unit
 from ...core.request import Footprint
 from ..scene import to_world
 from ..tags import HAND, NUDGE, OWNER, PINNED, PLAN, SIDE, STEP, is_footprint
@@ -47,8 +48,8 @@ def read_edits(armature: Object, hands: bool = False) -> Edits:
     bpy.context.view_layer.update()  # A script may only just have moved one.
     laid, copies = recalled(armature, "laid", hands), Counter(obj[STEP] for obj in objects)
     pinned = []
-    for obj in objects:
-        now, step = read_footprint(obj), obj[STEP]
+    for obj, now in zip(objects, read_footprints(objects), strict=True):
+        step = obj[STEP]
         is_new = copies[step] > 1 or step not in range(len(laid))
         if obj.get(PINNED) or now.nudge or is_new or _differ(now, laid[step]):
             pinned.append(now)
@@ -59,18 +60,26 @@ def read_edits(armature: Object, hands: bool = False) -> Edits:
     return Edits(tuple(pinned), tuple(deleted))
 
 
-def read_footprint(obj: Object) -> Footprint:
-    middle, ahead, above = to_world(np.array([[0.0, 0, 0], [0, 1, 0], UP]), obj.matrix_world)
-    nudge = obj.get(NUDGE, 0.0)
-    is_sound = isinstance(nudge, int | float) and np.isfinite([*middle, *ahead, nudge]).all()
-    if not is_sound or obj[SIDE] not in SIDES:
-        raise SurefootError(
-            f'The footprint "{obj.name}" has a side, place or nudge that makes no sense. Delete it.'
-        )
+def read_footprints(objects: Sequence[Object]) -> list[Footprint]:
+    matrices = np.reshape([obj.matrix_world for obj in objects], (-1, 4, 4))
+    points = to_world(np.array([[0.0, 0, 0], [0, 1, 0], UP]), matrices)
+    for obj, is_finite in zip(objects, np.isfinite(points).all((1, 2)), strict=True):
+        nudge = obj.get(NUDGE, 0.0)
+        is_sound = is_finite and isinstance(nudge, int | float) and isfinite(nudge)
+        if not is_sound or obj[SIDE] not in SIDES:
+            raise SurefootError(
+                f'The footprint "{obj.name}" has a side, place or nudge that makes no sense. '
+                "Delete it."
+            )
+    middles, aheads, aboves = points.swapaxes(0, 1)
     # A sole takes the ground's slope, and a palm the marker's own.
-    normal = unit(above - middle) if HAND in obj else UP
-    heading = float(heading_of(between(normal, UP) @ (ahead - middle)))
-    return Footprint(obj.name, SIDES.index(obj[SIDE]), middle, heading, float(nudge), False, normal)
+    is_hand = np.array([HAND in obj for obj in objects], bool)
+    normals = np.where(is_hand[:, None], unit(aboves - middles), UP)
+    headings = heading_of(rotate(between(normals, UP), aheads - middles)).tolist()
+    return [
+        Footprint(obj.name, SIDES.index(obj[SIDE]), at, way, float(obj.get(NUDGE, 0)), False, up)
+        for obj, at, way, up in zip(objects, middles, headings, normals, strict=True)
+    ]
 
 
 def remember(armature: Object, hands: bool, **lists: Iterable[Footprint]) -> None:
@@ -97,7 +106,5 @@ def recalled(armature: Object, key: str, hands: bool = False) -> list[Footprint]
 
 
 def _differ(now: Footprint, then: Footprint) -> bool:
-    moved = np.linalg.norm(now.position - then.position) > _MOVED
-    turn = abs(wrapped(np.subtract(now.heading, then.heading)))
-    turn += np.linalg.norm(now.normal - then.normal)
-    return bool(moved or turn > _TURNED or now.side != then.side)
+    turn = abs(remainder(now.heading - then.heading, tau)) + dist(now.normal, then.normal)
+    return dist(now.position, then.position) > _MOVED or turn > _TURNED or now.side != then.side

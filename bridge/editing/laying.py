@@ -11,7 +11,7 @@ from mathutils import Matrix, Vector
 from ...core.motion.character import SIDES
 from ..scene import metres_per_unit
 from ..tags import HAND, NUDGE, OWNER, PINNED, PLAN, SIDE, STEP, TRAILS
-from .footprints import Edits, footprints, read_footprint, remember
+from .footprints import Edits, footprints, read_footprints, remember
 
 if TYPE_CHECKING:
     from ...core.contacts.contact import Contact
@@ -75,7 +75,7 @@ def _lay(
     bpy.data.batch_remove([*spare[0], *spare[1]])
     bpy.data.batch_remove([mesh for mesh in {*old_meshes, *meshes} if not mesh.users])
     _number(armature, laid)
-    remember(armature, hands, laid=[read_footprint(obj) for obj in laid], deleted=edits.deleted)
+    remember(armature, hands, laid=read_footprints(laid), deleted=edits.deleted)
 
 
 def clear_plan(armature: Object) -> None:

@@ -30,6 +30,7 @@ _RESTLESS = 0.3  # Leg lengths over which an idle's ankles and hips may stray.
 _WALKING_STEP = 0.55  # s, of a runner who has no walk.
 
 Looped = TypeVar("Looped", Cycle, Idle)
+_last: dict[tuple[str, float, int], "ClipSet"] = {}
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,11 @@ class ClipSet:
         cls, character: Character, clips: Clips, stance_width: float, strides: int = MOST_STRIDES
     ) -> "ClipSet":
         """No cycle is longer than so many `strides`."""
+        if clips.stamp:
+            if (key := (clips.stamp, stance_width, strides)) not in _last:
+                _last.clear()
+                _last[key] = cls.of(character, replace(clips, stamp=""), stance_width, strides)
+            return _last[key]
         walk = _among(find_cycle(character, clips.source.clip, None, strides), clips.source, clips)
         run, idle = walk if walk.runs else None, None
         if clips.run:

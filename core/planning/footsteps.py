@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
+from functools import partial
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -10,15 +10,15 @@ from numpy.lib.stride_tricks import sliding_window_view
 from ..arrays import Floats, Indices
 from ..contacts.contact import Foothold
 from ..contacts.footholds import rest_feet
-from ..errors import SurefootError, place
 from ..kinematics.joint_limits import HIGH_STEP, max_step
 from ..motion.character import LEFT, RIGHT
 from ..motion.rotations import dot, right_of
 from ..request import Footprint
 from ..terrain.terrain import Terrain
-from .horizon import Way, steps_in_sight
+from .horizon import Way
 from .lanes import Lane, lay_lanes
 from .route import Route
+from .sequences import Costs, best_sequence, with_edits
 from .stepper import Pace, Stepper, Strides
 from .survey import SPACING
 from .treads import Treads, find_treads, step_lengths
@@ -34,7 +34,6 @@ _TIE = 0.01  # A cost, so that of two mirrored plans the one that starts on the 
 _STRIDE_COST = 12.0  # By the squared logarithm of a step's length over the one wanted.
 _SKIP_COST = 200.0  # For each tread missed.
 _JOINING = 0.05  # How much the lengths of steps still count, with both feet to a tread.
-_TRAP = 15.0  # A cost that is worth changing earlier steps to avoid: a poor hold, or a lunge.
 _END_COST = 10.0  # By the squared leg lengths of a miss.
 
 
@@ -78,43 +77,41 @@ def plan_footholds(
     # A stand is at the end itself; a stride straddles it.
     first = route.start - (sets_off is None) * wanted[LEFT][route.start] / 2
     last = route.end + (not is_exact) * wanted[LEFT][route.end] / 2
-    starts = 4 * _end_costs(
-        stepper, route, lanes, first, route.start if sets_off is not None else None
-    )
-    starts[RIGHT] += _TIE
-    if sets_off is not None:
-        starts[1 - sets_off] = np.inf
-    closing = _end_costs(stepper, route, lanes, last, route.end if is_exact else None)
-    if ends_on is not None:
-        closing[1 - ends_on] = np.inf
-    costs = [
-        _step_costs(
-            stepper, route, lanes[1 - side], lanes[side], wanted[side], skips, side == RIGHT
+
+    def costs_of(lanes: list[Lane]) -> Costs:
+        starts = 4 * _end_costs(
+            stepper, route, lanes, first, route.start if sets_off is not None else None
         )
-        for side in (LEFT, RIGHT)
-    ]
-    for cost in costs:
-        # A step that lands in a walk has no flight, however fast the run was before it.
-        lengths = np.arange(cost.shape[1]) * route.spacing / size
-        if lengths[-1] > _LUNGE:
-            cost[strides.running < _GROUNDED] += _SKIP_COST * (lengths - _LUNGE).clip(0)
-    own = np.array([lane.cost for lane in lanes])
-    problem = starts + own, costs, closing + (own[::-1].clip(0) if stops else 0)
+        starts[RIGHT] += _TIE
+        if sets_off is not None:
+            starts[1 - sets_off] = np.inf
+        closing = _end_costs(stepper, route, lanes, last, route.end if is_exact else None)
+        if ends_on is not None:
+            closing[1 - ends_on] = np.inf
+        costs = [
+            _step_costs(
+                stepper, route, lanes[1 - side], lanes[side], wanted[side], skips, side == RIGHT
+            )
+            for side in (LEFT, RIGHT)
+        ]
+        for cost in costs:
+            # A step that lands in a walk has no flight, however fast the run was before it.
+            lengths = np.arange(cost.shape[1]) * route.spacing / size
+            if lengths[-1] > _LUNGE:
+                cost[strides.running < _GROUNDED] += _SKIP_COST * (lengths - _LUNGE).clip(0)
+        own = np.array([lane.cost for lane in lanes])
+        return Costs(starts + own, costs, closing + (own[::-1].clip(0) if stops else 0))
+
     # Steps that must be on time for a given foot all take their share of that.
-    sequence = steps_in_sight(*problem, np.mean(wanted, 0)) if ends_on is None else None
-    if not sequence or max(_step_by_step(sequence, costs)) > _TRAP:
-        # Only a look at the whole route shows whether that could have been avoided.
-        best = _cheapest(route, *problem)
-        saving = sum(_step_by_step(sequence or best, costs)) - sum(_step_by_step(best, costs))
-        if not sequence or saving > _TRAP:
-            sequence = best
+    choose = partial(best_sequence, route, np.mean(wanted, 0) if ends_on is None else None)
+    if footprints:
+        plain = costs_of(lay_lanes(stepper, route, terrain, treads, strides, ()))
+        sequence = with_edits(route, plain, costs_of(lanes), choose)
+    else:
+        sequence = choose(costs_of(lanes))
     if stops:
         sequence.append((1 - sequence[-1][0], sequence[-1][1]))
     return _rested(stepper, terrain, treads, strides, lanes, sequence)
-
-
-def _step_by_step(sequence: Way, costs: list[Floats]) -> list[float]:
-    return [costs[side][to, to - start] for (_, start), (side, to) in pairwise(sequence)]
 
 
 def _end_costs(
@@ -200,35 +197,6 @@ def _climbing(
         cost += _SKIP_COST * is_high * follows
     cost[rise > 1.02 * max_step(size)] = np.inf
     return cost
-
-
-def _cheapest(route: Route, starts: Floats, costs: list[Floats], closing: Floats) -> Way:
-    """The sides and stations of the cheapest sequence that has at least one step."""
-    count, reach = starts.shape[1], max(cost.shape[1] for cost in costs)
-    best = np.full((2, reach + count), np.inf)
-    best[:, reach:] = starts
-    arrived, back = np.full((2, count), np.inf), np.zeros((2, count), int)
-    # No step is shorter than this many stations, so that many can be settled at once.
-    block = max(int(np.isfinite(costs[LEFT]).any(0).argmax()), 1)
-    for first in range(0, count, block):
-        to = np.arange(first, min(first + block, count))
-        for side, cost in enumerate(costs):
-            totals = cost[to] + best[1 - side, reach + to[:, None] - np.arange(cost.shape[1])]
-            back[side, to], arrived[side, to] = totals.argmin(1), totals.min(1)
-        best[:, reach + to] = np.minimum(starts[:, to], arrived[:, to])
-
-    side, station = map(int, np.unravel_index((arrived + closing).argmin(), arrived.shape))
-    if not np.isfinite(arrived + closing).any():
-        where = route.points[np.flatnonzero(np.isfinite(best[:, reach:]).any(0)).max(initial=0)]
-        raise SurefootError(
-            f"There is nowhere to put a foot after {place(where)}: the ground is too narrow, too "
-            "steep or too broken for this character. Move the path, or scale the scene."
-        )
-    sequence = [(side, station)]
-    while len(sequence) < 2 or arrived[side, station] < starts[side, station]:
-        side, station = 1 - side, station - int(back[side, station])
-        sequence.append((side, station))
-    return sequence[::-1]
 
 
 def _rested(

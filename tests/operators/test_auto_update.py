@@ -24,6 +24,14 @@ def footprint(walker, _stairs):
     surefoot.footprints(walker)[-4].location.x += 0.04
 
 
+def footprint_along_the_route(walker, _stairs):
+    surefoot.footprints(walker)[2].location.y += 0.07
+
+
+def stance(walker, _stairs):
+    walker.surefoot.stance_width = 1.5
+
+
 def deleted_footprint(walker, _stairs):
     bpy.data.objects.remove(surefoot.footprints(walker)[1])
 
@@ -103,6 +111,7 @@ def constraint(walker):
 
 EDITS = [
     *(footprint, deleted_footprint, moved_ground, reshaped_ground, modifier, new_object),
+    *(footprint_along_the_route, stance),
     *(
         hidden_object,
         deleted_object,

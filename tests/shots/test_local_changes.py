@@ -55,3 +55,20 @@ def test_moving_the_last_flight_leaves_the_first_half_alone(walker, guide, by):
     moved = np.linalg.norm(after[:count] - before[:count], axis=2).max(1)
     assert moved[: len(before) // 2].max() < 0.001
     assert moved[-1] > 0.05
+
+
+@pytest.mark.parametrize("by", [0.03, -0.15, None])
+def test_a_moved_or_deleted_footprint_changes_only_the_steps_round_it(walker, by):
+    demo.add_box((-1, -1, -0.1), (1, 17, 0))
+    path = demo.add_path([(0, 0, 0), (0, 16, 0)])
+    surefoot.plan(walker, path=path)
+    frames = range(1, surefoot.bake(walker, path=path).frame_end)
+    before, footprint = joint_tracks(walker, frames=frames), surefoot.footprints(walker)[10]
+    if by:
+        footprint.location.y += by
+    else:
+        bpy.data.objects.remove(footprint)
+    assert not surefoot.bake(walker, path=path).problems
+    moved = np.linalg.norm(joint_tracks(walker, frames=frames) - before, axis=2).max(1)
+    assert moved.max() > 0.02
+    assert (moved > 0.001).sum() < len(frames) / 2
