@@ -30,6 +30,7 @@ from .bridge.scene import check_character, include_frames
 from .bridge.shot import Shot, read_shot
 from .bridge.tags import IN_CROWD, KEPT_TIMING
 from .computing import Baked, Brief, loop, simulate, solve, stream
+from .core.motion.clip import Clip
 from .core.performance import in_place
 from .core.report import Report
 from .core.revisions.events import events_of
@@ -108,13 +109,13 @@ def write_take(shot: Shot, options: Options, take: Baked) -> Report:
     if take.rollout and options.export_sim:
         with filling(Path(options.export_sim), notes) as folder:
             take.rollout.export(folder)
-    key = partial(_key, shot, options.thin)
     performance, record = take.performance, take.record
     if options.in_place:
         performance = in_place(performance)
         record = replace(
             record, root=performance.root, heading=performance.heading, is_on_the_spot=True
         )
+    key = partial(_key, shot, options.thin, performance.clip)
     result = write_result(rig, shot.source, performance, first_frame, key, notes)
     store_record(rig.armature, result, record)
     store_locks(rig.armature, shot.locked)
@@ -149,7 +150,12 @@ def write_take(shot: Shot, options: Options, take: Baked) -> Report:
 
 
 def _key(
-    shot: Shot, thin: float | None, action: Action, channels: Channels, first_frame: int
+    shot: Shot,
+    thin: float | None,
+    solved: Clip,
+    action: Action,
+    channels: Channels,
+    first_frame: int,
 ) -> str:
     if shot.around:
         channels, first_frame = spliced(shot.around, channels, first_frame), shot.around.first_frame
@@ -163,7 +169,8 @@ def _key(
     if thin:
         from .bridge.editing.thinning import write_thinned
 
-        return write_thinned(shot.rig, thin, action, channels, first_frame, exact)
+        whole = None if shot.around or approved else solved
+        return write_thinned(shot.rig, thin, action, channels, first_frame, exact, whole)
     return write_keys(action, channels, first_frame)
 
 

@@ -7,6 +7,7 @@ from functools import lru_cache
 import bpy
 import numpy as np
 
+from ...core.arrays import Mask
 from ..rig import Rig
 from .actions import Channel
 
@@ -61,7 +62,18 @@ def bones_are_plain(rig: Rig, keyed: Keyed, bones: Iterable[int] = ()) -> bool:
 
 def upstream_bones(rig: Rig, joints: Iterable[str] = ()) -> set[str]:
     """The joints, and every bone that can move one through parents, constraints or drivers."""
-    armature = rig.armature
+    return _upstream(_needs(rig.armature), joints or rig.character.joints)
+
+
+def influences(rig: Rig, causes: list[int], effects: list[int]) -> Mask:
+    """Whether each of some bones can move each of others, (causes, effects)."""
+    needs, names = _needs(rig.armature), rig.skeleton.names
+    upstream = [_upstream(needs, [names[effect]]) for effect in effects]
+    return np.array([[names[cause] in each for each in upstream] for cause in causes], bool)
+
+
+def _needs(armature: bpy.types.Object) -> dict[str, set[str]]:
+    """The bones that bear directly on each."""
     needs = {
         bone.name: {bone.parent.name} if bone.parent else set() for bone in armature.pose.bones
     }
@@ -74,7 +86,11 @@ def upstream_bones(rig: Rig, joints: Iterable[str] = ()) -> set[str]:
             for target in targets
             if target.id == armature
         )
-    found, waiting = set(), set(joints or rig.character.joints)
+    return needs
+
+
+def _upstream(needs: dict[str, set[str]], bones: Iterable[str]) -> set[str]:
+    found, waiting = set(), set(bones)
     while waiting:
         found |= waiting
         waiting = {other for name in waiting for other in needs[name] if other in needs} - found

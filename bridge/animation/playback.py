@@ -24,7 +24,7 @@ from .keys import write_keys
 from .kinematics import Kinematics
 from .layers import Layer
 from .origin import Origin, strips_within
-from .stripping import steady_drivers_off, strip
+from .stripping import SteadyDrivers, strip
 
 _POSE_VECTORS = {
     "location": 3,
@@ -54,11 +54,18 @@ class Played:
 class Player:
     rig: Rig
     box: Sandbox
+    drivers: SteadyDrivers
+
+    @property
+    def has_helpers(self) -> bool:
+        """Whether bones may move each other by way of other objects."""
+        return len(self.box.copies) > 1
 
     def load(self, origin: Origin, layers: Sequence[Layer] = ()) -> None:
         """Play the artist's own set-up from now on, or only some `layers` of it."""
         if layers and all(layer.strip for layer in layers):
             origin = replace(origin, action=None)
+        self.drivers.wake()
         origin.apply(self.box.copy)
         if layers:
             numbers = {layer.track for layer in layers}
@@ -91,8 +98,8 @@ class Player:
         try:
             write_keys(action, channels, first_frame)
             Origin(action).apply(self.box.copy)
-            with steady_drivers_off(self.box, channels, first_frame):
-                return self.record(frames, bones)
+            self.drivers.rest(channels, first_frame)
+            return self.record(frames, bones)
         finally:
             bpy.data.actions.remove(action)
 
@@ -139,7 +146,7 @@ def player(rig: Rig, blends: bool = False) -> Iterator[Player]:
             # What hangs from the rig may hang from any bone.
             strip(box, needed, whole=blends or _has_helpers(box.copy, rig.armature))
             _bring_helpers(box, rig.armature)
-            yield Player(rig, box)
+            yield Player(rig, box, SteadyDrivers(box))
     finally:
         bpy.data.armatures.remove(data)
 

@@ -1,13 +1,12 @@
 """Make a copy of a rig quick to play. Blender pays for each bone and driver on every frame."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from dataclasses import dataclass, field
 
 import bpy
 from bpy.types import FCurve, Object
 
 from ..rig.sandbox import Sandbox
-from .actions import value_of
+from .actions import Channel, value_of
 from .channels import Channels
 from .dependencies import bone_in, followed_curves
 from .origin import is_result, polish_tracks, strips_within
@@ -40,27 +39,43 @@ def strip(box: Sandbox, needed: set[str], whole: bool) -> None:
             bone.bbone_segments = 1
 
 
-@contextmanager
-def steady_drivers_off(box: Sandbox, channels: Channels, frame: float) -> Iterator[None]:
-    """Drivers that only read switches which `channels` hold still are run once, on `frame`."""
-    copy, played = box.copy, box.at(frame)
-    drivers = [curve for curve in copy.animation_data.drivers if not curve.mute]
-    moving = [path for (path, _), track in channels.tracks.items() if len(track) > 1]
-    moving += [curve.data_path for curve in drivers]
-    steady = [curve for curve in drivers if _is_steady(curve, copy, set(moving))]
-    values = [value_of(played, (curve.data_path, curve.array_index)) for curve in steady]
-    for curve, value in zip(steady, values, strict=True):
-        holder, _, name = curve.data_path.rpartition(".")
-        if getattr(owner := copy.path_resolve(holder), name) != value:
-            setattr(owner, name, value)
-        curve.mute = True
-    copy.update_tag()
-    try:
-        yield
-    finally:
-        for curve in steady:
-            curve.mute = False
+@dataclass
+class SteadyDrivers:
+    """Drivers that only read switches are run once, and left off until a switch is thrown."""
+
+    box: Sandbox
+    _muted: list[FCurve] = field(default_factory=list)
+    _switches: dict[Channel, float | None] | None = None
+
+    def rest(self, channels: Channels, frame: float) -> None:
+        """Those whose switches `channels` hold still. The copy is playing them."""
+        switches = {
+            key: float(track[0]) if len(track) == 1 else None
+            for key, track in channels.tracks.items()
+            if key[0].endswith('"]')
+        }
+        if switches == self._switches:
+            return
+        self.wake()
+        copy, played = self.box.copy, self.box.at(frame)
+        drivers = [curve for curve in copy.animation_data.drivers if not curve.mute]
+        moving = {path for (path, _), value in switches.items() if value is None}
+        moving.update(curve.data_path for curve in drivers)
+        self._muted = [curve for curve in drivers if _is_steady(curve, copy, moving)]
+        values = [value_of(played, (curve.data_path, curve.array_index)) for curve in self._muted]
+        for curve, value in zip(self._muted, values, strict=True):
+            holder, _, name = curve.data_path.rpartition(".")
+            if getattr(owner := copy.path_resolve(holder), name) != value:
+                setattr(owner, name, value)
+            curve.mute = True
+        self._switches = switches
         copy.update_tag()
+
+    def wake(self) -> None:
+        for curve in self._muted:
+            curve.mute = False
+        self._muted, self._switches = [], None
+        self.box.copy.update_tag()
 
 
 def _is_steady(curve: FCurve, obj: Object, moving: set[str]) -> bool:
@@ -94,14 +109,22 @@ def _delete_bones(box: Sandbox, needed: set[str]) -> None:
     for block in (copy.data, copy):
         if block.override_library:  # A copy of an override is one too, and cannot be edited.
             block.make_local(clear_liboverride=True)
-    layer.objects.active = copy
-    with bpy.context.temp_override(
-        scene=box.scene, view_layer=layer, active_object=copy, object=copy
-    ):
-        bpy.ops.object.mode_set(mode="EDIT")
-        try:
-            bones = copy.data.edit_bones
-            for bone in [bone for bone in bones if bone.name not in kept]:
-                bones.remove(bone)
-        finally:
-            bpy.ops.object.mode_set(mode="OBJECT")
+    # Each change of mode evaluates the scene, so a bare object stands in for the copy meanwhile.
+    data, objects = copy.data, box.scene.collection.objects
+    bare = bpy.data.objects.new("Surefoot", data)
+    objects.unlink(copy)
+    objects.link(bare)
+    layer.objects.active = bare
+    try:
+        with bpy.context.temp_override(
+            scene=box.scene, view_layer=layer, active_object=bare, object=bare
+        ):
+            bpy.ops.object.mode_set(mode="EDIT")
+            try:
+                for bone in [bone for bone in data.edit_bones if bone.name not in kept]:
+                    data.edit_bones.remove(bone)
+            finally:
+                bpy.ops.object.mode_set(mode="OBJECT")
+    finally:
+        bpy.data.objects.remove(bare)
+        objects.link(copy)

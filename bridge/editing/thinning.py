@@ -9,6 +9,7 @@ from scipy.ndimage import maximum_filter1d, minimum_filter1d
 
 from ...core.arrays import Floats, Indices, Mask
 from ...core.motion.character import ADULT_LEG
+from ...core.motion.clip import Clip
 from ...core.motion.hermite import Curves, fit_curves
 from ...core.motion.rotations import length, rotate
 from ...core.motion.signals import spells, widened
@@ -28,6 +29,7 @@ _STILL = 0.4  # Leg lengths a second, under which some part of a foot counts as 
 _ROUNDING = 1e-6  # Of a channel's value.
 _ROUNDS = 10
 _TIGHTER = 0.8  # Of the error that would just have done, where a joint strayed.
+_SURE = 0.8  # Of the tolerance. The rest is left for what the keys miss their solution by.
 _NUDGE = 0.002  # Leg lengths by which a channel is moved, to see what it moves.
 _FELT = 0.01  # Share of a nudge under which a joint has not moved.
 _EXTREME = 8.0  # Tolerances by which a peak stands out, to be keyed.
@@ -54,19 +56,22 @@ def write_thinned(
     channels: Channels,
     first_frame: int,
     exact: Mask | None = None,
+    solved: Clip | None = None,
 ) -> str:
     """As `write_keys`, with no joint further than `tolerance` metres from where it belongs.
 
     Errors add up along a limb, so the result is played, and keys are added where it strays.
-    On the frames that are `exact`, it does not stray at all.
+    On the frames that are `exact`, it does not stray at all. What the channels were `solved` for
+    spares playing them too, wherever the thinned ones are well within reach of it.
     """
     controls, fps = list(_controls(rig, channels)), frame_rate(rig.scene)
     with joint_player(rig, channels.tracks) as play:
 
         def ends(keyed: Channels, rows: Indices | None = None) -> Floats:
-            return _ends(rig, play(keyed, first_frame, rows))
+            return _ends(rig, clip_of(play(keyed, first_frame, rows), fps))
 
-        true = ends(channels)
+        true = _ends(rig, solved) if solved else ends(channels)
+        is_played = np.full(channels.length, not solved)
         planted = _planted(rig, true)
         room = _room(rig, planted, tolerance)
         _find_effects(rig, controls, channels, ends, int(planted.sum(1).argmin()))
@@ -81,11 +86,15 @@ def write_thinned(
         for _ in range(_ROUNDS):
             changed = np.zeros(channels.length, bool)
             for each, fit in zip(controls, fits, strict=True):
-                for channel, track in zip(each.channels, fit.played().T, strict=True):
+                for channel, track in zip(each.channels, fit.played.T, strict=True):
                     changed |= track != thinned.tracks[channel]
                     thinned.tracks[channel] = track
             if len(rows := np.flatnonzero(changed)):
-                excess[rows] = length(ends(thinned, rows) - true[rows]).max(2) / room[rows]
+                found = ends(thinned, rows)
+                is_doubtful = (length(found - true[rows]).max(2) > _SURE * room[rows]).any(1)
+                if len(doubts := rows[is_doubtful & ~is_played[rows]]):
+                    true[doubts], is_played[doubts] = ends(channels, doubts), True
+                excess[rows] = length(found - true[rows]).max(2) / room[rows]
             if not len(rows) or excess.max() <= 1:
                 break
             _tighten(controls, fits, allowed, excess)
@@ -178,7 +187,7 @@ def _tighten(
     joints, over = excess[rows].argmax(1), excess[rows].max(1)
     blames = np.array(
         [
-            length((fit.played() - each.values)[rows] * each.effects.T[joints])
+            length((fit.played - each.values)[rows] * each.effects.T[joints])
             for each, fit in zip(controls, fits, strict=True)
         ]
     )
@@ -201,9 +210,8 @@ def _reaches(rig: Rig) -> Floats:
     return reaches * rig.to_metres[0, 0]
 
 
-def _ends(rig: Rig, worlds: Floats) -> Floats:
+def _ends(rig: Rig, clip: Clip) -> Floats:
     """Both ends of each joint's bone, (frames, joints, 2, 3)."""
-    clip = clip_of(worlds, frame_rate(rig.scene))
     tails = clip.positions + rotate(clip.rotations, rig.character.tails)
     return np.stack([clip.positions, tails], 2)
 

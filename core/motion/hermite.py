@@ -6,25 +6,30 @@ import numpy as np
 
 from ..arrays import Floats, Indices
 from .banded import solve_banded
+from .rotations import length
 
 _OWN_SLOPE = 0.05  # Weight of a track's own slope at a key, so that none wiggles between frames.
 
 
 @dataclass(frozen=True)
 class Curves:
-    """Through `values` (frames, tracks) on the frames of its `keys`, with `slopes` there."""
+    """Through `values` (frames, tracks) on the frames of its `keys`, with `slopes` there.
+
+    `played` is what they give on each frame.
+    """
 
     values: Floats
     keys: Indices
     slopes: Floats
+    played: Floats
 
-    def played(self) -> Floats:
-        level, first, second, span = _basis(self.values, self.keys)
-        return level + first * self.slopes[span] + second * self.slopes[span + 1]
+    @classmethod
+    def of(cls, values: Floats, keys: Indices, slopes: Floats) -> "Curves":
+        return cls(values, keys, slopes, _played(*_basis(values, keys), slopes))
 
     def excess(self, allowed: Floats) -> Floats:
         """Each frame's error, as a share of what is `allowed` (frames, tracks)."""
-        return np.sqrt((((self.played() - self.values) / allowed) ** 2).sum(1))
+        return length((self.played - self.values) / allowed)
 
     def within(self, allowed: Floats) -> "Curves":
         """With keys added where it strays. Away from them it stays as it is."""
@@ -34,24 +39,26 @@ class Curves:
             slopes, is_new = _fitted(self.values, keys, allowed).slopes, np.isin(keys, added)
             kept = np.convolve(is_new, np.ones(3), "same") == 0
             slopes[kept] = curves.slopes[np.isin(curves.keys, keys[kept])]
-            curves = Curves(self.values, keys, slopes)
+            curves = Curves.of(self.values, keys, slopes)
         return curves
 
 
 def fit_curves(values: Floats, allowed: Floats, wanted: Indices) -> Curves:
     """With keys on both ends and the `wanted` frames, and as few more as keep it `allowed`."""
+    values, allowed = np.asfortranarray(values), np.asfortranarray(allowed)
     wanted = np.union1d(wanted, [0, len(values) - 1])
     curves = _fitted(values, wanted, allowed)
     while len(added := _worst(curves.keys, curves.excess(allowed))):
         curves = _fitted(values, np.union1d(curves.keys, added), allowed)
     # An early key is often needless once its neighbours are there, or if the next one moves up.
+    is_free = np.bincount(wanted) == 0
     for turn in range(6):
         keys = curves.keys
         tried = np.arange(1 + turn % 3, len(keys) - 2, 3)
-        tried = tried[~np.isin(keys[tried], wanted)]
+        tried = tried[is_free[keys[tried]]]
         moved = keys.copy()
         if turn >= 3:
-            pairs = tried[~np.isin(keys[tried + 1], wanted)]
+            pairs = tried[is_free[keys[tried + 1]]]
             moved[pairs + 1] = (keys[pairs] + keys[pairs + 1] + 1) // 2
         trial = _fitted(values, np.delete(moved, tried), allowed)
         strays = np.append(0, np.cumsum(trial.excess(allowed) > 1))
@@ -72,18 +79,24 @@ def _basis(values: Floats, keys: Indices) -> tuple[Floats, Floats, Floats, Indic
     """On each frame: the curve with level keys, the pull of the slope at each end, and the span."""
     gaps = np.diff(keys)
     span = np.append(np.repeat(np.arange(len(gaps)), gaps), len(gaps) - 1)
-    gap = gaps[span, None]
-    t = (np.arange(len(values)) - keys[span])[:, None] / gap
-    level = values[keys[span]] + np.diff(values[keys], axis=0)[span] * (t * t * (3 - 2 * t))
+    gap, ends = gaps[span], values.T[:, keys]
+    t = (np.arange(len(values)) - keys[span]) / gap
+    level = ends.take(span, 1) + np.diff(ends).take(span, 1) * (t * t * (3 - 2 * t))
     return level, gap * t * (1 - t) ** 2, gap * t * t * (t - 1), span
+
+
+def _played(level: Floats, first: Floats, second: Floats, span: Indices, slopes: Floats) -> Floats:
+    return (level + first * slopes.T.take(span, 1) + second * slopes.T.take(span + 1, 1)).T
 
 
 def _fitted(values: Floats, keys: Indices, allowed: Floats) -> Curves:
     """The slopes of least squares."""
-    level, first, second, _ = _basis(values, keys)
-    weights, lack = allowed**-2.0, values - level
-    terms = first * first, second * second, first * second, first * lack, second * lack
-    aa, bb, ab, ra, rb = (np.add.reduceat(weights * each, keys[:-1]).T for each in terms)
+    level, first, second, span = _basis(values, keys)
+    weights = 1 / (allowed * allowed)
+    lack = weights.T * (values.T - level)
+    pulls = np.array([first * first, second * second, first * second])[:, None]
+    terms = np.concatenate([weights.T * pulls, [first * lack, second * lack]])
+    aa, bb, ab, ra, rb = np.add.reduceat(terms, keys[:-1], -1)
     before, after = np.maximum(keys - 1, 0), np.minimum(keys + 1, len(values) - 1)
     bands = np.zeros((2, values.shape[1], len(keys)))
     bands[0] = _OWN_SLOPE * weights[keys].T
@@ -93,5 +106,5 @@ def _fitted(values: Floats, keys: Indices, allowed: Floats) -> Curves:
     bands[1, :, :-1] = ab
     right[:, :-1] += ra
     right[:, 1:] += rb
-    slopes = solve_banded(bands.reshape(2, -1), right.ravel())
-    return Curves(values, keys, slopes.reshape(-1, len(keys)).T)
+    slopes = solve_banded(bands.reshape(2, -1), right.ravel()).reshape(-1, len(keys)).T
+    return Curves(values, keys, slopes, _played(level, first, second, span, slopes))

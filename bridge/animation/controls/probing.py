@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ....core.arrays import Floats, Mask
+from ....core.arrays import Floats, Indices, Mask
 from ....core.motion.clip import Clip
 from ....core.motion.rotations import about, inverse, length, rotate, unit
 from ....core.rigging.limbs import Limb, steady_clip, swivel
 from ....core.rigging.matrices import clip_of
 from ...rig import Rig
 from ..channels import Channels
-from ..dependencies import bone_in, is_transform, upstream_bones
+from ..dependencies import bone_in, influences, is_transform, upstream_bones
 from ..playback import Player
 from ..source import Source
 
@@ -82,12 +82,19 @@ def telling_samples(source: Source, limbs: list[Limb]) -> list[int]:
 def probe(
     player: Player, source: Source, sample: int, controls: list[int], limbs: list[Limb]
 ) -> list[Response]:
-    """Nudge each control in turn, from the source's pose at one sample."""
+    """Nudge each control, from the source's pose at one sample."""
     rig = player.rig
     stage, distance = source.stage[sample], _DISTANCE * rig.leg_length
     posed = source.channels.cut(slice(sample, sample + 1))
-    nudged = _nudges(rig, posed, controls, distance / float(length(stage[:3, 1])))
-    pose = player.perform(nudged, source.first_frame, [*rig.bones, *controls]).pose
+    watched = [*rig.bones, *controls]
+    moves_what = influences(rig, controls, watched).reshape(-1, len(watched))
+    moves_what |= player.has_helpers
+    turns = _turns(moves_what)
+    nudged = _nudges(rig, posed, controls, turns, distance / float(length(stage[:3, 1])))
+    shared = player.perform(nudged, source.first_frame, watched).pose
+    rows = (_NUDGES * turns[:, None] + np.arange(_NUDGES)).ravel()
+    pose = np.where(moves_what.repeat(_NUDGES, 0)[..., None, None], shared[rows], shared[-1])
+    pose = np.concatenate([pose, shared[-1:]])
     seen = steady_clip(clip_of(stage @ pose, source.clip.fps), limbs)
     swivels = np.stack([_swivels(seen, limb, distance) for limb in limbs], 1)
     responses = []
@@ -111,23 +118,39 @@ def _swivels(seen: Clip, limb: Limb, distance: float) -> Floats:
     return np.where(others > _RIGID * distance, 0, swivel(frames[-1:], frames))
 
 
-def _nudges(rig: Rig, posed: Channels, controls: list[int], distance: float) -> Channels:
-    """One nudge a frame, and a last frame with none."""
-    nudged = Channels(posed.obj, _NUDGES * len(controls) + 1, dict(posed.tracks))
-    for at, bone in enumerate(controls):
-        owner, first = rig.armature.pose.bones[bone], _NUDGES * at
-        turns, moves = np.zeros((2, nudged.length, 3))
-        turns[first + _TURN], turns[first + _TWIST, 1] = _ANGLE * _ASKEW, _ANGLE
+def _turns(moves_what: Mask) -> Indices:
+    """When each control is nudged. Those that share no bone, as of two limbs, go together."""
+    taken, turns = np.zeros_like(moves_what), np.zeros(len(moves_what), int)
+    for at, moved in enumerate(moves_what):
+        turns[at] = (taken & moved).any(1).argmin()
+        taken[turns[at]] |= moved
+    return turns
+
+
+def _nudges(
+    rig: Rig, posed: Channels, controls: list[int], turns: Indices, distance: float
+) -> Channels:
+    """Each control's nudges are on the frames of its turn, and a last frame has none."""
+    nudged = Channels(posed.obj, _NUDGES * (turns.max(initial=-1) + 1) + 1, dict(posed.tracks))
+    for bone, turn in zip(controls, turns, strict=True):
+        owner, first = rig.armature.pose.bones[bone], _NUDGES * turn
+        spins, moves = np.zeros((2, nudged.length, 3))
+        spins[first + _TURN], spins[first + _TWIST, 1] = _ANGLE * _ASKEW, _ANGLE
         if not all(owner.lock_location):
             # Both ways, since an IK limb at full reach follows only one.
             moves[first + _PUSH], moves[first + _PULL] = distance * _ASKEW, -distance * _ASKEW
-        nudged.set_rotation(owner, posed.rotation(owner) @ about(turns))
+        nudged.set_rotation(owner, posed.rotation(owner) @ about(spins))
         nudged.set(owner, "location", posed.get(owner, "location") + moves)
     return nudged
 
 
 def _response(
-    bone: int, own: int, before: Clip, after: Clip, on_limbs: tuple[Floats, Mask], distance: float
+    bone: int,
+    own: int,
+    before: Clip,
+    after: Clip,
+    on_limbs: tuple[Floats, Mask],
+    distance: float,
 ) -> Response:
     turned = after.rotations[_TURN] @ inverse(before.rotations[0])
     moved = after.positions - before.positions

@@ -1,6 +1,6 @@
 """Move the controls by what their joints still lack, play the rig, and repeat."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial, reduce
 from operator import or_
@@ -21,6 +21,7 @@ from ..kinematics import CLOSE, Kinematics
 from ..playback import Player
 from ..source import Source
 from ..travel import carry
+from .foreseeing import foreseen
 from .moving import Attempt, move_all, move_handles, move_tweaks
 from .probing import find_controls, probe, telling_samples
 from .reusing import LastPosing
@@ -33,6 +34,8 @@ _LONG = 200  # Frames from which the last correction is only spot-checked.
 _SPOTS = 20  # Frames that are played for that, beside each joint's worst.
 _UNFELT = 0.0002  # Leg lengths by which a foot or a hand may then miss.
 _UNSEEN = 0.002  # The same, for a joint that touches nothing.
+_GLANCES = 6  # Frames on which a guess is tried.
+_ROUGH = 0.03  # Leg lengths by which it may be off.
 _ASTRAY = 0.03  # Leg lengths. A result whose hips or feet miss by more than this is refused.
 
 
@@ -58,17 +61,24 @@ def pose_controls(
     wiring, last = remembered("character", "controls", walk, learn)
     carry(source, performance, kinematics, wiring.roots)
     goal, posed = steady_clip(performance.clip, limbs), [*wiring.handles, *wiring.tweaks]
+    watched = [*rig.bones, *posed]
 
     def solve(frames: slice) -> Channels:
         start, wanted = first + frames.start, goal[frames]
 
         def attempt(keyed: Channels, rows: Indices | None = None) -> Attempt:
-            worlds = player.perform(keyed, start, [*rig.bones, *posed], rows).worlds
+            return seen(keyed, player.perform(keyed, start, watched, rows).worlds, rows)
+
+        def seen(keyed: Channels, worlds: Floats, rows: Indices | None = None) -> Attempt:
             joints = steady_clip(clip_of(worlds[:, : len(rig.bones)], goal.fps), limbs)
             placed = dict(zip(posed, worlds[:, len(rig.bones) :].swapaxes(0, 1), strict=True))
             return Attempt(rig, keyed, joints, placed, wanted if rows is None else wanted[rows])
 
-        best = _converged(attempt, attempt(channels.cut(frames)), wiring, limbs)
+        given, guess = channels.cut(frames), None
+        if given.length == channels.length >= _LONG:
+            guess = foreseen(player, source, performance.mix, kinematics, wiring.roots, watched)
+        best = None if guess is None else _from_guess(attempt, seen(given, guess), wiring, limbs)
+        best = _converged(attempt, best or _carried(attempt, given, wiring, limbs), wiring, limbs)
         _require_landed(best, start)
         return best.channels
 
@@ -77,20 +87,43 @@ def pose_controls(
     channels.tracks.update(solved.tracks)
 
 
+def _carried(
+    attempt: Callable[..., Attempt], given: Channels, wiring: Wiring, limbs: list[Limb]
+) -> Attempt:
+    """The first round, which takes the whole pose to about its goal."""
+    best = attempt(given)
+    if _error(best, limbs) > CLOSE:
+        return attempt(move_handles(best, wiring, refining=False))
+    return best
+
+
+def _from_guess(
+    attempt: Callable[..., Attempt], guess: Attempt, wiring: Wiring, limbs: list[Limb]
+) -> Attempt | None:
+    """The same, from a guess at what is given, unless a few frames show that to be wrong."""
+    rows = np.linspace(0, len(guess.goal) - 1, _GLANCES, dtype=int)
+    played = attempt(guess.channels, rows).joints.positions
+    if length(played - guess.joints.positions[rows]).max() > _ROUGH * guess.rig.leg_length:
+        return None
+    return attempt(move_handles(guess, wiring, refining=False))
+
+
 def _converged(
     attempt: Callable[..., Attempt], best: Attempt, wiring: Wiring, limbs: list[Limb]
 ) -> Attempt:
-    if _error(best, limbs) > CLOSE:
-        best = attempt(move_handles(best, wiring, refining=False))
+    # What a tweak will take up must not cost the handles a round that mends all else.
     for correct in (partial(move_handles, refining=True), move_tweaks):
+        left = () if correct is move_tweaks else tuple(wiring.tweaks.values())
         for _ in range(_MOST_PASSES):
             if (before := _error(best, limbs)) < CLOSE:
                 break
             if finished := _spot_checked(attempt, best, wiring, limbs):
                 return replace(best, channels=finished, joints=best.goal)
             latest = attempt(correct(best, wiring))
-            best = min(best, latest, key=lambda each: _error(each, limbs))
-            if _error(latest, limbs) > _STALLED * before:
+            after = _error(latest, limbs)
+            if after < before or _error(latest, limbs, left) < _error(best, limbs, left):
+                best = latest
+            if after > _STALLED * before:
                 break
     return best
 
@@ -119,9 +152,9 @@ def _misses(attempt: Attempt, limbs: list[Limb]) -> Floats:
     return np.maximum(length(now.positions - goal.positions), angles)
 
 
-def _error(attempt: Attempt, limbs: list[Limb]) -> float:
+def _error(attempt: Attempt, limbs: list[Limb], without: Sequence[int] = ()) -> float:
     """The worst joints count most."""
-    return float(np.linalg.norm(_misses(attempt, limbs).max(0)))
+    return float(np.linalg.norm(np.delete(_misses(attempt, limbs).max(0), list(without))))
 
 
 def _drop_idle_locations(

@@ -19,4 +19,4 @@ def test_curves_keep_their_tolerance_and_the_frames_asked_for(seed):
     assert (np.abs(played - values) <= allowed).all()
     assert {0, 17, 90, 299} <= set(loose.keys)
     assert len(loose.keys) < 60
-    assert played[:150] == pytest.approx(loose.played()[:150], abs=1e-12)
+    assert played[:150] == pytest.approx(loose.played[:150], abs=1e-12)
