@@ -10,19 +10,23 @@ from bpy.types import Object
 from mathutils import Matrix
 
 from ...core.arrays import Floats
+from ...core.drawing.clay import Camera
+from ...numerics import lean_numerics
 from ..rig import Cast
+from ..scene import scene_frames
 from . import framing
-from .render import render_on, scenery_without, use_film
+from .render import render_on, scenery_without
 from .studio import aim, studio, use_clay
 
 _TILT, _SWIVEL = radians(32), radians(24)  # Enough to see between people, and two sides of things.
 _LOOKS = 12  # Frames on which the crowd's extent is measured.
 _SHAPE = 9 / 16
-_FILM_WIDTH = 640
+_FILM_SIZE = 960, 540
 _SAMPLES = 6
 _MARGIN = 1.0  # Body heights round everybody.
 
 
+@lean_numerics()
 def overview(
     armatures: Sequence[Object], file: Path, width: int = 1440, clay: bool = True
 ) -> list[str]:
@@ -34,18 +38,19 @@ def overview(
     middle, size = framing.frame_all(boxes, view)
     size = size + _MARGIN * framing.body_height(boxes) * np.array([1, 0.5, 4])
     with studio(view) as stage:
-        stage.cycles.samples = _SAMPLES
+        shown = [skin for skin in skins if skin.type == "MESH"]
+        given = stage, file, scenery_without(shown), [skin.copy() for skin in shown]
         if file.suffix.lower() == ".mp4":
-            use_film(stage)
-            width = _FILM_WIDTH
+            track = np.tile(middle, (len(scene_frames(scene)), 1))
+            return render_on(*given, Camera(np.array(view), _FILM_SIZE, size, track))
+        stage.cycles.samples = _SAMPLES
         stage.render.resolution_x, stage.render.resolution_y = width, round(width * _SHAPE)
         for each in (scene, stage):
             each.frame_set((2 * scene.frame_start + scene.frame_end) // 3)
         aim(stage, middle, size, view)
         if clay:
             use_clay(stage)
-        shown = [skin for skin in skins if skin.type == "MESH"]
-        return render_on(stage, file, scenery_without(shown), [skin.copy() for skin in shown])
+        return render_on(*given)
 
 
 def _boxes(armatures: Sequence[Object]) -> Floats:

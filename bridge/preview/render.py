@@ -7,9 +7,10 @@ from pathlib import Path
 import bpy
 import numpy as np
 from bpy.types import Object, Scene
-from mathutils import Vector
 
+from ...core.drawing.clay import Camera
 from ...core.errors import SurefootError
+from ...numerics import lean_numerics
 from ..files import check_destination, staged
 from ..files.failures import finished
 from ..files.reading import external_files
@@ -17,6 +18,7 @@ from ..rig import Rig, read_rig
 from ..scene import check_character, frame_rate, scene_frames
 from . import framing
 from .figure import frozen, play_limbs, skins_of, stick_figure
+from .film import shoot
 from .studio import aim, studio, use_clay
 
 PREVIEW_FORMATS = (".png", ".mp4")
@@ -25,10 +27,11 @@ _WIDTH, _CLAY_SAMPLES, _SAMPLES = 1440, 3, 6
 _NARROWEST, _WIDEST = 16, 16_384
 _MOST_LOOKS = 150  # Frames that a strip's poses are chosen from. Each plays the whole scene.
 _SHAPES = (0.25, 0.75)  # The least and the greatest height of a strip, in widths.
-_FILM_SIZE, _FILM_SAMPLES = (480, 360), 2
+_FILM_SIZE = 480, 360
 _FIGURE = (1.0, 0.36, 0.12, 1.0)
 
 
+@lean_numerics()
 def preview(
     armature: Object,
     file: str | PathLike[str],
@@ -80,25 +83,10 @@ def _film(file: Path, rig: Rig) -> list[str]:
     limbs, skins = play_limbs(rig, scene_frames(rig.scene)), skins_of(rig.armature)
     view, scenery = framing.side_view(limbs), scenery_without(skins)
     with studio(view) as stage:
-        render = stage.render
-        render.resolution_x, render.resolution_y = _FILM_SIZE
-        use_film(stage)
         track, size = framing.follow(limbs, view, frame_rate(stage))
-        for frame, middle in enumerate(track, stage.frame_start):
-            aim(stage, Vector(middle), size, view)
-            stage.camera.keyframe_insert("location", frame=frame)
-        use_clay(stage)
         figure = [skin.copy() for skin in skins] or [stick_figure(limbs, stage.frame_start)]
-        return render_on(stage, file, scenery, figure)
-
-
-def use_film(stage: Scene) -> None:
-    render = stage.render
-    render.use_persistent_data, stage.cycles.samples = True, _FILM_SAMPLES
-    if hasattr(render.image_settings, "media_type"):  # Blender 5
-        render.image_settings.media_type = "VIDEO"
-    render.image_settings.file_format = "FFMPEG"
-    render.ffmpeg.format, render.ffmpeg.codec = "MPEG4", "H264"
+        camera = Camera(np.array(view), _FILM_SIZE, size, track)
+        return render_on(stage, file, scenery, figure, camera)
 
 
 def scenery_without(skins: list[Object]) -> list[Object]:
@@ -107,18 +95,24 @@ def scenery_without(skins: list[Object]) -> list[Object]:
 
 
 def render_on(
-    stage: Scene, file: Path, scenery: Iterable[Object], figure: list[Object]
+    stage: Scene,
+    file: Path,
+    scenery: Iterable[Object],
+    figure: list[Object],
+    film: Camera | None = None,
 ) -> list[str]:
+    """A still through the stage's own camera, unless one is given for a `film`."""
     for obj in figure:
         obj.color, obj.hide_render = _FIGURE, False
     for obj in (*scenery, *figure):
         stage.collection.objects.link(obj)
-    is_film = stage.render.is_movie_format
     notes: list[str] = []
     with staged(file, notes) as draft:
-        stage.render.filepath = str(draft).replace("#", "_")  # Blender would put a frame there.
-        finished(
-            bpy.ops.render.render(animation=is_film, write_still=not is_film, scene=stage.name)
-        )
-        Path(stage.render.filepath).replace(draft)
+        made = Path(str(draft).replace("#", "_"))  # Blender would put a frame there.
+        if film:
+            shoot(stage, set(figure), film, made)
+        else:
+            stage.render.filepath = str(made)
+            finished(bpy.ops.render.render(write_still=True, scene=stage.name))
+        made.replace(draft)
     return notes

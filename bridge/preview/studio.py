@@ -1,8 +1,8 @@
-"""A scene of its own to render in, with Cycles on the processor, which needs no display."""
+"""A scene of its own to render in. Stills are by Cycles, which needs no display."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from math import radians
+from math import pi, radians
 from typing import Any
 
 import bpy
@@ -10,8 +10,8 @@ from bpy.types import Material, NodeSocket, Object, Scene
 from mathutils import Matrix, Vector
 
 from ...core.arrays import Floats
+from ...core.drawing.clay import GLOW, GLOWS, SKY, SUN, SUNSHINE
 
-_SKY = (0.93, 0.95, 1.0, 1.0)
 _MADE = (
     "scenes",
     "worlds",
@@ -34,8 +34,6 @@ def studio(view: Matrix) -> Iterator[Scene]:
     try:
         yield stage
     finally:
-        # Or Blender keeps the render's dependency graph, which crashes it once the scene is gone.
-        stage.render.use_persistent_data = False
         bpy.data.batch_remove(_blocks() - before)
         scene.frame_set(frame)
 
@@ -54,7 +52,7 @@ def use_clay(stage: Scene) -> None:
     with bpy.context.temp_override(scene=stage):  # Cycles tags the context's world.
         stage.world.cycles_visibility.diffuse, stage.world.cycles.sampling_method = False, "NONE"
     sun = next(obj.data for obj in stage.objects if obj.type == "LIGHT")
-    sun.angle, sun.energy = 0.0, 1.1
+    sun.angle, sun.energy = 0.0, pi * SUNSHINE
     cycles = stage.cycles
     cycles.max_bounces, cycles.use_denoising = 0, False
     # With the same pattern in every pixel, a few samples give a clean edge, not a grainy one.
@@ -80,8 +78,8 @@ def _clay(view: Matrix) -> Material:
         return made.outputs
 
     colour, normal = node("ObjectInfo")["Color"], node("NewGeometry")["Normal"]
-    facing = node("VectorMath", normal, view @ Vector((-0.4, 0.8, 0.4)), operation="DOT_PRODUCT")
-    glow = node("Math", facing["Value"], 0.16, 0.22, operation="MULTIPLY_ADD")[0]
+    facing = node("VectorMath", normal, view @ Vector(GLOW), operation="DOT_PRODUCT")
+    glow = node("Math", facing["Value"], *GLOWS[::-1], operation="MULTIPLY_ADD")[0]
     # The glow lights nothing else, which would be noisy.
     seen = node("Math", glow, node("LightPath")["Is Camera Ray"], operation="MULTIPLY")[0]
     shaders = node("BsdfDiffuse", colour)[0], node("Emission", colour, seen)[0]
@@ -105,7 +103,7 @@ def _empty_studio(scene: Scene, view: Matrix) -> Scene:
     stage.view_settings.view_transform = "Standard"
     stage.world = bpy.data.worlds.new("Sky")
     sky = next(node for node in _nodes_of(stage.world) if node.type == "BACKGROUND")
-    sky.inputs["Color"].default_value, sky.inputs["Strength"].default_value = _SKY, 0.85
+    sky.inputs["Color"].default_value, sky.inputs["Strength"].default_value = (*SKY, 1), 1
     stage.camera = bpy.data.objects.new("Side", bpy.data.cameras.new("Side"))
     stage.camera.data.type, stage.camera.rotation_euler = "ORTHO", view.to_euler()
     for obj in (stage.camera, _sun(view)):
@@ -117,7 +115,7 @@ def _sun(view: Matrix) -> Object:
     light = bpy.data.lights.new("Sun", "SUN")
     light.energy, light.angle, light.color = 2.2, radians(12), (1.0, 0.95, 0.88)
     sun = bpy.data.objects.new("Sun", light)
-    sun.rotation_euler = (view @ Vector((0.45, 1.0, 0.4))).to_track_quat("Z", "Y").to_euler()
+    sun.rotation_euler = (view @ Vector(SUN)).to_track_quat("Z", "Y").to_euler()
     return sun
 
 

@@ -1,8 +1,5 @@
 """Previews are rendered with no display, show the whole action, and leave the scene as it was."""
 
-import subprocess
-import sys
-
 import bpy
 import numpy as np
 import pytest
@@ -10,15 +7,6 @@ from support.checks import file_state
 
 import surefoot
 from surefoot import SurefootError, demo
-
-AFTER_A_FILM = """
-import os, bpy, surefoot
-bpy.app.debug_depsgraph_tag = True
-bpy.ops.wm.open_mainfile(filepath=os.path.abspath("shot.blend"))
-surefoot.preview(bpy.data.objects["Walker"], "film.mp4")
-print("The film is done")
-bpy.context.collection.objects.link(bpy.data.objects.new("Empty", None))
-"""
 
 
 def figure_in(file):
@@ -57,14 +45,31 @@ def test_a_film_has_every_frame(scene, walker, stairs, tmp_path):
     assert_framed(figure_in(tmp_path / "film.mp4"))
 
 
-def test_a_film_leaves_no_dependency_graph_to_crash_blender_later(scene, walker, tmp_path):
-    scene.frame_end = 2
-    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
-    command = [sys.executable, "-u", "-c", AFTER_A_FILM]
-    log = subprocess.check_output(command, cwd=tmp_path, text=True)
-    tagged = log.partition("The film is done")[2]
-    assert "Tagging relations" in tagged
-    assert "[RENDER]" not in tagged
+def test_a_film_shows_what_moves_where_it_is_on_each_frame(scene, walker, tmp_path):
+    """A box that comes with its parent, and a wall that is hidden by keys."""
+    scene.frame_start, scene.frame_end = 1, 2
+    box, wall = demo.add_box((-2, -9, 0), (-1, 9, 3)), demo.add_box((-4, -9, 0), (-3, 9, 3))
+    box.color, wall.color, box.parent = (0, 0, 1, 1), (0, 1, 0, 1), demo.add_goal((0, 0, 0))
+    for frame, height in ((1, -50), (2, 0)):
+        box.parent.location.z, wall.hide_viewport = height, frame == 2
+        box.parent.keyframe_insert("location", frame=frame)
+        wall.keyframe_insert("hide_viewport", frame=frame)
+    scene.frame_set(1)
+    surefoot.preview(walker, tmp_path / "film.mp4")
+    backgrounds = [np.median(each, (0, 1)).argmax() for each in frames_of(tmp_path / "film.mp4")]
+    assert backgrounds == [1, 2]
+
+
+def frames_of(film):
+    reel = bpy.data.scenes.new("Reel")
+    editor, still = reel.sequence_editor_create(), film.with_suffix(".png")
+    strips = editor.strips if hasattr(editor, "strips") else editor.sequences
+    strips.new_movie("Film", str(film), 1, 1)
+    reel.render.resolution_x, reel.render.resolution_y, reel.render.filepath = 480, 360, str(still)
+    for frame in range(1, bpy.data.movieclips.load(str(film)).frame_duration + 1):
+        reel.frame_current = bpy.context.scene.frame_current = frame
+        bpy.ops.render.render(write_still=True, scene=reel.name)
+        yield np.reshape(bpy.data.images.load(str(still)).pixels[:], (360, 480, 4))[..., :3]
 
 
 def test_another_format_is_refused(walker, tmp_path):

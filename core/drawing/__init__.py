@@ -1,0 +1,1 @@
+"""Pictures of triangles in clay, with no display and no renderer."""
