@@ -15,6 +15,7 @@ from ..core.rigging.islands import rigid_motions, strays
 from ..core.rigging.matrices import invert, move
 from ..core.rigging.surface import islands
 from ..core.terrain.scene import Scene
+from ..core.terrain.terrain import Terrain
 from .meshes import read_shown
 from .movers import Clock, in_metres, may_move, surfaces_of
 from .rig.attachments import pointers
@@ -103,7 +104,7 @@ def _cut_up(scene: Scene, part: int, obj: Object, clock: Clock) -> Scene:
     owners[carried] = first + 1 + pieces.searchsorted(numbers[triangles[carried, 0]])
     rest = scene.terrain.part(np.flatnonzero(scene.terrain.owners != part))
     names = (*rest.names, *[obj.name] * (1 + len(pieces)))
-    terrain = replace(rest.joined(vertices, triangles, owners), names=names)
+    terrain = replace(rest, names=names).joined(Terrain(vertices, triangles, owners, names))
     surfaces = tuple(
         replace(each, parts=(*each.parts, first)) if part in each.parts else each
         for each in scene.surfaces

@@ -20,7 +20,7 @@ from ..core.terrain.terrain import Terrain
 from .animation.actions import all_curves
 from .animation.dependencies import is_transform
 from .ground import Scenery
-from .resizing import at_usual_size, changes_size
+from .resizing import at_usual_sizes, changes_size, read_resized
 from .scene import frame_rate, metres_per_unit, playing
 
 _AFTERWARDS = 1.0  # s beyond the last key, to see that all has come to rest.
@@ -57,12 +57,12 @@ def read_scene(scenery: Scenery, clock: Clock) -> Scene:
     times, motions, resized = clock.times(frames), [], []
     for worlds, parts in zip(_worlds(list(families), frames), families.values(), strict=True):
         if changes_size(worlds):
-            objects = [(part, scenery.objects[part]) for part in parts]
-            terrain, motion, thing = at_usual_size(terrain, objects, frames, times, worlds[1:])
+            thing, motion = read_resized(scenery, parts, frames, times, worlds[1:])
             resized += [thing] * bool(len(thing.shape.triangles))
         else:
             motion = _since_now(worlds)
         motions.append(motion)
+    terrain = at_usual_sizes(terrain, resized) if resized else terrain
     scene = surfaces_of(terrain, times, np.array(motions), list(families.values()))
     return replace(scene, resized=tuple(resized))
 

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import bpy
 import numpy as np
-from bpy.types import Object
 
 from ..core.arrays import Floats
-from ..core.rigging.matrices import compose, invert, move, rotation_of
+from ..core.rigging.matrices import compose, invert, rotation_of
 from ..core.terrain.resized import Resized
 from ..core.terrain.terrain import Terrain
+from .ground import Scenery
 from .meshes import read_shown
 from .scene import playing
 
@@ -22,17 +22,12 @@ def changes_size(worlds: Floats) -> bool:
     return bool(np.ptp(squares, 0).max() > _EVEN * squares.max())
 
 
-def at_usual_size(
-    terrain: Terrain,
-    objects: Sequence[tuple[int, Object]],
-    frames: Floats,
-    times: Floats,
-    worlds: Floats,
-) -> tuple[Terrain, Floats, Resized]:
-    """For the numbered `objects` that one thing carries, whose matrices on `frames` are `worlds`.
-
-    Returns the terrain with them as the shot opens, and their rigid motions from there.
-    """
+def read_resized(
+    scenery: Scenery, parts: Sequence[int], frames: Floats, times: Floats, worlds: Floats
+) -> tuple[Resized, Floats]:
+    """The `parts` that one thing carries, whose matrices on `frames` are `worlds`; and their rigid
+    motions from where they are as the shot opens."""
+    objects = [scenery.objects[part] for part in parts]
     sizes = np.linalg.norm(worlds[:, :3, :3], axis=1)
     # After its last key it keeps its size, for the rest of the scene.
     shown = np.arange(max(bpy.context.scene.frame_end - int(frames[0]), 1)).clip(
@@ -48,12 +43,18 @@ def at_usual_size(
         )
         stretches = np.nan_to_num(poses[0] @ invert(poses) @ worlds @ invert(worlds[largest]))
         motions = np.nan_to_num(poses @ invert(poses[0]))
-    with playing([obj for _, obj in objects]) as at:
+    with playing(objects) as at:
         depsgraph = at(frames[largest])
-        meshes = [read_shown(obj, depsgraph, with_triangles=True) for _, obj in objects]
-    shape = Terrain(np.empty((0, 3)), np.empty((0, 3), int), np.empty(0, int), terrain.names)
-    for (part, _), (vertices, triangles) in zip(objects, meshes, strict=True):
-        shape = shape.joined(vertices, triangles, np.full(len(triangles), part))
-    rest = terrain.part(np.flatnonzero(~np.isin(terrain.owners, [part for part, _ in objects])))
-    terrain = rest.joined(move(stretches[taken], shape.vertices), shape.triangles, shape.owners)
-    return terrain, motions, Resized(shape, times, stretches, taken)
+        meshes = [read_shown(obj, depsgraph, with_triangles=True) for obj in objects]
+    names = scenery.terrain.names
+    pieces = [
+        Terrain(vertices, triangles, np.full(len(triangles), part), names)
+        for part, (vertices, triangles) in zip(parts, meshes, strict=True)
+    ]
+    return Resized(pieces[0].joined(*pieces[1:]), times, stretches, taken), motions
+
+
+def at_usual_sizes(terrain: Terrain, things: Sequence[Resized]) -> Terrain:
+    parts = np.concatenate([each.shape.owners for each in things])
+    rest = terrain.part(np.flatnonzero(~np.isin(terrain.owners, parts)))
+    return rest.joined(*(each.at(each.taken) for each in things))

@@ -46,11 +46,15 @@ class Terrain:
     def part(self, triangles: Indices) -> "Terrain":
         return Terrain(self.vertices, self.triangles[triangles], self.owners[triangles], self.names)
 
-    def joined(self, vertices: Floats, triangles: Indices, owners: Indices) -> "Terrain":
-        """With one more mesh."""
-        triangles = np.vstack([self.triangles, triangles + len(self.vertices)])
-        vertices, owners = np.vstack([self.vertices, vertices]), np.append(self.owners, owners)
-        return Terrain(vertices, triangles, owners, self.names)
+    def joined(self, *others: "Terrain") -> "Terrain":
+        """With more meshes, whose owners index the same names."""
+        every = self, *others
+        firsts = np.cumsum([0, *(len(each.vertices) for each in every)])
+        triangles = np.vstack(
+            [each.triangles + at for each, at in zip(every, firsts, strict=False)]
+        )
+        owners = np.concatenate([each.owners for each in every])
+        return Terrain(np.vstack([each.vertices for each in every]), triangles, owners, self.names)
 
     def of_objects(self, parts: Sequence[int]) -> "Terrain":
         return self.part(np.flatnonzero(np.isin(self.owners, parts)))
