@@ -14,6 +14,7 @@ from .bridge.animation import write_result
 from .bridge.animation.channels import Channels
 from .bridge.animation.keys import write_keys
 from .bridge.animation.proof import proofed
+from .bridge.animation.result import posing
 from .bridge.animation.stack import push_result
 from .bridge.chairs import key_chairs
 from .bridge.editing.footprints import footprints
@@ -34,7 +35,7 @@ from .core.motion.clip import Clip
 from .core.performance import in_place
 from .core.report import Report
 from .core.revisions.events import events_of
-from .job import Job, Progress
+from .job import Job, Progress, Steps
 from .numerics import lean_numerics
 from .options import Options
 from .outputs import filling
@@ -91,11 +92,17 @@ def prepare_plan(armature: Object, options: Options) -> Job:
 
 @lean_numerics()
 def prepare_bake(armature: Object, options: Options) -> Job:
-    """A bake in two parts, of which the slow one leaves Blender free."""
+    """A bake in parts, of which the slow ones leave Blender free."""
     shot = read_shot(armature, options)
     if options.export_sim:
         check_folder(Path(options.export_sim))
-    return Job(partial(performer_of(options), shot.brief), partial(write_take, shot, options))
+
+    def rehearse(take: Baked) -> Steps[tuple[Baked, Channels]]:
+        shown = in_place(take.performance) if options.in_place else take.performance
+        return take, (yield from posing(shot.rig, shot.source, shown, shot.request.first_frame))
+
+    compute = partial(performer_of(options), shot.brief)
+    return Job(compute, lambda posed: write_take(shot, options, *posed), rehearse)
 
 
 def performer_of(options: Options) -> Callable[[Brief, Progress | None], Baked]:
@@ -103,7 +110,9 @@ def performer_of(options: Options) -> Callable[[Brief, Progress | None], Baked]:
     return next((performer for is_on, performer in chosen if is_on), solve)
 
 
-def write_take(shot: Shot, options: Options, take: Baked) -> Report:
+def write_take(
+    shot: Shot, options: Options, take: Baked, channels: Channels | None = None
+) -> Report:
     rig, first_frame = shot.rig, shot.request.first_frame
     notes = [*take.report.notes, *shot.notes]
     if take.rollout and options.export_sim:
@@ -116,7 +125,7 @@ def write_take(shot: Shot, options: Options, take: Baked) -> Report:
             record, root=performance.root, heading=performance.heading, is_on_the_spot=True
         )
     key = partial(_key, shot, options.thin, performance.clip)
-    result = write_result(rig, shot.source, performance, first_frame, key, notes)
+    result = write_result(rig, shot.source, performance, first_frame, key, notes, channels)
     store_record(rig.armature, result, record)
     store_locks(rig.armature, shot.locked)
     polished = [] if shot.around else shot.polished

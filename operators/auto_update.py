@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from typing import Any
 
@@ -58,6 +58,9 @@ class SUREFOOT_OT_update(JobOperator):
         with _updating(armature):
             options = Options(**armature.surefoot.keywords() | {"physics": False})
             return api.prepare_bake(armature, options)
+
+    def at_work(self, armature: Object) -> AbstractContextManager[None]:
+        return _updating(armature)
 
     def attempt(self, armature: Object, work: Callable[[], Report]) -> set[str]:
         with _updating(armature):  # Storing the report counts as a change to the armature.

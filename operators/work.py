@@ -1,8 +1,10 @@
 """What the buttons share: a reason when disabled, and long work beside a live window."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from time import monotonic, sleep
-from typing import Any
+from typing import Any, NoReturn
 
 from bpy.types import Context, Event, Object, Operator
 
@@ -11,10 +13,13 @@ from ..bridge.scene import check_armature
 from ..child import Child
 from ..core.errors import SurefootError
 from ..core.report import Report
-from ..job import Job
+from ..job import Job, Steps
+from ..numerics import lean_numerics
 
 _TICK = 0.05  # s
 _INSTANT = 0.5  # s. Work that is over this soon ends within the click, and shows no progress bar.
+_SLICE = 0.1  # s of work in Blender itself, between two looks at the keyboard.
+_BEGUN = 0.01  # The least share that is shown of that.
 _GLANCE = 0.002  # s between looks at it until then.
 _COMPUTING = f"{__name__.rsplit('.', 2)[0]}.computing"
 # While work runs, the view may be moved. Nothing may be edited, since the result would be stale.
@@ -59,28 +64,65 @@ class Work:
         self._child = Work._kept = Work._kept or Child(_COMPUTING)
         self.label, self._job = label, prepare()
         self._child.start(self._job.compute)
+        self._rehearsal, self._rehearsed = self._rehearse(), 0.0
+        self._finish: Callable[[], Report] | None = None
         Work.running = self
 
     @property
     def share(self) -> float:
-        return self._child.share
+        return self._rehearsed or self._child.share
+
+    @property
+    def status(self) -> str:
+        doing = ", posing the rig" * bool(self._rehearsed)
+        return f"{self.label}{doing}" + (f" {self.share:.0%}" if self.share else "")
+
+    def has_computed(self, within: float) -> bool:
+        deadline = monotonic() + within
+        while not (self._finish or self._rehearsed or self._child.is_done):
+            if monotonic() >= deadline:
+                return False
+            sleep(_GLANCE)
+        return True
 
     def is_done(self, within: float = 0.0) -> bool:
+        """Once the child is, each call also gets on with the job's rehearsal."""
         deadline = monotonic() + within
-        while not self._child.is_done and monotonic() < deadline:
-            sleep(_GLANCE)
-        return self._child.is_done
+        if not self.has_computed(within):
+            return False
+        deadline = max(deadline, monotonic() + _SLICE)
+        with lean_numerics():
+            for share in self._rehearsal:
+                self._rehearsed = max(share, _BEGUN)
+                if monotonic() >= deadline:
+                    return False
+        return True
 
     def finish(self) -> Report:
         Work.running = None
-        return self._job.finish(self._child.result())
+        assert self._finish
+        return self._finish()
+
+    def _rehearse(self) -> Steps[None]:
+        """A failure is kept for `finish` to raise."""
+        try:
+            ready = yield from self._job.rehearsing(self._child.result())
+            self._finish = partial(self._job.finish, ready)
+        except Exception as error:
+            self._finish = partial(_fail, error)
 
     @staticmethod
     def dismiss() -> None:
         """End the child, and with it any work that is under way."""
+        if Work.running:
+            Work.running._rehearsal.close()
         if Work._kept:
             Work._kept.stop()
         Work.running = Work._kept = None
+
+
+def _fail(error: Exception) -> NoReturn:
+    raise error
 
 
 class CharacterOperator(Operator):
@@ -149,7 +191,7 @@ class JobOperator(CharacterOperator):
             self._work = Work(self.bl_label, lambda: self.prepare(armature))
         except SurefootError as error:
             return self.refuse(armature, error)
-        if self._work.is_done(within=_INSTANT):
+        if self._is_done(within=_INSTANT):
             return self.attempt(armature, self._work.finish)
         self._timer = context.window_manager.event_timer_add(_TICK, window=context.window)
         context.window_manager.modal_handler_add(self)
@@ -163,9 +205,8 @@ class JobOperator(CharacterOperator):
             return {"CANCELLED"}
         if event.type != "TIMER":
             return {"PASS_THROUGH" if event.type.startswith(_LOOKING) else "RUNNING_MODAL"}
-        if not work.is_done():
-            share = f" {work.share:.0%}" if work.share else ""
-            _show_status(context, f"Surefoot: {work.label}{share}. Esc stops it")
+        if not self._is_done():
+            _show_status(context, f"Surefoot: {work.status}. Esc stops it")
             return {"PASS_THROUGH"}
         self._stop_watching(context)
         return self.attempt(self._armature, work.finish)
@@ -174,6 +215,17 @@ class JobOperator(CharacterOperator):
         """Blender calls this too, when it loads a file or closes the window."""
         Work.dismiss()
         self._stop_watching(context)
+
+    def at_work(self, armature: Object) -> AbstractContextManager[None]:
+        """What holds while the job does anything in Blender."""
+        return nullcontext()
+
+    def _is_done(self, within: float = 0.0) -> bool:
+        deadline = monotonic() + within
+        if not self._work.has_computed(within):
+            return False
+        with self.at_work(self._armature):
+            return self._work.is_done(deadline - monotonic())
 
     def _stop_watching(self, context: Context) -> None:
         context.window_manager.event_timer_remove(self._timer)

@@ -8,6 +8,7 @@ import bpy
 import numpy as np
 
 from ...core.arrays import Floats, Indices
+from ...job import Steps, finished
 from ..rig import Cast, Rig
 from ..rig.attachments import pointers, repoint
 from ..rig.sandbox import Sandbox, sandbox
@@ -77,6 +78,9 @@ class Player:
             set_value(self.box.copy, path, index, value)
 
     def record(self, frames: Floats, bones: list[int]) -> Played:
+        return finished(self._recording(frames, bones))
+
+    def _recording(self, frames: Floats, bones: list[int]) -> Steps[Played]:
         posed, names = self.box.copy.pose.bones, self.rig.skeleton.names
         columns = np.array([posed.find(names[bone]) for bone in bones], int)
         stage, pose = np.empty((len(frames), 4, 4)), np.empty((len(frames), len(bones), 4, 4))
@@ -87,19 +91,25 @@ class Player:
             if bones:
                 played.pose.bones.foreach_get("matrix", every.ravel())
                 pose[row] = every[columns]
+            yield row / len(frames)
         return Played(self.rig.to_metres @ stage, pose.swapaxes(2, 3))
 
     def perform(
         self, channels: Channels, first_frame: int, bones: list[int], rows: Indices | None = None
     ) -> Played:
         """Record what `channels` would do if they were keyed: all their frames, or some `rows`."""
+        return finished(self.performing(channels, first_frame, bones, rows))
+
+    def performing(
+        self, channels: Channels, first_frame: int, bones: list[int], rows: Indices | None = None
+    ) -> Steps[Played]:
         frames = first_frame + (np.arange(channels.length) if rows is None else rows).astype(float)
         action = bpy.data.actions.new("Surefoot")
         try:
             write_keys(action, channels, first_frame)
             Origin(action).apply(self.box.copy)
             self.drivers.rest(channels, first_frame)
-            return self.record(frames, bones)
+            return (yield from self._recording(frames, bones))
         finally:
             bpy.data.actions.remove(action)
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 import bpy
 
 from ...core.performance import Performance
+from ...job import Steps, finished
 from ..rig import Rig
 from ..tags import FINGERPRINT, LAST_RESULT, NAME
 from .actions import number_of
@@ -36,15 +37,14 @@ def write_result(
     first_frame: int,
     key: Keyer = write_keys,
     notes: list[str] | None = None,
+    channels: Channels | None = None,
 ) -> bpy.types.Action:
     """Key the rig so that its joints follow the performance from `first_frame` on.
 
-    If the last result has to be kept, that is added to `notes`.
+    If the last result has to be kept, that is added to `notes`. `channels` are those of `posing`,
+    if that has been done already.
     """
-    channels = _retimed(rig, source, performance)
-    if source.acting:
-        source.acting.over(channels, first_frame)
-    _pose(rig, source, performance, channels, first_frame)
+    channels = channels or finished(posing(rig, source, performance, first_frame))
     added = channels.tracks.keys() - source.channels.tracks.keys()
     unkeyed = source.origin.unkeyed | {new: number_of(rig.armature, new) for new in sorted(added)}
     action = bpy.data.actions.new("Surefoot")
@@ -76,27 +76,32 @@ def _retimed(rig: Rig, source: Source, performance: Performance) -> Channels:
     return channels
 
 
-def _pose(
-    rig: Rig, source: Source, performance: Performance, channels: Channels, first_frame: int
-) -> None:
+def posing(rig: Rig, source: Source, performance: Performance, first_frame: int) -> Steps[Channels]:
+    """The channels that are to be keyed. The file is left as it is."""
+    channels = _retimed(rig, source, performance)
+    if source.acting:
+        source.acting.over(channels, first_frame)
     keyed, stage = channels.tracks, None
     free, plain = object_is_plain(rig.armature, keyed), bones_are_plain(rig, keyed)
     with ExitStack() as stack:
         if not (free and plain):
             played = stack.enter_context(player(rig))
             played.load(source.origin)
-            stage = None if free else played.perform(channels, first_frame, []).stage
+            stage = (
+                None if free else (yield from played.performing(channels, first_frame, [])).stage
+            )
         kinematics = Kinematics(rig, channels, stage)
         if plain:
             pose_bones(source, performance, kinematics)
         else:
-            pose_controls(played, source, performance, kinematics, first_frame)
+            yield from pose_controls(played, source, performance, kinematics, first_frame)
             kinematics = Kinematics(rig, channels, stage)
     followers = source.followers
     if not source.keep_timing:
         others = [(each.followers, len(each.clip)) for each in source.others]
         followers = mixed_followers(followers, others, performance.mix)
     place_followers(kinematics, followers, performance.clip)
+    return channels
 
 
 def _install(

@@ -156,7 +156,7 @@ def test_an_update_gives_what_a_fresh_bake_does(shot, edit):
 
 
 def test_a_moved_footprint_reads_nothing_again_and_poses_part_of_the_shot(shot, monkeypatch):
-    frames, perform = [], Player.perform
+    frames, perform = [], Player.performing
 
     def counted(self, channels, *others):
         frames.append(channels.length)
@@ -169,7 +169,7 @@ def test_a_moved_footprint_reads_nothing_again_and_poses_part_of_the_shot(shot, 
     count = len(played(shot[0]))
     for reader in ("read_bones", "read_source", "dressed", "read_ground"):
         monkeypatch.setattr(keeping, reader, lambda *_, **__: pytest.fail("Read"))
-    monkeypatch.setattr(Player, "perform", counted)
+    monkeypatch.setattr(Player, "performing", counted)
     footprint(shot[0], None)
     assert bpy.ops.surefoot.update() == {"FINISHED"}
     assert 0 < max(frames) < 0.5 * count
@@ -193,7 +193,9 @@ def test_from_the_timer_it_works_beside_the_window_and_stops_for_good_on_esc(sho
     footprint(*shot)
     bpy.context.view_layer.update()
     operator.invoke(context, None)
-    assert work.Work.running.is_done(within=120)
-    assert operator.modal(context, Mock(type="TIMER")) == {"FINISHED"}
+    assert work.Work.running.has_computed(within=120)
+    monkeypatch.setattr(work, "_SLICE", 0.002)
+    ticks = list(iter(lambda: operator.modal(context, Mock(type="TIMER")) == {"FINISHED"}, True))
+    assert len(ticks) > 1
     assert np.abs(played(shot[0]) - before).max() > 0.05
     assert bpy.ops.surefoot.update() == {"CANCELLED"}

@@ -6,7 +6,9 @@ import time
 import bpy
 import pytest
 from support.checks import assert_clean_climb, file_state
+from support.control_rigs import add_leg_ik
 from support.interfaces import addon  # noqa: F401
+from support.playback import joint_tracks
 
 import surefoot
 from surefoot import SurefootError, api, demo, tracking
@@ -67,6 +69,28 @@ def test_a_simulation_shows_progress_and_can_be_stopped_without_a_trace(walker):
     if os.name == "posix":
         with pytest.raises(ProcessLookupError):
             os.kill(child, 0)
+
+
+def test_a_control_rig_is_posed_in_slices_and_can_be_stopped_without_a_trace(
+    stairs, path, monkeypatch
+):
+    walker, options = add_leg_ik(demo.add_character()), Options(path=path)
+    monkeypatch.setattr("surefoot.operators.work._SLICE", 0)
+    before, work = file_state(), Work("Bake", lambda: api.prepare_bake(walker, options))
+    assert work.has_computed(within=PATIENCE)
+    while work.share < 0.5:
+        assert not work.is_done()
+    assert work.status.startswith("Bake, posing the rig 5")
+    Work.dismiss()
+    assert file_state() == before
+
+    work = Work("Bake", lambda: api.prepare_bake(walker, options))
+    while not work.is_done():
+        work.has_computed(within=1)
+    frames = range(1, work.finish().frame_end)
+    sliced = joint_tracks(walker, frames=frames)
+    surefoot.bake(walker, path=path)
+    assert sliced == pytest.approx(joint_tracks(walker, frames=frames), abs=1e-5)
 
 
 def test_bad_input_comes_back_as_the_same_message(walker, stairs):

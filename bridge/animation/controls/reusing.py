@@ -7,6 +7,7 @@ import numpy as np
 
 from ....core.arrays import Floats, Mask
 from ....core.motion.clip import Clip
+from ....job import Steps
 from ..actions import Channel, number_of
 from ..channels import Channels, settled
 from ..source import mend_rotations
@@ -22,12 +23,14 @@ class LastPosing:
     goal: Clip | None = None
     solved: Channels | None = None
 
-    def updated(self, given: Channels, goal: Clip, solve: Callable[[slice], Channels]) -> Channels:
+    def updated(
+        self, given: Channels, goal: Clip, solve: Callable[[slice], Steps[Channels]]
+    ) -> Steps[Channels]:
         """`solve` poses a stretch of frames."""
         is_new = self._new_frames(given, goal)
         new = np.flatnonzero(is_new)
         frames = slice(int(new[0]), int(new[-1]) + 1) if len(new) else slice(0, 1)
-        solved, is_whole = solve(frames), frames == slice(0, len(goal))
+        solved, is_whole = (yield from solve(frames)), frames == slice(0, len(goal))
         if self.solved and self.given and self.goal and not is_whole:
             solved = _patched(self.solved, solved, frames, given)
             mend_rotations(solved)  # The patch may spell a rotation another way.

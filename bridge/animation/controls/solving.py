@@ -14,6 +14,7 @@ from ....core.motion.rotations import length
 from ....core.performance import Performance
 from ....core.rigging.limbs import Limb, find_limbs, steady_clip
 from ....core.rigging.matrices import clip_of
+from ....job import Steps
 from ...memory import remembered
 from ...rig import Rig
 from ..channels import Channels
@@ -30,7 +31,7 @@ from .wiring import Wiring, wire
 _MOST_PASSES = 8
 _STALLED = 0.7  # A pass that leaves more than this share of the error is the last.
 _LEVER = 0.2  # Leg lengths at which an error in a foot's, a hand's or the head's angle is felt.
-_LONG = 200  # Frames from which the last correction is only spot-checked.
+_LONG = 150  # Frames from which the last correction is only spot-checked.
 _SPOTS = 20  # Frames that are played for that, beside each joint's worst.
 _UNFELT = 0.0002  # Leg lengths by which a foot or a hand may then miss.
 _UNSEEN = 0.002  # The same, for a joint that touches nothing.
@@ -38,10 +39,13 @@ _GLANCES = 6  # Frames on which a guess is tried.
 _ROUGH = 0.03  # Leg lengths by which it may be off.
 _ASTRAY = 0.03  # Leg lengths. A result whose hips or feet miss by more than this is refused.
 
+Attempting = Callable[..., Steps[Attempt]]
+"""Plays some channels, on all their frames or on some rows."""
+
 
 def pose_controls(
     player: Player, source: Source, performance: Performance, kinematics: Kinematics, first: int
-) -> None:
+) -> Steps[None]:
     """Change the kinematics' channels in place, for a result that starts on frame `first`."""
     rig, channels = player.rig, kinematics.channels
     limbs = find_limbs(rig.character, source.clip)
@@ -63,11 +67,12 @@ def pose_controls(
     goal, posed = steady_clip(performance.clip, limbs), [*wiring.handles, *wiring.tweaks]
     watched = [*rig.bones, *posed]
 
-    def solve(frames: slice) -> Channels:
+    def solve(frames: slice) -> Steps[Channels]:
         start, wanted = first + frames.start, goal[frames]
 
-        def attempt(keyed: Channels, rows: Indices | None = None) -> Attempt:
-            return seen(keyed, player.perform(keyed, start, watched, rows).worlds, rows)
+        def attempt(keyed: Channels, rows: Indices | None = None) -> Steps[Attempt]:
+            played = yield from player.performing(keyed, start, watched, rows)
+            return seen(keyed, played.worlds, rows)
 
         def seen(keyed: Channels, worlds: Floats, rows: Indices | None = None) -> Attempt:
             joints = steady_clip(clip_of(worlds[:, : len(rig.bones)], goal.fps), limbs)
@@ -75,51 +80,54 @@ def pose_controls(
             return Attempt(rig, keyed, joints, placed, wanted if rows is None else wanted[rows])
 
         given, guess = channels.cut(frames), None
-        if given.length == channels.length >= _LONG:
+        if given.length >= _LONG:
             guess = foreseen(player, source, performance.mix, kinematics, wiring.roots, watched)
-        best = None if guess is None else _from_guess(attempt, seen(given, guess), wiring, limbs)
-        best = _converged(attempt, best or _carried(attempt, given, wiring, limbs), wiring, limbs)
+        best = None
+        if guess is not None:
+            best = yield from _from_guess(attempt, seen(given, guess[frames]), wiring, limbs)
+        best = best or (yield from _carried(attempt, given, wiring, limbs))
+        best = yield from _converged(attempt, best, wiring, limbs)
         _require_landed(best, start)
         return best.channels
 
-    solved = last.updated(channels, goal, solve)
+    solved = yield from last.updated(channels, goal, solve)
     _drop_idle_locations(rig, solved, channels, posed, source.stage[0])
     channels.tracks.update(solved.tracks)
 
 
 def _carried(
-    attempt: Callable[..., Attempt], given: Channels, wiring: Wiring, limbs: list[Limb]
-) -> Attempt:
+    attempt: Attempting, given: Channels, wiring: Wiring, limbs: list[Limb]
+) -> Steps[Attempt]:
     """The first round, which takes the whole pose to about its goal."""
-    best = attempt(given)
+    best = yield from attempt(given)
     if _error(best, limbs) > CLOSE:
-        return attempt(move_handles(best, wiring, refining=False))
+        return (yield from attempt(move_handles(best, wiring, refining=False)))
     return best
 
 
 def _from_guess(
-    attempt: Callable[..., Attempt], guess: Attempt, wiring: Wiring, limbs: list[Limb]
-) -> Attempt | None:
+    attempt: Attempting, guess: Attempt, wiring: Wiring, limbs: list[Limb]
+) -> Steps[Attempt | None]:
     """The same, from a guess at what is given, unless a few frames show that to be wrong."""
     rows = np.linspace(0, len(guess.goal) - 1, _GLANCES, dtype=int)
-    played = attempt(guess.channels, rows).joints.positions
+    played = (yield from attempt(guess.channels, rows)).joints.positions
     if length(played - guess.joints.positions[rows]).max() > _ROUGH * guess.rig.leg_length:
         return None
-    return attempt(move_handles(guess, wiring, refining=False))
+    return (yield from attempt(move_handles(guess, wiring, refining=False)))
 
 
 def _converged(
-    attempt: Callable[..., Attempt], best: Attempt, wiring: Wiring, limbs: list[Limb]
-) -> Attempt:
+    attempt: Attempting, best: Attempt, wiring: Wiring, limbs: list[Limb]
+) -> Steps[Attempt]:
     # What a tweak will take up must not cost the handles a round that mends all else.
     for correct in (partial(move_handles, refining=True), move_tweaks):
         left = () if correct is move_tweaks else tuple(wiring.tweaks.values())
         for _ in range(_MOST_PASSES):
             if (before := _error(best, limbs)) < CLOSE:
                 break
-            if finished := _spot_checked(attempt, best, wiring, limbs):
+            if finished := (yield from _spot_checked(attempt, best, wiring, limbs)):
                 return replace(best, channels=finished, joints=best.goal)
-            latest = attempt(correct(best, wiring))
+            latest = yield from attempt(correct(best, wiring))
             after = _error(latest, limbs)
             if after < before or _error(latest, limbs, left) < _error(best, limbs, left):
                 best = latest
@@ -129,15 +137,16 @@ def _converged(
 
 
 def _spot_checked(
-    attempt: Callable[..., Attempt], best: Attempt, wiring: Wiring, limbs: list[Limb]
-) -> Channels | None:
+    attempt: Attempting, best: Attempt, wiring: Wiring, limbs: list[Limb]
+) -> Steps[Channels | None]:
     """One last correction of a long result, if it lands the worst frames and a few more."""
     misses, character = _misses(best, limbs), best.rig.character
     if len(misses) < _LONG:
         return None
     spread = np.linspace(0, len(misses) - 1, _SPOTS, dtype=int)
     finished = move_all(best, wiring, limbs)
-    left = _misses(attempt(finished, np.union1d(spread, misses.argmax(0))), limbs).max(0)
+    spots = yield from attempt(finished, np.union1d(spread, misses.argmax(0)))
+    left = _misses(spots, limbs).max(0)
     allowed = np.full(len(left), _UNSEEN)
     allowed[[joint for limb in limbs for joint in character.subtree(limb.end)]] = _UNFELT
     return finished if (left < allowed * best.rig.leg_length).all() else None
