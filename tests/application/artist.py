@@ -121,6 +121,7 @@ def second_sitting(_file):
     assert walker().animation_data.action.session_uid != last
     assert_obeyed(place, "After reopening and baking again")
     yield from auto_update()
+    yield from control_rig()
     yield from physics()
     bpy.ops.preferences.addon_disable(module=EXTENSION)
     assert not [name for name in dir(bpy.types) if name.startswith("SUREFOOT_")]
@@ -144,6 +145,24 @@ def auto_update():
         yield
     assert keys() == before, "Undo did not get back past the update"
     walker().surefoot.auto_update = False
+
+
+def control_rig():
+    module, before, scenes = (
+        sys.modules[f"{EXTENSION}.operators.work"],
+        keys(),
+        len(bpy.data.scenes),
+    )
+    limit = walker().pose.bones["shin.L"].constraints.new("LIMIT_SCALE")
+    limit.use_max_x, limit.max_x = True, 5
+    module._SLICE, module._INSTANT = 0.005, 0  # So small a rig would be posed within the click.
+    yield from click_button("surefoot.bake")
+    yield from until(lambda: "posing" in module.Work.running.status)
+    yield from press("ESC")
+    assert (module.Work.running, keys(), len(bpy.data.scenes)) == (None, before, scenes)
+    yield from finish("surefoot.bake")
+    assert_obeyed(footprint().matrix_world.copy(), "After posing was stopped, and then run")
+    walker().pose.bones["shin.L"].constraints.remove(limit)
 
 
 def physics():
