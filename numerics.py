@@ -3,9 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from typing import TYPE_CHECKING
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
+
+if TYPE_CHECKING:
+    from threadpoolctl import ThreadpoolController
 
 _KEPT = 30 * 2**20  # Bytes: just under the most that glibc will take as its mark.
 
@@ -22,7 +25,8 @@ def lean_numerics() -> Iterator[None]:
 
 
 @cache
-def _libraries() -> ThreadpoolController:
+def _libraries() -> "ThreadpoolController":
     import scipy.linalg  # noqa: F401  It brings its own library, and only loaded ones are found.
+    from threadpoolctl import ThreadpoolController  # Enabling the add-on must need no wheel.
 
     return ThreadpoolController()
