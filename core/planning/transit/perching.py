@@ -6,7 +6,7 @@ from typing import Protocol, runtime_checkable
 
 import numpy as np
 
-from ...arrays import Floats, Mask
+from ...arrays import Floats, Indices, Mask
 from ...motion.rotations import UP, about_z, heading_of, length
 from ...motion.signals import spells
 from ...terrain.ground import Ground
@@ -19,6 +19,7 @@ from .trip import Footing, Mount, Perch, Trip
 
 ON_A_SEAT = 0.08  # Leg lengths from a seat's mesh within which a point goes with it.
 LIFTING = 0.4  # s in which a sitter takes the feet off the floor, or puts them down.
+_BY_A_SEAT = 0.6  # Leg lengths from its stance, within which one is at a seat.
 _THERE = 0.1  # Leg lengths from its place within which a seat can be sat down on.
 _SLACK = np.array([0.12, 0.04, 0.25])  # Leg lengths aside, up and down that planted legs take up.
 _HANGING = 0.06  # Leg lengths over the floor from which a foot is still put down.
@@ -59,7 +60,31 @@ def perched(trip: Trip, scene: Scene, stage: Mount, poses: Mapping[Surface, floa
     return trip
 
 
-def is_there(perch: Perch, clock: Floats, size: float) -> Mask:
+def by_perches(
+    scene: Scene, trip: Trip, first: int, places: Floats, times: Floats, barred: Indices
+) -> tuple[Floats, Floats, Indices]:
+    """A seat is not in its own sitter's way. But it has to be there, until it is sat on.
+
+    Amends the obstructions of the way that begins at the foothold `first`.
+    """
+    size = trip.stepper.size
+    for visit in (each for each in trip.journey.visits if each.leaves >= first):
+        if (perch := trip.mounts[visit.arrives].perch) and perch.mount.bearer:
+            number = 1 + list(scene.movers).index(perch.mount.bearer)
+            clock = clock_of(scene)
+            is_left = visit.arrives <= first
+            end = places[0] if is_left else places[-1]
+            is_near = length(places - end) < _BY_A_SEAT * size
+            barred = np.broadcast_to(barred, (len(clock), len(places)))
+            barred = np.where(is_near & (barred == number), 0, barred)
+            if not is_left:
+                away = number * ~_is_there(perch, clock, size)[:, None]
+                barred = np.hstack([np.where(is_near & (barred == 0), away, barred), away])
+                places, times = np.vstack([places, end]), np.append(times, perch.seated)
+    return places, times, barred
+
+
+def _is_there(perch: Perch, clock: Floats, size: float) -> Mask:
     """Whether the seat is where it is to be sat down on."""
     carried = perch.mount.motion.to_world(perch.points[None], clock)
     return length(carried - perch.mount.placed.put(perch.points)).max(1) < _THERE * size

@@ -21,7 +21,7 @@ from ..navigation import find_way
 from ..stepper import Stepper
 from .conveyors import SILL
 from .crossing import met_at, obstructions
-from .perching import is_there, perched
+from .perching import by_perches, perched
 from .shuttles import LOOKS, clock_of, halts
 from .trip import Mount, Trip
 
@@ -35,7 +35,6 @@ _HOLDING_BACK = 0.55  # Leg lengths before a barred place at which one waits.
 _WORTH_GOING = 0.9  # Leg lengths. For less, one waits where one stands.
 _WELL_ABOARD = 0.9  # Leg lengths onto a vehicle, after which it may leave.
 _FACING = np.radians(50)  # One who must wait first turns to the way on, if that is further off.
-_BY_A_SEAT = 0.6  # Leg lengths from its stance, within which one is at a seat.
 _MOST_WAITS = 12  # On one errand.
 _MOST_HALTS = 6  # Later times at which a way is looked for.
 _THIS_ERRAND = (
@@ -270,27 +269,7 @@ class Pedestrian:
             numbers = [0, *(1 + list(self.scene.movers).index(each) for each in scene.movers)]
             barred = np.take(numbers, found) * ~aboard
         times = np.interp(index, np.arange(len(lands)), lands)
-        return self._by_perches(trip, first, places, times, barred)
-
-    def _by_perches(
-        self, trip: Trip, first: int, places: Floats, times: Floats, barred: Indices
-    ) -> tuple[Floats, Floats, Indices]:
-        """A seat is not in its own sitter's way. But it has to be there, until it is sat on."""
-        size = self.stepper.size
-        for visit in (each for each in trip.journey.visits if each.leaves >= first):
-            if (perch := trip.mounts[visit.arrives].perch) and perch.mount.bearer:
-                number = 1 + list(self.scene.movers).index(perch.mount.bearer)
-                clock = clock_of(self.scene)
-                is_left = visit.arrives <= first
-                end = places[0] if is_left else places[-1]
-                is_near = length(places - end) < _BY_A_SEAT * size
-                barred = np.broadcast_to(barred, (len(clock), len(places)))
-                barred = np.where(is_near & (barred == number), 0, barred)
-                if not is_left:
-                    away = number * ~is_there(perch, clock, size)[:, None]
-                    barred = np.hstack([np.where(is_near & (barred == 0), away, barred), away])
-                    places, times = np.vstack([places, end]), np.append(times, perch.seated)
-        return places, times, barred
+        return by_perches(self.scene, trip, first, places, times, barred)
 
     def _barred(
         self, stop: Stop, mover: int, at: Floats, first: float, last: float
