@@ -46,7 +46,7 @@ class Skin:
 
     `coordinates` is (points, joints, 4): a point's homogeneous position in each joint's own
     rigid frame, in metres, times its weight there. So `coordinates[..., 3]` holds the weights.
-    Points lie about a centimetre apart on the feet, vertices included, and wider elsewhere.
+    Points lie a centimetre or two apart on the feet, vertices included, and wider elsewhere.
     The rest describes each point, on a skin that was read from meshes. `vertices` tells which are
     a mesh's own. `meshes` indexes the objects' `names`. `carried` marks what is not the body's own
     flesh, close clothes or shoes, as far as shape and weights tell: a tray, a sword, a pouch, a
@@ -72,8 +72,8 @@ class Skin:
 
     def pose(self, clip: Clip) -> Floats:
         """World positions, (frames, points, 3)."""
-        frames = [clip.rotations.T[:, :, self.joints], clip.positions.T[None, :, self.joints]]
-        return place_points(self._packed, np.concatenate(frames).swapaxes(1, 2))
+        frames = [clip.rotations.T[:, :, self._used], clip.positions.T[None, :, self._used]]
+        return place_points(self._packed, np.concatenate(frames).transpose(2, 0, 1, 3))
 
     @cached_property
     def joints(self) -> Indices:
@@ -81,8 +81,13 @@ class Skin:
         return np.flatnonzero(self.coordinates[..., 3].any(0))
 
     @cached_property
+    def _used(self) -> Indices | slice:
+        """Picking out most of the joints would cost more than leaving in the rest."""
+        return self.joints if 2 * len(self.joints) < self.coordinates.shape[1] else slice(None)
+
+    @cached_property
     def _packed(self) -> Floats:
-        return self.coordinates[:, self.joints].swapaxes(1, 2).reshape(len(self.coordinates), -1)
+        return self.coordinates[:, self._used].reshape(len(self.coordinates), -1)
 
     def owners(self) -> Indices:
         """The joint that weighs most on each point. A hem is the shin's, and never the foot's."""

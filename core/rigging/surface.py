@@ -14,7 +14,7 @@ DIRECTIONS = unit(_GRID[_GRID.any(1)])
 """To the faces, edges and corners of a cube."""
 
 _ADULT_SPAN = 1.5  # m from the ankles to the base of the skull
-_FOOT_SPACING = 0.01  # m on an adult
+_FOOT_SPACING = 0.014  # m on an adult: enough to pick a sole's own points from.
 _BODY_SPACING = 0.03  # m for an adult: less than a chair's leg is thick.
 _HAND_SPACING = 0.035  # Lengths of the forearm.
 _KNUCKLES = 0.07  # The same, on a hand that holds nothing.
@@ -145,7 +145,7 @@ def _outline(
     """The extremes of each mesh round each bone, and a few points between them."""
     own = np.flatnonzero(part)
     if len(own) > _MANY_VERTICES:
-        own = own[_one_per_cell(vertices[own], _FOOT_SPACING)]
+        own = own[_one_per_cell(vertices[own], _ONE_EXTREME / 2.5)]
     if not len(own):
         return _at_vertices(own)
     points = np.ascontiguousarray(vertices[own].T, np.float32)

@@ -62,7 +62,9 @@ def _near_anything(plan: MotionPlan, clip: Clip, ground: Floats, scene: Scene) -
             flat = centres.swapaxes(0, 1).reshape(-1, 3)
             sphere, triangle, _ = terrain.part(found).within(flat, np.repeat(radii, len(frames)))
             patch, glance = np.divmod(sphere, len(frames))
-            met = is_obstacle(terrain, found[triangle], flesh.parts[patch], ground[frames[glance]])
+            met = is_obstacle(
+                terrain, found[triangle], flesh.parts[patch], flat[sphere], ground[frames[glance]]
+            )
             near[frames[glance[met]]] = True
     return widened(near, every) if near.any() else near
 

@@ -55,12 +55,17 @@ def _joined(bounds: list[_Bounds]) -> _Bounds:
     return _Bounds._make(map(np.concatenate, zip(*bounds, strict=True)))
 
 
-def is_obstacle(terrain: Terrain, triangles: Indices, parts: Indices, ground: Floats) -> Mask:
-    """Legs are meant to be among the ground, and feet on it."""
-    tops = terrain.vertices[terrain.triangles[triangles], 2].max(1)
-    return (parts < Part.LEG) | (
-        (tops > ground) & ((parts < Part.FOOT) | steep(terrain, triangles))
+def is_obstacle(
+    terrain: Terrain, triangles: Indices, parts: Indices, centres: Floats, ground: Floats
+) -> Mask:
+    """Legs are meant to be among the ground, and feet on it. A ramp is as high as it is there."""
+    tops, is_steep = (
+        terrain.vertices[terrain.triangles[triangles], 2].max(1),
+        steep(terrain, triangles),
     )
+    if len(slopes := np.flatnonzero((parts == Part.LEG) & (tops > ground) & ~is_steep)):
+        tops[slopes] = terrain.nearest(centres[slopes], triangles[slopes])[:, 2]
+    return (parts < Part.LEG) | ((tops > ground) & ((parts < Part.FOOT) | is_steep))
 
 
 class Passage:
@@ -126,9 +131,10 @@ class Passage:
             if growth == 1:
                 near = with_arms_through(self.character, seen, terrain, near)
             look, patch, gaps, triangle = near
-            offsets = gaps.nearest - (flesh.centres(seen) + shifts)[look, patch]
+            centres = (flesh.centres(seen) + shifts)[look, patch]
+            offsets = gaps.nearest - centres
             nearest = flesh.centres(posed)[look, patch] + rotate(turns[look], offsets)
-            counts = is_obstacle(terrain, triangle, flesh.parts[patch], self.ground[look])
+            counts = is_obstacle(terrain, triangle, flesh.parts[patch], centres, self.ground[look])
             # How deep the seat bears the body is the sit's own business.
             is_under = (gaps.normal[:, 2] > _BEARING) & (self.free[look, Effector.SEAT] < 0.5)
             counts &= ~(is_under & np.isin(flesh.joints[patch], self.borne))
