@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -52,11 +53,17 @@ class Flesh:
 
     def points(self, clip: Clip, frames: Indices, patches: Indices) -> Floats:
         """The outermost points (n, points, 3) of each of some patches, on a frame of its own."""
-        points = np.empty((len(frames), len(DIRECTIONS), 3))
-        for patch in np.unique(patches):
-            own = patches == patch
-            points[own] = Skin(self.coordinates[patch]).pose(clip[frames[own]])
-        return points
+        keys, which = np.unique(patches * len(clip) + frames, return_inverse=True)
+        patches, frames = np.divmod(keys, max(len(clip), 1))
+        points = np.empty((len(keys), len(DIRECTIONS), 3))
+        starts = np.flatnonzero(np.diff(patches, prepend=-1)).tolist()
+        for first, stop in pairwise([*starts, len(keys)]):
+            points[first:stop] = self._skins[patches[first]].pose(clip, frames[first:stop])
+        return points[which]
+
+    @cached_property
+    def _skins(self) -> list[Skin]:
+        return [Skin(own) for own in self.coordinates]
 
 
 @lru_cache(maxsize=1)

@@ -38,13 +38,13 @@ def patch_gaps(
     The patches may first be moved by `shifts` (frames, patches, 3).
     """
     shifts = np.zeros((*reach.shape, 3)) if shifts is None else shifts
-    centres = (flesh.centres(clip) + shifts).swapaxes(0, 1).reshape(-1, 3)
-    sphere, triangle, away = terrain.within(centres, reach.T.ravel())
+    centres = (flesh.centres(clip) + shifts).reshape(-1, 3)
+    sphere, triangle, away = terrain.within(centres, reach.ravel())
     # Of the triangles that lie one way from a patch, only the nearest can matter.
     ways = np.rint(1.4 * unit(centres[sphere] - terrain.nearest(centres[sphere], triangle)))
     order = np.argsort(away)
     first = order[np.unique((27 * sphere + ways @ [9, 3, 1])[order], return_index=True)[1]]
-    patch, frame = np.divmod(sphere[first], len(clip))
+    frame, patch = np.divmod(sphere[first], len(flesh.radii))
     points = flesh.points(clip, frame, patch) + shifts[frame, patch, None]
     gaps = _gaps_to_triangles(points, centres[sphere[first]], terrain, triangle[first])
     return frame, patch, gaps, triangle[first]

@@ -70,10 +70,14 @@ class Skin:
         """Without what is carried."""
         return self if self.carried is None else self[~self.carried]
 
-    def pose(self, clip: Clip) -> Floats:
+    def pose(self, clip: Clip, frames: Indices | slice = slice(None)) -> Floats:
         """World positions, (frames, points, 3)."""
-        frames = [clip.rotations.T[:, :, self._used], clip.positions.T[None, :, self._used]]
-        return place_points(self._packed, np.concatenate(frames).transpose(2, 0, 1, 3))
+        tracks = clip.rotations.T, clip.positions.T[None]
+        if isinstance(frames, slice) or isinstance(self._used, slice):
+            vectors = [each[:, :, self._used][..., frames] for each in tracks]
+        else:
+            vectors = [each[:, :, self._used[:, None], frames] for each in tracks]
+        return place_points(self._packed, np.concatenate(vectors).transpose(2, 0, 1, 3))
 
     @cached_property
     def joints(self) -> Indices:

@@ -7,6 +7,8 @@ from ..arrays import Floats, Indices
 from .clip import Clip
 from .rotations import inverse, orthonormal, product, rotate
 
+_AT_ONCE = 60_000  # Numbers that are mixed together. They change order twice, within the cache.
+
 
 def sampling(frames: Floats, count: int, loops: bool = False) -> csr_array:
     """The mix that reads a track of `count` frames at fractional `frames`, by Catmull-Rom.
@@ -48,7 +50,10 @@ def weighted(mix: csr_array, weights: Floats) -> csr_array:
 
 
 def mixed(mix: csr_array, track: Floats) -> Floats:
-    columns = (mix @ track.reshape(len(track), -1, order="F")).copy("F")
+    given = track.reshape(len(track), -1, order="F")
+    columns = np.empty((mix.shape[0], given.shape[1]), order="F")
+    for first in range(0, given.shape[1], step := 8 + _AT_ONCE // max(*mix.shape, 1)):
+        columns[:, first : first + step] = mix @ given[:, first : first + step]
     return columns.reshape(len(columns), *track.shape[1:], order="F")
 
 

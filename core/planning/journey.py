@@ -286,7 +286,7 @@ def _to_stop(
     """The footholds that go along a line between its `ends`, and then stand for `pause` seconds."""
     before, steps = list(ends.before), list[Foothold]()
     if not before or ends.onto or arc_length(line)[-1] > SHORTEST_WALK * stepper.size:
-        near = terrain.near(line, 2 * stepper.size)
+        near = terrain.beside(line, 2 * stepper.size)
         wish = partial(towards_rails, near, stepper.size, request.rails) if request.rails else None
         route = lay_route(near, line, line[0, 2], stepper.bulk, bool(pace.runs.any()), wish)
         if before and not ends.in_stride:

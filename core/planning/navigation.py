@@ -19,7 +19,7 @@ from ..terrain.terrain import Terrain
 from .bulk import Bulk
 from .corridor import every
 from .floors import CELL, Floors, map_floors
-from .route import try_route
+from .route import obstacle_on
 from .search import ELBOW_ROOM, Found, node_under, search, spare_room, too_tight
 from .survey import SPACING, Obstacle, stations, survey
 
@@ -78,13 +78,13 @@ class _Seeker:
             if floors.to_wall[nodes].min() > ELBOW_ROOM * size and floors.to_low[nodes].all():
                 return line, found
             # The grid is coarse, so the gaps on the way are measured exactly.
-            route = try_route(self.terrain.near(line, 2 * size), line, self.start[2], bulk)
-            if not isinstance(route, Obstacle):
+            near = self.terrain.beside(line, 2 * size)
+            if not (obstacle := obstacle_on(near, line, self.start[2], bulk)):
                 return None if found.is_pressed else line, found
-            self.obstacle = route
+            self.obstacle = obstacle
             if found.is_pressed:
                 break
-            tight = tight | (length(floors.points - route.at) < 3 * CELL * size)
+            tight = tight | (length(floors.points - obstacle.at) < 3 * CELL * size)
         return None, found
 
     def sketch(self, coarse: Floors) -> tuple[Floats | None, Found]:

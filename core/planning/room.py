@@ -10,7 +10,7 @@ from ..arrays import Floats, Indices, Mask
 from ..kinematics.joint_limits import max_step
 from ..kinematics.stoop import DEPTHS
 from ..motion.banded import roughness, solve_banded
-from ..motion.rotations import UP, dot, forward_of, length, right_of
+from ..motion.rotations import UP, length, right_of
 from ..terrain.terrain import Terrain
 from ..terrain.walls import ceilings, wall_spans
 from .bulk import TURNS, Bulk
@@ -149,13 +149,16 @@ def _nearest_walls(
     near = KDTree(looks[:, :2]).sparse_distance_matrix(
         KDTree(feet[:, :2], balanced_tree=False), far, output_type="ndarray"
     )
-    offsets = feet[near["j"]] - looks[near["i"]]
-    along, across = (dot(offsets, way(headings)[near["i"]]) for way in (forward_of, right_of))
+    look, wall = near["i"].copy(), near["j"].copy()
+    # As complex numbers, one product turns each offset into its look's frame.
+    seen = (feet[:, :2] @ [1, 1j]).take(wall) - (looks[:, :2] @ [1, 1j]).take(look)
+    seen *= np.exp(-1j * headings).take(look)
+    along = np.abs(seen.imag)
     # What hangs right over the way is ducked under, not passed.
-    beside = (np.abs(along) < _BODY_DEPTH * size) & (np.abs(across) > 0.2 * np.abs(along))
-    order = np.flatnonzero(beside)[np.argsort(-near["v"][beside])]
-    look, wall, across = near["i"][order], near["j"][order], across[order]
-    bottoms = np.maximum(offsets[order, 2:], heights[:-1])
+    beside = np.flatnonzero((along < _BODY_DEPTH * size) & (np.abs(seen.real) > 0.2 * along))
+    order = beside[np.argsort(-near["v"][beside])]
+    look, wall, across = look[order], wall[order], seen.real[order]
+    bottoms = np.maximum((feet[wall, 2] - looks[look, 2])[:, None], heights[:-1])
     within = bottoms < np.minimum((tops[wall] - looks[look, 2])[:, None] + 1e-9, heights[1:])
     under, roof = np.abs(across) < _UNDER_HEAD[-1] * size, np.full(len(looks), np.inf)
     np.minimum.at(roof, look[under], np.where(within, bottoms, np.inf)[under].min(1))

@@ -1,7 +1,8 @@
 """A line over the ground, with the level that a walker is on and how it fits, at each point."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 from scipy.ndimage import maximum_filter1d
@@ -19,6 +20,7 @@ _CORNER = 0.2  # Leg lengths over which a corner is rounded.
 _RUNNERS_CORNER = 0.6  # The same in a run, where there is room.
 _OVERRUN = 0.8  # Leg lengths: half of a long step.
 _CENTRINGS = 3  # Passes at most that bring a line to the middle of a narrow gap.
+_CENTRED = 0.003  # Leg lengths from there that are not worth another.
 _GRAZING = 0.05  # Leg lengths from a wall, within which a line may be in it.
 _BESIDE = np.array([-0.1, 0.1])  # Leg lengths to its right.
 _READY = 0.42  # Leg lengths before and after a tight place at which the body is in its posture.
@@ -60,49 +62,58 @@ def lay_route(
     wish: Wish | None = None,
 ) -> Route:
     """Follow `line` (n, 2 or 3) in plan, from ground no more than a step above `level`."""
-    if isinstance(found := try_route(terrain, line, level, bulk, runs, wish), Obstacle):
-        raise found.refusal()
+    tries = list(_centrings(terrain, line, level, bulk, runs, wish))
+    if not (clear := [each for each in tries if not isinstance(each, Obstacle)]):
+        raise cast(Obstacle, tries[-1]).refusal()
+    points, room = clear[-1]
+    before = _overrun(terrain, points[1], points[0], bulk)
+    after = _overrun(terrain, points[-2], points[-1], bulk)
+    whole = np.concatenate([before[::-1], points, after])
+    headings = np.unwrap(heading_of(np.gradient(whole, axis=0)))
+    start, end = len(before), len(before) + len(points) - 1
+    return Route(
+        whole, headings, SPACING * bulk.size, start, end, *_posture(room, len(whole), start)
+    )
+
+
+def obstacle_on(terrain: Terrain, line: Floats, level: float, bulk: Bulk) -> Obstacle | None:
+    """What `lay_route` would refuse the line for, if anything."""
+    for found in _centrings(terrain, line, level, bulk, False, None):
+        if not isinstance(found, Obstacle):
+            return None
     return found
 
 
-def try_route(
-    terrain: Terrain,
-    line: Floats,
-    level: float,
-    bulk: Bulk,
-    runs: bool = False,
-    wish: Wish | None = None,
-) -> Route | Obstacle:
+def _centrings(
+    terrain: Terrain, line: Floats, level: float, bulk: Bulk, runs: bool, wish: Wish | None
+) -> Iterator[tuple[Floats, Room | None] | Obstacle]:
+    """The stations on the ground with their room, each time nearer to the middle of any gap."""
     size, spacing = bulk.size, SPACING * bulk.size
     for corner in (_RUNNERS_CORNER, _CORNER, _CORNER / 4)[not runs :]:
         plan = stations(smooth(stations(line, spacing), corner / SPACING), spacing)
         if not (found := survey(terrain, plan, level, size, bulk)).obstacle:
             break
     if found.obstacle:
-        return found.obstacle
-    points = np.column_stack([plan, found.levels])
+        yield found.obstacle
+        return
     for passes in range(_CENTRINGS + 1):
+        points = np.column_stack([plan, found.levels])
         headings = heading_of(np.gradient(points, axis=0))
         looks = points[::EVERY], headings[::EVERY]
         room = measure_room(terrain, *looks, bulk)
+        if not (room and room.obstacle):
+            yield points, room
         if passes == _CENTRINGS or (passes and not (room and room.turn.any())):
             break
         shift = sidestep(terrain, points, looks[1], room, size, wish(*looks) if wish else None)
-        if not shift.any():
+        if np.abs(shift).max() <= (0 if room and room.obstacle else _CENTRED * size):
             break
         shift = smooth(np.interp(np.arange(len(points)) / EVERY, range(len(shift)), shift), EVERY)
         plan = stations(np.add(points, shift[:, None] * right_of(headings)), spacing)
         if (found := survey(terrain, plan, level, size, bulk)).obstacle:
             break
-        points = np.column_stack([plan, found.levels])
     if room and room.obstacle:
-        return _at_its_widest(terrain, *looks, bulk, room)
-    before = _overrun(terrain, points[1], points[0], bulk)
-    after = _overrun(terrain, points[-2], points[-1], bulk)
-    whole = np.concatenate([before[::-1], points, after])
-    headings = np.unwrap(heading_of(np.gradient(whole, axis=0)))
-    start, end = len(before), len(before) + len(points) - 1
-    return Route(whole, headings, spacing, start, end, *_posture(room, len(whole), start))
+        yield _at_its_widest(terrain, *looks, bulk, room)
 
 
 def _at_its_widest(

@@ -1,14 +1,11 @@
-"""Whatever is still in the scene, an elbow, a sword or a swinging foot, is eased out of it.
+"""Whatever is still in the scene, an elbow, a sword or a swinging foot, is eased out of it."""
 
-Each passage is one smooth least-squares problem over the body's `Leeway`, solved by Gauss-Newton.
-The body begins drawn in to its own core and grows to its size, so that each limb meets a thing
-from the side on which there is room, and never passes round the back of a post.
-"""
+from itertools import compress
 
 import numpy as np
 from scipy.ndimage import maximum_filter1d
 
-from ..arrays import Floats, Indices, Mask
+from ..arrays import Floats, Mask
 from ..kinematics.flesh import Part, flesh_of
 from ..motion.character import tempo_of
 from ..motion.clip import Clip
@@ -16,18 +13,15 @@ from ..motion.rotations import length
 from ..motion.signals import spells, widened
 from ..plan import MotionPlan
 from ..terrain.scene import Scene
+from .easing import BRUSHING, IN_GOOD_TIME, Span, ease_out
 from .leeway import Leeway
-from .passage import BRUSHING, IN_GOOD_TIME, Passage, is_obstacle
+from .passage import Passage, is_obstacle
 
 _GLANCES = 10  # A second, in the search for anything near.
 _GLANCED = 0.08  # Leg lengths that a hand may go beyond where a glance saw it.
 _UNDERFOOT = 0.12  # Leg lengths over the route's ground, up to which the swings clear things.
 _STAIRS_AHEAD = 1.5  # s of the route that count as its ground.
-_HOPELESS = 0.03  # Leg lengths that may be left of a fault,
-_MENDED = 0.25  # or else this share of its squared depths.
-_GRAZING = 0.003  # Leg lengths in a thing that are not worth another look.
-_GROWTH = (0.45, 0.6, 0.72, 0.82, 0.91, *[1.0] * 6)  # The body's size in each iteration.
-_REFINEMENTS = [[1.0] * 4] * 2  # The same, each time that looks are added.
+_AT_ONCE = 600  # Frames of passages that are solved side by side. Each holds 60 kB of poses.
 _LOOK_TRAVEL = 0.07  # Leg lengths that any joint goes from one look to the next, at most.
 _LOOK_SECONDS = 0.25  # The same, in time.
 
@@ -40,9 +34,14 @@ def keep_clear(plan: MotionPlan, clip: Clip, root: Floats, heading: Floats, scen
         return clip
     leeway = Leeway.of(plan, clip, heading)
     amounts = np.zeros((len(clip), len(leeway.freedoms)))
-    for frames, looks in _passages(leeway, near, ground, scene):
-        amounts[frames] = _eased(leeway, frames, looks, ground, scene)
-    return leeway.given(np.arange(len(clip)), amounts) if amounts.any() else clip
+    spans = _passages(leeway, near, ground, scene)
+    batches = np.cumsum([len(span.frames) for span in spans]) // _AT_ONCE
+    for batch in np.unique(batches):
+        ease_out(leeway, list(compress(spans, batches == batch)), ground, scene, amounts)
+    if len(frames := np.flatnonzero(amounts.any(1))):
+        eased, clip = leeway.given(frames, amounts[frames]), clip.copy()
+        clip.positions[frames], clip.rotations[frames] = eased.positions, eased.rotations
+    return clip
 
 
 def _near_anything(plan: MotionPlan, clip: Clip, ground: Floats, scene: Scene) -> Mask:
@@ -69,9 +68,7 @@ def _near_anything(plan: MotionPlan, clip: Clip, ground: Floats, scene: Scene) -
     return widened(near, every) if near.any() else near
 
 
-def _passages(
-    leeway: Leeway, near: Mask, ground: Floats, scene: Scene
-) -> list[tuple[Indices, Indices]]:
+def _passages(leeway: Leeway, near: Mask, ground: Floats, scene: Scene) -> list[Span]:
     """The frames round each fault, and those of them to look at: few, where little moves."""
     clip, size = leeway.clip, leeway.plan.size
     moves = length(np.diff(clip.positions, axis=0)).max(1) / (_LOOK_TRAVEL * size)
@@ -82,27 +79,4 @@ def _passages(
         faulty[looks[bounds.look[bounds.lack > BRUSHING * size]]] = True
     spans = spells(widened(faulty, round(IN_GOOD_TIME * tempo_of(size) * clip.fps)))
     is_look[np.append(spans[:, 0], spans[:, 1] - 1)] = True
-    return [(np.arange(a, b), a + np.flatnonzero(is_look[a:b])) for a, b in spans if b - a > 2]
-
-
-def _eased(leeway: Leeway, frames: Indices, looks: Indices, ground: Floats, scene: Scene) -> Floats:
-    """How far each freedom gives on some frames. What slips between two looks gets one too."""
-    from scipy.interpolate import PchipInterpolator  # Slow to import, and seldom needed.
-
-    whole, size = Passage(leeway, frames, ground, scene), leeway.plan.size
-    best = amounts = np.zeros((len(frames), len(leeway.freedoms)))
-    least, deepest, at_first = np.inf, np.inf, np.sum(whole.depths(best) ** 2)
-    for growths in (_GROWTH, *_REFINEMENTS):
-        found = Passage(leeway, looks, ground, scene).solve(amounts[looks - frames[0]], growths)
-        amounts = PchipInterpolator(looks, found)(frames) * whole.fade[:, None]
-        depths = whole.depths(amounts)
-        if (total := np.sum(depths**2)) < least:
-            best, least, deepest = amounts, total, depths.max()
-        if depths.max() < _GRAZING * size:
-            return amounts
-        if deepest > _HOPELESS * size and least > 2 * _MENDED * at_first:
-            break
-        looks = np.union1d(looks, frames[depths > _GRAZING * size])
-    # A body that stays deep in a thing is better left as it was.
-    is_mended = deepest < _HOPELESS * size or least < _MENDED * at_first
-    return best * is_mended
+    return [Span(np.arange(a, b), a + np.flatnonzero(is_look[a:b])) for a, b in spans if b - a > 2]

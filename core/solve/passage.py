@@ -1,22 +1,19 @@
-"""One passage of a body among things, as a smooth least-squares problem over its `Leeway`."""
+"""The gaps between a body and the things that it passes, and between its own parts."""
 
-from collections.abc import Sequence
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array, diags, kron
 
 from ..arrays import Floats, Indices, Mask
 from ..contacts.contact import Effector
 from ..kinematics.arm import arm_sides
 from ..kinematics.flesh import Part, flesh_of
 from ..kinematics.proximity import Gaps, gaps_between, patch_gaps, with_arms_through
-from ..motion.banded import solve_banded
 from ..motion.character import HIPS, tempo_of
 from ..motion.clip import Clip
 from ..motion.pose import pelvis, shoulders
-from ..motion.rotations import dot, inverse, length, rotate, unit
-from ..motion.signals import window
+from ..motion.rotations import inverse, length, rotate, unit
 from ..terrain.scene import Scene
 from ..terrain.terrain import Terrain
 from ..terrain.walls import steep
@@ -26,17 +23,10 @@ _BERTH = 0.018  # Leg lengths that people leave beside a limb that moves at one 
 _FACETS = 0.08  # Share of a patch's radius by which the skin may bulge between its points.
 _CUSHION = -0.014  # Leg lengths between a seat and what it bears.
 _BEARING = 0.6  # The least upward share of the normal with which it does.
-_WATCHED = 0.04  # Leg lengths beyond its berth within which a gap counts in an iteration.
-_EXACT = 0.002  # Leg lengths short of a berth that cost one unit.
-BRUSHING = 0.004  # Leg lengths short of a berth that are not worth mending.
-IN_GOOD_TIME = 1.0  # s before and after a passage that belong to it.
-_WALL = 1e4  # The cost of a freedom out of its bounds, beside one within them.
-_DAMPING = 0.5  # The cost of a step, beside that of where it leads.
-_NUDGE = 1e-3  # For finite differences, in each freedom's own unit.
-_ACTIVE_SETS = 5  # Guesses at which gaps bind, in one iteration.
+WATCHED = 0.04  # Leg lengths beyond its berth within which a gap counts in an iteration.
 
 
-class _Bounds(NamedTuple):
+class Bounds(NamedTuple):
     """On a `look`, a `joint` must move its point `nearest` along `normal` by `lack`.
 
     That is beside the `other` joint, or -1 for the scene. It `depth` deep in that, or clear of it.
@@ -50,9 +40,12 @@ class _Bounds(NamedTuple):
     lack: Floats
     depth: Floats
 
+    @classmethod
+    def joined(cls, parts: list["Bounds"]) -> "Bounds":
+        return cls._make(map(np.concatenate, zip(*parts, strict=True)))
 
-def _joined(bounds: list[_Bounds]) -> _Bounds:
-    return _Bounds._make(map(np.concatenate, zip(*bounds, strict=True)))
+    def only(self, rows: Indices | Mask) -> "Bounds":
+        return self._make(each[rows] for each in self)
 
 
 def is_obstacle(
@@ -79,25 +72,11 @@ class Passage:
         self.borne = [HIPS, *(leg.thigh for leg in self.character.legs)]
         self.berths = self._berths()
 
-    def solve(self, amounts: Floats, growths: Sequence[float]) -> Floats:
-        """How far each freedom gives on each look, starting from some `amounts`."""
-        (sizes, least, most, _), stiffness = self.leeway.freedoms.T, self._stiffness()
-        walls = np.tile(least / sizes, len(amounts)), np.tile(most / sizes, len(amounts))
-        for growth in growths:
-            posed = self.leeway.given(self.looks, amounts)
-            bounds = _joined([self.against_scene(posed, growth), self._against_itself(posed)])
-            if bounds.lack.max(initial=0) < BRUSHING * self.size and growth < 1:
-                continue
-            if not len(bounds.lack):
-                break
-            slopes = self._slopes(bounds, posed, amounts)
-            lack = bounds.lack.clip(None, _WATCHED * self.size) / (_EXACT * self.size)
-            found = _least(stiffness, slopes, lack, (amounts / sizes).ravel(), *walls)
-            found = np.clip(found.reshape(amounts.shape) * sizes, least, most)
-            step, amounts = np.abs((found - amounts) / sizes).max(), found
-            if growth == 1 and step < 0.1:
-                break
-        return amounts
+    def part(self, looks: Indices) -> "Passage":
+        part = copy(self)
+        for name in ("looks", "ground", "times", "free", "berths"):
+            setattr(part, name, getattr(self, name)[looks])
+        return part
 
     def depths(self, amounts: Floats) -> Floats:
         """How deep the body is in the scene on each look, but for what a seat bears."""
@@ -109,19 +88,11 @@ class Passage:
         np.maximum.at(depths, bounds.look, bounds.depth * ~is_borne)
         return depths
 
-    @property
-    def fade(self) -> Floats:
-        """On each look, the share of its amounts that lets a passage join the frames round it."""
-        first, last = self.looks[[0, -1]]
-        ends = np.where([first > 0, last < len(self.leeway.clip) - 1], self.times[[0, -1]], np.inf)
-        fade = IN_GOOD_TIME / 2 * tempo_of(self.size)
-        start = ends[0] + fade if first else -np.inf
-        return window(self.times, start, ends[1] - fade, fade)
-
-    def against_scene(self, posed: Clip, growth: float) -> _Bounds:
+    def against_scene(self, posed: Clip, growth: float) -> Bounds:
         flesh, found = self.flesh, []
-        drawn_in = self._drawn_in(posed, growth)
-        reach = flesh.radii + self.berths + _WATCHED * self.size
+        own = flesh.centres(posed)
+        drawn_in = self._drawn_in(posed, own, growth)
+        reach = flesh.radii + self.berths + WATCHED * self.size
         for terrain, surface in self.scene.pieces():
             seen = posed if surface is None else surface.clip_from_world(posed, self.times)
             turns = np.eye(3)[None] if surface is None else surface.at(self.times)[0]
@@ -131,9 +102,10 @@ class Passage:
             if growth == 1:
                 near = with_arms_through(self.character, seen, terrain, near)
             look, patch, gaps, triangle = near
-            centres = (flesh.centres(seen) + shifts)[look, patch]
+            centres = (own if surface is None else flesh.centres(seen))[look, patch]
+            centres += shifts[look, patch]
             offsets = gaps.nearest - centres
-            nearest = flesh.centres(posed)[look, patch] + rotate(turns[look], offsets)
+            nearest = own[look, patch] + rotate(turns[look], offsets)
             counts = is_obstacle(terrain, triangle, flesh.parts[patch], centres, self.ground[look])
             # How deep the seat bears the body is the sit's own business.
             is_under = (gaps.normal[:, 2] > _BEARING) & (self.free[look, Effector.SEAT] < 0.5)
@@ -142,11 +114,12 @@ class Passage:
                 np.where(counts, gaps.width, np.inf), rotate(turns[look], gaps.normal), nearest
             )
             found.append(self._bounds(look, patch, 0 * look - 1, gaps, self.berths[look, patch]))
-        return _joined(found)
+        return Bounds.joined(found)
 
-    def _against_itself(self, posed: Clip) -> _Bounds:
+    def against_itself(self, posed: Clip, looks: Indices) -> Bounds:
         """Forearms come no further into the trunk than they were, nor one leg into the other."""
-        flesh, character, was = self.flesh, self.character, self.leeway.clip[self.looks]
+        flesh, character = self.flesh, self.character
+        posed, was = posed[looks], self.leeway.clip[self.looks[looks]]
         lower = np.isin(
             flesh.joints, [j for arm in character.arms for j in (arm.forearm, arm.hand)]
         )
@@ -156,25 +129,26 @@ class Passage:
         centres, before = flesh.centres(posed), flesh.centres(was)
         apart = length(centres[:, one] - centres[:, other]) - flesh.radii[one] - flesh.radii[other]
         look, pair = np.nonzero(apart < 0)
-        one, other = one[pair], other[pair]
-        now, then = (
-            gaps_between(
-                flesh.points(clip, look, one),
-                flesh.points(clip, look, other),
-                unit(at[look, one] - at[look, other]),
-            )
-            for clip, at in ((posed, centres), (was, before))
-        )
-        berths = np.minimum(then.width, 0) + _CUSHION * self.size
-        return self._bounds(look, one, flesh.joints[other], now, berths)
+        pairs = np.array([look, one[pair], other[pair]])
+
+        def gaps(clip: Clip, at: Floats, look: Indices, one: Indices, other: Indices) -> Gaps:
+            both = flesh.points(clip, np.tile(look, 2), np.append(one, other))
+            normal = unit(at[look, one] - at[look, other])
+            return gaps_between(both[: len(look)], both[len(look) :], normal)
+
+        now = gaps(posed, centres, *pairs)
+        is_close = now.width < (WATCHED + _CUSHION) * self.size
+        (look, one, other), now = pairs[:, is_close], Gaps._make(each[is_close] for each in now)
+        berths = np.minimum(gaps(was, before, look, one, other).width, 0) + _CUSHION * self.size
+        return self._bounds(looks[look], one, flesh.joints[other], now, berths)
 
     def _bounds(
         self, look: Indices, patch: Indices, other: Indices, gaps: Gaps, berths: Floats
-    ) -> _Bounds:
+    ) -> Bounds:
         lack = berths - gaps.width
         depth = np.minimum(lack, _FACETS * self.flesh.radii[patch] - gaps.width)
         every = look, self.flesh.joints[patch], other, gaps.normal, gaps.nearest, lack, depth
-        return _Bounds._make(each[lack > -_WATCHED * self.size] for each in every)
+        return Bounds(*every).only(lack > -WATCHED * self.size)
 
     def _berths(self) -> Floats:
         """The room that each patch wants on each look. What rests on something wants none."""
@@ -198,68 +172,15 @@ class Passage:
             berths += forearm * (_FACETS / 2 * flesh.radii - berths)
         for joint, effector in limbs:
             own, free = np.isin(flesh.joints, character.subtree(joint)), self.free[:, [effector]]
-            eased = free * berths[:, own] - (1 - free) * _WATCHED * self.size * (effector > 1)
+            eased = free * berths[:, own] - (1 - free) * WATCHED * self.size * (effector > 1)
             berths[:, own] = np.where(free < 0.2, -self.size, eased)
         return berths
 
-    def _drawn_in(self, posed: Clip, growth: float) -> Floats:
+    def _drawn_in(self, posed: Clip, centres: Floats, growth: float) -> Floats:
         """The move (looks, patches, 3) to the chest, or for a leg to the plumb line."""
-        hips, centres = pelvis(self.character, posed), self.flesh.centres(posed)
+        hips = pelvis(self.character, posed)
         ways = ((hips + 2 * shoulders(self.character, posed)) / 3)[:, None] - centres
         is_leg = self.flesh.parts >= Part.LEG
         ways[:, is_leg] = (hips[:, None] - centres[:, is_leg]) * [1, 1, 0]
         # Knees that are under a table did not get there through its top.
         return np.multiply((1 - growth) * ways, self.free[:, Effector.SEAT, None, None])
-
-    def _slopes(self, bounds: _Bounds, posed: Clip, amounts: Floats) -> csr_array:
-        """How each gap opens with each freedom on each look, both in units of their cost."""
-        sizes, count = self.leeway.freedoms[:, 0], amounts.shape[1]
-        used, which = np.unique(bounds.look, return_inverse=True)
-        trials = (amounts[used, None] + _NUDGE * np.eye(count)).reshape(-1, count)
-        nudged = self.leeway.given(np.repeat(self.looks[used], count), trials)
-        rows = which[:, None] * count + np.arange(count)
-
-        def opening(joint: Indices) -> Floats:
-            at = bounds.look, joint
-            local = rotate(inverse(posed.rotations[at]), bounds.nearest - posed.positions[at])
-            to = rows, joint[:, None]
-            moved = nudged.positions[to] + rotate(nudged.rotations[to], local[:, None])
-            return dot(moved - bounds.nearest[:, None], bounds.normal[:, None])
-
-        slopes = opening(bounds.joint) - (bounds.other >= 0)[:, None] * opening(bounds.other)
-        slopes *= (np.abs(slopes) > 1e-3 * _NUDGE) * sizes / (_NUDGE * _EXACT * self.size)
-        row, column = np.nonzero(slopes)
-        places = row, bounds.look[row] * count + column
-        return csr_array((slopes[row, column], places), shape=(len(slopes), amounts.size))
-
-    def _stiffness(self) -> csr_array:
-        """Each freedom is a critically damped spring."""
-        steps, lags = np.diff(self.times), self.leeway.freedoms[:, 3] * tempo_of(self.size)
-
-        def derivative(gaps: Floats) -> csr_array:
-            return csr_array(diags([-1 / gaps, 1 / gaps], [0, 1], (len(gaps), len(gaps) + 1)))
-
-        speed = derivative(steps)
-        change = derivative((steps[1:] + steps[:-1]) / 2) @ speed
-        springs = kron(speed.T @ speed, diags(2 * lags**2)) + kron(
-            change.T @ change, diags(lags**4)
-        )
-        return csr_array(springs + diags(np.ones(springs.shape[0])))
-
-
-def _least(
-    stiffness: csr_array, slopes: csr_array, lack: Floats, now: Floats, least: Floats, most: Floats
-) -> Floats:
-    """The cheapest amounts, near to those `now`, that open each gap by what it lacks."""
-    wanted, amounts = lack + slopes @ now, now
-    for _ in range(_ACTIVE_SETS):
-        binding = np.flatnonzero(slopes @ amounts < wanted)
-        rows, within = csr_array(slopes[binding]), np.clip(amounts, least, most)
-        walls = _WALL * (within != amounts)
-        system = (stiffness + rows.T @ rows + diags(walls + _DAMPING)).tocoo()
-        lower = system.row >= system.col
-        lags = (system.row - system.col)[lower]
-        bands = np.zeros((lags.max() + 1, len(now)), order="F")
-        bands[lags, system.col[lower]] = system.data[lower]
-        amounts = solve_banded(bands, rows.T @ wanted[binding] + walls * within + _DAMPING * now)
-    return amounts

@@ -44,6 +44,8 @@ class Scene:
 
     def along(self, track: Floats, fps: float, margin: float) -> "Scene":
         """At least all that comes within `margin` of a track (frames, 3), as that passes."""
+        if not self.surfaces:
+            return replace(self, terrain=self.terrain.beside(track, margin, over=margin))
         near = self.near(track, margin)
         if not near.movers:
             return near

@@ -8,9 +8,11 @@ import numpy as np
 
 from ..arrays import Floats, Indices, Mask
 from ..motion.rotations import cross, dot, length, unit
+from ..motion.signals import arc_length, interpolate
 from .boxes import meetings, overlaps
 from .faces import LINKS, PAIRS, Faces
 
+_ROOMY = 4.0  # Times the area beside a line, from which its box holds too much.
 _SMALL = 100  # Triangles that cost less to keep than to cut down.
 
 
@@ -42,6 +44,19 @@ class Terrain:
         kept = (a & b & c) == 0
         # Most of a terrain is not worth indexing a second time.
         return self if 2 * kept.sum() > len(kept) else self.part(np.flatnonzero(kept))
+
+    def beside(self, line: Floats, margin: float, over: float = np.inf) -> "Terrain":
+        """At least the part within `margin` of a line (n, 3) in plan, up to so far `over` it."""
+        plan, along = line[:, :2], arc_length(line)
+        if len(self.triangles) < _SMALL or (np.ptp(plan, axis=0) + 2 * margin).prod() < (
+            _ROOMY * 2 * margin * (along[-1] + 2 * margin)
+        ):
+            return self.near(line, margin)
+        chain = interpolate(np.linspace(0, along[-1], int(along[-1] / margin) + 2), along, line)
+        below, above = np.array(
+            [[1.5 * margin] * 2 + [each] for each in (np.inf, over + margin / 2)]
+        )
+        return self.part(self.boxed(chain - below, chain + above))
 
     def part(self, triangles: Indices) -> "Terrain":
         return Terrain(self.vertices, self.triangles[triangles], self.owners[triangles], self.names)
