@@ -78,10 +78,12 @@ def lay_route(
 
 def obstacle_on(terrain: Terrain, line: Floats, level: float, bulk: Bulk) -> Obstacle | None:
     """What `lay_route` would refuse the line for, if anything."""
+    obstacle = None
     for found in _centrings(terrain, line, level, bulk, False, None):
         if not isinstance(found, Obstacle):
             return None
-    return found
+        obstacle = found
+    return obstacle
 
 
 def _centrings(

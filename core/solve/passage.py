@@ -45,7 +45,7 @@ class Bounds(NamedTuple):
         return cls._make(map(np.concatenate, zip(*parts, strict=True)))
 
     def only(self, rows: Indices | Mask) -> "Bounds":
-        return self._make(each[rows] for each in self)
+        return Bounds._make(each[rows] for each in self)
 
 
 def is_obstacle(
