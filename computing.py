@@ -33,7 +33,7 @@ from .core.terrain.scene import Scene
 from .core.terrain.surface import Surface
 from .core.terrain.terrain import Terrain
 from .job import Progress
-from .parallel import in_parallel
+from .parallel import in_parallel, workers
 
 if TYPE_CHECKING:
     from .core.simulation.chairs import Chair
@@ -153,12 +153,13 @@ def perform_crowd(roles: Sequence[Role], until: float, progress: Progress | None
         until = max(until, take.report.frame_end / take.record.fps)
     if free := [role for role in roles if not role.is_fixed]:
         entrants = [role.among(fixed).entrant for role in free]
-        parts = plan_crowd(entrants, until, lambda share: tell(share / 2))
-        tasks = [
-            replace(role, brief=replace(role.brief, source=part, traffic=part.traffic)).perform
-            for role, part in zip(free, parts, strict=True)
-        ]
-        done = in_parallel(tasks, __name__, lambda share: tell((1 + share) / 2))
+        with workers(len(free), __name__) as children:
+            parts = plan_crowd(entrants, until, lambda share: tell(share / 2))
+            tasks = [
+                replace(role, brief=replace(role.brief, source=part, traffic=part.traffic)).perform
+                for role, part in zip(free, parts, strict=True)
+            ]
+            done = in_parallel(tasks, children, lambda share: tell((1 + share) / 2))
         takes.update(zip(map(id, free), done, strict=True))
     return [takes[id(role)] for role in roles]
 

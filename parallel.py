@@ -1,8 +1,8 @@
 """Share independent tasks between this process and children on the other cores."""
 
 import os
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from time import sleep
 from typing import TypeVar
@@ -21,22 +21,29 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+@contextmanager
+def workers(tasks: int, preload: str) -> Iterator[list[Child]]:
+    """As many as so many tasks are worth. They load while those are being made ready."""
+    with ExitStack() as stack:
+        children = []
+        for _ in range(1, min(cores(), _MOST_PROCESSES, tasks // _LEAST_SHARE)):
+            children.append(Child(preload))
+            stack.callback(children[-1].stop)
+        yield children
+
+
 def in_parallel(
-    tasks: Sequence[Callable[[], Result]], preload: str, progress: Progress
+    tasks: Sequence[Callable[[], Result]], children: Sequence[Child], progress: Progress
 ) -> list[Result]:
     """Each process gets its tasks in one pickle, so what they share is sent once."""
-    count = max(min(cores(), _MOST_PROCESSES, len(tasks) // _LEAST_SHARE), 1)
-    with ExitStack() as stack:
-        children = [Child(preload) for _ in range(1, count)]
-        for child in children:
-            stack.callback(child.stop)
-        for first, child in enumerate(children, 1):
-            child.start(partial(_in_turn, tasks[first::count]))
-        shares = [_in_turn(tasks[::count], progress)]
-        for child in children:
-            while not child.is_done:
-                sleep(_GLANCE)
-            shares.append(child.result())
+    count = 1 + len(children)
+    for first, child in enumerate(children, 1):
+        child.start(partial(_in_turn, tasks[first::count]))
+    shares = [_in_turn(tasks[::count], progress)]
+    for child in children:
+        while not child.is_done:
+            sleep(_GLANCE)
+        shares.append(child.result())
     return [shares[at % count][at // count] for at in range(len(tasks))]
 
 

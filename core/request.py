@@ -139,6 +139,7 @@ class Request:
     `fps` is the result's rate. The character stands until the second `start`, and each stop lasts
     `wait` seconds. `arrive` is the second at which a walk with no stop ends. Unless `runs` says, it
     goes as its source does. `seed` picks its small variations. `first_frame` is only for messages.
+    A walk is solved at `work_rate` samples a second.
     """
 
     fps: float
@@ -159,3 +160,4 @@ class Request:
     handprints: tuple[Footprint, ...] = ()
     move_chairs: bool = False
     walks_escalators: bool = False
+    work_rate: float = WORK_RATE

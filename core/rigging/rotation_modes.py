@@ -12,6 +12,7 @@ from ..motion.rotations import about, angle_of, dot, unit, wrapped
 
 _EVEN_ORDERS = ("XYZ", "YZX", "ZXY")
 _JUMP = np.pi / 2  # No joint turns this far in a frame; only its numbers do.
+_FAR_FROM_HALF_A_TURN = 0.1  # Four times the square of a quaternion's W.
 _NO_TURN = 1e-9  # A sine so small has no axis.
 
 
@@ -81,10 +82,12 @@ def _from_quaternions(quaternions: Floats) -> Floats:
 
 def _to_quaternions(matrices: Floats) -> Floats:
     (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = matrices.transpose(1, 2, 0)
+    if (trace := 1 + xx + yy + zz).min(initial=1) > _FAR_FROM_HALF_A_TURN:
+        return unit(np.array([trace, zy - yz, xz - zx, yx - xy]).T)
     # Every row is a multiple of the quaternion, and the longest has the most digits.
     rows = np.array(
         [
-            [1 + xx + yy + zz, zy - yz, xz - zx, yx - xy],
+            [trace, zy - yz, xz - zx, yx - xy],
             [zy - yz, 1 + xx - yy - zz, xy + yx, xz + zx],
             [xz - zx, xy + yx, 1 - xx + yy - zz, yz + zy],
             [yx - xy, xz + zx, yz + zy, 1 - xx - yy + zz],

@@ -41,6 +41,7 @@ from .transit import transit_of, trip_by, walk_mounted
 _PACE_SPREAD = 0.08  # The most that one's own speed differs from the clip's, as a share.
 _PHASE_SPREAD = 0.6  # s that one may stand longer: about a step, so that nobody is in step.
 _JOINING = 2.0  # Leg lengths along a shared path at which one joins it, beyond the nearest point.
+_LEAST_RATE = 23.0  # Frames a second, under which a swing has too few to be solved on.
 _MISSED = 0.4  # Leg lengths from its goal at which one is said to have stopped short.
 
 
@@ -222,7 +223,14 @@ def _individual(name: str, request: Request) -> Request:
         style=replace(style, speed=style.speed * pace),
         start=request.start or FIRST_STAND + phase,
         seed=int(random.integers(2**16)),
+        work_rate=_work_rate(request),
     )
+
+
+def _work_rate(request: Request) -> float:
+    """A member's walk is solved on the frames that are keyed, and no others, if they are enough."""
+    acts = any(stop.sit or stop.play for stop in request.stops)
+    return request.fps if _LEAST_RATE < request.fps < WORK_RATE and not acts else WORK_RATE
 
 
 def _moved(stepper: Stepper, matrix: Floats | None) -> Stepper:

@@ -36,8 +36,7 @@ from ..motion.signals import ease, envelope, interpolate, smooth, window
 from ..plan import MotionPlan
 from ..planning.journey import Journey
 from ..planning.schedule import Schedule
-from ..request import WORK_RATE
-from ..style import Style
+from ..request import Request
 
 ROOT_LAG = 0.14  # s over which the body rounds off each change in its supports.
 _ACTIVITIES = (
@@ -70,6 +69,7 @@ class _Steps:
     timed: Schedule
     overlap: Floats
     clock: Floats
+    rate: float
 
     @property
     def pauses(self) -> Floats:
@@ -94,10 +94,10 @@ class _Steps:
         ]
         beyond = [values[0] + rate[0], *np.repeat(values, 2, 0), values[-1] + rate[1]]
         knots = np.r_[knots[0] - self.timed.seconds[1], knots, knots[-1] + self.timed.seconds[-1]]
-        margin = round(3 * lag * WORK_RATE)
-        clock = np.arange(-margin, len(self.clock) + margin) / WORK_RATE
+        margin = round(3 * lag * self.rate)
+        clock = np.arange(-margin, len(self.clock) + margin) / self.rate
         track = interpolate(clock, np.maximum.accumulate(knots), np.array(beyond))
-        return smooth(track, lag * WORK_RATE)[margin:-margin]
+        return smooth(track, lag * self.rate)[margin:-margin]
 
     def contacts(self) -> tuple[Contact, ...]:
         lands = self.timed.lands.copy()
@@ -110,10 +110,9 @@ class _Steps:
         )
 
 
-def locomotion(
-    clips: ClipSet, journey: Journey, timed: Schedule, style: Style, seed: int
-) -> MotionPlan:
-    check_samples("This walk", int(timed.end * WORK_RATE), "Shorten its waits, or its route")
+def locomotion(clips: ClipSet, journey: Journey, timed: Schedule, request: Request) -> MotionPlan:
+    style, seed, rate = request.style, request.seed, request.work_rate
+    check_samples("This walk", int(timed.end * rate), "Shorten its waits, or its route")
     character, footholds, size = clips.walk.character, journey.footholds, clips.walk.size
     running = np.array([hold.running for hold in footholds])
     weights = np.hstack(
@@ -130,8 +129,8 @@ def locomotion(
         for at in np.flatnonzero(used).tolist()
     ]
     weights, variants = weights[:, used], [clips.variant(*layer) for layer in layers]
-    clock = np.arange(int(timed.end * WORK_RATE) + 1) / WORK_RATE
-    steps = _Steps(footholds, timed, weights @ [each.overlap for each in variants], clock)
+    clock = np.arange(int(timed.end * rate) + 1) / rate
+    steps = _Steps(footholds, timed, weights @ [each.overlap for each in variants], clock, rate)
 
     readings = {
         runs: clips.cycle(runs).loop.at(_cycle_times(clips, steps, runs))
@@ -144,7 +143,7 @@ def locomotion(
     )
     stepping = steps.track(weights, _BLENDING) * (1 - standing.sum(1))[:, None]
     shares = np.hstack([stepping, standing])
-    local = blend.poses(shares, WORK_RATE)
+    local = blend.poses(shares, rate)
     noise = np.random.default_rng(seed).standard_normal(len(footholds))
     gain = style.arm_swing * (1 + _ARM_VARIATION * style.variation * steps.track(noise, ROOT_LAG))
     _swing_arms(clips, local, blend, shares, layers, gain)
@@ -162,7 +161,7 @@ def locomotion(
         steps.contacts(),
     )
     is_varied = np.array([activity != "level_walk" and not runs for activity, runs in layers])
-    sway = _sway(contacts, heading, clock) * np.clip(1 - stepping[:, ~is_varied].sum(1), 0, 1)
+    sway = _sway(contacts, heading, clock, rate) * np.clip(1 - stepping[:, ~is_varied].sum(1), 0, 1)
     carry = about_z(heading)
     local.positions[:, HIPS] = (
         rotate(carry, local.positions[:, HIPS]) + root + sway[:, None] * right_of(heading)
@@ -199,6 +198,7 @@ def _over_contacts(plan: MotionPlan, slow: Floats) -> MotionPlan:
 
     Where the steps are `slow`, as in a stop or a turn, the body's momentum rounds them off.
     """
+    rate = plan.guide.fps
     total, count = np.zeros((len(plan.guide), 3)), np.full(len(plan.guide), 1e-9)
     for side, (foot, sole) in enumerate(zip(plan.feet, plan.soles, strict=True)):
         stances = plan.stances(side)
@@ -207,13 +207,13 @@ def _over_contacts(plan: MotionPlan, slow: Floats) -> MotionPlan:
         tipped = cross(cross(UP, normal), foot.ankle - prints)
         total += stances.planted[:, None] * (position + tipped - prints)
         count += stances.planted
-    total, count = (gaussian_filter1d(each, ROOT_LAG * WORK_RATE, 0) for each in (total, count))
+    total, count = (gaussian_filter1d(each, ROOT_LAG * rate, 0) for each in (total, count))
     shift, right = total / count[:, None], right_of(plan.heading)
-    shift = smooth(shift - dot(shift, right)[:, None] * right, ROOT_LAG * WORK_RATE / 2)
+    shift = smooth(shift - dot(shift, right)[:, None] * right, ROOT_LAG * rate / 2)
     if slow.max() > _NEGLIGIBLE:
         hips, ahead = plan.guide.positions[:, HIPS] + shift, forward_of(plan.heading)
-        lag = dot(smooth(hips, _MOMENTUM * WORK_RATE) - hips, ahead)
-        shift += (lag * ease(2 * envelope(slow, _MOMENTUM * WORK_RATE)))[:, None] * ahead
+        lag = dot(smooth(hips, _MOMENTUM * rate) - hips, ahead)
+        shift += (lag * ease(2 * envelope(slow, _MOMENTUM * rate)))[:, None] * ahead
     for track in (plan.guide.positions.swapaxes(0, 1), *(foot.ankle for foot in plan.feet)):
         track += shift
     return plan
@@ -259,7 +259,7 @@ def _cycle_times(clips: ClipSet, steps: _Steps, runs: bool) -> Floats:
         np.append(reached, reached[-1] + 1),
     )
     times = cycle.time_of(np.interp(steps.clock, when, reached))
-    return smooth(times, _BLENDING * WORK_RATE / 2)
+    return smooth(times, _BLENDING * steps.rate / 2)
 
 
 def _stands(
@@ -298,10 +298,10 @@ def _swing_arms(
         calmed[:, at] -= moved
         calmed[:, layers.index(("on_the_spot", runs))] += moved
     if joints and (gain != 1).any():
-        local.rotations[:, joints] = blend.poses(calmed, WORK_RATE, joints).rotations
+        local.rotations[:, joints] = blend.poses(calmed, local.fps, joints).rotations
 
 
-def _sway(contacts: Sequence[Contact], heading: Floats, clock: Floats) -> Floats:
+def _sway(contacts: Sequence[Contact], heading: Floats, clock: Floats, rate: float) -> Floats:
     """How far to the right of the feet's middle the weight must go while each foot swings."""
     shift = np.zeros(len(clock))
     for lifted, standing, landed in zip(contacts, contacts[1:], contacts[2:], strict=False):
@@ -312,7 +312,7 @@ def _sway(contacts: Sequence[Contact], heading: Floats, clock: Floats) -> Floats
             heading[min(first, len(clock) - 1)]
         )
         shift[first:last] += _SWAY * abs(across) / 2 * OUTWARD[standing.side]
-    return smooth(shift, ROOT_LAG * WORK_RATE)
+    return smooth(shift, ROOT_LAG * rate)
 
 
 def _rolled(

@@ -103,7 +103,7 @@ def _slowed(
     if len(pinned) < 2 or pinned[1] - pinned[0] <= last - first:
         return None
     timed = schedule(stepper, footholds)
-    plan = locomotion(clips, Journey(footholds, [], []), timed, request.style, request.seed)
+    plan = locomotion(clips, Journey(footholds, [], []), timed, request)
     stretch = Excerpt(plan, *(plan.contacts[at] for at in pinned))
 
     own, theirs = stretch.frames, Excerpt(kept, steps[first], steps[last]).frames

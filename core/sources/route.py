@@ -61,7 +61,7 @@ def walk_journey(
     clip_set: ClipSet, clips: Clips, journey: Journey, timed: Schedule, request: Request
 ) -> MotionPlan:
     style = request.style
-    plan = locomotion(clip_set, journey, timed, style, request.seed)
+    plan = locomotion(clip_set, journey, timed, request)
     turns = np.transpose([(hold.turned, hold.twist) for hold in journey.footholds])
     plan = replace(plan, goals=(*_goals(plan, style), TurnShoulders(timed.lands, *turns)))
     trace = Trace(journey.footholds, timed.lands, timed.seconds, journey.reached)
