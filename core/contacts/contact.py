@@ -135,10 +135,9 @@ def time_from(contacts: Sequence[Contact], effector: int, clock: Floats) -> Floa
 
 def stair_rise(start: Foothold | Contact, end: Foothold | Contact) -> float:
     """The rise of a step, less what is mere slope: there the sole lies on the ground anyway."""
-    if isinstance(start, Contact) and isinstance(end, Contact):  # A ride between is no rise.
-        start, end = start.frozen(end.lands), end.frozen(end.lands)
-    step = end.position - start.position
-    return sorted([0.0, *(float(step.dot(at.normal) / at.normal[2]) for at in (start, end))])[1]
+    x, y, z = (end.position - start.position).tolist()
+    normals = start.normal.tolist(), end.normal.tolist()
+    return float(sorted([0.0, *(z + (x * a + y * b) / c for a, b, c in normals)])[1])
 
 
 def stair_incline(start: Foothold | Contact, end: Foothold | Contact) -> float:

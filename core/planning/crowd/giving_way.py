@@ -25,7 +25,7 @@ from .traffic import TOUCH, JamError, Passage, Traffic
 
 _LANES = 15  # On each side: room to pass two people abreast.
 _TICK = 0.1  # s
-_SLACKS = (5.0, 20.0, 80.0, 320.0)  # s of delay that are searched, in turn.
+_SLACKS = (2.0, 6.0, 20.0, 80.0, 320.0)  # s of delay searched, in turn: a way round before a wait.
 _PACING_SLACK = 3.0  # s by which timing the footholds may add to that.
 _CHANGES = np.arange(5)  # Ticks that may be lost from one station to the next.
 _SLOWEST = 0.75  # Share of its time that a level step may lose. Any slower, people would halt.
