@@ -12,7 +12,7 @@ from ..contacts.clearance import LEAVING, OVER_LEVEL, clearances, slips
 from ..contacts.stances import Stances
 from ..kinematics.sole import Sole
 from ..motion.retime import sampling
-from ..motion.signals import smooth, spells
+from ..motion.signals import interpolate, smooth, spells
 from ..terrain.ground import Ground
 
 _BEARING = 0.001  # Leg lengths. Points this near to the lowest one bear weight with it.
@@ -41,6 +41,17 @@ def settling(points: Floats, sole: Sole, stances: Stances, ground: Ground, size:
     rounded = smooth(maximum_filter1d(short, 2 * round(0.03 * fps) + 1), 0.02 * fps)
     offset[:, 2] += np.maximum(short, rounded * np.minimum(stances.aloft / 0.1, 1))
     return offset
+
+
+def touching_up(
+    points: Floats, sole: Sole, stances: Stances, frames: Floats, ground: Ground, size: float
+) -> Floats:
+    """How far to raise the ankle in a clip that was resampled at `frames` of a settled one."""
+    tracks = np.column_stack([stances.aloft, stances.ceiling(size)])
+    aloft, ceiling = interpolate(frames, np.arange(len(tracks)), tracks).T
+    lowest = clearances(points, sole, ground, ceiling).min(1)
+    short = size * np.minimum(OVER_LEVEL / 2, 2 * LEAVING * aloft) - lowest
+    return np.where((aloft == 0) & (lowest < _NEAR * size), short, np.maximum(short, 0))
 
 
 def back_on_its_surface(stances: Stances, frames: Floats) -> Floats:

@@ -12,7 +12,7 @@ from ..kinematics.foot import FootPose
 from ..kinematics.joint_limits import REACH
 from ..kinematics.mass import OVER_THE_FEET, centre_of_mass
 from ..kinematics.two_bone import KNEE_FOLLOWS, knee_axis, limb_span, pelvis_drop, solve_leg
-from ..motion.character import HIPS, LEFT, RIGHT
+from ..motion.character import HIPS
 from ..motion.clip import Clip
 from ..motion.retime import mixed, remix, sampling
 from ..motion.rotations import UP, orthonormal
@@ -26,7 +26,7 @@ from .clearing import keep_clear
 from .feet import place_feet
 from .hands import place_hands
 from .pelvis import follow_feet
-from .settling import back_on_its_surface, settling
+from .settling import back_on_its_surface, settling, touching_up
 from .splay import needs_splay, splay
 
 _LETTING_GO = 0.02  # s in which the ground's push fades, so that the head is not jerked.
@@ -53,6 +53,7 @@ def solve(plan: MotionPlan, terrain: Terrain, fps: float) -> Performance:
     if plan.flying.any():
         _keep_flights(legs, poses, rise)
     stances = [foot.stances for foot in feet]
+    poses = _settled(legs, poses, stances, ground)
     mix, root, heading = plan.mix, plan.root, plan.heading
     if fps != body.fps:
         frames = np.arange(int((len(body) - 1) * fps / body.fps + 1e-6) + 1) * body.fps / fps
@@ -61,15 +62,11 @@ def solve(plan: MotionPlan, terrain: Terrain, fps: float) -> Performance:
         if body.fps % fps:
             legs = _Legs(plan, remix(at, body, character.parents, fps), swivels)
             poses = [_resampled(at, pose) for pose in poses]
-            for pose, own in zip(poses, stances, strict=True):
-                pose.ankle[:] += back_on_its_surface(own, frames)
+            _touch_up(legs, poses, stances, frames, Ground(scene, frames / body.fps))
         else:
             whole = np.rint(frames).astype(int)
             legs = _Legs(plan, replace(body[whole], fps=fps), swivels)
             poses = [pose[whole] for pose in poses]
-        stances = [Stances.of(plan.contacts, side, len(frames), fps) for side in (LEFT, RIGHT)]
-    # Only the frames that are keyed need the last millimetres.
-    poses = _settled(legs, poses, stances, Ground(scene, np.arange(len(root)) / fps))
     clip = keep_clear(plan, legs.reaching(poses), root, heading, scene)
     kept = plan.contacts, plan.soles, plan.notes, plan.surfaces
     return Performance(clip, csr_array(mix), root, heading, *kept)
@@ -126,6 +123,17 @@ def _settled(
         if np.abs(offsets).max() < _SETTLED * plan.size:
             break
     return feet
+
+
+def _touch_up(
+    legs: _Legs, feet: list[FootPose], stances: list[Stances], frames: Floats, ground: Ground
+) -> None:
+    """Mend feet at fractional `frames`, where interpolation has left each sole a little off."""
+    size, soles = legs.plan.size, legs.plan.soles
+    for foot, own in zip(feet, stances, strict=True):
+        foot.ankle[:] += back_on_its_surface(own, frames)
+    for foot, points, sole, own in zip(feet, legs.soles(feet), soles, stances, strict=True):
+        foot.ankle[:, 2] += touching_up(points, sole, own, frames, ground, size)
 
 
 def _resampled(at: csr_array, pose: FootPose) -> FootPose:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from itertools import permutations, product
 
 import numpy as np
-from scipy.interpolate import PchipInterpolator
 
 from ...arrays import Floats
 from ...errors import SurefootError
@@ -62,6 +61,8 @@ class Passage:
         radii = self.radius + self.size * np.array([_OUTSIDE, -lane, -lane, _OUTSIDE])
         corners = self.axis + radii[:, None] * forward_of(start + self.sense * angles)
         along = arc_length(corners)
+        from scipy.interpolate import PchipInterpolator  # Slow to import, and seldom needed.
+
         angles, radii = PchipInterpolator(along, np.column_stack([angles, radii]))(
             np.linspace(0, along[-1], 60)
         ).T

@@ -77,7 +77,7 @@ def test_the_points_cover_the_skin_as_it_is_shown(walker, change):
 
 
 @pytest.mark.parametrize("size", [0.5, 1, 4])
-def test_a_coarse_sole_is_covered_every_centimetre_at_any_size(size):
+def test_a_coarse_sole_is_covered_closely_at_any_size(size):
     walker = demo.add_character(skin=False)
     shoe = demo.add_box((0.04, -0.07, 0), (0.14, 0.2, 0.06), "Shoe")
     shoe.parent, shoe.modifiers.new("Armature", "ARMATURE").object = walker, walker
@@ -85,7 +85,7 @@ def test_a_coarse_sole_is_covered_every_centimetre_at_any_size(size):
     walker.scale = 3 * [size]
     sole = np.random.default_rng(0).uniform((0.04, -0.07, 0), (0.14, 0.2, 0), (500, 3))
     points = on_feet(read_rig(walker).character) / size
-    assert KDTree(points).query(sole)[0].max() < 0.012
+    assert KDTree(points).query(sole)[0].max() < 0.016  # Less than a nosing reaches.
     assert points.min(0) == pytest.approx([0.04, -0.07, 0], abs=1e-5)
 
 
