@@ -22,6 +22,10 @@ FEATURES = {
     "sit": ("steps", 3, 60),
     "run": ("steps", 12, 120),
     "rails": ("steps", 12, 120),
+    "table": ("metres", 3, 30),
+    "hold": ("metres", 3, 30),
+    "crowd": ("people", 4, 40),
+    "clip": ("steps", 12, 120),
     "doors": ("doors", 2, 20),
     "far": ("metres", 100, 1000),
     "ride": ("metres", 6, 60),
@@ -50,7 +54,7 @@ JOBS = 60
 
 
 def features(chosen: list[str]) -> Iterator[str]:
-    """The command also starts Blender, opens and saves; for a preview, it also bakes."""
+    """The command also starts Blender, opens and saves; for a preview or a clip, it also bakes."""
     yield f"{'':22}" + " | ".join(f"{name:>26}" for name in INTERFACES)
     for shot in chosen:
         unit, *sizes = FEATURES[shot]

@@ -23,6 +23,7 @@ _PARTS = (
     "core.simulation.controller.performer",
     "core.simulation.policy.performer",
 )
+_AFTERWARDS = {"preview", "clip"}
 
 
 def build(shot: str, size: int, file: Path) -> shots.Options:
@@ -57,30 +58,48 @@ def measure(interface: str, file: Path, options: shots.Options, is_refused: bool
 
 def _keywords(options: shots.Options) -> shots.Options:
     blocks = {**bpy.data.actions, **bpy.data.objects}
-    return {key: blocks.get(value, value) for key, value in options.items() if key != "preview"}
+    return {
+        key: blocks.get(value, value) for key, value in options.items() if key not in _AFTERWARDS
+    }
 
 
 def _by_api(options: shots.Options) -> Callable[[], object]:
-    walker = bpy.data.objects["Walker"]
+    objects = bpy.data.objects
+    if cast := options.get("cast"):
+        goals = {objects[name]: {"goal": objects[goal]} for name, goal in cast.items()}
+        return partial(surefoot.bake_crowd, goals)
+    walker = objects["Walker"]
     call = surefoot.track if "head" in options else surefoot.bake
     work = partial(call, walker, **_keywords(options))
-    if "preview" not in options:
+    if not options.keys() & _AFTERWARDS:
         return work
     work()
+    if "clip" in options:
+        return partial(surefoot.export_clip, walker, "clip.glb")
     return partial(surefoot.preview, walker, options["preview"])
 
 
 def _by_operator(options: shots.Options) -> Callable[[], object]:
+    if cast := options.get("cast"):
+        for name, goal in cast.items():
+            bpy.data.objects[name].surefoot.stops.add().target = bpy.data.objects[goal]
+            bpy.data.objects[name].select_set(True)
+        return bpy.ops.surefoot.bake_selected
     walker, tracks = bpy.data.objects["Walker"], "head" in options
     settings = walker.surefoot_track if tracks else walker.surefoot
     for key, value in _keywords(options).items():
         if key in ("goal", "sit"):
             stop = settings.stops.add()
             stop.target, stop.sit = value, key == "sit"
+        elif key == "hold":
+            settings.holds.add().target = value
         else:
             setattr(settings, key, value)
             if hasattr(settings, f"use_{key}"):
                 setattr(settings, f"use_{key}", True)
+    if "clip" in options:
+        bpy.ops.surefoot.bake()
+        return partial(bpy.ops.surefoot.export_clip, filepath=str(Path("clip.glb").absolute()))
     return bpy.ops.surefoot.track if tracks else bpy.ops.surefoot.bake
 
 

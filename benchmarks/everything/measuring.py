@@ -53,9 +53,13 @@ def cost_of(shot: str, size: int, interface: str = "API", is_refused: bool = Fal
     flags = [
         f"--{key.replace('_', '-')}" + ("" if value is True else f"={value}")
         for key, value in options.items()
+        if key != "cast"
     ]
+    for armature, goal in options.get("cast", {}).items():
+        flags += [f"--armature={armature}", f"--goal={goal}"]
+    output = "result.glb" if "clip" in options else "result.blend"
     verb = "track" if "head" in options else "bake"
-    return typical(lambda: run(PROGRAM, verb, str(file), "-o", "result.blend", *flags))
+    return typical(lambda: run(PROGRAM, verb, str(file), "-o", output, *flags))
 
 
 def run(*words: str) -> Cost:

@@ -58,6 +58,42 @@ def rails(steps: int) -> Options:
     return {"path": demo.add_path(way.route).name, "rails": True}
 
 
+def table(metres: int) -> Options:
+    """A chair that must be pulled out."""
+    _walker()
+    demo.add_floor(reach=metres + 3)
+    demo.add_box((-0.4, metres + 0.05, 0.71), (1.4, metres + 0.85, 0.75), "Table")
+    return {"sit": demo.add_chair((0.5, metres, 0), facing=0).name, "move_chairs": True}
+
+
+def hold(metres: int) -> Options:
+    knob = demo.add_box((0.3, metres + 0.3, 1.0), (0.36, metres + 0.36, 1.06), "Knob")
+    return far_stop(metres) | {"hold": knob.name, "wait": 3}
+
+
+def crowd(people: int) -> Options:
+    """Pairs who meet head on. The `cast` gives each one's goal."""
+    walker, cast = _walker(), {}
+    demo.add_floor(reach=people + 8)
+    (skin,) = walker.children
+    for number in range(people):
+        copy, worn = walker.copy(), skin.copy()
+        worn.parent = worn.modifiers["Armature"].object = copy
+        for obj in (copy, worn):
+            bpy.context.scene.collection.objects.link(obj)
+        x, back = number // 2 * 1.6, number % 2
+        copy.location = x, 5 * back, 0
+        copy.rotation_euler.z += np.pi * back
+        cast[copy.name] = demo.add_goal((x + 0.3, -1.5 if back else 6.5, 0)).name
+    bpy.data.batch_remove([walker, skin])
+    return {"cast": cast}
+
+
+def clip(steps: int) -> Options:
+    """The export of a result, for a game engine."""
+    return path(steps) | {"clip": "Climb"}
+
+
 def doors(count: int) -> Options:
     """Rooms in a row, whose doors are out of line, and by turns narrow and low."""
     _walker()

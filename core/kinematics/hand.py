@@ -66,7 +66,9 @@ class Hand:
         upright = between(way, UP)
         used, triangles = np.unique(near.triangles, return_inverse=True)
         near = Terrain.of(near.vertices[used] @ upright.T, triangles.reshape(-1, 3))
-        points = self.skin(palm, rotation)[:, self.owners == self.arm.hand] @ upright.T
+        own = self.points[self.owners == self.arm.hand]
+        own = own[own[:, 2] <= np.median(own[:, 2])]  # The back of a hand bears on nothing.
+        points = (palm[:, None] + own @ inverse(rotation)) @ upright.T
         lacks = (near.height(points, points[..., 2] + reach / 3) - points[..., 2]).max(1)
         return palm + np.outer(np.where(lacks > -reach / 2, lacks + _SKIN * self.size, 0), way)
 

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats, Indices, Mask
-from ..motion.rotations import cross, dot, length, unit
+from ..motion.rotations import cross, dot, length, pick, unit
 from ..motion.signals import arc_length, interpolate
 from .boxes import meetings, overlaps
 from .faces import LINKS, PAIRS, Faces
@@ -129,15 +129,17 @@ class Terrain:
             box, link = overlaps(self._bounds[:, near], low[some], high[some])
             if not len(box):
                 continue
-            segment, triangle = link + some.start, near[box]
-            a, b, c = self.vertices[self.triangles[triangle].T] - starts[segment]
-            along = ends[segment] - starts[segment]
+            # Most segments stay on one side of a triangle's plane.
+            corners, segment = self.vertices[self.triangles[near].T], link + some.start
+            normals = pick(cross(corners[1] - corners[0], corners[2] - corners[0]), box)
+            origins = pick(corners[0], box)
+            before, after = (dot(normals, origins - pick(end, segment)) for end in (starts, ends))
+            across = np.flatnonzero((before * after <= 0) & (before != after))
+            segment, box = segment[across], box[across]
+            (a, b, c), along = corners[:, box] - starts[segment], ends[segment] - starts[segment]
             turns = np.array([dot(cross(p, q), along) for p, q in ((a, b), (b, c), (c, a))])
-            through = (turns.min(0) >= 0) | (turns.max(0) <= 0)
-            normal = cross(b - a, c - a)
-            before, after = dot(normal, a), dot(normal, a - along)
-            hit = through & (before * after <= 0) & (before != after)
-            crossed[segment[hit]] = triangle[hit]
+            hit = (turns.min(0) >= 0) | (turns.max(0) <= 0)
+            crossed[segment[hit]] = near[box[hit]]
         return crossed
 
     def within(self, centres: Floats, radii: Floats) -> tuple[Indices, Indices, Floats]:
