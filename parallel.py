@@ -12,7 +12,7 @@ from .job import Progress
 
 Result = TypeVar("Result")
 
-_LEAST_SHARE = 12  # Tasks that are worth starting a process for.
+_LEAST_SHARE = 36  # Tasks that are worth starting a process for: about a second of work.
 _MOST_PROCESSES = 16  # Each holds a copy of the scene.
 _GLANCE = 0.01  # s between looks at a child.
 
