@@ -5,11 +5,14 @@ from collections.abc import Iterable
 import bpy
 import numpy as np
 from bpy.types import Object
+from mathutils import Vector
 
 from ...core.arrays import Floats
+from ...core.motion.rotations import UP
 from ..rig import Rig, outfit
 from .framing import body_height
 
+_CROWN = 0.1  # Body heights over the joints that any picture's margin holds.
 _THICKNESS = 0.022  # Of a stick figure's limbs, in body heights.
 
 
@@ -31,6 +34,17 @@ def play_limbs(rig: Rig, frames: Iterable[int]) -> Floats:
         ends.append([armature.matrix_world @ end for limb in limbs for end in limb])
     rig.scene.frame_set(current)
     return np.array(ends)
+
+
+def with_crown(rig: Rig, limbs: Floats, skins: list[Object]) -> Floats:
+    """The limbs, and a point for a head or a hat that towers over them."""
+    (now,) = play_limbs(rig, [rig.scene.frame_current])
+    depsgraph = bpy.context.evaluated_depsgraph_get()
+    shown = (skin.evaluated_get(depsgraph) for skin in skins)
+    tops = [(each.matrix_world @ Vector(corner)).z for each in shown for corner in each.bound_box]
+    over = max(tops, default=0) - now[:, 2].max() - _CROWN * body_height(limbs)
+    highest = limbs[np.arange(len(limbs)), limbs[..., 2].argmax(1)]
+    return np.hstack([limbs, (highest + max(over, 0) * bool(tops) * UP)[:, None]])
 
 
 def stick_figure(limbs: Floats, first_frame: int | None = None) -> Object:

@@ -17,7 +17,7 @@ from ..files.reading import external_files
 from ..rig import Rig, read_rig
 from ..scene import check_character, frame_rate, scene_frames
 from . import framing
-from .figure import frozen, play_limbs, skins_of, stick_figure
+from .figure import frozen, play_limbs, skins_of, stick_figure, with_crown
 from .film import shoot
 from .studio import aim, studio, use_clay
 
@@ -69,7 +69,7 @@ def _strip(file: Path, rig: Rig, width: int, clay: bool) -> list[str]:
         for at in framing.spread_frames(limbs):
             rig.scene.frame_set(frames[at])
             poses += [frozen(skin) for skin in skins] or [stick_figure(limbs[[at]])]
-        middle, size = framing.frame_all(limbs, view)
+        middle, size = framing.frame_all(with_crown(rig, limbs, skins), view)
         height = int(width * np.clip(size[1] / size[0], *_SHAPES))
         stage.render.resolution_x, stage.render.resolution_y = width, height
         stage.cycles.samples = _CLAY_SAMPLES if clay else _SAMPLES
@@ -83,7 +83,7 @@ def _film(file: Path, rig: Rig) -> list[str]:
     limbs, skins = play_limbs(rig, scene_frames(rig.scene)), skins_of(rig.armature)
     view, scenery = framing.side_view(limbs), scenery_without(skins)
     with studio(view) as stage:
-        track, size = framing.follow(limbs, view, frame_rate(stage))
+        track, size = framing.follow(with_crown(rig, limbs, skins), view, frame_rate(stage))
         figure = [skin.copy() for skin in skins] or [stick_figure(limbs, stage.frame_start)]
         camera = Camera(np.array(view), _FILM_SIZE, size, track)
         return render_on(stage, file, scenery, figure, camera)

@@ -45,6 +45,15 @@ def test_a_film_has_every_frame(scene, walker, stairs, tmp_path):
     assert_framed(figure_in(tmp_path / "film.mp4"))
 
 
+def test_a_tall_hat_is_in_the_picture(scene, walker, tmp_path):
+    hat = demo.add_box((-0.1, -0.1, 1.7), (0.1, 0.1, 2.6), "Hat")
+    hat.parent, hat.modifiers.new("Armature", "ARMATURE").object = walker, walker
+    hat.vertex_groups.new(name="head").add(range(8), 1, "REPLACE")
+    scene.frame_end = 2
+    surefoot.preview(walker, tmp_path / "film.mp4")
+    assert_framed(figure_in(tmp_path / "film.mp4"))
+
+
 def test_a_film_shows_what_moves_where_it_is_on_each_frame(scene, walker, tmp_path):
     """A box that comes with its parent, and a wall that is hidden by keys."""
     scene.frame_start, scene.frame_end = 1, 2
