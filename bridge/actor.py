@@ -10,6 +10,7 @@ from ..core.motion.character import HIPS
 from ..core.request import Path, Take
 from ..options import Options
 from .animation import Source, read_source
+from .animation.joining import usual_pose
 from .animation.renames import renamed_bones
 from .curves import read_path
 from .editing.approved import wanted_locks
@@ -61,7 +62,7 @@ def read_actor(armature: Object, options: Options) -> RiggedActor:
         rig, options.action, frames=frames, keep_timing=kept, acting_apart=is_apart
     )
     rig = kept_skin(rig, source, is_felt(options), hands)
-    others = read_clips(rig, options)
+    others = read_clips(rig, options, source)
     takes = {action: Take(action.name, each.clip) for action, each in others.items()}
     return RiggedActor(rig, source, others, takes, hand_edits, around, locked)
 
@@ -82,5 +83,7 @@ def other_actions(options: Options) -> list[Action]:
     return [action for action in dict.fromkeys(actions) if action]
 
 
-def read_clips(rig: Rig, options: Options) -> dict[Action, Source]:
-    return {action: kept_source(rig, action) for action in other_actions(options)}
+def read_clips(rig: Rig, options: Options, source: Source) -> dict[Action, Source]:
+    actions = other_actions(options)
+    usual = usual_pose(source.channels) if actions else {}
+    return {action: kept_source(rig, action, usual=usual) for action in actions}

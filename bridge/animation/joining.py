@@ -12,11 +12,20 @@ from .dependencies import bone_in
 from .sampling import rotation_groups
 
 
+def usual_pose(channels: Channels) -> dict[Channel, float]:
+    """What fills in for another clip, where that leaves a bone or a switch unkeyed."""
+    return {key: float(np.median(t)) for key, t in channels.tracks.items() if _is_posed(key)}
+
+
+def _is_posed(key: Channel) -> bool:
+    return bool(bone_in(key[0]) or key[0][0] == "[")
+
+
 def joined(first: Channels, others: Sequence[Channels]) -> Channels:
     """What a clip leaves unkeyed is as `first` usually has it. So is the object's own place."""
     if not others:
         return first
-    keyed = {key for each in others for key in each.tracks if bone_in(key[0]) or key[0][0] == "["}
+    keyed = {key for each in others for key in each.tracks if _is_posed(key)}
 
     def track(channels: Channels, key: Channel) -> Floats:
         if key in channels.tracks and (channels is first or key in keyed):

@@ -64,8 +64,12 @@ def read_source(
     frames: tuple[float, float] | None = None,
     keep_timing: bool = False,
     acting_apart: bool = False,
+    usual: dict[Channel, float] | None = None,
 ) -> Source:
-    """Sample `action`, or whatever played before any bake, over its own range or `frames`."""
+    """Sample `action`, or whatever played before any bake, over its own range or `frames`.
+
+    What it leaves unkeyed is as `usual`, and so does not depend on where the playhead is.
+    """
     origin = find_origin(rig.armature, action)
     with as_renamed(origin.action, renamed_bones(rig.armature)) as played:
         set_up = replace(origin, action=played)
@@ -77,7 +81,7 @@ def read_source(
         resting = {key: number_of(rig.armature, key) for key in only_acted} | dict(
             defaults_of(only_acted)
         )
-        set_up = replace(set_up, unkeyed=set_up.unkeyed | resting)
+        set_up = replace(set_up, unkeyed=(usual or {}) | set_up.unkeyed | resting)
         source = _read(rig, set_up, gait, frames, keep_timing)
         if acting:
             source = replace(source, acting=read_acting(rig, set_up, acting, source.channels))

@@ -74,6 +74,10 @@ def frame_rate(_walker, _stairs):
     bpy.context.scene.render.fps = 24
 
 
+def idle(walker, _stairs):
+    walker.surefoot.idle = bpy.data.actions["Stand"]
+
+
 def scale(walker, _stairs):
     walker.scale *= 1.1
 
@@ -98,7 +102,7 @@ def skin(walker):
 
 @then_a_footprint
 def walk(_walker):
-    (source,) = (action for action in bpy.data.actions if "Surefoot" not in action.name)
+    (source,) = (action for action in bpy.data.actions if action.name.endswith("Action"))
     for curve in all_curves(source):
         for point in curve.keyframe_points:
             point.co.y *= 0.9 if curve.data_path.endswith("location") else 1
@@ -111,7 +115,7 @@ def constraint(walker):
 
 EDITS = [
     *(footprint, deleted_footprint, moved_ground, reshaped_ground, modifier, new_object),
-    *(footprint_along_the_route, stance),
+    *(footprint_along_the_route, stance, idle),
     *(
         hidden_object,
         deleted_object,
@@ -129,7 +133,10 @@ EDITS = [
 @pytest.fixture
 def shot(stairs, path):
     """A control rig, after enough updates that all is kept."""
-    walker = add_leg_ik(demo.add_character())
+    walker = demo.add_character()
+    stand = demo.add_idle(walker)
+    stand.name, stand.use_fake_user, walker.animation_data.action = "Stand", True, None
+    add_leg_ik(walker)
     demo.add_box((-1, -0.5, 0), (1, 0.7, 0.03), "Mat")
     walker.surefoot.path, walker.surefoot.auto_update = path, True
     bpy.ops.surefoot.plan()
