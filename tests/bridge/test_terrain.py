@@ -47,3 +47,35 @@ def test_clusters_have_the_heights_of_their_own_points(seed, count):
     exact = terrain.height(feet, ceilings[:, None])
     assert np.isfinite(exact).any()
     assert np.isclose(terrain.height_under(feet, ceilings), exact, atol=1e-9).all()
+
+
+def quads(random, count):
+    """Halved as Blender halves them: level ones, sloping ones, darts, and some that are bent."""
+    angles = np.sort(random.uniform(0, 0.3, (count, 4)) + np.arange(4) * np.pi / 2)
+    radii = random.uniform(0.5, 2, (count, 4))
+    radii[::5, 2] *= -0.2
+    plan = np.stack([np.cos(angles), np.sin(angles)], -1) * radii[..., None]
+    heights = plan @ random.normal(0, 0.2, (count, 2, 1)) * (np.arange(count) % 2)[:, None, None]
+    heights[::7, 3] += 0.3
+    corners = np.concatenate([plan, heights], -1) + random.uniform(-4, 4, (count, 1, 3))
+    corners[1] = [(-9, -9, -5), (9, -9, -5), (9, 9, -5), (-9, 9, -5)]
+    triangles = (4 * np.arange(count)[:, None, None] + [[0, 1, 2], [0, 2, 3]]).reshape(-1, 3)
+    vertices = corners.reshape(-1, 3)
+    return Terrain.of(vertices, triangles), BVHTree.FromPolygons(vertices, triangles.tolist())
+
+
+@pytest.mark.parametrize("count", [8, 60])
+def test_quads_are_as_high_as_their_halves_along_a_long_track(seed, count):
+    random = np.random.default_rng(seed)
+    terrain, tree = quads(random, count)
+    track = np.linspace([-8, -6], [8, 6], 900)
+    feet = track[:, None] + random.uniform(-0.1, 0.1, (900, 4, 2))
+    ceilings = 3 * np.sin(np.arange(900) / 40)
+    rays = np.column_stack([feet.reshape(-1, 2), ceilings.repeat(4)])
+    expected = np.reshape([tree.ray_cast(ray, (0, 0, -1))[0].z for ray in rays], (900, 4))
+    for found in (terrain.height(feet, ceilings[:, None]), terrain.height_under(feet, ceilings)):
+        assert np.isclose(found, expected, atol=1e-3).mean() > 0.998
+    floor = terrain.open_floor(track, 0.1, ceilings)
+    is_open = np.isfinite(floor)
+    assert is_open.mean() > 0.2
+    assert expected[is_open] == pytest.approx(floor[is_open, None].repeat(4, 1), abs=1e-3)
