@@ -42,6 +42,7 @@ if TYPE_CHECKING:
     from .core.sources.headset.sensors import Sensors
 
 _LENIENCE = 4.0  # Simulated feet sink and slide more than baked ones may.
+_EFFORTS = (0.025, 0.25, 3.0)  # s to perform a plain walk, one with seats or rides, and physics.
 _ASTRAY = 0.2  # m, for an adult. A head this far from the headset is reported.
 
 
@@ -130,6 +131,15 @@ class Role:
         given = brief.character, brief.clips, brief.scene, brief.request, brief.traffic
         return Entrant(self.name, *given, brief.deck, self.moved)
 
+    @property
+    def effort(self) -> float:
+        """Roughly, the seconds that it takes to perform."""
+        request, scene = self.brief.request, self.brief.scene
+        is_plain = not (
+            scene.surfaces or request.rails or any(s.sit or s.play for s in request.stops)
+        )
+        return _EFFORTS[2 if self.performer is simulate else not is_plain]
+
     def among(self, tracks: Sequence[Trajectory]) -> "Role":
         """With more traffic, which is given in the world."""
         brief = self.brief
@@ -153,7 +163,7 @@ def perform_crowd(roles: Sequence[Role], until: float, progress: Progress | None
         until = max(until, take.report.frame_end / take.record.fps)
     if free := [role for role in roles if not role.is_fixed]:
         entrants = [role.among(fixed).entrant for role in free]
-        with workers(len(free), __name__) as children:
+        with workers(sum(role.effort for role in free), __name__) as children:
             parts = plan_crowd(entrants, until, lambda share: tell(share / 2))
             tasks = [
                 replace(role, brief=replace(role.brief, source=part, traffic=part.traffic)).perform

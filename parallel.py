@@ -12,7 +12,7 @@ from .job import Progress
 
 Result = TypeVar("Result")
 
-_LEAST_SHARE = 36  # Tasks that are worth starting a process for: about a second of work.
+_LEAST_SHARE = 1.5  # s of work that are worth a process. Starting one and posting to it take that.
 _MOST_PROCESSES = 16  # Each holds a copy of the scene.
 _GLANCE = 0.01  # s between looks at a child.
 
@@ -22,11 +22,11 @@ def cores() -> int:
 
 
 @contextmanager
-def workers(tasks: int, preload: str) -> Iterator[list[Child]]:
-    """As many as so many tasks are worth. They load while those are being made ready."""
+def workers(seconds: float, preload: str) -> Iterator[list[Child]]:
+    """As many as so much work is worth. They load while that is being made ready."""
     with ExitStack() as stack:
         children = []
-        for _ in range(1, min(cores(), _MOST_PROCESSES, tasks // _LEAST_SHARE)):
+        for _ in range(1, min(cores(), _MOST_PROCESSES, int(seconds / _LEAST_SHARE))):
             children.append(Child(preload))
             stack.callback(children[-1].stop)
         yield children

@@ -248,7 +248,7 @@ def test_further_cores_give_the_same_result(walker, monkeypatch):
         return np.array([joint_tracks(each, frames=range(1, 200, 20)) for each in cast])
 
     alone, started = keys(), []
-    monkeypatch.setattr(parallel, "_LEAST_SHARE", 1)
+    monkeypatch.setattr(parallel, "_LEAST_SHARE", 0.01)
     monkeypatch.setattr(parallel, "cores", lambda: 2)
     child = parallel.Child
     monkeypatch.setattr(parallel, "Child", lambda name: started.append(child(name)) or started[-1])
