@@ -156,6 +156,7 @@ def _response(
     moved = after.positions - before.positions
     # A constraint may hold a bone against its own keys, and then it controls nothing.
     obeys = abs(_gap(turned[own], np.eye(3)) - _ANGLE) < _RIGID * _ANGLE
+    obeys &= length(moved[_TURN, own]) < _RIGID * distance  # IK may turn it as far, by chance.
     along = before.rotations[0, :, :, 1]
     aimed = rotate(turned[own], along)
     arms = before.positions[0] - before.positions[0, own]
