@@ -33,6 +33,8 @@ _TOES_AHEAD = 0.5  # Lengths from the ankle to the ball.
 _TOUCH = 0.002  # Leg lengths within which the toes and the rest of a sole are level.
 _CELL = 0.012  # Leg lengths: the grid on which the lowest skin is picked.
 _SPACING = 0.022  # Leg lengths between a sole's points: less than a nosing's reach.
+_SHARED = 0.03  # The least weight that a foot has on its heel,
+_HEEL = 0.3  # and the share of the ankle's height under which that lies.
 _TIPPED = np.radians(35)  # Beyond its most upright, a foot is not standing: it may be kneeling.
 
 
@@ -103,7 +105,7 @@ def measure_soles(character: Character, clip: Clip) -> tuple[Sole, Sole]:
 def _measure(character: Character, clip: Clip, side: int, size: float) -> Sole:
     leg = character.legs[side]
     pose = _standing_pose(character, clip, side, size)
-    skin = _foot_skin(character, leg) or _shoe_from_bones(character, pose, leg, size)
+    skin = _foot_skin(character, leg, pose) or _shoe_from_bones(character, pose, leg, size)
     toe_share = np.zeros(len(skin.coordinates))
     if leg.toe is not None:
         toe_share = skin.coordinates[:, leg.toe, 3].astype(float)
@@ -166,11 +168,18 @@ def _ball(character: Character, pose: Clip, leg: Leg) -> Floats:
     return pose.positions[0, leg.foot] + pose.rotations[0, leg.foot] @ character.tails[leg.foot]
 
 
-def _foot_skin(character: Character, leg: Leg) -> Skin | None:
+def _foot_skin(character: Character, leg: Leg, pose: Clip) -> Skin | None:
     if character.skin is None:
         return None
-    own = np.isin(character.skin.owners(), character.subtree(leg.foot))
-    return character.skin[own] if own.sum() >= 4 else None
+    skin, owners = character.skin, character.skin.owners()
+    if (own := np.isin(owners, character.subtree(leg.foot))).sum() < 4:
+        return None
+    # A heel may be weighted more to the shin. A cuff that hangs as low has nothing of the foot.
+    shared = (owners == leg.shin) & (skin.coordinates[:, leg.foot, 3] > _SHARED)
+    if len(shared := np.flatnonzero(shared if skin.carried is None else shared & ~skin.carried)):
+        floor, ankle = skin[own].pose(pose)[0, :, 2].min(), pose.positions[0, leg.foot, 2]
+        own[shared] = skin[shared].pose(pose)[0, :, 2] < floor + _HEEL * (ankle - floor)
+    return skin[own]
 
 
 def _shoe_from_bones(character: Character, pose: Clip, leg: Leg, size: float) -> Skin:

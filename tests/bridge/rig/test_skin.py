@@ -9,6 +9,7 @@ from support import rig_messes
 from support.checks import file_state
 from support.playback import skin_tracks
 
+import surefoot
 from surefoot import demo
 from surefoot.bridge.animation import read_source
 from surefoot.bridge.rig import belongs_to_character, read_rig
@@ -124,3 +125,20 @@ def test_skins_props_and_widgets_belong_to_a_character_and_scenery_does_not(walk
     skin.parent = None
     assert [belongs_to_character(obj) for obj in (skin, prop, widget)] == [True] * 3
     assert not belongs_to_character(stairs.mesh)
+
+
+def test_a_heel_that_is_weighted_to_the_shin_stays_out_of_the_floor(walker):
+    (skin,), groups = walker.children, walker.children[0].vertex_groups
+    points = np.array([skin.matrix_world @ vertex.co for vertex in skin.data.vertices])
+    is_low = (points[:, 2] < 0.01) & (points[:, 0] > 0)
+    heel = np.flatnonzero(is_low & (points[:, 1] < points[is_low, 1].min() + 0.03)).tolist()
+    groups["shin.R"].add(heel, 0.87, "REPLACE")
+    groups["foot.R"].add(heel, 0.13, "REPLACE")
+    demo.add_floor()
+    report = surefoot.bake(walker, goal=demo.add_goal((0, 3, 0)))
+    lowest = []
+    for frame in range(1, report.frame_end):
+        bpy.context.scene.frame_set(frame)
+        shown = skin.evaluated_get(bpy.context.evaluated_depsgraph_get())
+        lowest.append(min((shown.matrix_world @ shown.data.vertices[at].co).z for at in heel))
+    assert -0.001 < min(lowest) < 0.003
