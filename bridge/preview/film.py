@@ -19,7 +19,7 @@ from ..scene import scene_frames
 
 
 def shoot(stage: Scene, figure: set[Object], camera: Camera, file: Path) -> None:
-    """The stage's frame range, as an H.264 film. Only the `figure` casts a shadow."""
+    """The stage's frame range, as an H.264 film. Nothing hides the `figure`."""
     timed = _timed_objects(stage) | figure
 
     def moves(instance: DepsgraphObjectInstance) -> bool:
@@ -76,9 +76,9 @@ def _model(
             normals = invert_linear(matrix).T.astype(np.float32) @ normals
             normals /= np.sqrt((normals * normals).sum(0)) + 1e-30
             colours = np.array(obj.color, np.float32)[:3, None].repeat(corners.size // 9, 1)
-            cast = np.full(corners.size // 9, obj.original in figure)
+            is_figure = np.full(corners.size // 9, obj.original in figure)
             models.append(
-                Model(corners.reshape(3, 3, -1), normals.reshape(3, 3, -1), colours, cast)
+                Model(corners.reshape(3, 3, -1), normals.reshape(3, 3, -1), colours, is_figure)
             )
     return Model.joined(models)
 

@@ -35,19 +35,24 @@ _SHADOW_REACH = (0.012, 1.0)  # Pictures' heights from what casts it: a shadow's
 _COARSE = 3.0  # Samples of the shadows' map within which a face may seem to shade itself.
 _BACKDROP = 4.0  # Pictures' areas that one may have.
 _CUTAWAY = 0.25  # Pictures' heights by which the camera may come or go over one backdrop.
-_QUARTER = np.uint32(0x3F3F3F3F)  # Of four bytes at once, after a shift by two bits.
+_OUTLINED = 0.03  # Pictures' heights in depth from one thing to the next, for a line between them.
+_HALF = np.uint32(0x7F7F7F7F)  # Of four bytes at once, after a shift by one bit.
+_QUARTER = np.uint32(0x3F3F3F3F)  # The same, by two.
 
 
 class Model(NamedTuple):
     """Triangles: `corners` and `normals` (3 axes, 3 corners, n), and linear `colours` (3, n).
 
-    Of those that move, some `cast` a shadow.
+    What `is_figure` casts a shadow, and shows through all that is in front of it.
     """
 
     corners: Floats
     normals: Floats
     colours: Floats
-    cast: Mask
+    is_figure: Mask
+
+    def only(self, triangles: Mask) -> "Model":
+        return Model._make(each.compress(triangles, -1) for each in self)
 
     @classmethod
     def joined(cls, models: Sequence["Model"]) -> "Model":
@@ -97,12 +102,15 @@ def frames(camera: Camera, still: Model, moving: Iterable[Model]) -> Iterator[Pi
             origin, end = corners[frame:stop].min(0), corners[frame:stop].max(0) + span
             is_shown = ((end > low[:2].T) & (origin < high[:2].T)).all(1)
             backdrop = _Layer.blank(end - origin)
-            part = Model._make(each[..., is_shown] for each in still)
-            backdrop.draw(_moved(part, origin), float(nears[frame:stop].min()))
+            backdrop.draw(_moved(still.only(is_shown), origin), float(nears[frame:stop].min()))
+            backdrop.outline(_OUTLINED * span[1])
         layer, model = backdrop.cut(corners[frame] - origin, span), camera.seen(model)
         model = _moved(model, corners[frame])
-        layer.draw(model, float(nears[frame]))
-        layer.shade(model.corners.compress(model.cast, 2))
+        if not model.is_figure.all():
+            layer.draw(model.only(~model.is_figure), float(nears[frame]))
+            model = model.only(model.is_figure)
+        layer.show_through(model)
+        layer.shade(model.corners)
         yield layer.picture()
 
 
@@ -136,7 +144,27 @@ class _Layer:
         return _Layer(self.depths[box].copy(), self.colours[box].copy())
 
     def draw(self, model: Model, near: float) -> None:
-        shown = rasterise(model.corners, self.depths, near).ravel()
+        at, colours = self._painted(model, rasterise(model.corners, self.depths, near))
+        self.colours.ravel()[at] = colours
+
+    def show_through(self, model: Model) -> None:
+        """Draw it, and half as strongly where it is hidden."""
+        own = np.full_like(self.depths, np.inf)
+        at, colours = self._painted(model, rasterise(model.corners, own))
+        depths, before = own.take(at), self.depths.take(at)
+        ghost = ((colours >> 1) & _HALF) + ((self.colours.take(at) >> 1) & _HALF)
+        self.colours.ravel()[at] = np.where(depths <= before, colours, ghost)
+        self.depths.ravel()[at] = np.minimum(depths, before)
+
+    def outline(self, step: float) -> None:
+        """Darken where the depth jumps by `step`, or one wall would be lost against the next."""
+        depths = np.minimum(self.depths, np.float32(1e9))
+        for depth, colours in ((depths, self.colours), (depths.T, self.colours.T)):
+            is_edge = np.abs(np.diff(depth, 2)) > step
+            colours[:, 1:-1][is_edge] -= (colours[:, 1:-1][is_edge] >> 2) & _QUARTER
+
+    def _painted(self, model: Model, shown: Indices) -> tuple[Indices, NDArray[np.uint32]]:
+        """The samples that show any triangle, and their colours."""
         face = shown.take(at := np.flatnonzero(shown >= 0))
         # No normal's sign is trusted: what is seen faces the camera.
         normals = model.normals * np.copysign(1, model.normals[2].sum(0))
@@ -149,7 +177,7 @@ class _Layer:
         samples = np.empty((len(at), 4), np.uint8)
         for channel, values in enumerate([*tints, sun > _SUNLIT]):
             samples[:, channel] = values
-        self.colours.ravel()[at] = samples.view(np.uint32)[:, 0]
+        return at, samples.view(np.uint32)[:, 0]
 
     def shade(self, corners: Floats) -> None:
         """Darken the shadow of some triangles, by a map of their depths as the sun sees them."""

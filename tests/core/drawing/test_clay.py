@@ -49,6 +49,15 @@ def test_what_stands_still_looks_the_same_from_any_backdrop():
         assert np.abs(whole[frame] - film(track[[frame]])[0]).mean() < 0.5
 
 
+def test_the_figure_shows_through_a_wall_and_the_wall_has_an_outline():
+    walls = model([[(-1, -1, -1), (1, -1, -1), (0, -1, 1)], [(-9, 2, -9), (9, 2, -9), (0, 2, 9)]])
+    figure = model([[(-0.3, 0, -0.5), (0.3, 0, -0.5), (0, 0, 0)]], (1, 0, 0))
+    camera = Camera(about_x(np.pi / 2), (80, 60), np.array([4.0, 3, 1]), np.zeros((1, 3)))
+    (picture,) = (each.astype(int) for each in frames(camera, walls, [figure]))
+    assert 20 < picture[36, 40, 1] < 0.6 * picture[36, 40, 0]
+    assert (picture[20, :, 1] < 0.95 * picture[20, 0, 1]).sum() in range(2, 7)
+
+
 def test_what_moves_casts_a_shadow_away_from_the_sun():
     floor = model([[(-50, -50, 0), (50, -50, 0), (0, 50, 0)]])
     roof = model([[(-0.5, -0.5, 1), (0.5, -0.5, 1), (0, 0.5, 1)]], (1, 0, 0))
