@@ -17,11 +17,16 @@ _KEPT = 30 * 2**20  # Bytes: just under the most that glibc will take as its mar
 def lean_numerics() -> Iterator[None]:
     """Linear algebra stays on one thread. Surefoot's products are too small to share: the other
     threads would only spin, and on a busy machine each product would wait for them."""
-    # glibc hands freed memory back to the system, to be faulted in again for the next array, until
-    # it has seen a larger block freed. This one is never touched, so it costs nothing.
-    np.empty(_KEPT, np.uint8)
+    _keep_memory()
     with _libraries().limit(limits=1, user_api="blas"):
         yield
+
+
+@cache
+def _keep_memory() -> None:
+    """glibc hands freed memory back to the system, to be faulted in again for the next array, until
+    it has seen a larger block freed. This one is never touched, so it costs nothing."""
+    np.empty(_KEPT, np.uint8)
 
 
 @cache

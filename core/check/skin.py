@@ -74,10 +74,11 @@ def _inside(
     Gives the frame, the patch, the triangle and the depth. Feet are meant to be on the ground,
     so they are tried only against what is steep.
     """
-    centres, radii = flesh.centres(clip), (flesh.radii[:, None] - allowed).ravel()
-    sphere, triangle, _ = terrain.within(centres.swapaxes(0, 1).reshape(-1, 3), radii)
-    is_foot = flesh.parts[sphere // len(clip)] == Part.FOOT
-    patch, frame = np.divmod(np.unique(sphere[~is_foot | steep(terrain, triangle)]), len(clip))
+    centres, radii = flesh.centres(clip), (flesh.radii - allowed[:, None]).ravel()
+    sphere, triangle, _ = terrain.within(centres.reshape(-1, 3), radii)
+    is_foot = flesh.parts[sphere % len(flesh.radii)] == Part.FOOT
+    met = np.unique(sphere[~is_foot | steep(terrain, triangle)])
+    frame, patch = np.divmod(met, len(flesh.radii))
     count, points = flesh.coordinates.shape[1], flesh.points(clip, frame, patch).reshape(-1, 3)
     crossed = terrain.crossings(np.repeat(centres[frame, patch], count, 0), points)
     past = np.flatnonzero(crossed >= 0)

@@ -41,6 +41,7 @@ def off_walls(
     if not len(terrain.boxed(low, high)):
         return footholds
     footholds, further = list(footholds), np.array([1, 1, 0]) * _MOVES.max() * size
+    terrain = terrain.part(terrain.boxed(low - further, high + further))
     for index, hold in enumerate(footholds):
         box = low[[index]], high[[index]]
         if hold.pin or index in fixed or not len(terrain.boxed(*box)):

@@ -335,6 +335,7 @@ def _first_stand(
 ) -> list[Foothold]:
     """Where the character is, as it faces, with the foot on the side of the first turn to lead."""
     onward = _setting_out(line) - stepper.walk.bearing
+    terrain = terrain.near(line[:3], 2 * stepper.size)
     facing = onward if request.path else stepper.heading
     start = lay_route(terrain, line[:3], line[0, 2], stepper.bulk) if request.path else None
     feet = stand_at(stepper, terrain, start.points[start.start] if start else line[0], facing)

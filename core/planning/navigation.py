@@ -4,6 +4,7 @@ A short way is looked for on a fine map round the straight line. Any other is fi
 ever wider coarse maps, and only what lies along the sketch is mapped finely.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -45,6 +46,12 @@ def find_way(terrain: Terrain, start: Floats, goal: Stop, bulk: Bulk, far: bool 
         if found.is_shut_in or not far:
             raise seeker.refusal(floors, found)
         margins = margins[1:]
+    elif abs(start[2] - goal.position[2]) < max_step(size):
+        # Other storeys are seldom needed, and are most of a building's map.
+        with suppress(SurefootError):
+            floors = map_floors(terrain, ends, margins[0], bulk, coarse=True, storey=True)
+            if (line := replace(seeker).sketch(floors)[0]) is not None:
+                return line
     for margin in margins:
         floors = map_floors(terrain, ends, margin, bulk, coarse=True)
         line, found = seeker.sketch(floors)

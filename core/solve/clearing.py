@@ -24,6 +24,7 @@ _STAIRS_AHEAD = 1.5  # s of the route that count as its ground.
 _AT_ONCE = 600  # Frames of passages that are solved side by side. Each holds 60 kB of poses.
 _LOOK_TRAVEL = 0.07  # Leg lengths that any joint goes from one look to the next, at most.
 _LOOK_SECONDS = 0.25  # The same, in time.
+_IN_THE_OPEN = 3  # Times as far apart as that, where nothing is near.
 
 
 def keep_clear(plan: MotionPlan, clip: Clip, root: Floats, heading: Floats, scene: Scene) -> Clip:
@@ -37,7 +38,7 @@ def keep_clear(plan: MotionPlan, clip: Clip, root: Floats, heading: Floats, scen
     spans = _passages(leeway, near, ground, scene)
     batches = np.cumsum([len(span.frames) for span in spans]) // _AT_ONCE
     for batch in np.unique(batches):
-        ease_out(leeway, list(compress(spans, batches == batch)), ground, scene, amounts)
+        ease_out(leeway, list(compress(spans, batches == batch)), near, ground, scene, amounts)
     if len(frames := np.flatnonzero(amounts.any(1))):
         eased, clip = leeway.given(frames, amounts[frames]), clip.copy()
         clip.positions[frames], clip.rotations[frames] = eased.positions, eased.rotations
@@ -58,9 +59,9 @@ def _near_anything(plan: MotionPlan, clip: Clip, ground: Floats, scene: Scene) -
             (low[:, own].min(1), high[:, own].max(1)) for own in (is_leg, ~is_leg) if own.any()
         ]
         if len(found := terrain.boxed(*np.concatenate(boxes, 1))):
-            flat = centres.swapaxes(0, 1).reshape(-1, 3)
-            sphere, triangle, _ = terrain.part(found).within(flat, np.repeat(radii, len(frames)))
-            patch, glance = np.divmod(sphere, len(frames))
+            flat = centres.reshape(-1, 3)
+            sphere, triangle, _ = terrain.part(found).within(flat, np.tile(radii, len(frames)))
+            glance, patch = np.divmod(sphere, len(radii))
             met = is_obstacle(
                 terrain, found[triangle], flesh.parts[patch], flat[sphere], ground[frames[glance]]
             )
@@ -77,6 +78,7 @@ def _passages(leeway: Leeway, near: Mask, ground: Floats, scene: Scene) -> list[
     if len(looks := np.flatnonzero(is_look & near)):
         bounds = Passage(leeway, looks, ground, scene).against_scene(clip[looks], 1.0)
         faulty[looks[bounds.look[bounds.lack > BRUSHING * size]]] = True
+    is_look &= near | (np.cumsum(is_look) % _IN_THE_OPEN == 0)
     spans = spells(widened(faulty, round(IN_GOOD_TIME * tempo_of(size) * clip.fps)))
     is_look[np.append(spans[:, 0], spans[:, 1] - 1)] = True
     return [Span(np.arange(a, b), a + np.flatnonzero(is_look[a:b])) for a, b in spans if b - a > 2]

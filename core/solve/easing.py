@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..arrays import Floats, Indices
+from ..arrays import Floats, Indices, Mask
 from ..motion.character import tempo_of
 from ..motion.hermite import Curves
 from ..motion.signals import window
@@ -29,7 +29,7 @@ _GRAZING = 0.003  # Leg lengths in a thing that are not worth another look.
 _GROWTH = (0.45, 0.6, 0.72, 0.82, 0.91, *[1.0] * 6)  # The body's size in each iteration.
 _REFINEMENTS = [[1.0] * 4] * 2  # The same, each time that looks are added.
 _SETTLED = 0.1  # The last step, in units of cost.
-_STIRRED = 0.05  # The same, by which a body must give before it may run into itself.
+_STIRRED = 0.05  # The same, by which a body must give before it may run into more.
 
 
 @dataclass
@@ -47,19 +47,23 @@ class Span:
 
 
 def ease_out(
-    leeway: Leeway, spans: Sequence[Span], ground: Floats, scene: Scene, amounts: Floats
+    leeway: Leeway, spans: Sequence[Span], near: Mask, ground: Floats, scene: Scene, amounts: Floats
 ) -> None:
-    """Set how far each freedom gives on their frames. What slips between two looks gets one too."""
-    size, going = leeway.plan.size, list(spans)
+    """Set how far each freedom gives on their frames. What slips between two looks gets one too.
+
+    Until the body has given, it can touch things only on the frames that are `near` them.
+    """
+    size, going, near = leeway.plan.size, list(spans), near.copy()
 
     def depths(some: Sequence[Span]) -> list[Floats]:
         frames = np.concatenate([span.frames for span in some])
-        found = Passage(leeway, frames, ground, scene).depths(amounts[frames])
+        found, seen = np.zeros(len(frames)), near[frames] | amounts[frames].any(1)
+        found[seen] = Passage(leeway, frames[seen], ground, scene).depths(amounts[frames[seen]])
         return np.split(found, np.cumsum([len(span.frames) for span in some])[:-1])
 
     at_first = {id(span): np.sum(own**2) for span, own in zip(spans, depths(spans), strict=True)}
     for growths in (_GROWTH, *_REFINEMENTS):
-        _solve(leeway, going, ground, scene, amounts, growths)
+        _solve(leeway, going, near, ground, scene, amounts, growths)
         for span, own in zip(going[:], depths(going), strict=True):
             is_clear = own.max() < _GRAZING * size
             if (total := np.sum(own**2)) < span.least or is_clear:
@@ -67,7 +71,8 @@ def ease_out(
             is_stuck = span.least > 2 * _MENDED * at_first[id(span)]
             if is_clear or (is_stuck and span.deepest > _HOPELESS * size):
                 going = [each for each in going if each is not span]
-            span.looks = np.union1d(span.looks, span.frames[own > _GRAZING * size])
+            near[slipped := span.frames[own > _GRAZING * size]] = True
+            span.looks = np.union1d(span.looks, slipped)
         if not going:
             break
     for span in spans:
@@ -79,6 +84,7 @@ def ease_out(
 def _solve(
     leeway: Leeway,
     spans: Sequence[Span],
+    near: Mask,
     ground: Floats,
     scene: Scene,
     amounts: Floats,
@@ -93,12 +99,13 @@ def _solve(
     whole, openings = Passage(leeway, frames, ground, scene), Openings(leeway, frames)
     found, is_going = amounts[frames], np.ones(len(spans), bool)
     for growth in growths:
-        if not len(looks := np.flatnonzero(is_going[owners])):
+        is_stirred = (np.abs(found) > _STIRRED * sizes).any(1)
+        if not len(looks := np.flatnonzero(is_going[owners] & (near[frames] | is_stirred))):
             break
         passage, given, owner = whole.part(looks), found[looks], owners[looks]
-        posed = leeway.given(frames[looks], given)
+        posed = leeway.given(frames[looks], given) if given.any() else leeway.clip[frames[looks]]
         bounds = passage.against_scene(posed, growth)
-        is_stirred = (np.abs(given) > _STIRRED * sizes).any(1)
+        is_stirred = is_stirred[looks]
         is_stirred[bounds.look] |= (growth == 1) | (bounds.lack.max(initial=0) > BRUSHING * size)
         bounds = Bounds.joined([bounds, passage.against_itself(posed, np.flatnonzero(is_stirred))])
         worst = np.full(len(spans), -np.inf)
@@ -112,13 +119,11 @@ def _solve(
         slopes = openings.slopes(looks, bounds, posed, given) * sizes / (_EXACT * size)
         lack = bounds.lack.clip(None, WATCHED * size) / (_EXACT * size)
         for at in np.flatnonzero(is_due).tolist():
-            own, rows = np.flatnonzero(owner == at), owner[bounds.look] == at
-            now = given[own] / sizes
-            cheapest = springs[at].cheapest(
-                bounds.look[rows] - own[0], slopes[rows], lack[rows], now
-            )
-            found[looks[own]] = np.clip(cheapest * sizes, least, most)
-            is_going[at] = growth < 1 or np.abs(found[looks[own]] / sizes - now).max() >= _SETTLED
+            own, rows = np.flatnonzero(owners == at), owner[bounds.look] == at
+            look, now = looks[bounds.look[rows]] - own[0], found[own] / sizes
+            cheapest = springs[at].cheapest(look, slopes[rows], lack[rows], now)
+            found[own] = np.clip(cheapest * sizes, least, most)
+            is_going[at] = growth < 1 or np.abs(found[own] / sizes - now).max() >= _SETTLED
     for at, span in enumerate(spans):
         amounts[span.frames] = _between_looks(leeway, span, found[owners == at])
 

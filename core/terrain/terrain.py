@@ -205,12 +205,17 @@ class Terrain:
 
     @cached_property
     def _faces(self) -> Faces:
-        return Faces(self._corners(), self._bounds)
+        return Faces(np.array([*self._corners()]), self._bounds)
 
     @cached_property
     def _bounds(self) -> Floats:
-        corners = self._corners()
-        return np.concatenate([corners.min(1), corners.max(1)])
+        bounds = np.empty((6, len(self.triangles)))
+        for axis, corners in enumerate(self._corners()):
+            corners.min(0, out=bounds[axis])
+            corners.max(0, out=bounds[axis + 3])
+        return bounds
 
-    def _corners(self) -> Floats:
-        return np.array([axis[self.triangles.T] for axis in self.vertices.T])
+    def _corners(self) -> Iterator[Floats]:
+        """(3 corners, triangles), for each axis in turn."""
+        corners = np.ascontiguousarray(self.triangles.T)
+        return (axis[corners] for axis in self.vertices.T)
