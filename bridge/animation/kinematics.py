@@ -41,7 +41,8 @@ class Kinematics:
     def __init__(self, rig: Rig, channels: Channels, stage: Floats | None = None) -> None:
         self.rig, self.channels = rig, channels
         self._owners = [*rig.armature.pose.bones, rig.armature]
-        self._scales: dict[int, Floats] = {}
+        self._scales: dict[int, Floats | None] = {}
+        self._shifts: dict[int, Floats | None] = {}
         self._world = {} if stage is None else {OBJECT: stage}
 
     def owner(self, bone: int) -> bpy.types.Object | bpy.types.PoseBone:
@@ -78,12 +79,15 @@ class Kinematics:
             own = self.channels.rotation(owner)
         else:
             # A negative scale on the object itself turns its axes round after its rotation.
-            signs = np.sign(self._scale(bone)[0])
-            own = rotation_within(space, rotations if signs.min() > 0 else rotations * signs)
+            scale = self._scale(bone)
+            own = rotation_within(
+                space, rotations if scale is None else rotations * np.sign(scale[0])
+            )
             self.channels.set_rotation(owner, own)
         if positions is not None:
             location = rotate(invert_linear(space), positions - space[:, :3, 3])
             self.channels.set(owner, "location", rotate(self._axes(bone).T, location))
+            self._shifts.pop(bone, None)
         self._forget(bone)
         self._world[bone] = self._posed(bone, space, own)
 
@@ -96,16 +100,25 @@ class Kinematics:
                 self._forget(child)
 
     def _posed(self, bone: int, space: Floats, rotation: Floats) -> Floats:
-        scale, location = self._scale(bone), self.channels.get(self.owner(bone), "location")
+        scale, shift = self._scale(bone), self._shift(bone)
         linear, position = product(space[:, :3, :3], rotation), space[:, :3, 3]
-        if location.any():
-            position = position + rotate(space[:, :3, :3], rotate(self._axes(bone), location))
-        return compose(linear if (scale == 1).all() else linear * scale[:, None], position)
+        if shift is not None:
+            position = position + rotate(space[:, :3, :3], shift)
+        return compose(linear if scale is None else linear * scale[:, None], position)
 
-    def _scale(self, bone: int) -> Floats:
+    def _scale(self, bone: int) -> Floats | None:
+        """None if it has none of its own, as most have not."""
         if bone not in self._scales:
-            self._scales[bone] = self.channels.get(self.owner(bone), "scale")
+            scale = self.channels.get(self.owner(bone), "scale")
+            self._scales[bone] = None if (scale == 1).all() else scale
         return self._scales[bone]
+
+    def _shift(self, bone: int) -> Floats | None:
+        """The same, of its location, in its space."""
+        if bone not in self._shifts:
+            location = self.channels.get(self.owner(bone), "location")
+            self._shifts[bone] = rotate(self._axes(bone), location) if location.any() else None
+        return self._shifts[bone]
 
     def _axes(self, bone: int) -> Floats:
         return np.eye(3) if bone == OBJECT else location_axes(self.rig, bone)

@@ -79,6 +79,8 @@ def _inside(
     is_foot = flesh.parts[sphere % len(flesh.radii)] == Part.FOOT
     met = np.unique(sphere[~is_foot | steep(terrain, triangle)])
     frame, patch = np.divmod(met, len(flesh.radii))
+    if not len(met):
+        return frame, patch, met, np.empty(0)
     count, points = flesh.coordinates.shape[1], flesh.points(clip, frame, patch).reshape(-1, 3)
     crossed = terrain.crossings(np.repeat(centres[frame, patch], count, 0), points)
     past = np.flatnonzero(crossed >= 0)

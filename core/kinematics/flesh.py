@@ -81,14 +81,15 @@ def flesh_of(character: Character) -> Flesh:
     for group in np.unique(groups[~is_hem]).tolist():
         joint, is_carried = divmod(group, 2)
         own = np.flatnonzero((groups == group) & ~is_hem)
-        local = (points[own] - rest.positions[0, joint]) @ rest.rotations[0, joint]
-        along = local[:, np.ptp(local, axis=0).argmax()]
-        count = max(round(np.ptp(along) / (_PATCH * size)), 1)
-        cuts = (along - along.min()) / (np.ptp(along) + 1e-9) * count
-        for cut in np.unique(cuts.astype(int)):
+        local = (rest.rotations[0, joint].T @ (points[own] - rest.positions[0, joint]).T).T
+        low, high, reaches = local.min(0), local.max(0), DIRECTIONS @ local.T
+        axis = (high - low).argmax()
+        count = max(round((extent := high[axis] - low[axis]) / (_PATCH * size)), 1)
+        cuts = (local[:, axis] - low[axis]) / (extent + 1e-9) * count
+        for cut in np.flatnonzero(np.bincount(cuts.astype(int))):
             # Patches overlap, or a corner could get in between two.
             some = np.flatnonzero(np.abs(cuts - cut - 0.5) <= 0.5 + _OVERLAP[is_carried])
-            outermost = some[(local[some] @ DIRECTIONS.T).argmax(0)]
+            outermost = some[reaches.take(some, 1).argmax(1)]
             patches.append((own[outermost], local[outermost], joint, bool(is_carried)))
     chosen, local, joints, carried = (np.array(each) for each in zip(*patches, strict=True))
     offsets = (local.min(1) + local.max(1)) / 2

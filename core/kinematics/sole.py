@@ -204,12 +204,12 @@ def _lay_flat(pose: Clip, leg: Leg, skin: Skin, toes: Mask, size: float) -> None
     """Settle the foot on its sole, as a shoe settles on a table."""
 
     def settle(joints: list[int], part: Mask) -> None:
-        points = skin.pose(pose)[0, part]
+        points = skin.pose(pose)[0].T.compress(part, 1).T
         plan = points[:, :2] - (points.min(0) + points.max(0))[:2] / 2
         # Only the underside can bear, and the search is far quicker without the rest.
         cells = np.floor(plan / (_CELL * size)) @ [4096, 1]
         order = np.lexsort([points[:, 2], cells])
-        under = order[np.diff(cells[order], prepend=np.inf) != 0]
+        under = order[np.append(True, cells[order[1:]] != cells[order[:-1]])]
         slope = resting_slope(plan[under], -points[None, under, 2], np.zeros((1, 2)), 0.4)[0]
         level = between(unit(np.append(slope, 1)), UP)
         turn(pose, joints, level, pose.positions[0, joints[0]].copy())

@@ -15,6 +15,8 @@ DIRECTIONS = unit(_GRID[_GRID.any(1)])
 
 _ADULT_SPAN = 1.5  # m from the ankles to the base of the skull
 _FOOT_SPACING = 0.014  # m on an adult: enough to pick a sole's own points from.
+_SIDES = 3.0  # Times that, on the sides of a shoe, which bear on nothing.
+_UPRIGHT = 0.3  # The sine of a face's angle to the shin, under which it is a side.
 _BODY_SPACING = 0.03  # m for an adult: less than a chair's leg is thick.
 _HAND_SPACING = 0.035  # Lengths of the forearm.
 _KNUCKLES = 0.07  # The same, on a hand that holds nothing.
@@ -111,7 +113,7 @@ def sample_skin(
     feet = [low[:, foot] & (side == foot) for foot in range(2)]
     on_foot = [foot[triangles.T].all(0) for foot in feet]
     parts = [
-        _cover(vertices, triangles[faces], foot, _FOOT_SPACING)
+        _cover(vertices, triangles[faces], foot, _FOOT_SPACING, _SIDES)
         for foot, faces in zip(feet, on_foot, strict=True)
     ]
     body, rest = triangles[~(on_foot[0] | on_foot[1])], ~(feet[0] | feet[1])
@@ -191,15 +193,22 @@ def _at_vertices(own: Indices) -> Samples:
     return Samples(np.repeat(own[:, None], 3, 1), np.tile([1.0, 0, 0], (len(own), 1)))
 
 
-def _cover(vertices: Floats, triangles: Indices, part: Mask, spacing: float) -> Samples:
-    """The part's vertices that matter, and points on its faces wherever they leave a gap."""
+def _cover(
+    vertices: Floats, triangles: Indices, part: Mask, spacing: float, sides: float = 1.0
+) -> Samples:
+    """The part's vertices that matter, and points on its faces wherever they leave a gap.
+
+    On faces that stand upright, those are `sides` times as far apart.
+    """
     own = np.flatnonzero(part)
     at_vertices = _at_vertices(own)
     if not len(own):
         return at_vertices
     a, b, c = vertices[triangles.T]
-    spacing = max(spacing, np.sqrt(length(cross(b - a, c - a)).sum() / 2 / _MOST_POINTS))
+    areas = length(normals := cross(b - a, c - a))
+    spacing = max(spacing, np.sqrt(areas.sum() / 2 / _MOST_POINTS))
     longest = np.max([length(edge) for edge in (a - b, b - c, c - a)], 0)
+    longest /= np.where(np.abs(normals[:, 1]) < _UPRIGHT * areas, sides, 1)
     on_faces = _lattices(triangles, longest / spacing)
     samples = _join([at_vertices, on_faces])
     points = np.asfortranarray(np.vstack([vertices[own], on_faces.blend(vertices)]))

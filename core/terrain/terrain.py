@@ -157,7 +157,7 @@ class Terrain:
             spheres.append(link[close])
             triangles.append(near[box[close]])
         sphere, triangle = np.concatenate(spheres), np.concatenate(triangles)
-        distances = self.distances(centres[sphere], triangle)
+        distances = self.distances(centres[sphere], triangle) if len(sphere) else np.empty(0)
         meets = distances < radii[sphere]
         return sphere[meets], triangle[meets], distances[meets]
 
