@@ -8,6 +8,7 @@ from scipy.linalg.lapack import dposv
 
 from ...arrays import Floats
 from ...kinematics.joint_limits import STRAIGHT_KNEE
+from ...motion.character import ADULT_LEG
 from ...motion.rotations import inverse, length, turn_between
 from ...sources.headset.keypoints import FEET, FRAMES, PELVIS, POINTS, SEATED, Keypoints
 from ...sources.headset.source import SEAT_RANGE
@@ -18,6 +19,7 @@ from ..bearing import gaps_under, underside
 from ..humanoid import Humanoid
 from ..model import build_scene, to_xml
 from .layout import FRAME_LINKS, POINT_LINKS
+from .trunk import Trunk
 
 # What a miss costs: for each metre at an adult's size, and for each radian.
 _POINTS = np.array(
@@ -25,6 +27,7 @@ _POINTS = np.array(
 )  # The sensors and the feet count most.
 _FRAMES = np.array([0.7, 0.5, 3.0, 3.0, 0.4])
 _BEARING = 12.0  # More, for a foot or a pelvis that bears the body.
+_IN_THE_TRUNK = 3.0  # For a forearm. Less than a hand, which goes where its controller does.
 _STIFFNESS = {"abdomen": 0.35, "chest": 0.35, "foot": 0.1, "thigh": 0.05}  # For a radian of bend.
 _DAMPING = 0.15  # For a radian of change in one iteration.
 _STRETCH = 1.04  # Leg lengths. A foot further from its hip would drag the whole body after it.
@@ -58,6 +61,7 @@ class Fitter:
         )
         self._stiffness = np.array([0] * 6 + [_STIFFNESS.get(kind, 0.02) for kind in kinds]) ** 2
         self._jacobian = np.zeros((POINTS + FRAMES, 3, self._model.nv))
+        self._trunk, self._arms = Trunk(body), np.isin([""] * 6 + [*kinds], ("upper_arm", "forearm"))
         self._hips = np.array([body.links[link].origin for link in body.seat_links[1:]])
         self._rump = np.vstack(
             [
@@ -123,6 +127,7 @@ class Fitter:
             jacobian.T @ jacobian,
             misses.ravel() @ jacobian - self._stiffness * data.qpos[1:],
         )
+        self._keep_arms_out(places, normal, pull)
         diagonal = self._stiffness + _DAMPING**2
         # A hinge that is pulled against its limit is all but held.
         diagonal[6:] += _BEARING * np.where(pull[6:] > 0, angles >= self._high, angles <= self._low)
@@ -132,3 +137,15 @@ class Fitter:
             model, data.qpos, step, min(0.5 / (np.abs(step[3:]).max() + 1e-9), 1)
         )
         angles[:] = angles.clip(self._low, self._high)
+
+    def _keep_arms_out(self, places: Floats, normal: Floats, pull: Floats) -> None:
+        """Add to the normal equations, in place."""
+        trunk, data = self._trunk, self._data
+        frames = data.xmat[trunk.links].reshape(-1, 3, 3)
+        depths, out = trunk.depths(places, data.xpos[trunk.links], frames)
+        if depths.max() > 0:
+            weights = (depths > 0) * _IN_THE_TRUNK * ADULT_LEG / self._body.size
+            moves = np.tensordot(trunk.probes, self._jacobian[:POINTS], 1)
+            rows = (out[..., None] * moves).sum(1) * weights[:, None] * self._arms
+            normal += rows.T @ rows
+            pull += (depths * weights) @ rows
