@@ -15,7 +15,7 @@ from ...sources.headset.build import RATE
 from ...sources.headset.keypoints import DEVICES
 from ...terrain.terrain import Terrain
 from .batch import Copies, Sensed
-from .control import observe, reflexes, servo_targets
+from .control import observe, overshot, reflexes, servo_targets
 from .layout import DRIVEN, HINGES
 from .network import Weights, act, evaluate
 from .reference import Reference
@@ -23,10 +23,8 @@ from .reward import imitation, is_lost
 
 STAGE = 6  # Frames between choices.
 _SURVIVORS = 0.2  # Share of the tries.
-_NOISE = (
-    0.03,
-    0.17,
-)  # The least and the most that a try adds to its actions. Standing wants little.
+# The least and the most that a try adds to its actions. Standing wants little.
+_NOISE = (0.03, 0.17)
 _FORESIGHT = 12.0  # Frames of the critic's expected reward that count in a choice.
 _ASTRAY = np.array([7.0, 2, 2])  # Reward lost on each frame, for a metre from each device.
 _SLIDE = 100.0  # For a metre that a foot slides. Sinking costs twice as much.
@@ -107,8 +105,9 @@ class BeamSearch:
         """From one row of a reference to the next, on which the true `devices` are there."""
         tries, copies, every = self._tries, self.copies, np.zeros(len(self.copies), int)
         now, self._then, sensed = now[every], then[every], tries.sensed
-        seen = observe(now, sensed, tries.actions)
-        actions = act(self._weights.policy, seen, reflexes(now, sensed))
+        aim = overshot(now, sensed)
+        seen = observe(aim, sensed, tries.actions)
+        actions = act(self._weights.policy, seen, reflexes(aim, sensed))
         share = float(ease((tries.targets.shape[1] + 1) / self.stage))
         actions += self._before + share * (tries.noise - self._before)
         targets, velocities = servo_targets(now, sensed, actions), sensed.velocities.copy()

@@ -1,10 +1,13 @@
 """What the policy sees, and how its actions become the servos' targets."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ...arrays import Floats
 from ...motion.character import ADULT_LEG
-from ...motion.rotations import UP, dot, inverse, rotate, turn_between
+from ...motion.rotations import UP, dot, inverse, length, rotate, turn_between
+from ...sources.headset.footsteps import PACES
 from ...sources.headset.keypoints import (
     CHEST,
     DEVICES,
@@ -30,8 +33,17 @@ _WAIST = [HINGES.index(f"abdomen_{axis}") for axis in "xy"]
 ACTION = 0.25  # rad for an action of 1 on a leg. The spine's is half of that.
 REFLEXES = 60  # Gains: swinging or planted, for five errors, along or about three axes.
 _FURTHEST = 0.2  # m of a miss that is made up for. Of a seated or a leaning body's, less.
+_OVERSHOOT = 0.5  # Share of the head's miss.
 _BACK_GAIN = 4.0  # How hard a sitter's back leans on the head's miss.
 _FORESIGHT = 0.05  # s for which a shoulder is expected to keep its speed.
+
+
+def overshot(reference: Reference, state: Sensed) -> Reference:
+    """Moved on past the miss of a walker's head. The policy is slow to close such a gap."""
+    miss = (reference.devices[:, :1] - state.points[:, [HEAD]]).clip(-_FURTHEST / 2, _FURTHEST / 2)
+    share = np.interp(length(reference.velocities[:, [CENTRE], :2]), PACES, (0, _OVERSHOOT))
+    move = (share[..., None] * miss * (1 - _UP)).astype(np.float32)
+    return replace(reference, points=reference.points + move, devices=reference.devices + move)
 
 
 def observe(reference: Reference, state: Sensed, actions: Floats) -> Floats:

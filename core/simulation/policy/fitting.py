@@ -61,7 +61,10 @@ class Fitter:
         )
         self._stiffness = np.array([0] * 6 + [_STIFFNESS.get(kind, 0.02) for kind in kinds]) ** 2
         self._jacobian = np.zeros((POINTS + FRAMES, 3, self._model.nv))
-        self._trunk, self._arms = Trunk(body), np.isin([""] * 6 + [*kinds], ("upper_arm", "forearm"))
+        self._trunk, self._arms = (
+            Trunk(body),
+            np.isin([""] * 6 + [*kinds], ("upper_arm", "forearm")),
+        )
         self._hips = np.array([body.links[link].origin for link in body.seat_links[1:]])
         self._rump = np.vstack(
             [

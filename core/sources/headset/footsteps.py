@@ -27,9 +27,11 @@ BLUR = 0.05  # s: the estimate's noise is no force that the feet must bear.
 WIDER = 0.035  # m by which each foot stands further out for a long stay.
 RELUCTANCE = 200.0  # To put a foot on another level than the estimate's, as footholds price it.
 LEVEL = 0.1  # m. Prints that differ less in height are on the same ground.
+PACES = (0.3, 0.7)  # m/s up to which a body stands, and from which it walks.
 SQUAT = 0.72  # m: the height of the pelvis under which nobody would take an extra step.
 _WITHIN = np.array([0.012, 0.04, 0])  # m from a sole's middle, across and along, that bear well.
 _FURTHEST = 0.12  # m by which a foot, or the hips, may be moved for the sake of balance.
+_LUNGE = 0.3  # m, likewise, for a foot that must bear the body alone.
 _TOPPLING = 0.3  # s in which a standing body's lean grows by a factor of e.
 
 
@@ -149,6 +151,17 @@ class Gait:
         miss = weights @ excess[span] / (weights.sum() + 1)
         miss = self._outside(miss, self.headings[span, side].mean())
         return miss / np.maximum(length(miss) / (_FURTHEST * self._size), 1)
+
+    def shortfall(self, place: Floats, heading: float, span: slice) -> tuple[Floats, float]:
+        """How far a foot should move from a `place`, to bear the body alone over a `span`.
+
+        Also gives the belief that no seat helps it.
+        """
+        miss = (self._pressure[span].mean(0) - place) * [1, 1, 0]
+        miss = self._outside(miss, np.array(heading))
+        return miss / np.maximum(length(miss) / (_LUNGE * self._size), 1), self._standing[
+            span
+        ].min()
 
     def excess(self, prints: Floats, planted: Mask) -> tuple[Floats, Floats]:
         """How the feet share the weight, and how far the pressure is from where they bear."""
