@@ -3,7 +3,8 @@
     uv run python benchmarks/tracking.py CAPTURES --subjects NAME... [--delay 1 0.1]
 
 The subjects' plain walks are baked through each scene, and the bake's head and wrists are
-tracked for 30 s. Their own captures are tracked too, among the props that they imply.
+tracked for 30 s. Their own captures are tracked too, among the props that they imply,
+and joined to last 30 s.
 A run fails if the body is lost, or if the mean distance from the sensors ever passes 0.8 m.
 """
 
@@ -11,7 +12,7 @@ from time import process_time
 from typing import NamedTuple
 
 import numpy as np
-from tracking_scenes import new_parser, read_captures, trials
+from tracking_scenes import joined, new_parser, read_captures, trials
 
 from surefoot import SurefootError
 from surefoot.cli import leave
@@ -66,10 +67,12 @@ def describe(runs: list[Figures | None]) -> str:
 def main() -> None:
     parser = new_parser(__doc__, runs=10)
     parser.add_argument("--delay", type=float, nargs="*", default=[], help="Also with these")
+    parser.add_argument("--joined", type=int, default=9, help="Runs of joined captures")
     arguments = parser.parse_args()
     captures = read_captures(select(find_captures(arguments.captures), arguments.subjects))
     weights = Weights.load(arguments.weights)
-    for scene, takes in trials(captures, arguments.runs):
+    long = "joined captures", joined(captures, arguments.joined)
+    for scene, takes in (*trials(captures, arguments.runs), long):
         for delay in (None, *arguments.delay) if takes else ():
             seconds = np.mean([len(take.keypoints) / RATE for take in takes])
             figures = describe([run(take, weights, TrackOptions.tries, delay) for take in takes])

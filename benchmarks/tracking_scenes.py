@@ -4,16 +4,20 @@ from argparse import ArgumentParser
 from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
 
 from surefoot.cli.train import read_capture
+from surefoot.core.motion.rotations import about_z, heading_of, orthonormal
+from surefoot.core.motion.signals import ease
 from surefoot.core.request import Path as Line
 from surefoot.core.request import Request, Stop
 from surefoot.core.simulation.policy.network import SHIPPED
 from surefoot.core.sources.headset.build import RATE
+from surefoot.core.sources.headset.keypoints import PELVIS, Keypoints
 from surefoot.training.bakes import bake, chair, is_plain_walk, squared
 from surefoot.training.furniture import in_office_chair
 from surefoot.training.scenery import Box
@@ -22,6 +26,7 @@ from surefoot.training.takes import Capture, Demonstration, furnish, take_of
 Random = np.random.Generator
 
 FRAMES = round(30 * RATE)
+FADE = round(RATE)  # Frames from one capture to the next.
 STRAIGHT_ON = Request(RATE, path=Line("Path", np.array([[0.0, 0, 0], [0, 45, 0]])))
 LEANS = {"tilt": (0.3, 0.45), "swivel": (0.5, 0.8)}  # rad
 
@@ -84,6 +89,35 @@ def trials(captures: list[Capture], runs: int) -> Iterator[tuple[str, list[Demon
         takes = (scene(walks[n % len(walks)], np.random.default_rng(n)) for n in range(runs))
         yield name, [replace(take, keypoints=take.keypoints[:FRAMES]) for take in takes]
     yield "captures", [furnish(take_of(each), np.random.default_rng(0)) for each in captures]
+
+
+def joined(captures: list[Capture], runs: int) -> list[Demonstration]:
+    """Each is 30 s of one subject's captures on the bare floor, drawn at random and cross-faded."""
+    subjects: dict[str, list[Demonstration]] = {}
+    for take in (furnish(take_of(each), np.random.default_rng(0)) for each in captures):
+        if not take.boxes and len(take.keypoints) > 2 * FADE:
+            subjects.setdefault(take.name.partition("_")[0], []).append(take)
+    made = []
+    for number, takes in zip(range(runs), cycle(subjects.values()), strict=False):
+        drawn = np.random.default_rng(number).integers(len(takes), size=FRAMES // FADE)
+        whole = reduce(faded, (takes[n].keypoints for n in drawn))
+        made.append(replace(takes[0], keypoints=whole[:FRAMES]))
+    return made
+
+
+def faded(first: Keypoints, second: Keypoints) -> Keypoints:
+    """The `second` goes on from where the `first` is, half way through the fade."""
+    end, start = first[[-FADE // 2]], second[[FADE // 2]]
+    ways = [heading_of(each.frames[0, PELVIS, :, 0]) for each in (end, start)]
+    turn, (to, origin) = about_z(ways[0] - ways[1]), (e.points[0, PELVIS] for e in (end, start))
+    points = (second.points - origin * [1, 1, 0]) @ turn.T + to * [1, 1, 0]
+    second = replace(second, points=points, frames=turn @ second.frames)
+    old, new, share = first[-FADE:], second[:FADE], ease(np.linspace(0, 1, FADE))[:, None, None]
+    points = old.points + share * (new.points - old.points)
+    frames = orthonormal(old.frames + share[..., None] * (new.frames - old.frames))
+    return Keypoints.join(
+        [first[:-FADE], replace(new, points=points, frames=frames), second[FADE:]]
+    )
 
 
 def read_captures(files: list[Path]) -> list[Capture]:

@@ -164,7 +164,8 @@ def _to_wrist(controller: Device, times: Floats, lost: Mask) -> Floats:
     )
     rows, doubt = turns.reshape(-1, 3), (~lost).sum() * _FLICKING**2 * np.eye(3)
     shift = -np.linalg.solve(rows.T @ rows + doubt, (moves + turns @ TO_WRIST).ravel() @ rows)
-    return np.asarray(TO_WRIST + shift / max(np.linalg.norm(shift) / _GRIPS, 1))
+    far = np.linalg.norm(shift)
+    return np.asarray(TO_WRIST + shift * (far > _GRIPS / 100) / max(far / _GRIPS, 1))
 
 
 def _wrist(

@@ -35,6 +35,7 @@ input = "a.blend"
 recording = "take.csv"
 output = "out/{recording}.glb"
 tilt = ["Chair", "Stool"]
+delay = 0.1
 """
 
 
@@ -64,6 +65,7 @@ def test_a_table_means_what_the_same_command_line_does(read):
     assert dict(bake.bone) == {"hips": "Pelvis", "head": "頭"}
     assert bake.stops == [Stop("Door", arrive=90), Stop("Sofa", sit=True, wait=4)]
     assert (track.output, track.tilt) == (Path("out/take.glb"), ["Chair", "Stool"])
+    assert track.delay == 0.1
     assert (bake.height, track.height, jobs[1].time_limit) == (1.7, 1.7, 90)
 
 

@@ -26,11 +26,13 @@ _SURVIVORS = 0.2  # Share of the tries.
 # The least and the most that a try adds to its actions. Standing wants little.
 _NOISE = (0.03, 0.17)
 _FORESIGHT = 12.0  # Frames of the critic's expected reward that count in a choice.
-_ASTRAY = np.array([7.0, 2, 2])  # Reward lost on each frame, for a metre from each device.
+_ASTRAY = np.array([12.0, 2, 2])  # Reward lost on each frame, for a metre from each device.
 _SLIDE = 100.0  # For a metre that a foot slides. Sinking costs twice as much.
 _JERK = 0.25  # For a m/s each frame².
 _TOUCH = 0.004  # m over the ground, or into it, that nobody sees.
-_SKID = 0.015  # m. A foot that has slid this far in the last two seconds pays double for more.
+_SKID = 0.015  # m. A foot that has slid this far since it landed pays double for more,
+# and at twice as far, 17 times as much.
+_MEMORY = 20.0  # s in which that is forgotten.
 _STUMBLE = 0.07  # m from the headset, or four times what the feet slide, that is worth a retry.
 
 
@@ -121,9 +123,11 @@ class BeamSearch:
         moves = length((soles - tries.soles)[..., :2]) / copies.size
         slid = np.where(gaps.max(0) < _TOUCH, moves, np.inf).min(2)
         down, slid = np.isfinite(slid), np.nan_to_num(slid, posinf=0)
-        skids = down * (tries.skids * (1 - 0.5 / RATE) + slid)
+        skids = down * (tries.skids * (1 - 1 / (_MEMORY * RATE)) + slid)
         sunk = np.maximum(-gaps[1].min(2) - _TOUCH, 0)
-        self._faults += (slid * (1 + skids / _SKID) + 2 * sunk).sum(1)
+        self._faults += (
+            slid * (1 + np.maximum(skids / _SKID, (skids / _SKID) ** 4)) + 2 * sunk
+        ).sum(1)
         misses = length(devices - sensed.points[:, DEVICES])
         self._astray = misses[:, 0]
         scores = tries.scores + imitation(self._then, sensed) - misses @ _ASTRAY

@@ -71,6 +71,7 @@ class Stepper:
         self._gait, self._now = gait, now
         hips = body.points[: now + FUTURE, PELVIS]
         pace = length(hips[-1] - hips[0]) * RATE / (len(hips) - 1) / self._size
+        pace *= 1 - body.support[:, SEATED].max()  # To sit down or get up is no walk.
         self._walking = walking = float(np.interp(pace, PACES, (0, 1)))
         self._longest = round(float(np.interp(pace, PACES, _LONGEST_SWING)))
         self._loads = gait.excess(gait.prints, body.support[:, :2] > 0.5)
@@ -199,7 +200,7 @@ class Stepper:
 
     def _alone(self, side: int, lands: int) -> slice | None:
         """The gait's frames in which a foot will bear the body alone, if the sensors tell."""
-        if self._walking > 0.5 and len(self._body) > FUTURE + SWING:
+        if self._walking == 1 and len(self._body) > FUTURE + SWING:
             for first, stop in spells(self._body.support[:-_BLURRED, 1 - side] < _DOUBT):
                 lifts = max(first - 1, lands)
                 if stop - lifts >= SWING - 1 and lifts < lands + FUTURE:
@@ -217,7 +218,7 @@ class Stepper:
         place, heading = (
             track[first : first + frames, side].mean(0) for track in (self._prints, self._headings)
         )
-        if frames > 1 and self._walking > 0.5:
+        if frames > 1 and self._walking == 1:
             # A forecast that is unsure of a step glides on, through the stance that follows.
             belief = self._body.support[first : first + _STANCE, side]
             staying = np.cumprod((belief > 0.5) | (np.maximum.accumulate(belief) < _DOUBT + 0.1))

@@ -1,5 +1,7 @@
 """What the wearer did reaches the character's joints, and what only the devices did does not."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
@@ -167,3 +169,15 @@ def test_a_hand_hangs_if_its_controller_was_never_on():
         np.tile([0.27, 0.03, -0.73], (len(found), 1)), abs=0.04
     )
     assert "right controller was lost or put down throughout" in found.notes[0]
+
+
+@pytest.mark.parametrize("grip", [0.09, 0.16])
+def test_a_flick_of_a_controller_leaves_the_wrist_still_wherever_it_is_held(grip):
+    recording = read_table(table(session(4)).encode(), "unity")
+    flicked = []
+    for hand in recording.hands:
+        turns = Rotation.from_rotvec(np.outer(0.9 * np.sin(25 * hand.times), [1, 0, 0]))
+        tips = hand.positions[0] + turns.apply([0, grip, 0])
+        flicked.append(replace(hand, positions=tips, rotations=turns.as_matrix()))
+    wrists = wear(replace(recording, hands=tuple(flicked)), FPS, None).hands[5:-5]
+    assert apart(wrists, np.array([hand.positions[0] for hand in recording.hands])) < 0.03

@@ -92,3 +92,12 @@ def test_old_weights_and_a_bad_delay_are_refused():
         LiveTracker(CHARACTER, FLOOR, 0.1, replace(WEIGHTS, forecaster={}))
     with pytest.raises(SurefootError, match="delay is -1 s"):
         LiveTracker(CHARACTER, FLOOR, -1, WEIGHTS)
+
+
+def test_a_forearm_goes_round_the_trunk_to_a_hand_across_it():
+    sensors = wearer(1.5)
+    sensors.hands[:, 1] = (-0.08, 0.17, 1.1)
+    at = Tracker(WEIGHTS, 1).stream(CHARACTER, sensors, FLOOR, 0.1).clip.positions[-1]
+    arm = CHARACTER.arms[1]
+    assert at[arm.hand] == pytest.approx(sensors.hands[-1, 1], abs=0.04)
+    assert at[[arm.forearm, arm.hand], 1].mean() - at[CHARACTER.spine[0], 1] > 0.11
