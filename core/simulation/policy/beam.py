@@ -16,7 +16,7 @@ from ...sources.headset.keypoints import DEVICES
 from ...terrain.terrain import Terrain
 from .batch import Copies, Sensed
 from .control import observe, overshot, reflexes, servo_targets
-from .layout import DRIVEN, HINGES
+from .layout import ARMS, DRIVEN, HINGES
 from .network import Weights, act, evaluate
 from .reference import Reference
 from .reward import imitation, is_lost
@@ -32,6 +32,8 @@ _JERK = 0.25  # For a m/s each frame².
 _TOUCH = 0.004  # m over the ground, or into it, that nobody sees.
 _SKID = 0.015  # m. A foot that has slid this far since it landed pays double for more,
 # and at twice as far, 17 times as much.
+_SWIVEL = 0.3  # Share of the move of a sole that turns on the spot, that counts as a slide.
+_SHAKING = 1.5  # rad/s, the mean of the arms' hinges.
 _MEMORY = 20.0  # s in which that is forgotten.
 _STUMBLE = 0.07  # m from the headset, or four times what the feet slide, that is worth a retry.
 
@@ -121,8 +123,12 @@ class BeamSearch:
             both[..., 2] - self._terrain.height(both, both[..., 2] + 6 * _TOUCH * copies.size)
         ) / copies.size
         moves = length((soles - tries.soles)[..., :2]) / copies.size
-        slid = np.where(gaps.max(0) < _TOUCH, moves, np.inf).min(2)
+        touching = gaps.max(0) < _TOUCH
+        slid = np.where(touching, moves, np.inf).min(2)
         down, slid = np.isfinite(slid), np.nan_to_num(slid, posinf=0)
+        # Under shaking arms, a foot swivels about one corner and then another, and so walks off.
+        swivel = (moves * touching).sum(2) / touching.sum(2).clip(1) - slid
+        slid += _SWIVEL * swivel * (np.abs(now.speeds[0, ARMS]).mean() > _SHAKING)
         skids = down * (tries.skids * (1 - 1 / (_MEMORY * RATE)) + slid)
         sunk = np.maximum(-gaps[1].min(2) - _TOUCH, 0)
         self._faults += (
