@@ -41,12 +41,12 @@ def off_walls(
     if not len(terrain.boxed(low, high)):
         return footholds
     footholds, further = list(footholds), np.array([1, 1, 0]) * _MOVES.max() * size
-    terrain = terrain.part(terrain.boxed(low - further, high + further))
+    near = terrain.part(terrain.boxed(low - further, high + further))
     for index, hold in enumerate(footholds):
         box = low[[index]], high[[index]]
-        if hold.pin or index in fixed or not len(terrain.boxed(*box)):
+        if hold.pin or index in fixed or not len(near.boxed(*box)):
             continue
-        tall = terrain.part(terrain.boxed(box[0] - further, box[1] + further))
+        tall = near.part(near.boxed(box[0] - further, box[1] + further))
         bottom = np.append(low[index, :2], hold.position[2] + _SPACING * size)
         walls = wall_points(tall, bottom - further, high[index] + further, _SPACING * size)
         others = [footholds[at] for at in (index - 1, index + 1) if at in range(len(footholds))]
