@@ -75,7 +75,7 @@ def _passages(leeway: Leeway, near: Mask, ground: Floats, scene: Scene) -> list[
     moves = length(np.diff(clip.positions, axis=0)).max(1) / (_LOOK_TRAVEL * size)
     ticks = np.append(0, np.cumsum(np.maximum(moves, 1 / (_LOOK_SECONDS * clip.fps)))).astype(int)
     is_look, faulty = np.diff(ticks, prepend=-1) > 0, np.zeros(len(clip), bool)
-    if len(looks := np.flatnonzero(is_look & near)):
+    if len(looks := np.flatnonzero(near)):
         bounds = Passage(leeway, looks, ground, scene).against_scene(clip[looks], 1.0)
         faulty[looks[bounds.look[bounds.lack > BRUSHING * size]]] = True
     is_look &= near | (np.cumsum(is_look) % _IN_THE_OPEN == 0)

@@ -27,7 +27,7 @@ _HOPELESS = 0.03  # Leg lengths that may be left of a fault,
 _MENDED = 0.25  # or else this share of its squared depths.
 _GRAZING = 0.003  # Leg lengths in a thing that are not worth another look.
 _GROWTH = (0.45, 0.6, 0.72, 0.82, 0.91, *[1.0] * 6)  # The body's size in each iteration.
-_REFINEMENTS = [[1.0] * 4] * 2  # The same, each time that looks are added.
+_REFINEMENTS = [[1.0] * 4] * 3  # The same, each time that looks are added.
 _SETTLED = 0.1  # The last step, in units of cost.
 _STIRRED = 0.05  # The same, by which a body must give before it may run into more.
 
