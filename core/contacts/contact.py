@@ -135,6 +135,8 @@ def time_from(contacts: Sequence[Contact], effector: int, clock: Floats) -> Floa
 
 def stair_rise(start: Foothold | Contact, end: Foothold | Contact) -> float:
     """The rise of a step, less what is mere slope: there the sole lies on the ground anyway."""
+    if isinstance(start, Contact) and isinstance(end, Contact):  # A ride between is no rise.
+        start, end = start.frozen(end.lands), end.frozen(end.lands)
     x, y, z = (end.position - start.position).tolist()
     normals = start.normal.tolist(), end.normal.tolist()
     return float(sorted([0.0, *(z + (x * a + y * b) / c for a, b, c in normals)])[1])
