@@ -90,17 +90,17 @@ class Record:
 
 def ground_under(record: Record, terrain: Terrain) -> Floats:
     """Its height (frames, 5) under the root, and each heel and toe. It is NaN for a lifted foot."""
-    columns = [terrain.height(record.root, record.root[:, 2] + _IN_THE_WAY * record.size)]
-    for side in (LEFT, RIGHT):
-        foot = Stances.of(record.contacts, side, len(record.root), record.fps)
-        middles, ahead = foot.each("position"), forward_of(foot.each("heading"))
-        ends = middles + np.multiply.outer([-1, 1], ahead) * _HALF_A_FOOT * record.size
-        heights = terrain.height(ends, middles[:, 2] + _UNDERFOOT * record.size)
-        columns += [
-            *np.where(
-                foot.planted | ((foot.aloft <= LATE_SWING) & (foot.phase < 0.5)),
-                heights[:, foot.last],
-                np.nan,
-            )
-        ]
+    size, frames = record.size, len(record.root)
+    feet = [Stances.of(record.contacts, side, frames, record.fps) for side in (LEFT, RIGHT)]
+    middles, headings = (
+        np.concatenate([foot.each(name) for foot in feet]) for name in ("position", "heading")
+    )
+    along = _HALF_A_FOOT * size * forward_of(headings)
+    points = np.concatenate([record.root, middles - along, middles + along])
+    over = np.repeat([_IN_THE_WAY, _UNDERFOOT], [frames, 2 * len(middles)])
+    heights = terrain.height(points, points[:, 2] + over * size)
+    columns, ends = [heights[:frames]], heights[frames:].reshape(2, -1)
+    for foot, first in zip(feet, (0, len(feet[LEFT].contacts)), strict=True):
+        is_down = foot.planted | ((foot.aloft <= LATE_SWING) & (foot.phase < 0.5))
+        columns += [*np.where(is_down, ends[:, first + foot.last], np.nan)]
     return np.column_stack(columns)

@@ -77,11 +77,19 @@ class Channels:
 
     def get(self, owner: Owner, name: str) -> Floats:
         """A vector property, as (length or 1, components)."""
-        path = owner.path_from_id(name)
-        now = getattr(owner, name)[:]
-        tracks = [self.tracks.get((path, i), (value,)) for i, value in enumerate(now)]
+        tracks = self._components(owner, name)
         is_ragged = len(set(map(len, tracks))) > 1
         return np.array(np.broadcast_arrays(*tracks) if is_ragged else tracks, float).T
+
+    def unless(self, owner: Owner, name: str, neutral: float) -> Floats | None:
+        """`get`, but None if every component stays at `neutral`."""
+        tracks = self._components(owner, name)
+        is_neutral = all(len(track) == 1 and track[0] == neutral for track in tracks)
+        return None if is_neutral else self.get(owner, name)
+
+    def _components(self, owner: Owner, name: str) -> list[Floats | tuple[float]]:
+        path, now = owner.path_from_id(name), getattr(owner, name)[:]
+        return [self.tracks.get((path, i), (value,)) for i, value in enumerate(now)]
 
     def set(self, owner: Owner, name: str, values: Floats) -> None:
         for channel, track in zip(channels_of(owner, name), values.T, strict=True):
@@ -94,5 +102,5 @@ class Channels:
 
     def set_rotation(self, owner: Owner, matrices: Floats) -> None:
         name = rotation_name(owner)
-        near = self.get(owner, name)[0]
+        near = np.array([track[0] for track in self._components(owner, name)], float)
         self.set(owner, name, rotation_modes.from_matrices(matrices, owner.rotation_mode, near))

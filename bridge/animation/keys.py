@@ -14,6 +14,8 @@ from .sampling import BEZIER, CONSTANT, LINEAR, interpolations, key_field
 ALIGNED = 3
 """Blender's code for a pair of handles that stay in line."""
 
+_AS_MADE = False, "CONSTANT", 0  # A new curve is not muted, holds its ends, and has no modifiers.
+
 
 def write_keys(action: bpy.types.Action, channels: Channels, first_frame: int) -> str:
     """Fill an empty action with one key a frame, or one in all on a constant channel.
@@ -37,7 +39,7 @@ def write_keys(action: bpy.types.Action, channels: Channels, first_frame: int) -
         kinds = codes[int(stepped), :count]
         keys.foreach_set("interpolation", kinds)
         keys.handles_recalc()
-        total += _checksum(curve, points[:count], kinds)
+        total += _checksum((channel[1], *_AS_MADE), points[:count], kinds)
     return f"{total:x}"
 
 
@@ -50,7 +52,8 @@ def fingerprint(action: bpy.types.Action) -> str:
     keys, handles = 0, 0
     for curve in all_curves(action):
         kinds = interpolations(curve)
-        keys += _checksum(curve, key_field(curve, "co", 2), kinds)
+        settings = curve.array_index, curve.mute, curve.extrapolation, len(curve.modifiers)
+        keys += _checksum(settings, key_field(curve, "co", 2), kinds)
         if BEZIER in kinds:
             for side in ("handle_left", "handle_right"):
                 types = key_field(curve, f"{side}_type", 1, np.uint8)
@@ -58,6 +61,5 @@ def fingerprint(action: bpy.types.Action) -> str:
     return f"{keys:x}:{handles:x}" if handles else f"{keys:x}"
 
 
-def _checksum(curve: bpy.types.FCurve, points: Floats, kinds: Indices) -> int:
-    settings = (curve.array_index, curve.mute, curve.extrapolation, len(curve.modifiers))
+def _checksum(settings: tuple[int, bool, str, int], points: Floats, kinds: Indices) -> int:
     return zlib.crc32(points.data, zlib.crc32(kinds.data, zlib.crc32(repr(settings).encode())))

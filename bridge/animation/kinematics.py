@@ -4,8 +4,8 @@ import bpy
 import numpy as np
 
 from ...core.arrays import Floats
-from ...core.motion.rotations import product, rotate
-from ...core.rigging.matrices import compose, invert_linear, rotation_within
+from ...core.motion.rotations import inverse, product, rotate
+from ...core.rigging.matrices import compose, even_scale, invert_linear, rotation_within
 from ..rig import Rig
 from .channels import Channels
 
@@ -43,6 +43,7 @@ class Kinematics:
         self._owners = [*rig.armature.pose.bones, rig.armature]
         self._scales: dict[int, Floats | None] = {}
         self._shifts: dict[int, Floats | None] = {}
+        self._sizes: dict[int, float | None] = {}
         self._world = {} if stage is None else {OBJECT: stage}
 
     def owner(self, bone: int) -> bpy.types.Object | bpy.types.PoseBone:
@@ -57,8 +58,8 @@ class Kinematics:
 
     def world(self, bone: int) -> Floats:
         if bone not in self._world:
-            rotation = self.channels.rotation(self.owner(bone))
-            self._world[bone] = self._posed(bone, self.space(bone), rotation)
+            space, rotation = self.space(bone), self.channels.rotation(self.owner(bone))
+            self._world[bone] = self._posed(bone, space, product(space[:, :3, :3], rotation))
         return self._world[bone]
 
     def basis(self, bone: int) -> Floats:
@@ -76,32 +77,47 @@ class Kinematics:
         """Key a bone, or the object, to have these world rotations and positions."""
         owner, space = self.owner(bone), self.space(bone)
         if rotations is None:
-            own = self.channels.rotation(owner)
+            turned = product(space[:, :3, :3], self.channels.rotation(owner))
+        elif bone != OBJECT and (size := self._size(self.rig.skeleton.parents[bone])):
+            # Nearly every space is scaled evenly and not mirrored, and is far quicker to undo.
+            wanted = self._unflipped(bone, rotations)
+            self.channels.set_rotation(owner, product(inverse(space[:, :3, :3]), wanted) / size)
+            turned = size * wanted
         else:
-            # A negative scale on the object itself turns its axes round after its rotation.
-            scale = self._scale(bone)
-            own = rotation_within(
-                space, rotations if scale is None else rotations * np.sign(scale[0])
-            )
+            own = rotation_within(space, self._unflipped(bone, rotations))
             self.channels.set_rotation(owner, own)
+            turned = product(space[:, :3, :3], own)
         if positions is not None:
             location = rotate(invert_linear(space), positions - space[:, :3, 3])
             self.channels.set(owner, "location", rotate(self._axes(bone).T, location))
             self._shifts.pop(bone, None)
         self._forget(bone)
-        self._world[bone] = self._posed(bone, space, own)
+        self._world[bone] = self._posed(bone, space, turned)
 
     def _forget(self, bone: int) -> None:
         """Drop the matrices of a bone and of all that it carries."""
         if self._world.pop(bone, None) is not None:
-            for child in [
-                b for b in self._world if b != OBJECT and self.rig.skeleton.parents[b] == bone
-            ]:
+            parents = self.rig.skeleton.parents
+            for child in [b for b in self._world if b != OBJECT and parents[b] == bone]:
                 self._forget(child)
 
-    def _posed(self, bone: int, space: Floats, rotation: Floats) -> Floats:
-        scale, shift = self._scale(bone), self._shift(bone)
-        linear, position = product(space[:, :3, :3], rotation), space[:, :3, 3]
+    def _unflipped(self, bone: int, rotations: Floats) -> Floats:
+        """A negative scale of its own turns a bone's axes round after its rotation."""
+        scale = self._scale(bone)
+        return rotations if scale is None else rotations * np.sign(scale[0])
+
+    def _size(self, bone: int) -> float | None:
+        """Its scale in the world, if that is even and steady. No placing changes it."""
+        if bone not in self._sizes:
+            if bone == OBJECT or self._scale(bone) is not None:
+                self._sizes[bone] = even_scale(self.world(bone))
+            else:
+                self._sizes[bone] = self._size(self.rig.skeleton.parents[bone])
+        return self._sizes[bone]
+
+    def _posed(self, bone: int, space: Floats, linear: Floats) -> Floats:
+        """`linear` is that of the `space`, turned by the bone's rotation."""
+        scale, shift, position = self._scale(bone), self._shift(bone), space[:, :3, 3]
         if shift is not None:
             position = position + rotate(space[:, :3, :3], shift)
         return compose(linear if scale is None else linear * scale[:, None], position)
@@ -109,15 +125,14 @@ class Kinematics:
     def _scale(self, bone: int) -> Floats | None:
         """None if it has none of its own, as most have not."""
         if bone not in self._scales:
-            scale = self.channels.get(self.owner(bone), "scale")
-            self._scales[bone] = None if (scale == 1).all() else scale
+            self._scales[bone] = self.channels.unless(self.owner(bone), "scale", 1.0)
         return self._scales[bone]
 
     def _shift(self, bone: int) -> Floats | None:
         """The same, of its location, in its space."""
         if bone not in self._shifts:
-            location = self.channels.get(self.owner(bone), "location")
-            self._shifts[bone] = rotate(self._axes(bone), location) if location.any() else None
+            location = self.channels.unless(self.owner(bone), "location", 0.0)
+            self._shifts[bone] = None if location is None else rotate(self._axes(bone), location)
         return self._shifts[bone]
 
     def _axes(self, bone: int) -> Floats:

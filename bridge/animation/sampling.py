@@ -1,7 +1,7 @@
 """Read F-curves at any frames, without playing the scene."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +10,7 @@ import numpy as np
 
 from ...core.arrays import Floats, Indices
 from ...core.errors import SurefootError
-from ...core.rigging.rotation_modes import jumps, mended
+from ...core.rigging.rotation_modes import calm, jumps, mended
 from .actions import Channel
 from .channels import Channels, Owner, channels_of, rotation_name, settled, settled_rows
 from .dependencies import bone_in
@@ -30,6 +30,7 @@ class _Keys:
     frames: Floats
     values: Floats
     kinds: Indices
+    is_calm: bool
 
 
 def sample_curves(
@@ -41,17 +42,22 @@ def sample_curves(
         read, sampled = _sample_together([curves[channel] for channel in batch], frames)
         keys.update(zip(batch, read, strict=True))
         tracks.update(zip(batch, sampled, strict=True))
-    for owner, group in rotation_groups(obj, tracks):
+    abrupt = [channel for channel, each in keys.items() if not each.is_calm]
+    for owner, group in rotation_groups(obj, tracks, abrupt):
         if all(channel in keys for channel in group):
             tracks |= _without_flips(owner, {channel: keys[channel] for channel in group}, frames)
     return Channels(obj, len(frames), tracks)
 
 
 def rotation_groups(
-    obj: bpy.types.Object, tracks: dict[Channel, Floats]
+    obj: bpy.types.Object, tracks: dict[Channel, Floats], among: Iterable[Channel] | None = None
 ) -> Iterator[tuple[Owner, list[Channel]]]:
-    """Each bone, or the object itself, whose rotation changes, with that rotation's channels."""
-    moving = {bone_in(path) for (path, _), track in tracks.items() if len(track) > 1}
+    """Each bone, or the object itself, whose rotation changes, with that rotation's channels.
+
+    A bone must have a channel `among` these, if they are given.
+    """
+    among = [key for key, track in tracks.items() if len(track) > 1] if among is None else among
+    moving = {bone_in(path) for path, _ in among}
     for owner in (obj, *(bone for bone in obj.pose.bones if bone.name in moving)):
         group = channels_of(owner, rotation_name(owner))
         if any(len(tracks.get(channel, ())) > 1 for channel in group):
@@ -92,7 +98,7 @@ def _sample_together(
     for curve, own_points, own_kinds in zip(curves, points, kinds, strict=True):
         curve.keyframe_points.foreach_get("co", own_points)
         curve.keyframe_points.foreach_get("interpolation", own_kinds)
-    if not np.abs(points).max(initial=0) < _INFINITE:
+    if not -_INFINITE < points.min(initial=0) <= points.max(initial=0) < _INFINITE:
         row, column = np.argwhere(~(np.abs(points) < _INFINITE))[0]
         raise SurefootError(
             f'Action "{curves[row].id_data.name}" has a key that is not a number, on '
@@ -100,7 +106,7 @@ def _sample_together(
             "Delete or correct that key."
         )
     times, values = points[:, ::2].astype(float), points[:, 1::2].astype(float)
-    keys = [_Keys(*each) for each in zip(curves, times, values, kinds, strict=True)]
+    keys = [_Keys(*each) for each in zip(curves, times, values, kinds, calm(values), strict=True)]
     is_straight = (times == times[0]).all(1) & (kinds[:, :-1] == LINEAR).all(1) & (count > 0)
     is_straight &= [_holds_its_ends(curve) for curve in curves]
     straight = iter(_straight(times[0], values[is_straight], frames) if is_straight.any() else ())

@@ -14,7 +14,7 @@ from ...core.motion.clip import Clip
 from ...core.motion.pose import leg_length
 from ...core.request import WORK_RATE
 from ...core.rigging.matrices import clip_of
-from ...core.rigging.rotation_modes import jumps, mended
+from ...core.rigging.rotation_modes import calm, jumps, mended
 from ..rig import Rig
 from .acting import ActingLayers, acting_layers, read_acting
 from .actions import Channel, number_of, slot_curves, slot_for, value_of
@@ -171,7 +171,10 @@ def _with_unkeyed(rig: Rig, origin: Origin, channels: Channels) -> Origin:
 
 def mend_rotations(channels: Channels) -> None:
     """Retiming blends neighbouring samples, which must therefore not flip."""
-    for owner, _ in list(rotation_groups(channels.obj, channels.tracks)):
+    moving = {key: track for key, track in channels.tracks.items() if len(track) > 1}
+    are_calm = calm(np.reshape(list(moving.values()), (-1, channels.length)))
+    abrupt = [key for key, is_calm in zip(moving, are_calm, strict=True) if not is_calm]
+    for owner, _ in list(rotation_groups(channels.obj, channels.tracks, abrupt)):
         values = channels.get(owner, rotation_name(owner))
         if jumps(values, owner.rotation_mode).any():
             channels.set(owner, rotation_name(owner), mended(values, owner.rotation_mode))

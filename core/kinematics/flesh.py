@@ -77,24 +77,42 @@ def flesh_of(character: Character) -> Flesh:
     knees = rest.positions[0, [leg.shin for leg in character.legs]].mean(0)
     hangs = (points - knees) @ (pelvis(character, rest)[0] - knees) < 0
     is_hem = (groups % 2 > 0) & ((parts[owners] >= Part.LEG) | hangs & (parts[owners] == Part.BODY))
-    patches = []
-    for group in np.unique(groups[~is_hem]).tolist():
-        joint, is_carried = divmod(group, 2)
-        own = np.flatnonzero((groups == group) & ~is_hem)
-        local = (rest.rotations[0, joint].T @ (points[own] - rest.positions[0, joint]).T).T
-        low, high, reaches = local.min(0), local.max(0), DIRECTIONS @ local.T
-        axis = (high - low).argmax()
-        count = max(round((extent := high[axis] - low[axis]) / (_PATCH * size)), 1)
-        cuts = (local[:, axis] - low[axis]) / (extent + 1e-9) * count
-        for cut in np.flatnonzero(np.bincount(cuts.astype(int))):
-            # Patches overlap, or a corner could get in between two.
-            some = np.flatnonzero(np.abs(cuts - cut - 0.5) <= 0.5 + _OVERLAP[is_carried])
-            outermost = some[reaches.take(some, 1).argmax(1)]
-            patches.append((own[outermost], local[outermost], joint, bool(is_carried)))
-    chosen, local, joints, carried = (np.array(each) for each in zip(*patches, strict=True))
+    own = np.flatnonzero(~is_hem)[np.argsort(groups[~is_hem], kind="stable")]
+    at = owners[own]
+    local = rotate(inverse(rest.rotations[0])[at], points[own] - rest.positions[0, at])
+    outermost = _outermost(local, groups[own], size)
+    chosen, local = own[outermost], local[outermost]
+    joints, is_carried = np.divmod(groups[chosen[:, 0]], 2)
     offsets = (local.min(1) + local.max(1)) / 2
     radii = length(local - offsets[:, None]).max(1)
-    return Flesh(joints, offsets, radii, skin.coordinates[chosen], parts[joints], carried)
+    return Flesh(joints, offsets, radii, skin.coordinates[chosen], parts[joints], is_carried > 0)
+
+
+def _outermost(local: Floats, groups: Indices, size: float) -> Indices:
+    """Cut each of the sorted `groups` of points across its longest side. Odd ones are carried.
+
+    Returns the furthest point of each patch in each direction.
+    """
+    is_first = np.diff(groups, prepend=-1) > 0
+    starts, group = np.flatnonzero(is_first), is_first.cumsum() - 1
+    low = np.minimum.reduceat(local, starts)
+    extents = np.maximum.reduceat(local, starts) - low
+    axes, extent = extents.argmax(1)[group], extents.max(1)
+    counts = np.maximum(np.rint(extent / (_PATCH * size)), 1).astype(int)
+    cuts = local[np.arange(len(local)), axes] - low[group, axes]
+    cuts *= (counts / (extent + 1e-9))[group]
+    # Patches overlap, or a corner could get in between two. So a point may be in three.
+    beside = cuts.astype(int)[:, None] + [-1, 0, 1]
+    patches = (group * (counts.max() + 2))[:, None] + beside + 1
+    reach = 0.5 + np.take(_OVERLAP, groups % 2)[:, None]
+    is_member = np.abs(cuts[:, None] - beside - 0.5) <= reach
+    is_member &= np.bincount(patches[:, 1], minlength=patches.max() + 1)[patches] > 0
+    order = np.argsort(patches[is_member], kind="stable")
+    members, patches = is_member.nonzero()[0][order], patches[is_member][order]
+    reaches = DIRECTIONS @ local[members].T
+    firsts = [*np.flatnonzero(np.diff(patches, prepend=-1)).tolist(), len(members)]
+    furthest = [first + reaches[:, first:stop].argmax(1) for first, stop in pairwise(firsts)]
+    return members[np.array(furthest)]
 
 
 def parts_of(character: Character) -> Indices:

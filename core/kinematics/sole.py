@@ -36,6 +36,10 @@ _SPACING = 0.022  # Leg lengths between a sole's points: less than a nosing's re
 _SHARED = 0.03  # The least weight that a foot has on its heel,
 _HEEL = 0.3  # and the share of the ankle's height under which that lies.
 _TIPPED = np.radians(35)  # Beyond its most upright, a foot is not standing: it may be kneeling.
+# The vertical, as a foot sees it at each pitch and bank, and the pitches at which its toes bend.
+_ROLLED = about_x(np.radians(np.arange(-110.7, 61, 5.0)))[:, 2]
+_BANKED = np.outer([-0.3, 0.013, 0.3], [1, 0, 0])[:, None]
+_ON_TOES = slice(8, 23)
 
 
 @dataclass(frozen=True)
@@ -242,9 +246,7 @@ def _can_touch(
     away = beside + np.abs(y - rows[:, None])
     # A vertex is worth a small move: a flat face bears on its corners.
     found = [(away if vertices is None else away - vertices * spacing / 2).argmin(-1).ravel()]
-    pitches = about_x(np.radians(np.arange(-110.7, 61, 5.0)))
-    for bank in (-0.3, 0.013, 0.3):
-        rigid = (pitches[:, 2] + [bank, 0, 0]) @ (points - ball).T
-        toes_flat = (points - ball) @ [bank, -0.011, 1]
-        found += [rigid.argmin(1), (rigid + toe_share * (toes_flat - rigid))[8:23].argmin(1)]
-    return np.unique(np.concatenate(found))
+    levers = (points - ball).T
+    rigid, toes_flat = (_ROLLED + _BANKED) @ levers, (np.array([0, -0.011, 1]) + _BANKED) @ levers
+    bent = rigid[:, _ON_TOES] + toe_share * (toes_flat - rigid[:, _ON_TOES])
+    return np.unique(np.concatenate([*found, rigid.argmin(2).ravel(), bent.argmin(2).ravel()]))

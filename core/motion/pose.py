@@ -1,11 +1,15 @@
 """Measure a character in a clip, and move parts of it rigidly."""
 
+from collections.abc import Iterator, Sequence
+
 import numpy as np
 
 from ..arrays import Floats
 from .character import HIPS, Character, Leg
 from .clip import Clip
 from .rotations import cross, dot, heading_of, length, product, rotate
+
+_AT_ONCE = 3000  # Poses of a joint that are turned together. More would not stay in the cache.
 
 
 def pelvis(character: Character, clip: Clip) -> Floats:
@@ -54,6 +58,17 @@ def turn(
     With `to`, they are also carried so that the pivot lands there.
     """
     shift = (pivot if to is None else to) - rotate(rotation, pivot)
-    for joint in range(clip.positions.shape[1])[joints] if isinstance(joints, slice) else joints:
-        clip.positions[:, joint] = rotate(rotation, clip.positions[:, joint]) + shift
-        clip.rotations[:, joint] = product(rotation, clip.rotations[:, joint])
+    rotation, shift = rotation[..., None, :, :], shift[..., None, :]
+    every = range(clip.positions.shape[1])[joints] if isinstance(joints, slice) else joints
+    for some in _runs(every, _AT_ONCE // max(len(clip), 1)):
+        clip.positions[:, some] = rotate(rotation, clip.positions[:, some]) + shift
+        clip.rotations[:, some] = product(rotation, clip.rotations[:, some])
+
+
+def _runs(joints: Sequence[int], most: int) -> Iterator[slice]:
+    """Joints that follow one another, so many at a time."""
+    first = 0
+    for at, joint in enumerate(joints, 1):
+        if at == len(joints) or joints[at] != joint + 1 or at - first >= most:
+            yield slice(joints[first], joint + 1)
+            first = at

@@ -8,11 +8,17 @@ track. Arithmetic on whole tracks is several times faster than on many tiny vect
 accepted.
 """
 
+from collections.abc import Callable
+from inspect import unwrap
+
 import numpy as np
 
 from ..arrays import Floats, Indices
 
 UP = np.array([0.0, 0.0, 1.0])
+
+# Asking each argument whether it overrides numpy takes a quarter of the time of a short product.
+_einsum: Callable[..., Floats] = unwrap(np.einsum)
 
 
 def stacked(*parts: Floats) -> Floats:
@@ -26,7 +32,7 @@ def pick(stack: Floats, frames: Indices) -> Floats:
 
 
 def dot(a: Floats, b: Floats) -> Floats:
-    return np.einsum("...i,...i->...", a, b)
+    return _einsum("...i,...i->...", a, b)
 
 
 def cross(a: Floats, b: Floats) -> Floats:
@@ -43,12 +49,12 @@ def unit(vectors: Floats) -> Floats:
 
 
 def rotate(rotations: Floats, vectors: Floats) -> Floats:
-    return np.einsum("...ij,...j->...i", rotations, vectors, order="F")
+    return _einsum("...ij,...j->...i", rotations, vectors, order="F")
 
 
 def product(left: Floats, right: Floats) -> Floats:
     """`left @ right`."""
-    return np.einsum("...ij,...jk->...ik", left, right, order="F")
+    return _einsum("...ij,...jk->...ik", left, right, order="F")
 
 
 def place_points(coordinates: Floats, vectors: Floats) -> Floats:
@@ -94,7 +100,7 @@ def turn_of(rotations: Floats) -> Floats:
     """What `about` makes them from: the axis, as long as the angle. That must be under 180."""
     skew = rotations - inverse(rotations)
     axis = stacked(skew[..., 2, 1], skew[..., 0, 2], skew[..., 1, 0]) / 2
-    angle = np.arctan2(length(axis), (np.einsum("...ii", rotations) - 1) / 2)
+    angle = np.arctan2(length(axis), (_einsum("...ii", rotations) - 1) / 2)
     return axis / np.maximum(np.sinc(angle / np.pi), 1e-9)[..., None]
 
 
@@ -111,7 +117,7 @@ def turn_between(start: Floats, end: Floats) -> Floats:
 
 
 def _rodrigues(axis: Floats, cosine: Floats, skew: Floats, outer: Floats) -> Floats:
-    matrix = np.einsum("...i,...j->...ij", axis * outer[..., None], axis, order="F")
+    matrix = _einsum("...i,...j->...ij", axis * outer[..., None], axis, order="F")
     for k, i, j in ((0, 1, 2), (1, 2, 0), (2, 0, 1)):
         matrix[..., k, k] += cosine
         matrix[..., j, i] += skew[..., k]

@@ -17,9 +17,8 @@ def rotation_of(matrices: Floats) -> Floats:
 
 
 def compose(linear: Floats, position: Floats) -> Floats:
-    matrices = np.empty((*np.broadcast(linear[..., 0], position).shape[:-1], 4, 4), order="F")
-    matrices[..., :3, :3], matrices[..., :3, 3] = linear, position
-    matrices[..., 3, :] = 0, 0, 0, 1
+    matrices = np.zeros((*np.broadcast(linear[..., 0], position).shape[:-1], 4, 4), order="F")
+    matrices[..., :3, :3], matrices[..., :3, 3], matrices[..., 3, 3] = linear, position, 1
     return matrices
 
 
@@ -34,17 +33,18 @@ def invert_linear(matrices: Floats) -> Floats:
     return inverse(rows) / dot(rows[..., 0], x)[..., None, None]
 
 
+def even_scale(matrices: Floats) -> float | None:
+    """The one size of all `matrices` (frames, 4, 4), unless they stretch, shear or mirror."""
+    linear = matrices[:, :3, :3]
+    size = float(np.sqrt(np.square(linear[0]).sum() / 3))
+    squares = product(inverse(linear), linear) - size**2 * np.eye(3)
+    x, y, z = linear[0]
+    is_even = np.abs(squares).max() <= _EVEN * size**2 and dot(cross(x, y), z) > 0
+    return size if is_even else None
+
+
 def rotation_within(space: Floats, rotations: Floats) -> Floats:
     """The rotations that `space` (frames or 1, 4, 4) would turn into these."""
-    back = inverse(space[:, :3, :3])
-    turned = product(back, rotations)
-    # Nearly every space is scaled evenly and not mirrored, and is far quicker to undo. Only then
-    # is each axis as long as the edge of the box that they span.
-    x, y, z = turned[..., 0], turned[..., 1], turned[..., 2]
-    squares = np.einsum("fij,fij->f", turned, turned) / 3
-    size = np.sqrt(squares)
-    if (dot(cross(x, y), z) > (1 - _EVEN**2) * squares * size).all():
-        return turned / size[:, None, None]
     return rotation_of(product(invert_linear(space), rotations))
 
 

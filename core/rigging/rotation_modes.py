@@ -12,6 +12,7 @@ from ..motion.rotations import about, angle_of, dot, unit, wrapped
 
 _EVEN_ORDERS = ("XYZ", "YZX", "ZXY")
 _JUMP = np.pi / 2  # No joint turns this far in a frame; only its numbers do.
+_CALM = 0.5  # No step under this in any of its numbers is a wrap, or flips a quaternion.
 _FAR_FROM_HALF_A_TURN = 0.1  # Four times the square of a quaternion's W.
 _NO_TURN = 1e-9  # A sine so small has no axis.
 
@@ -52,6 +53,11 @@ def jumps(values: Floats, mode: str) -> Mask:
     if mode == "QUATERNION":
         return dot(values[1:], values[:-1]) < 0
     return np.abs(values[1:] - values[:-1]).max(1) > _JUMP
+
+
+def calm(tracks: Floats) -> list[bool]:
+    """For each of many single numbers' tracks, whether it surely has no part in any `jumps`."""
+    return (np.abs(tracks[:, 1:] - tracks[:, :-1]).max(1, initial=0) < _CALM).tolist()
 
 
 def mended(values: Floats, mode: str) -> Floats:
@@ -98,12 +104,12 @@ def _to_quaternions(matrices: Floats) -> Floats:
 
 def _to_eulers(matrices: Floats, order: str, near: Floats) -> Floats:
     (i, j, k), sign = _euler_axes(order)
-    m, one = matrices.transpose(1, 2, 0), np.empty((3, len(matrices)))
+    m, track = matrices.transpose(1, 2, 0), np.empty((3, 1 + len(matrices)))
     # The last angle is whatever the first leaves over, which stays exact in gimbal lock.
     sine, cosine = m[k, j], m[k, k] + _NO_TURN
-    one[i], one[j] = angle_of(sine, cosine), angle_of(-m[k, i], np.sqrt(sine**2 + cosine**2))
-    one[k] = angle_of(sine * m[i, k] - cosine * m[i, j], cosine * m[j, j] - sine * m[j, k])
-    track = np.concatenate([near[:, None], sign * one], 1)
+    sines = np.array([sine, -m[k, i], sine * m[i, k] - cosine * m[i, j]])
+    cosines = cosine, np.sqrt(sine * sine + cosine * cosine), cosine * m[j, j] - sine * m[j, k]
+    track[:, 0], track[[i, j, k], 1:] = near, sign * np.arctan2(sines, np.array(cosines))
     if np.abs(track[:, 1:] - track[:, :-1]).max() < 1:
         return track[:, 1:].T
     # Each rotation has a second set of angles, which may be the nearer to the frame before.

@@ -15,7 +15,7 @@ DIRECTIONS = unit(_GRID[_GRID.any(1)])
 
 _ADULT_SPAN = 1.5  # m from the ankles to the base of the skull
 _FOOT_SPACING = 0.014  # m on an adult: enough to pick a sole's own points from.
-_SIDES = 3.0  # Times that, on the sides of a shoe, which bear on nothing.
+_SIDES = 3.0  # Times that, on the sides and the top of a shoe, which bear on nothing.
 _UPRIGHT = 0.3  # The sine of a face's angle to the shin, under which it is a side.
 _BODY_SPACING = 0.03  # m for an adult: less than a chair's leg is thick.
 _HAND_SPACING = 0.035  # Lengths of the forearm.
@@ -198,7 +198,7 @@ def _cover(
 ) -> Samples:
     """The part's vertices that matter, and points on its faces wherever they leave a gap.
 
-    On faces that stand upright, those are `sides` times as far apart.
+    On faces that do not look down, those are `sides` times as far apart.
     """
     own = np.flatnonzero(part)
     at_vertices = _at_vertices(own)
@@ -208,7 +208,9 @@ def _cover(
     areas = length(normals := cross(b - a, c - a))
     spacing = max(spacing, np.sqrt(areas.sum() / 2 / _MOST_POINTS))
     longest = np.max([length(edge) for edge in (a - b, b - c, c - a)], 0)
-    longest /= np.where(np.abs(normals[:, 1]) < _UPRIGHT * areas, sides, 1)
+    # Normals may point either way, so a face is taken to look away from the part's middle.
+    outward = np.sign(dot(normals, a - vertices[own].mean(0)))
+    longest /= np.where(-outward * normals[:, 1] < _UPRIGHT * areas, sides, 1)
     on_faces = _lattices(triangles, longest / spacing)
     samples = _join([at_vertices, on_faces])
     points = np.asfortranarray(np.vstack([vertices[own], on_faces.blend(vertices)]))

@@ -95,7 +95,7 @@ class Faces:
         rest = np.flatnonzero(np.isnan(plane[2]))
         found = self._sorted(low.take(rest, 1), high.take(rest, 1))
         plane[:, rest], crowded[rest] = found.plane, found.crowded
-        heights = np.tile(plane[2], (len(x), 1))
+        heights = plane[2:].repeat(len(x), 0)
         if plane[:2].any():
             heights += plane[0] * x + plane[1] * y
 

@@ -3,7 +3,6 @@
 import numpy as np
 
 from ..arrays import Floats
-from ..motion.rotations import length
 
 _TRIALS = np.stack(np.meshgrid(*[[0.0, -1.0, 1.0, -2.0, 2.0, -3.0, 3.0]] * 2), -1).reshape(-1, 2)
 
@@ -16,13 +15,11 @@ def resting_slope(plan: Floats, heights: Floats, guess: Floats, freedom: float) 
     """
     if not len(guess):
         return guess
-    slope, step = guess, freedom / 4
-    each, tilts = np.arange(len(guess)), _TRIALS @ plan.T
+    slope, step, tilts = guess, freedom / 4, _TRIALS @ plan.T
     while step > 1e-4:
-        trials = slope[:, None] + step * _TRIALS
-        level = step * (((heights - slope @ plan.T) / step)[:, None] - tilts).max(-1)
+        level = (((heights - slope @ plan.T) / step)[:, None] - tilts).max(-1)
         # Of planes that are equally low, as on a ridge, take the one nearest to the guess.
-        level += 1e-5 * length(trials - guess[:, None])
-        slope = trials[each, level.argmin(1)]
+        level += 1e-5 * np.hypot(*((slope - guess) / step + _TRIALS[:, None]).T)
+        slope = slope + step * _TRIALS[level.argmin(1)]
         step /= 2.5
     return slope
