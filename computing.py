@@ -21,6 +21,7 @@ from .core.performance import Performance
 from .core.pipeline import Source, make_plan, perform
 from .core.plan import MotionPlan
 from .core.planning.crowd.tracks import Cylinder, Trajectory
+from .core.recall import recalling
 from .core.record import Record, ground_under
 from .core.report import Problem, Report
 from .core.request import Clips, Request
@@ -107,9 +108,9 @@ class Baked:
 
 
 def solve(brief: Brief, _progress: Progress | None) -> Baked:
-    return brief.take(
-        perform(brief.character, brief.clips, brief.scene.terrain, brief.request, brief.source)
-    )
+    given = brief.character, brief.clips, brief.scene.terrain, brief.request, brief.source
+    with recalling(brief.clips.stamp):
+        return brief.take(perform(*given))
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from surefoot import demo
 from surefoot.cli import leave
 
 REPEATS = 3
+LANDING = 55.0  # m: with the stairs, a minute of walking.
 
 
 def plain() -> Object:
@@ -51,16 +52,17 @@ def update() -> float:
 
 def main() -> None:
     surefoot.register()
-    for character, landing in ((plain, 55.0), (rigify, 42.0)):
+    for character in (plain, rigify):
         bpy.ops.wm.read_homefile(use_empty=True)
         bpy.context.scene.render.fps = 30
-        walker, stairs = character(), demo.add_staircase(steps=11, landing=landing)
+        walker, stairs = character(), demo.add_staircase(steps=11, landing=LANDING)
+        rug = demo.add_box((-1, 30, 1.8), (1, 32, stairs.route[-1][2] + 0.03), "Rug")
         path = walker.surefoot.path = demo.add_path(stairs.route)
         walker.surefoot.auto_update = True
         surefoot.plan(walker, path=path)
         print(f"{character.__name__}: first {update():.2f} s. {walker.surefoot.report.summary}")
         middle = surefoot.footprints(walker)[40]
-        for obj in (middle, stairs.mesh):
+        for obj in (middle, rug, stairs.mesh):
             seconds = []
             for _ in range(REPEATS):
                 obj.location.y += 0.02

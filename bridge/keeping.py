@@ -1,7 +1,8 @@
 """The slow readings of a shot, each with what it depends on that Blender does not report."""
 
 from collections.abc import Mapping
-from functools import partial
+from dataclasses import replace
+from functools import cache, partial
 from typing import Any
 
 import bpy
@@ -11,8 +12,9 @@ from .animation import Source, read_source
 from .animation.habits import posture_of
 from .animation.keys import fingerprint
 from .animation.origin import find_origin
+from .animation.source import pinned
 from .ground import Scenery, is_cutter, read_ground
-from .memory import remembered
+from .memory import is_remembering, remembered
 from .rig import Rig, dressed, outfit, read_bones
 from .scene import frame_rate, metres_per_unit
 from .tags import is_footprint
@@ -24,24 +26,29 @@ def kept_bones(armature: Object, chosen: Mapping[str, str], hands: bool) -> Rig:
 
 
 def kept_source(rig: Rig, action: Action | None, **how: Any) -> Source:
+    """A bake adds to the channels that are `unkeyed`, at the values that they were read with."""
+    origin = cache(partial(find_origin, rig.armature, action))
+
     def key() -> object:
         # An action that is not playing can be changed unseen.
-        origin, scene = find_origin(rig.armature, action), rig.scene
-        keys = origin.action and fingerprint(origin.action)
+        scene, keys = rig.scene, origin().action and fingerprint(origin().action)
         span = (scene.frame_start, scene.frame_end) if how.get("keep_timing") else None
-        return rig.bones, metres_per_unit(), frame_rate(scene), span, origin, keys, how
+        usual = {k: value for k, value in how.get("usual", {}).items() if k not in origin().unkeyed}
+        played = replace(origin(), unkeyed={}), keys, how | {"usual": usual}
+        return rig.bones, metres_per_unit(), frame_rate(scene), span, played
 
     name = f"{action and action.name_full} {sorted(how)}"
-    return remembered("character", name, key, partial(read_source, rig, action=action, **how))
+    source = remembered("character", name, key, partial(read_source, rig, action=action, **how))
+    return pinned(rig, source, origin().unkeyed) if is_remembering() else source
 
 
 def kept_skin(rig: Rig, source: Source, dense: bool, hands: bool) -> Rig:
-    # The source is kept with it, so that no other can take its id.
+    # The clip is kept with it, so that no other can take its id.
     return remembered(
         "character",
         "skin",
-        lambda: (id(source), dense, hands, _shown()),
-        lambda: (dressed(rig, posture_of(source), dense=dense, hands=hands), source),
+        lambda: (id(source.clip), dense, hands, _shown()),
+        lambda: (dressed(rig, posture_of(source), dense=dense, hands=hands), source.clip),
     )[0]
 
 

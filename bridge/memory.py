@@ -32,6 +32,10 @@ class Memory:
 _in_use: ContextVar[Memory | None] = ContextVar("memory", default=None)
 
 
+def is_remembering() -> bool:
+    return _in_use.get() is not None
+
+
 def remembered(subject: Subject, name: str, key: Callable[[], object], make: Callable[[], T]) -> T:
     """What `make` gave last time, if the `key` of all else that it depends on is the same."""
     if (memory := _in_use.get()) is None:
@@ -42,9 +46,17 @@ def remembered(subject: Subject, name: str, key: Callable[[], object], make: Cal
     return value
 
 
+def until_sound(name: str, key: object, check: Callable[[], list[T]]) -> list[T]:
+    """The faults that a `check` finds. Once it has found none, it waits for a change of scenery."""
+    passed = remembered("scenery", name, lambda: key, lambda: [False])
+    faults = [] if passed[0] else check()
+    passed[0] = not faults
+    return faults
+
+
 def stamp(subject: Subject, *things: object) -> str:
     """Stays the same for as long as these very `things` are kept. It is empty if nothing is."""
-    if _in_use.get() is None:
+    if not is_remembering():
         return ""
     # They are kept with it, so that no others can take their ids.
     return remembered(subject, "stamp", lambda: [*map(id, things)], lambda: (uuid4().hex, things))[

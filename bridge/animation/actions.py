@@ -38,6 +38,12 @@ def all_curves(action: bpy.types.Action) -> list[bpy.types.FCurve]:
     return [curve for bag in _bags(action) for curve in bag.fcurves]
 
 
+def curves_to_read(action: bpy.types.Action) -> list[bpy.types.FCurve]:
+    """`all_curves`, for one who reads every key."""
+    bags = _bags(action) if HAS_SLOTS else [action]
+    return [_quick_to_read(bag, curve) for bag in bags for curve in bag.fcurves]
+
+
 def slot_curves(action: bpy.types.Action, slot: Any) -> list[bpy.types.FCurve]:
     return [curve for bag in _bags_of(action, slot) for curve in bag.fcurves]
 

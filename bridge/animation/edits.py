@@ -4,7 +4,7 @@ import numpy as np
 from bpy.types import Action, FCurve
 
 from ..tags import FINGERPRINT, NAME, PREFIX
-from .actions import HAS_SLOTS, all_curves
+from .actions import HAS_SLOTS, curves_to_read
 from .keys import ALIGNED, fingerprint, group_of
 from .sampling import BEZIER, interpolations, key_field
 
@@ -12,7 +12,7 @@ _PLATEAU = 0.005  # Share of a curve's range within which two keys are level.
 
 
 def is_untouched(result: Action) -> bool:
-    curves = all_curves(result)
+    curves = curves_to_read(result)
     if result.get(NAME) != result.name or _is_dressed_up(result) or any(map(_is_marked, curves)):
         return False
     stored, now = result.get(FINGERPRINT), fingerprint(result)

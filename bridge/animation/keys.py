@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 
 from ...core.arrays import Floats, Indices
-from .actions import all_curves, curve_maker
+from .actions import curve_maker, curves_to_read
 from .channels import Channels, is_stepped
 from .dependencies import bone_in, is_transform
 from .sampling import BEZIER, CONSTANT, LINEAR, interpolations, key_field
@@ -50,7 +50,7 @@ def group_of(path: str) -> str:
 def fingerprint(action: bpy.types.Action) -> str:
     """Changes when a key or its handle is changed, added or deleted, or a curve's settings are."""
     keys, handles = 0, 0
-    for curve in all_curves(action):
+    for curve in curves_to_read(action):
         kinds = interpolations(curve)
         settings = curve.array_index, curve.mute, curve.extrapolation, len(curve.modifiers)
         keys += _checksum(settings, key_field(curve, "co", 2), kinds)

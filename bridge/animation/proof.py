@@ -16,6 +16,7 @@ from ...core.motion.rotations import length
 from ...core.report import Problem, Report
 from ...core.rigging.matrices import clip_of, invert, move
 from ...core.rigging.surface import stature
+from ..memory import until_sound
 from ..meshes import read_vertices
 from ..rig import Rig
 from ..rig.attachments import armatures_of
@@ -70,14 +71,18 @@ def proofed(
     # From the end, where a result is furthest from its source.
     some = np.linspace(len(clip) - 1 - margin, margin, _FRAMES, endpoint=False).astype(int)
     frames = (report.frame_start + some).tolist()
-    size = stature(rig.character, rig.character.rest.positions[0])
-    probes = _choose_probes(rig, size)
-    stage, played, skins = _play(rig, probes, frames)
-    problems = [
-        *_joint_problems(rig.character, frames, clip[some], played, size, thin or 0.0),
-        *_skin_problems(probes, frames, played, skins),
-        *_left_behind(rig, source, frames[0], stage, played, size),
-    ]
+
+    def prove() -> list[Problem]:
+        size = stature(rig.character, rig.character.rest.positions[0])
+        probes = _choose_probes(rig, size)
+        stage, played, skins = _play(rig, probes, frames)
+        return [
+            *_joint_problems(rig.character, frames, clip[some], played, size, thin or 0.0),
+            *_skin_problems(probes, frames, played, skins),
+            *_left_behind(rig, source, frames[0], stage, played, size),
+        ]
+
+    problems = until_sound("proof", (rig.character, frames, thin), prove)
     ordered = sorted([*report.problems, *problems], key=lambda problem: problem.frame)
     return replace(report, problems=tuple(ordered))
 

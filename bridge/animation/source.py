@@ -169,6 +169,15 @@ def _with_unkeyed(rig: Rig, origin: Origin, channels: Channels) -> Origin:
     return replace(origin, unkeyed=unkeyed)
 
 
+def pinned(rig: Rig, source: Source, unkeyed: dict[Channel, float]) -> Source:
+    """A source that was read earlier, with the channels that results have moved since."""
+    channels, origin = source.channels.copy(), source.origin
+    added = _with_unkeyed(rig, replace(origin, unkeyed=unkeyed), channels).unkeyed
+    return replace(
+        source, channels=channels, origin=replace(origin, unkeyed=origin.unkeyed | added)
+    )
+
+
 def mend_rotations(channels: Channels) -> None:
     """Retiming blends neighbouring samples, which must therefore not flip."""
     moving = {key: track for key, track in channels.tracks.items() if len(track) > 1}

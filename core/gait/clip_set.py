@@ -33,7 +33,7 @@ Looped = TypeVar("Looped", Cycle, Idle)
 _last: dict[tuple[str, float, int], "ClipSet"] = {}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ClipSet:
     """`walk` is the source's cycle, even if it runs. Each mix is of all the clips, end to end."""
 

@@ -7,6 +7,7 @@ import numpy as np
 from ..arrays import Floats
 from ..errors import SurefootError
 from ..kinematics.joint_limits import max_step
+from ..recall import recalled
 from ..request import Stop
 from ..terrain.terrain import Terrain
 from .bulk import Bulk
@@ -17,6 +18,7 @@ _SWERVE = 1.5  # Leg lengths before a thing at which the way leaves the line, an
 _LONGEST_THING = 12.0  # Leg lengths. What is longer is a wall, and the path through it a mistake.
 
 
+@recalled
 def around_obstacles(
     terrain: Terrain, line: Floats, level: float, bulk: Bulk
 ) -> tuple[Floats, list[str]]:

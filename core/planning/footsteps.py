@@ -1,8 +1,8 @@
 """Choose a foothold for every step of a route, by dynamic programming."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from functools import partial
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -13,6 +13,7 @@ from ..contacts.footholds import rest_feet
 from ..kinematics.joint_limits import HIGH_STEP, max_step
 from ..motion.character import LEFT, RIGHT
 from ..motion.rotations import dot, right_of
+from ..recall import recalled
 from ..request import Footprint
 from ..terrain.terrain import Terrain
 from .horizon import Way
@@ -56,13 +57,87 @@ def plan_footholds(
     is the standing foot's, on that side; and if it `stops`, the last two are side by side.
     To join other steps, it sets off `in_stride`, or `ends_on` a side at the route's very end.
     """
-    size, is_exact = stepper.size, stops or ends_on is not None
-    stands = [route.start] * (sets_off is not None and not in_stride) + [route.end] * stops
+    ends = _Ends(sets_off, stops, in_stride, ends_on)
+    choice, lanes, costs = _unedited(stepper, route, terrain, pace, treads_per_step, ends)
+    if footprints:
+        plain, lanes = costs, choice.lanes(footprints)
+        sequence = with_edits(route, plain, choice.costs(lanes), choice.best)
+    else:
+        sequence = choice.best(costs)
+    if stops:
+        sequence.append((1 - sequence[-1][0], sequence[-1][1]))
+    return _rested(stepper, terrain, choice.treads, choice.strides, lanes, sequence)
+
+
+class _Ends(NamedTuple):
+    sets_off: int | None
+    stops: bool
+    in_stride: bool
+    ends_on: int | None
+
+
+@dataclass(frozen=True)
+class _Choice:
+    """What steps are chosen by. From each station, each foot's step is `wanted` to be so many
+    stations long, and may take as many treads as it `skips`."""
+
+    stepper: Stepper
+    route: Route
+    terrain: Terrain
+    treads: Treads
+    strides: Strides
+    wanted: list[Floats]
+    skips: Indices
+    ends: _Ends
+
+    def lanes(self, footprints: Sequence[Footprint]) -> list[Lane]:
+        given = self.stepper, self.route, self.terrain, self.treads, self.strides
+        return lay_lanes(*given, footprints)
+
+    def costs(self, lanes: list[Lane]) -> Costs:
+        stepper, route, wanted = self.stepper, self.route, self.wanted
+        sets_off, stops, _, ends_on = self.ends
+        # A stand is at the end itself; a stride straddles it.
+        is_exact = stops or ends_on is not None
+        first = route.start - (sets_off is None) * wanted[LEFT][route.start] / 2
+        last = route.end + (not is_exact) * wanted[LEFT][route.end] / 2
+        stand = route.start if sets_off is not None else None
+        starts = 4 * _end_costs(stepper, route, lanes, first, stand)
+        starts[RIGHT] += _TIE
+        if sets_off is not None:
+            starts[1 - sets_off] = np.inf
+        closing = _end_costs(stepper, route, lanes, last, route.end if is_exact else None)
+        if ends_on is not None:
+            closing[1 - ends_on] = np.inf
+        steps = [self._steps(lanes, side) for side in (LEFT, RIGHT)]
+        own = np.array([lane.cost for lane in lanes])
+        return Costs(starts + own, steps, closing + (own[::-1].clip(0) if stops else 0))
+
+    def best(self, costs: Costs) -> Way:
+        # Steps that must be on time for a given foot all take their share of that.
+        wanted = np.mean(self.wanted, 0) if self.ends.ends_on is None else None
+        return best_sequence(self.route, wanted, costs)
+
+    def _steps(self, lanes: list[Lane], side: int) -> Floats:
+        given = lanes[1 - side], lanes[side], self.wanted[side], self.skips, side == RIGHT
+        cost = _step_costs(self.stepper, self.route, *given)
+        # A step that lands in a walk has no flight, however fast the run was before it.
+        lengths = np.arange(cost.shape[1]) * self.route.spacing / self.stepper.size
+        if lengths[-1] > _LUNGE:
+            cost[self.strides.running < _GROUNDED] += _SKIP_COST * (lengths - _LUNGE).clip(0)
+        return cost
+
+
+@recalled
+def _unedited(
+    stepper: Stepper, route: Route, terrain: Terrain, pace: Pace, treads_per_step: int, ends: _Ends
+) -> tuple[_Choice, list[Lane], Costs]:
+    size, is_standing = stepper.size, ends.sets_off is not None and not ends.in_stride
+    stands = [route.start] * is_standing + [route.end] * ends.stops
     treads = find_treads(route, 2 * stepper.soles[LEFT].half_length, size)
     rises = treads.levels[treads.risers] - treads.levels[treads.risers - 1]
     scrambles = treads.risers[np.abs(rises) > HIGH_STEP * size].tolist()
     strides = Strides.along(route, stepper, pace, stands, scrambles)
-    lanes = lay_lanes(stepper, route, terrain, treads, strides, footprints)
     # A runner bounds up two treads at a time, and comes down one by one.
     climbs = np.append((rises > 0) & (2 * rises < HIGH_STEP * size), False)
     bounds = (climbs[treads.index] | climbs[treads.index - 1]) & (strides.running > 0.5)
@@ -73,45 +148,9 @@ def plan_footholds(
         / route.spacing
         for natural in np.clip(_SLACK * strides.lengths, 2 * _SHORTEST_STEP * size, longest)
     ]
-
-    # A stand is at the end itself; a stride straddles it.
-    first = route.start - (sets_off is None) * wanted[LEFT][route.start] / 2
-    last = route.end + (not is_exact) * wanted[LEFT][route.end] / 2
-
-    def costs_of(lanes: list[Lane]) -> Costs:
-        starts = 4 * _end_costs(
-            stepper, route, lanes, first, route.start if sets_off is not None else None
-        )
-        starts[RIGHT] += _TIE
-        if sets_off is not None:
-            starts[1 - sets_off] = np.inf
-        closing = _end_costs(stepper, route, lanes, last, route.end if is_exact else None)
-        if ends_on is not None:
-            closing[1 - ends_on] = np.inf
-        costs = [
-            _step_costs(
-                stepper, route, lanes[1 - side], lanes[side], wanted[side], skips, side == RIGHT
-            )
-            for side in (LEFT, RIGHT)
-        ]
-        for cost in costs:
-            # A step that lands in a walk has no flight, however fast the run was before it.
-            lengths = np.arange(cost.shape[1]) * route.spacing / size
-            if lengths[-1] > _LUNGE:
-                cost[strides.running < _GROUNDED] += _SKIP_COST * (lengths - _LUNGE).clip(0)
-        own = np.array([lane.cost for lane in lanes])
-        return Costs(starts + own, costs, closing + (own[::-1].clip(0) if stops else 0))
-
-    # Steps that must be on time for a given foot all take their share of that.
-    choose = partial(best_sequence, route, np.mean(wanted, 0) if ends_on is None else None)
-    if footprints:
-        plain = costs_of(lay_lanes(stepper, route, terrain, treads, strides, ()))
-        sequence = with_edits(route, plain, costs_of(lanes), choose)
-    else:
-        sequence = choose(costs_of(lanes))
-    if stops:
-        sequence.append((1 - sequence[-1][0], sequence[-1][1]))
-    return _rested(stepper, terrain, treads, strides, lanes, sequence)
+    choice = _Choice(stepper, route, terrain, treads, strides, wanted, skips, ends)
+    lanes = choice.lanes(())
+    return choice, lanes, choice.costs(lanes)
 
 
 def _end_costs(

@@ -15,6 +15,7 @@ from ..kinematics.joint_limits import max_step
 from ..limits import check_distance
 from ..motion.rotations import length
 from ..motion.signals import arc_length, interpolate, smooth
+from ..recall import recalled
 from ..request import Stop
 from ..terrain.terrain import Terrain
 from .bulk import Bulk
@@ -30,6 +31,7 @@ _LEEWAYS = (1.2, 2.0, 3.0, 3.0, 4.0, 4.0, 6.0, 6.0)  # The same from each sketch
 _GAPS_TRIED = 8  # That the grid lets through, and that prove too tight.
 
 
+@recalled
 def find_way(terrain: Terrain, start: Floats, goal: Stop, bulk: Bulk, far: bool = True) -> Floats:
     """A line (n, 3) on the ground from `start` to the goal, or to beside it if it is solid.
 

@@ -11,6 +11,7 @@ from ..arrays import Floats
 from ..kinematics.stoop import DEPTHS
 from ..motion.rotations import heading_of, right_of, unit
 from ..motion.signals import ease, smooth, spells
+from ..recall import recalled
 from ..terrain.terrain import Terrain
 from .bulk import TURNS, Bulk
 from .room import EVERY, Room, measure_room, sidestep
@@ -53,6 +54,7 @@ class Route:
     twist: Floats
 
 
+@recalled
 def lay_route(
     terrain: Terrain,
     line: Floats,

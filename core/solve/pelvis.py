@@ -155,9 +155,12 @@ def _minimise(problem: _Problem, x: Floats, ripple: int) -> None:
 
     for iteration in range(_MOST_ITERATIONS):
         step, before, share = problem.newton_step(here), here.cost, np.ones(len(frames))
+        moves = widened(~problem.held, 1)  # Elsewhere the cost depends on what has been cut out.
         for shorter in (*_SHARES * (iteration >= _BOLD), 0):
             here = problem.slope(x[:, frames] + share * step)
-            gain = uniform_filter1d(spread(_TOLERANCE * before - here.cost), 2 * ripple + 1)
+            gain = uniform_filter1d(
+                spread(moves * (_TOLERANCE * before - here.cost)), 2 * ripple + 1
+            )
             if not shorter or not (worse := gain < -_NOTHING).any():
                 break
             near = uniform_filter1d(1.0 * widened(worse, ripple), 2 * ripple + 1)[frames]

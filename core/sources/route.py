@@ -21,6 +21,7 @@ from ..planning.seats.seat import find_seat
 from ..planning.seats.site import Site
 from ..planning.seats.sitter import Sitter
 from ..planning.stepper import Stepper
+from ..recall import recalled
 from ..request import Clips, Request, Stop
 from ..style import Style
 from ..terrain.terrain import Terrain
@@ -76,6 +77,7 @@ def walk_journey(
     return plan
 
 
+@recalled
 def stepper_of(clips: ClipSet) -> Stepper:
     walk = clips.walk
     strides = clips.stride(False), clips.stride(True) if clips.run else None

@@ -9,6 +9,7 @@ import numpy as np
 from ..arrays import Floats, Indices, Mask
 from ..motion.rotations import cross, dot, length, pick, unit
 from ..motion.signals import arc_length, interpolate
+from ..recall import digest
 from .boxes import meetings, overlaps
 from .faces import LINKS, PAIRS, Faces
 
@@ -202,6 +203,11 @@ class Terrain:
 
     def name_of(self, triangle: int) -> str:
         return self.names[self.owners[triangle]]
+
+    @cached_property
+    def digest(self) -> bytes:
+        """Of its own triangles, whatever other vertices it shares."""
+        return digest((self.vertices[self.triangles], self.owners, self.names))
 
     @cached_property
     def _faces(self) -> Faces:

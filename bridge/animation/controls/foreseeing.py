@@ -6,6 +6,7 @@ from scipy.sparse import csr_array
 from ....core.arrays import Floats
 from ....core.motion.retime import mixed
 from ....core.rigging.matrices import invert
+from ...memory import remembered
 from ..joining import joined
 from ..kinematics import OBJECT, Kinematics
 from ..playback import Player
@@ -21,17 +22,23 @@ def foreseen(
     kinematics: Kinematics,
     roots: list[int],
     bones: list[int],
+    frames: slice,
 ) -> Floats | None:
-    """Roughly, the bones' world matrices (frames, bones, 4, 4) under the kinematics' channels.
+    """Roughly, the bones' world matrices (frames, bones, 4, 4) on some of the kinematics' frames.
 
-    Those are the source's by `mix`, but for the object and the `roots`, which carry all the rest.
+    Its channels are the source's by `mix`, but for the object and the `roots`, which carry all the
+    rest.
     """
-    samples = np.unique(mix.indices)
-    if source.keep_timing or source.acting or len(samples) > _WORTH * mix.shape[0]:
+    samples, count = np.unique(mix.indices), mix.shape[0]
+    if source.keep_timing or source.acting or len(samples) > _WORTH * count:
         return None
-    clips = joined(source.channels, [each.channels for each in source.others])
-    pose = player.perform(clips.cut(samples), source.first_frame, [*bones, *roots[-1:]]).pose
-    if roots:
-        pose = invert(pose[:, -1:]) @ pose[:, :-1]
-    carrier = kinematics.world(roots[-1] if roots else OBJECT)
-    return carrier[:, None] @ np.ascontiguousarray(mixed(mix[:, samples], pose))
+
+    def play() -> Floats:
+        clips = joined(source.channels, [each.channels for each in source.others])
+        pose = player.perform(clips.cut(samples), source.first_frame, [*bones, *roots[-1:]]).pose
+        return invert(pose[:, -1:]) @ pose[:, :-1] if roots else pose
+
+    # It is only a guess, which is tried before it is trusted.
+    pose = remembered("character", "foreseen", lambda: (samples.tobytes(), bones), play)
+    carrier = np.broadcast_to(kinematics.world(roots[-1] if roots else OBJECT), (count, 4, 4))
+    return carrier[frames, None] @ np.ascontiguousarray(mixed(mix[frames][:, samples], pose))

@@ -80,11 +80,12 @@ def pose_controls(
             return Attempt(rig, keyed, joints, placed, wanted if rows is None else wanted[rows])
 
         given, guess = channels.cut(frames), None
-        if given.length >= _LONG:
-            guess = foreseen(player, source, performance.mix, kinematics, wiring.roots, watched)
+        if channels.length >= _LONG:
+            mix, roots = performance.mix, wiring.roots
+            guess = foreseen(player, source, mix, kinematics, roots, watched, frames)
         best = None
         if guess is not None:
-            best = yield from _from_guess(attempt, seen(given, guess[frames]), wiring, limbs)
+            best = yield from _from_guess(attempt, seen(given, guess), wiring, limbs)
         best = best or (yield from _carried(attempt, given, wiring, limbs))
         best = yield from _converged(attempt, best, wiring, limbs)
         _require_landed(best, start)

@@ -16,6 +16,7 @@ from ...motion.clip import Clip
 from ...motion.pose import pelvis
 from ...motion.rotations import about_z, length
 from ...presets import read_preset
+from ...recall import recalled
 from ...request import Stop
 from ...terrain.terrain import Terrain
 from .furniture import Furniture, measure_furniture
@@ -61,6 +62,7 @@ class Seat:
         )
 
 
+@recalled
 def find_seat(body: Sitter, terrain: Terrain, stop: Stop, coming_from: Floats) -> Seat:
     """Raises `SurefootError` if `stop` cannot be sat on, and says why."""
     return seat_at(body, terrain, find_place(terrain, stop, coming_from, body.size), stop.name)
