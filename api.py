@@ -5,14 +5,14 @@ from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
-from bpy.types import Action, Object
+from bpy.types import Object
 
 from .bridge.animation import write_result
 from .bridge.animation.channels import Channels
-from .bridge.animation.keys import write_keys
+from .bridge.animation.keys import Keyer, write_keys
 from .bridge.animation.proof import proofed
 from .bridge.animation.result import posing
 from .bridge.animation.stack import push_result
@@ -31,7 +31,6 @@ from .bridge.scene import check_character, include_frames
 from .bridge.shot import Shot, read_shot
 from .bridge.tags import IN_CROWD, KEPT_TIMING
 from .computing import Baked, Brief, loop, simulate, solve, stream
-from .core.motion.clip import Clip
 from .core.performance import in_place
 from .core.report import Report
 from .core.revisions.events import events_of
@@ -97,12 +96,8 @@ def prepare_bake(armature: Object, options: Options) -> Job:
     if options.export_sim:
         check_folder(Path(options.export_sim))
 
-    def rehearse(take: Baked) -> Steps[tuple[Baked, Channels]]:
-        shown = in_place(take.performance) if options.in_place else take.performance
-        return take, (yield from posing(shot.rig, shot.source, shown, shot.request.first_frame))
-
     compute = partial(performer_of(options), shot.brief)
-    return Job(compute, lambda posed: write_take(shot, options, *posed), rehearse)
+    return Job(compute, partial(write_take, shot, options), partial(rehearse, shot, options))
 
 
 def performer_of(options: Options) -> Callable[[Brief, Progress | None], Baked]:
@@ -110,10 +105,36 @@ def performer_of(options: Options) -> Callable[[Brief, Progress | None], Baked]:
     return next((performer for is_on, performer in chosen if is_on), solve)
 
 
-def write_take(
-    shot: Shot, options: Options, take: Baked, channels: Channels | None = None
-) -> Report:
-    rig, first_frame = shot.rig, shot.request.first_frame
+class Rehearsed(NamedTuple):
+    """A `take`, the `channels` that make the rig play it, and what is to `key` them."""
+
+    take: Baked
+    channels: Channels
+    key: Keyer
+
+
+def rehearse(shot: Shot, options: Options, take: Baked) -> Steps[Rehearsed]:
+    """All that can be done before the file is changed."""
+    first_frame, approved = shot.request.first_frame, shot.approved
+    shown = in_place(take.performance) if options.in_place else take.performance
+    keyed = posed = yield from posing(shot.rig, shot.source, shown, first_frame)
+    if shot.around:
+        keyed, first_frame = spliced(shot.around, keyed, first_frame), shot.around.first_frame
+    exact = None
+    if approved:
+        around = Surroundings(approved.channels, first_frame, shot.source.origin.unkeyed)
+        keyed, exact = keeping(around, approved.locks, keyed), approved.locks.mask(keyed.length)
+    if not options.thin:
+        return Rehearsed(take, posed, lambda action: write_keys(action, keyed, first_frame))
+    from .bridge.editing.thinning import thinning
+
+    whole = None if shot.around or approved else shown.clip
+    key = yield from thinning(shot.rig, options.thin, keyed, first_frame, exact, whole)
+    return Rehearsed(take, posed, key)
+
+
+def write_take(shot: Shot, options: Options, rehearsed: Rehearsed) -> Report:
+    (take, channels, key), rig, first_frame = rehearsed, shot.rig, shot.request.first_frame
     notes = [*take.report.notes, *shot.notes]
     if take.rollout and options.export_sim:
         with filling(Path(options.export_sim), notes) as folder:
@@ -124,8 +145,7 @@ def write_take(
         record = replace(
             record, root=performance.root, heading=performance.heading, is_on_the_spot=True
         )
-    key = partial(_key, shot, options.thin, performance.clip)
-    result = write_result(rig, shot.source, performance, first_frame, key, notes, channels)
+    result = write_result(rig, shot.source, performance, first_frame, notes, channels, key)
     store_record(rig.armature, result, record)
     store_locks(rig.armature, shot.locked)
     polished = [] if shot.around else shot.polished
@@ -156,31 +176,6 @@ def write_take(
     if footprints(rig.armature) and not options.has_course:
         _show_plan(shot, take)
     return replace(report, action=result.name)
-
-
-def _key(
-    shot: Shot,
-    thin: float | None,
-    solved: Clip,
-    action: Action,
-    channels: Channels,
-    first_frame: int,
-) -> str:
-    if shot.around:
-        channels, first_frame = spliced(shot.around, channels, first_frame), shot.around.first_frame
-    exact = None
-    if approved := shot.approved:
-        around = Surroundings(approved.channels, first_frame, shot.source.origin.unkeyed)
-        channels, exact = (
-            keeping(around, approved.locks, channels),
-            approved.locks.mask(channels.length),
-        )
-    if thin:
-        from .bridge.editing.thinning import write_thinned
-
-        whole = None if shot.around or approved else solved
-        return write_thinned(shot.rig, thin, action, channels, first_frame, exact, whole)
-    return write_keys(action, channels, first_frame)
 
 
 def _show_plan(shot: Shot, take: Baked) -> None:

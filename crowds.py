@@ -7,14 +7,14 @@ from typing import Any
 import bpy
 from bpy.types import Collection, Object
 
-from .api import performer_of, write_take
+from .api import Rehearsed, performer_of, rehearse, write_take
 from .bridge.crowd.populating import add_population
 from .bridge.crowd.shots import read_shots
 from .bridge.scene import frame_rate
 from .computing import Baked, Role, perform_crowd
 from .core.errors import SurefootError, named
 from .core.report import Problem, Report
-from .job import Job, Progress
+from .job import Job, Progress, Steps, as_part
 from .numerics import lean_numerics
 from .options import Options
 
@@ -78,11 +78,22 @@ def prepare_crowd(cast: Mapping[Object, Options]) -> Job[dict[Object, Report]]:
         for (armature, options), shot in zip(cast.items(), shots, strict=True)
     ]
 
-    def finish(takes: list[Baked]) -> dict[Object, Report]:
-        done = zip(cast.items(), shots, takes, strict=True)
-        return {rig: write_take(shot, options, take) for (rig, options), shot, take in done}
+    members = list(zip(shots, cast.values(), strict=True))
 
-    return Job(partial(perform_crowd, roles, scene.frame_end / frame_rate(scene)), finish)
+    def rehearse_all(takes: list[Baked]) -> Steps[list[Rehearsed]]:
+        done = list[Rehearsed]()
+        for (shot, options), take in zip(members, takes, strict=True):
+            with named(shot.rig.armature.name):
+                own = rehearse(shot, options, take)
+                done.append((yield from as_part(own, len(done), len(members))))
+        return done
+
+    def finish(done: list[Rehearsed]) -> dict[Object, Report]:
+        each = zip(cast, members, done, strict=True)
+        return {armature: write_take(*member, own) for armature, member, own in each}
+
+    compute = partial(perform_crowd, roles, scene.frame_end / frame_rate(scene))
+    return Job(compute, finish, rehearse_all)
 
 
 def summed(reports: Mapping[Object, Report]) -> Report:

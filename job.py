@@ -1,6 +1,7 @@
 """Work whose slow part can run beside Blender's window."""
 
 from collections.abc import Callable, Generator
+from contextlib import closing
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -19,6 +20,18 @@ def finished(steps: Steps[Result]) -> Result:
             next(steps)
     except StopIteration as end:
         return end.value
+
+
+def as_part(steps: Steps[Result], index: int, count: int) -> Steps[Result]:
+    """One of so many equal parts of a work. It pauses at least once."""
+    with closing(steps):
+        share = 0.0
+        while True:
+            yield (index + share) / count
+            try:
+                share = next(steps)
+            except StopIteration as end:
+                return end.value
 
 
 @dataclass(frozen=True)

@@ -48,13 +48,13 @@ class _CrowdOperator(JobOperator):
 
         job = crowds.prepare_crowd(cast)
 
-        def finish(takes: object) -> Report:
-            reports = job.finish(takes)
+        def finish(rehearsed: object) -> Report:
+            reports = job.finish(rehearsed)
             for armature, report in reports.items():
                 armature.surefoot.report.remember(report)
             return crowds.summed(reports)
 
-        return Job(job.compute, finish)
+        return Job(job.compute, finish, job.rehearse)
 
     def remember(self, _armature: Object, report: Report) -> None:
         bpy.context.scene.surefoot_crowd.error = ""

@@ -18,6 +18,7 @@ from ...core.motion.clip import Clip
 from ...core.motion.retime import to_local
 from ...core.motion.rotations import length
 from ...core.rigging.matrices import clip_of
+from ...job import finished
 from ..rig import Rig
 from ..scene import frame_rate
 from .actions import Channel
@@ -95,7 +96,7 @@ def read_acting(rig: Rig, origin: Origin, layers: list[Layer], walk: Channels) -
     }
     still = {key: np.array([value]) for key, value in base.items()}
     with joint_player(rig, walk.tracks) as play:
-        worlds = play(Channels(walk.obj, 2 + 2 * len(frames), still | rows), 0)
+        worlds = finished(play(Channels(walk.obj, 2 + 2 * len(frames), still | rows), 0))
     joints = _on_joints(
         frames / frame_rate(rig.scene), to_local(clip_of(worlds, 1.0), rig.character.parents)
     )

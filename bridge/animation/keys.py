@@ -1,6 +1,7 @@
 """Write channels into an action, in bulk."""
 
 import zlib
+from collections.abc import Callable
 
 import bpy
 import numpy as np
@@ -10,6 +11,9 @@ from .actions import curve_maker, curves_to_read
 from .channels import Channels, is_stepped
 from .dependencies import bone_in, is_transform
 from .sampling import BEZIER, CONSTANT, LINEAR, interpolations, key_field
+
+Keyer = Callable[[bpy.types.Action], str]
+"""Fills an empty action, and returns its `fingerprint`."""
 
 ALIGNED = 3
 """Blender's code for a pair of handles that stay in line."""

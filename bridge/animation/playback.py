@@ -162,23 +162,25 @@ def player(rig: Rig, blends: bool = False) -> Iterator[Player]:
 
 
 @contextmanager
-def joint_player(rig: Rig, keyed: Keyed) -> Iterator[Callable[..., Floats]]:
+def joint_player(rig: Rig, keyed: Keyed) -> Iterator[Callable[..., Steps[Floats]]]:
     """What gives the joints' world matrices under some channels, keyed from a first frame on.
 
     It may be given the rows that are wanted.
     """
     bones = list(rig.bones)
+
+    def computed(channels: Channels, _first: int, rows: Indices | None = None) -> Steps[Floats]:
+        yield 0.0
+        return Kinematics(rig, channels if rows is None else channels.cut(rows)).worlds(bones)
+
+    def recorded(channels: Channels, first: int, rows: Indices | None = None) -> Steps[Floats]:
+        return (yield from played.performing(channels, first, bones, rows)).worlds
+
     if bones_are_plain(rig, keyed) and object_is_plain(rig.armature, keyed):
-        yield lambda channels, _, rows=None: Kinematics(
-            rig, channels if rows is None else channels.cut(rows)
-        ).worlds(bones)
+        yield computed
     else:
         with player(rig) as played:
-            yield (
-                lambda channels, first, rows=None: (
-                    played.perform(channels, first, bones, rows).worlds
-                )
-            )
+            yield recorded
 
 
 def _has_helpers(copy: bpy.types.Object, armature: bpy.types.Object) -> bool:

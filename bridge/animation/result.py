@@ -1,6 +1,5 @@
 """Write a performance as a new, active action."""
 
-from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
 
@@ -17,7 +16,7 @@ from .dependencies import bone_in, bones_are_plain, object_is_plain
 from .edits import is_untouched
 from .followers import mixed_followers, place_followers
 from .joining import joined
-from .keys import write_keys
+from .keys import Keyer, write_keys
 from .kinematics import Kinematics
 from .origin import Origin, is_result, present
 from .playback import player
@@ -26,30 +25,27 @@ from .renames import record_bones, renamed_bones
 from .source import Source
 from .stack import replacing_result
 
-Keyer = Callable[[bpy.types.Action, Channels, int], str]
-"""Fills an action from a first frame on, and returns its fingerprint, as `write_keys` does."""
-
 
 def write_result(
     rig: Rig,
     source: Source,
     performance: Performance,
     first_frame: int,
-    key: Keyer = write_keys,
     notes: list[str] | None = None,
     channels: Channels | None = None,
+    key: Keyer | None = None,
 ) -> bpy.types.Action:
     """Key the rig so that its joints follow the performance from `first_frame` on.
 
     If the last result has to be kept, that is added to `notes`. `channels` are those of `posing`,
-    if that has been done already.
+    if that has been done already. They are keyed on every frame, unless `key` has another way.
     """
     channels = channels or finished(posing(rig, source, performance, first_frame))
     added = channels.tracks.keys() - source.channels.tracks.keys()
     unkeyed = source.origin.unkeyed | {new: number_of(rig.armature, new) for new in sorted(added)}
     action = bpy.data.actions.new("Surefoot")
     try:
-        action[FINGERPRINT] = key(action, channels, first_frame)
+        action[FINGERPRINT] = key(action) if key else write_keys(action, channels, first_frame)
         replace(source.origin, unkeyed=unkeyed).record_on(action, rig.armature)
         record_bones(action, renamed_bones(rig.armature))
     except BaseException:

@@ -14,6 +14,7 @@ from ...core.plan import Reached, Trace
 from ...core.record import Record
 from ...core.revisions.recovery import recovered
 from ...core.rigging.matrices import clip_of
+from ...job import finished
 from ..animation.actions import all_curves, playing_curves, slot_for
 from ..animation.channels import Channels
 from ..animation.dependencies import bone_in, is_transform
@@ -89,7 +90,7 @@ def played_result(rig: Rig, result: Action) -> tuple[Channels, Clip]:
     curves = playing_curves(armature, result, slot_for(armature, result))
     channels = sample_curves(armature, curves, np.arange(first, last + 1.0))
     with joint_player(rig, channels.tracks) as play:
-        return channels, clip_of(play(channels, first), frame_rate(rig.scene))
+        return channels, clip_of(finished(play(channels, first)), frame_rate(rig.scene))
 
 
 def _columns(rows: Sequence[Row], names: Sequence[str]) -> dict[str, Floats]:

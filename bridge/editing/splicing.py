@@ -13,6 +13,7 @@ from ...core.motion.signals import ease
 from ...core.revisions.joining import BLEND, dying
 from ...core.revisions.locks import Locks
 from ...core.rigging.rotation_modes import from_matrices, to_matrices
+from ...job import finished
 from ..animation import Source
 from ..animation.actions import Channel, number_of, playing_curves, slot_for
 from ..animation.channels import Channels, is_stepped, rotation_name, settled
@@ -83,7 +84,8 @@ def at_level_of(around: Surroundings, rig: Rig, source: Source) -> Clip:
     """The range's clip, raised to where the body is as it begins: it may be upstairs by then."""
     start = source.first_frame - around.first_frame
     with joint_player(rig, around.channels.tracks) as play:
-        hips = play(around.channels.cut(slice(start, start + 1)), source.first_frame)[0, HIPS]
+        opening = around.channels.cut(slice(start, start + 1))
+        hips = finished(play(opening, source.first_frame))[0, HIPS]
     clip = source.clip.copy()
     clip.positions[..., 2] += hips[2, 3] - clip.positions[0, HIPS, 2]
     return clip

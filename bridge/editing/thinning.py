@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import bpy
 import numpy as np
@@ -14,10 +15,11 @@ from ...core.motion.hermite import Curves, fit_curves
 from ...core.motion.rotations import length, rotate
 from ...core.motion.signals import spells, widened
 from ...core.rigging.matrices import clip_of
+from ...job import Steps
 from ..animation.actions import Channel, all_curves
 from ..animation.channels import Channels, channels_of, rotation_name
 from ..animation.dependencies import bone_in
-from ..animation.keys import ALIGNED, fingerprint, write_keys
+from ..animation.keys import ALIGNED, Keyer, fingerprint, write_keys
 from ..animation.playback import joint_player
 from ..animation.sampling import BEZIER
 from ..rig import Rig
@@ -49,16 +51,15 @@ class _Control:
     effects: Floats
 
 
-def write_thinned(
+def thinning(
     rig: Rig,
     tolerance: float,
-    action: bpy.types.Action,
     channels: Channels,
     first_frame: int,
     exact: Mask | None = None,
     solved: Clip | None = None,
-) -> str:
-    """As `write_keys`, with no joint further than `tolerance` metres from where it belongs.
+) -> Steps[Keyer]:
+    """Fit keys that leave no joint further than `tolerance` metres from where it belongs.
 
     Errors add up along a limb, so the result is played, and keys are added where it strays.
     On the frames that are `exact`, it does not stray at all. What the channels were `solved` for
@@ -67,21 +68,22 @@ def write_thinned(
     controls, fps = list(_controls(rig, channels)), frame_rate(rig.scene)
     with joint_player(rig, channels.tracks) as play:
 
-        def ends(keyed: Channels, rows: Indices | None = None) -> Floats:
-            return _ends(rig, clip_of(play(keyed, first_frame, rows), fps))
+        def ends(keyed: Channels, rows: Indices | None = None) -> Steps[Floats]:
+            return _ends(rig, clip_of((yield from play(keyed, first_frame, rows)), fps))
 
-        true = _ends(rig, solved) if solved else ends(channels)
+        true = _ends(rig, solved) if solved else (yield from ends(channels))
         is_played = np.full(channels.length, not solved)
         planted = _planted(rig, true)
         room = _room(rig, planted, tolerance)
-        _find_effects(rig, controls, channels, ends, int(planted.sum(1).argmin()))
+        yield from _find_effects(rig, controls, channels, ends, int(planted.sum(1).argmin()))
         allowed = _allowances(controls, room, tolerance)
         for own in allowed if exact is not None else ():
             own[exact] = _ROUNDING
-        fits = [
-            fit_curves(each.values, own, _landmarks(rig, each, own, planted, _APART * fps))
-            for each, own in zip(controls, allowed, strict=True)
-        ]
+        fits = list[Curves]()
+        for each, own in zip(controls, allowed, strict=True):
+            landmarks = _landmarks(rig, each, own, planted, _APART * fps)
+            fits.append(fit_curves(each.values, own, landmarks))
+            yield len(fits) / len(controls)
         thinned, excess = channels.copy(), np.zeros(room.shape)
         for _ in range(_ROUNDS):
             changed = np.zeros(channels.length, bool)
@@ -90,16 +92,25 @@ def write_thinned(
                     changed |= track != thinned.tracks[channel]
                     thinned.tracks[channel] = track
             if len(rows := np.flatnonzero(changed)):
-                found = ends(thinned, rows)
+                found = yield from ends(thinned, rows)
                 is_doubtful = (length(found - true[rows]).max(2) > _SURE * room[rows]).any(1)
                 if len(doubts := rows[is_doubtful & ~is_played[rows]]):
-                    true[doubts], is_played[doubts] = ends(channels, doubts), True
+                    true[doubts], is_played[doubts] = (yield from ends(channels, doubts)), True
                 excess[rows] = length(found - true[rows]).max(2) / room[rows]
             if not len(rows) or excess.max() <= 1:
                 break
             _tighten(controls, fits, allowed, excess)
             fits = [fit.within(own) for fit, own in zip(fits, allowed, strict=True)]
+    return partial(_write, channels, first_frame, controls, fits)
 
+
+def _write(
+    channels: Channels,
+    first_frame: int,
+    controls: list[_Control],
+    fits: list[Curves],
+    action: bpy.types.Action,
+) -> str:
     fitted = {channel for each in controls for channel in each.channels}
     unfitted = {key: t[:1] if key in fitted else t for key, t in channels.tracks.items()}
     write_keys(action, replace(channels, tracks=unfitted), first_frame)
@@ -132,16 +143,16 @@ def _find_effects(
     rig: Rig,
     controls: list[_Control],
     channels: Channels,
-    ends: Callable[[Channels], Floats],
+    ends: Callable[[Channels], Steps[Floats]],
     row: int,
-) -> None:
+) -> Steps[None]:
     """Nudge each channel in turn, on one row. What a control moves, no hierarchy tells."""
     nudge, count = _NUDGE * rig.leg_length, sum(len(each.channels) for each in controls)
     tracks, steps = channels.cut(slice(row, row + 1)).tracks, iter(np.eye(count, count + 1))
     for each in controls:
         for channel, lever in zip(each.channels, each.levers, strict=True):
             tracks[channel] = tracks[channel] + nudge / lever * next(steps)
-    seen = ends(Channels(channels.obj, count + 1, tracks))
+    seen = yield from ends(Channels(channels.obj, count + 1, tracks))
     moves = iter(length(seen[:-1] - seen[-1]).max(2) / nudge)
     for each in controls:
         shares = np.array([next(moves) for _ in each.channels])

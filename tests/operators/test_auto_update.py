@@ -186,7 +186,7 @@ def test_a_moved_footprint_reads_nothing_again_and_poses_part_of_the_shot(shot, 
 
 @pytest.fixture
 def long_shot():
-    """Some 40 s, along a path and on to a goal, with a flight of stairs half-way. It has been baked once."""
+    """Some 40 s along a path, up stairs and on to a goal. It has been baked once."""
     bpy.context.scene.render.fps = 24
     walker = demo.add_character()
     demo.add_walk(walker)

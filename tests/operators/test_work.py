@@ -7,11 +7,12 @@ import bpy
 import pytest
 from support.checks import assert_clean_climb, file_state
 from support.control_rigs import add_leg_ik
+from support.crowds import cast_of
 from support.interfaces import addon  # noqa: F401
 from support.playback import joint_tracks
 
 import surefoot
-from surefoot import SurefootError, api, demo, tracking
+from surefoot import SurefootError, api, crowds, demo, tracking
 from surefoot.job import Job
 from surefoot.operators.work import Work
 from surefoot.options import Options
@@ -91,6 +92,21 @@ def test_a_control_rig_is_posed_in_slices_and_can_be_stopped_without_a_trace(
     sliced = joint_tracks(walker, frames=frames)
     surefoot.bake(walker, path=path)
     assert sliced == pytest.approx(joint_tracks(walker, frames=frames), abs=1e-5)
+
+
+def test_a_crowd_is_posed_and_thinned_in_slices_and_can_be_stopped(walker, monkeypatch):
+    demo.add_floor()
+    routes = [((x, 0, 0), (x, 3)) for x in (-2, 0, 2)]
+    cast = {each: Options(**own, thin=0.005) for each, own in cast_of(walker, *routes).items()}
+    monkeypatch.setattr("surefoot.operators.work._SLICE", 0)
+    before, work = file_state(), Work("Bake", lambda: crowds.prepare_crowd(cast))
+    assert work.has_computed(within=PATIENCE)
+    shares = []
+    while not work.is_done():
+        shares.append(work.share)
+    assert {int(3 * share) for share in shares} >= {0, 1, 2} and len(shares) > 30
+    Work.dismiss()
+    assert file_state() == before
 
 
 def test_bad_input_comes_back_as_the_same_message(walker, stairs):
