@@ -1,33 +1,18 @@
 """The keywords of `bake` in the artist's words. The command and the panel are built from these."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass
 from math import inf
 from os import PathLike
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from .contradictions import contradictions
 from .core.errors import SurefootError
+from .option import Option, described, options_of
 
 if TYPE_CHECKING:
     from bpy.types import Action, Collection, Object
 
-Kind = Literal[
-    "object",
-    "curve",
-    "collection",
-    "action",
-    "frame",
-    "frames",
-    "switch",
-    "count",
-    "seconds",
-    "metres",
-    "degrees",
-    "factor",
-    "height",
-    "file",
-    "choice",
-]
 USUAL_TREAD = 0.3  # m
 _GAITS = {"walk": ("Walk", "Go at a walk"), "run": ("Run", "Go at a run")}
 _HANDS = {"left": ("Left", "With the left hand"), "right": ("Right", "With the right hand")}
@@ -63,50 +48,6 @@ class Stop(NamedTuple):
     align: bool = False
     play: "Action | None" = None
     seated: int | None = None
-
-
-class Option(NamedTuple):
-    """`limits` are the least and the greatest value of a number.
-
-    `choices` gives a label and a description for each value of a choice. The panel offers the
-    `usual` value of one that is otherwise left out.
-    """
-
-    name: str
-    kind: Kind
-    description: str
-    label: str
-    default: Any = None
-    limits: tuple[float, float] | None = None
-    choices: Mapping[str, tuple[str, str]] | None = None
-    usual: float = 0.0
-
-    def check(self, value: Any) -> None:
-        if value is not None and self.choices and value not in self.choices:
-            raise SurefootError(f'{self.label} is "{value}". Choose: {", ".join(self.choices)}.')
-        if value is None or self.limits is None:
-            return
-        least, most = self.limits
-        if not (isinstance(value, int | float) and least <= value <= most):
-            span = f"{least:g} or more" if most == inf else f"from {least:.7g} to {most:.7g}"
-            span += " metres" * (self.kind == "height")
-            raise SurefootError(f"{self.label} is {value}, and must be {span}.")
-        if self.kind in ("frame", "count") and value != int(value):
-            raise SurefootError(f"{self.label} is {value}, and must be a whole number.")
-
-
-def described(
-    kind: Kind, label: str, description: str, default: Any = None, *limits: float, **more: Any
-) -> Any:
-    """A dataclass field that is an `Option`."""
-    words = {"kind": kind, "label": label, "description": description, "limits": limits or None}
-    return field(default=default, metadata=words | more)
-
-
-def options_of(kind: type) -> dict[str, Option]:
-    """The `described` fields of a dataclass, by name."""
-    found = (each for each in fields(kind) if each.metadata)
-    return {each.name: Option(each.name, default=each.default, **each.metadata) for each in found}
 
 
 def _switch(label: str, description: str) -> Any:
@@ -274,7 +215,7 @@ class Options:
                     raise SurefootError(
                         f"During is {hold.during}, and must be a first frame and a later one."
                     )
-        for clash, message in self._contradictions():
+        for clash, message in contradictions(self):
             if clash:
                 raise SurefootError(message)
 
@@ -314,94 +255,6 @@ class Options:
     @property
     def uses_hands(self) -> bool:
         return bool(self.holds_rails or self.all_holds or self.move_chairs)
-
-    def _contradictions(self) -> list[tuple[Any, str]]:
-        stops = self.itinerary
-        seated = [stop for stop in stops if stop.seated is not None]
-        timed = seated or self.arrive is not None or any(s.arrive is not None for s in stops)
-        return [
-            (
-                self.stops and (self.goal or self.sit),
-                "The order of goal, sit and stops is unclear. List them all in stops.",
-            ),
-            (
-                self.arrive is not None and stops and stops[-1].arrive is not None,
-                "The last stop has two frames to arrive on. Keep one.",
-            ),
-            (
-                any(not stop.sit for stop in seated) or (self.seated is not None and not seated),
-                "There is a frame to be seated on, but no seat. Give it to a stop that is sat on.",
-            ),
-            (
-                any(stop.arrive is not None for stop in seated)
-                or (self.arrive is not None and seated and seated[-1] is stops[-1])
-                or (self.seated is not None and seated and seated[-1].seated != self.seated),
-                "A seat has two frames to be on time for. Keep one, of arrive and seated.",
-            ),
-            (
-                self.keep_timing and (timed or self.start is not None),
-                "Kept timing cannot start or arrive on other frames. Turn one of them off.",
-            ),
-            (
-                self.retime and not self.keep_timing,
-                "Only kept timing needs slowing for stairs. Turn that on, or this off.",
-            ),
-            (
-                any(stop.sit and (stop.play or stop.face or stop.align) for stop in stops),
-                "A seat decides how its sitter faces and moves. Face or play at another stop.",
-            ),
-            (
-                self.live and (self.idle or self.run or self.look_at or any(s.play for s in stops)),
-                "A live bake follows one walk, and nothing else. Turn it off to use the others.",
-            ),
-            (
-                self.live and (self.physics or self.keep_timing),
-                "A live bake works with neither physics nor kept timing. Turn one off.",
-            ),
-            (
-                self.live and (timed or any(stop.sit for stop in stops)),
-                "A live bake cannot look ahead to sit or to arrive on a frame. Turn one off.",
-            ),
-            (
-                self.loop and (self.keep_timing or self.live or self.physics or self.look_at),
-                "A loop repeats one planned stride, with no kept timing, live bake, physics or "
-                "object to look at. Turn one off.",
-            ),
-            (
-                self.loop and self.uses_hands,
-                "A loop's hands hold nothing. Turn off the rails and holds, or the loop.",
-            ),
-            (
-                self.has_course and (not self.loop or self.path or self.ground or stops),
-                "A riser or a slope is the whole route of a loop. Turn on Loop, and give no "
-                "ground, path or stop.",
-            ),
-            (
-                self.riser is not None and self.slope is not None,
-                "A loop is on stairs or on a slope. Give a riser or a slope, not both.",
-            ),
-            (
-                self.tread is not None and self.riser is None,
-                "There is a tread, but no stairs. Give a riser too.",
-            ),
-            (
-                self.sit_action and not any(stop.sit for stop in stops),
-                "There is a sitting action, but nothing to sit on. Add a seat as a stop.",
-            ),
-            (
-                (self.hand or self.during) and not self.hold,
-                "There is a hand, or frames to hold something in, but nothing to hold. Pick it.",
-            ),
-            (
-                self.uses_hands and (self.live or self.loop or self.physics),
-                "Neither a live bake, a loop nor physics can hold things or move chairs. "
-                "Turn one off.",
-            ),
-            (
-                self.export_sim and not self.physics,
-                "There is no simulation to export. Turn on physics.",
-            ),
-        ]
 
 
 OPTIONS = options_of(Options)

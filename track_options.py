@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from .core.errors import SurefootError
 from .core.simulation import LONGEST_DELAY
-from .options import described, options_of
+from .option import described, options_of
 
 if TYPE_CHECKING:
     from bpy.types import Collection, Object

@@ -5,7 +5,8 @@ from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import Any, NoReturn
 
-from ..options import HOLD_OPTIONS, OF_CHARACTER, OPTIONS, STOP_OPTIONS, Hold, Kind, Option, Stop
+from ..option import Kind, Option
+from ..options import HOLD_OPTIONS, OF_CHARACTER, OPTIONS, STOP_OPTIONS, Hold, Stop
 from ..track_options import TRACK_OPTIONS
 from . import replay, track, train
 

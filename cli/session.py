@@ -24,7 +24,7 @@ from ..bridge.sizing import fit_to_scene
 from ..bridge.styles import find_preset
 from ..core.errors import SurefootError
 from ..core.report import Report
-from ..options import Kind
+from ..option import Kind
 from ..outputs import is_kept, write_whole
 
 _READ = ("input", "scene", "recording", "weights")

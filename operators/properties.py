@@ -9,7 +9,7 @@ from bpy.types import Action, Collection, Context, Object, PropertyGroup
 
 from ..bridge.curves import CURVE_TYPES
 from ..bridge.scene import metres_per_unit
-from ..options import Option
+from ..option import Option
 
 AUTOMATIC = "auto"  # A choice that is not given.
 _OPTIONAL = ("frame", "frames", "metres", "degrees")  # Kinds with no value for "not given".

@@ -10,7 +10,8 @@ from ..bridge.rig import ROLES
 from ..bridge.scene import only_character
 from ..bridge.tags import OWNER
 from ..core.errors import SurefootError
-from ..options import HOLD_OPTIONS, OPTIONS, STOP_OPTIONS, Hold, Option, Stop
+from ..option import Option
+from ..options import HOLD_OPTIONS, OPTIONS, STOP_OPTIONS, Hold, Stop
 from .properties import is_optional, option_property, tag_changed, value_of, with_switch
 from .report import ReportSettings
 

@@ -32,6 +32,8 @@ _ROUNDING = 1e-6  # Of a channel's value.
 _ROUNDS = 10
 _TIGHTER = 0.8  # Of the error that would just have done, where a joint strayed.
 _SURE = 0.8  # Of the tolerance. The rest is left for what the keys miss their solution by.
+_SPOTS = 20  # Frames on which that miss is measured,
+_WORSE = 1.5  # and how many times as large it may be on others.
 _NUDGE = 0.002  # Leg lengths by which a channel is moved, to see what it moves.
 _FELT = 0.01  # Share of a nudge under which a joint has not moved.
 _EXTREME = 8.0  # Tolerances by which a peak stands out, to be keyed.
@@ -84,6 +86,9 @@ def thinning(
             landmarks = _landmarks(rig, each, own, planted, _APART * fps)
             fits.append(fit_curves(each.values, own, landmarks))
             yield len(fits) / len(controls)
+        some = np.linspace(0, channels.length - 1, _SPOTS, dtype=int)
+        miss = length((yield from ends(channels, some)) - true[some]).max((0, 2)) if solved else 0
+        sure = np.minimum(_SURE * room, room - _WORSE * miss)
         thinned, excess = channels.copy(), np.zeros(room.shape)
         for _ in range(_ROUNDS):
             changed = np.zeros(channels.length, bool)
@@ -93,7 +98,7 @@ def thinning(
                     thinned.tracks[channel] = track
             if len(rows := np.flatnonzero(changed)):
                 found = yield from ends(thinned, rows)
-                is_doubtful = (length(found - true[rows]).max(2) > _SURE * room[rows]).any(1)
+                is_doubtful = (length(found - true[rows]).max(2) > sure[rows]).any(1)
                 if len(doubts := rows[is_doubtful & ~is_played[rows]]):
                     true[doubts], is_played[doubts] = (yield from ends(channels, doubts)), True
                 excess[rows] = length(found - true[rows]).max(2) / room[rows]

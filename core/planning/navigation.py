@@ -187,7 +187,8 @@ def _blocked(floors: Floors, reached: Mask, goal: Stop, bulk: Bulk) -> str:
     found = survey(floors.terrain, line, nearest[2], size, bulk)
     rise = goal.position[2] - nearest[2]
     cause = (found.obstacle and found.obstacle.cause) or (
-        f"It is {abs(rise):.2f} m {'higher' if rise > 0 else 'lower'}, and no steps lead there"
+        f"It is {abs(rise):.2f} m {'higher' if rise > 0 else 'lower'}, and no steps lead there "
+        f"that are wide enough for this character, and at most {max_step(size):.2f} m high"
         if abs(rise) > max_step(size)
         else "There is too little room for the body there"
     )

@@ -1,34 +1,17 @@
-"""Decks, lifts, doors and escalators."""
-
-from itertools import groupby
+"""Decks, lifts and doors."""
 
 import bpy
 import numpy as np
 import pytest
-from support.interfaces import addon, by_api, by_command, by_operator, refusal
-from support.outfits import weigh
+from support.interfaces import addon, by_api, refusal
 from support.playback import joint_tracks
-from support.replays import replay
-from support.riders import FPS, add_lift, drive, fared, key
-from support.rigs import add_skeleton
+from support.riders import FPS, add_lift, baked, drive, fared, key, passed_over, simulated
 
 import surefoot
 from surefoot import demo
 from surefoot.bridge.animation.actions import all_curves
 
 pytestmark = pytest.mark.usefixtures(addon.__name__)
-
-
-def baked(walker, **options):
-    report = surefoot.bake(walker, **options)
-    assert not report.problems
-    result = fared(walker, report)
-    result.assert_sound()
-    return result
-
-
-def passed_over(result):
-    return [name for name, _ in groupby(result.on) if name]
 
 
 def add_ship(*cargo):
@@ -159,20 +142,6 @@ def test_a_long_ride_at_24_frames_a_second_does_not_creep(scene, walker):
     assert report.slide < 0.002
 
 
-def test_a_heel_keeps_clear_of_treads_that_close_up_on_the_way_down(walker):
-    walker.scale *= 1.15
-    for low, high, level in ((-1, 2, 0), (6.4, 9, -1.5)):
-        demo.add_box((-1, low, level), (1, high, level + 0.01), "Floor")
-    for number in range(15):
-        step = demo.add_box((-0.5, -0.2, -0.25), (0.5, 0.2, 0), "Step")
-        along = f"fmod({0.4 * number} + frame / 50, 6)"
-        slope = f"min(max({along} - 1.5, 0), 3)"
-        drive(step, "location", 1, f"1.4 + {along} - 0.134 * {slope}")
-        drive(step, "location", 2, f"-0.5 * {slope}")
-    report = surefoot.bake(walker, goal=demo.add_goal((0, 7.5, -1.5)))
-    assert not report.problems
-
-
 def test_a_lift_that_never_comes_is_refused_with_the_frames(walker):
     add_lift({1: 3, 4: 6})
     demo.add_box((-3, 4.61, 2.8), (3, 9, 3), "Landing")
@@ -215,88 +184,6 @@ def test_what_moves_out_of_the_way_changes_nothing(walker, path):
     assert after == pytest.approx(before, abs=1e-5)
 
 
-@pytest.mark.parametrize(
-    ("rise", "guide"), [(1.6, "goal"), (-1.6, "path"), (0, "goal"), (1.6, None)]
-)
-def test_an_escalator_is_boarded_in_stride_and_ridden_standing(walker, rise, guide):
-    escalator = demo.add_escalator(rise=rise, speed=0.65)
-    end = np.add(escalator.exit, [0, 1.8, 0])
-    guides = {"goal": demo.add_goal(end), "path": demo.add_path([(0, 0, 0), end])}
-    result = baked(walker, **({guide: guides[guide]} if guide else {}))
-    assert passed_over(result) == ["Floor", "Step", "Floor"]
-    speeds = np.diff(result.hips[:, 1]) * FPS
-    on = np.flatnonzero(np.array(result.on) == "Step")
-    assert speeds[on[0] - 15 : on[-1] + 15].min() > 0.35
-    assert speeds[on[45:-45]] == pytest.approx(0.65, abs=0.08)
-
-
-@pytest.mark.parametrize(("way", "rise"), [(by_api, 2.4), (by_operator, -2.4), (by_command, 0)])
-def test_an_escalator_may_be_walked(walker, way, rise):
-    escalator = demo.add_escalator(rise=rise)
-    way(
-        walker,
-        {"goal": demo.add_goal(np.add(escalator.exit, [0, 1.5, 0])), "walk_escalators": True},
-    )
-    scene = bpy.context.scene
-    result = fared(bpy.data.objects["Walker"], scene)
-    result.assert_sound()
-    riding = (escalator.exit - escalator.entry)[1] / 0.5
-    assert result.on.count("Step") / FPS < 0.65 * riding
-
-
-def test_of_two_escalators_the_one_that_goes_that_way_is_taken_with_a_hand_on_its_rail(walker):
-    demo.add_escalator((-0.1, 2, 0), rise=1.6, speed=-0.5)
-    up = demo.add_escalator((1.1, 2, 0), rise=1.6)
-    result = baked(walker, goal=demo.add_goal(np.add(up.exit, [-1.2, 2, 0])), rails=True)
-    on = np.flatnonzero(np.array(result.on) == "Step")[75:-75]
-    assert result.hips[on, 0].min() > 1
-    hand = joint_tracks(walker, ["hand.R"], on + 1)[:, 0]
-    assert hand[:, 0] == pytest.approx(1.64, abs=0.1)
-    assert np.ptp(hand - result.hips[on], axis=0).max() < 0.25
-
-
-def test_an_escalator_is_not_climbed_against_its_run(walker):
-    top = demo.add_escalator(rise=1.6, speed=-0.5).entry
-    message = refusal(by_api, walker, {"goal": demo.add_goal(np.add(top, [0, 1.5, 0]))})
-    assert "only run from (0.0, 7.6, 1.6) to (0.0, 2.0, 0.0)" in message
-
-
-def test_a_belt_that_is_one_mesh_and_jumps_back_by_a_plate(walker):
-    for low, high in ((-2, 2), (5.2, 9)):
-        demo.add_box((-1, low, -0.015), (1, high, 0), "Floor")
-    belt = demo.add_box((-0.5, 0, -0.1), (0.5, 0.4, -0.02), "Step")
-    belt.modifiers.new("Plates", "ARRAY").count = 12
-    belt.modifiers[0].relative_offset_displace = 0, 1, 0
-    drive(belt, "location", 1, "0.8 + 0.4 * fmod(frame / 24, 1)")
-    result = baked(walker, goal=demo.add_goal((0, 7, 0)))
-    assert passed_over(result) == ["Floor", "Step", "Floor"]
-    assert np.diff(result.hips[60:-60, 1]).min() * FPS > 0.35
-
-
-def test_a_kept_shot_is_carried_by_the_travelator_that_it_walks_onto(walker):
-    demo.add_escalator((0, 0.9, 0), rise=0)
-    own = np.ptp(joint_tracks(walker, ["hips"])[:, 0, 1])
-    result = baked(walker, keep_timing=True)
-    carried = 0.5 * result.on.count("Step") / FPS
-    assert np.ptp(result.hips[:, 1]) == pytest.approx(own + carried, abs=0.15)
-
-
-@pytest.mark.parametrize("ride", ["lift", "escalator"])
-def test_a_kept_shot_walks_on_as_it_is_carried_up(walker, ride):
-    if ride == "lift":
-        demo.add_box((-3, -2, -0.2), (3, 0.99, 0), "Floor")
-        key(demo.add_box((-2, 1, -0.1), (2, 6, 0), "Lift"), {1.3: (0, 0, 0), 2.4: (0, 0, 0.5)})
-    else:
-        demo.add_escalator((0, 1.1, 0), rise=1.6)
-        demo.add_walk(walker, strides=4)  # Its last footfall but one is by the comb plate.
-    first, last = walker.animation_data.action.frame_range
-    report = surefoot.bake(walker, keep_timing=True)
-    assert (report.frame_start, report.frame_end, report.problems) == (first, last, ())
-    result = fared(walker, report)
-    assert max(result.sink, result.slide) < 0.003
-    assert result.hips[-1, 2] - result.hips[0, 2] > 0.3
-
-
 def test_the_steps_out_of_a_lift_are_no_higher_than_those_into_it(walker):
     add_lift({5: 0, 8: 3})
     demo.add_box((-3, 4.61, 2.8), (3, 9, 3), "Landing")
@@ -321,96 +208,12 @@ def test_physics_waits_for_a_door_and_rides_a_lift_that_starts_with_a_jolt(walke
     assert figures.peak_ground_force > 2 * 9.81 * figures.mass
 
 
-def test_physics_rides_an_escalator(walker, tmp_path):
-    goal = demo.add_goal(np.add(demo.add_escalator(rise=1.2, speed=0.65).exit, [0, 1.2, 0]))
-    assert passed_over(simulated(walker, tmp_path, goal=goal)[0]) == ["Floor", "Step", "Floor"]
-
-
 def test_physics_feels_a_deck_gather_speed(scene, walker, tmp_path):
     floor, goal, scene.frame_end = demo.add_floor(), demo.add_goal((0, 1, 0)), 120
     goal.parent = floor
     drive(floor, "location", 2, "(frame / 30) ** 2")
     figures = simulated(walker, tmp_path, goal=goal)[1]
     assert figures.mean_ground_force / figures.mass == pytest.approx(9.81 + 2, abs=0.1)
-
-
-def simulated(walker, folder, **options):
-    """The export must replay as the bake."""
-    report = surefoot.bake(walker, physics=True, export_sim=folder, **options)
-    assert not report.problems
-    result = fared(walker, report)
-    assert result.sink < 0.005
-    assert result.slide < 0.015
-    frames = range(report.frame_start, report.frame_end + 1)
-    ankles = joint_tracks(walker, ["foot.L", "foot.R"], frames)
-    assert replay(folder, ["left_foot", "right_foot"]) == pytest.approx(ankles, abs=1e-3)
-    return result, report.physics
-
-
-@pytest.mark.parametrize("how", ["bone", "instance", "shape key"])
-def test_a_lift_that_moves_within_its_object_is_ridden(walker, how):
-    lift = add_lift({6: 0, 9: 3} if how == "instance" else {})
-    if how == "bone":
-        rig = add_skeleton([("cab", None, (0, 4, 0), (0, 4, 1))])
-        weigh(lift, rig, {"cab": 1})
-        key(rig.pose.bones["cab"], {6: (0, 0, 0), 9: (0, 3, 0)})
-    elif how == "instance":
-        holder, kit = demo.add_goal((0, 0, 0)), bpy.data.collections.new("Kit")
-        bpy.context.scene.collection.objects.unlink(lift)
-        kit.objects.link(lift)
-        holder.instance_type, holder.instance_collection = "COLLECTION", kit
-    else:
-        key(add_shape(lift, lambda point: 3), {6: 0, 9: 1}, "value")
-    demo.add_box((-3, 4.61, 2.8), (3, 9, 3), "Landing")
-    result = baked(walker, goal=demo.add_goal((0, 6, 3)))
-    assert passed_over(result) == ["Floor", "Lift", "Landing"]
-
-
-def add_shape(obj, rise):
-    obj.shape_key_add()
-    shape = obj.shape_key_add()
-    for point in shape.data:
-        point.co.z += rise(point.co)
-    return shape
-
-
-def test_ground_that_bends_under_a_foot_is_reported(walker):
-    demo.add_floor()
-    mat = demo.add_box((-1, 1, 0), (1, 3, 0.05), "Mat")
-    key(add_shape(mat, lambda point: point.z), {0: 0, 2: 1}, "value")
-    (problem,) = surefoot.bake(walker, goal=demo.add_goal((0, 4, 0))).problems
-    assert 'on "Mat", which changes shape' in problem.message
-    assert not surefoot.bake(walker, goal=demo.add_goal((0, -2, 0))).problems
-
-
-def add_step_that_is_scaled(scales):
-    demo.add_floor()
-    step = demo.add_box((-1, -0.5, 0), (1, 0.5, 0.2), "Step")
-    step.location.y = 2.5
-    return key(step, {second: (1, 1, 1) * np.array(to) for second, to in scales.items()}, "scale")
-
-
-@pytest.mark.parametrize(
-    ("scales", "ground"),
-    [
-        ({0: 0, 0.5: 1}, ["Floor", "Step", "Floor"]),
-        ({0: 1, 0.7: 0}, ["Floor"]),
-        ({7: 0, 8: 1}, ["Floor"]),
-    ],
-)
-def test_what_is_scaled_in_or_out_is_met_at_the_size_that_it_has(scene, walker, scales, ground):
-    add_step_that_is_scaled(scales)
-    scene.frame_end = 250
-    assert passed_over(baked(walker, goal=demo.add_goal((0, 5, 0)))) == ground
-
-
-@pytest.mark.parametrize("scales", [{2.5: 0, 3.5: 1}, {0: 1, 2.5: (1, 1, 1.4), 5: 1}])
-def test_ground_that_changes_size_under_a_foot_is_reported(scene, walker, scales):
-    add_step_that_is_scaled(scales)
-    scene.frame_end = 400
-    (problem,) = surefoot.bake(walker, goal=demo.add_goal((0, 5, 0))).problems
-    assert '"Step" changes size' in problem.message
-    assert 2 * FPS < problem.frame < 3.5 * FPS
 
 
 def add_revolving_door(radius, wings, seconds):

@@ -109,6 +109,13 @@ def test_a_goal_is_reached_round_a_wall_and_stood_at(walker):
     assert np.abs(result.skin[-1] - result.skin[-4]).max() < 0.01
 
 
+def test_a_goal_on_a_floor_with_no_way_up_says_what_steps_would_need(walker):
+    demo.add_floor()
+    demo.add_box((-1, 3, 2.5), (1, 5, 2.7), "Loft")
+    message, _ = refusal(walker, goal=demo.add_goal((0, 4, 2.7)))
+    assert "2.70 m higher, and no steps lead there that are wide enough" in message
+
+
 def test_a_walled_in_goal_says_where_the_way_is_blocked(walker):
     demo.add_box((-1.5, -1, -0.2), (1.5, 5, 0))
     demo.add_box((-1.5, 2, 0), (1.5, 2.2, 2.2), "Wall")

@@ -1,12 +1,17 @@
 """Things that move, and how a character fares on them, with none of the product's code."""
 
 from dataclasses import dataclass
+from itertools import groupby
 
 import bpy
 import numpy as np
+import pytest
 from mathutils import Vector
 from mathutils.bvhtree import BVHTree
 
+import surefoot
+from support.playback import joint_tracks
+from support.replays import replay
 from surefoot import demo
 
 from .playback import TOUCH, _soles, _stepping, _world_vertices
@@ -108,3 +113,28 @@ def _triangles(depsgraph, skin):
 def _depth(tree, point):
     _, normal, _, distance = tree.ray_cast(point, _UP)
     return min(distance, tree.find_nearest(point)[3]) if normal and normal.z > 0 else 0.0
+
+
+def baked(walker, **options):
+    report = surefoot.bake(walker, **options)
+    assert not report.problems
+    result = fared(walker, report)
+    result.assert_sound()
+    return result
+
+
+def passed_over(result):
+    return [name for name, _ in groupby(result.on) if name]
+
+
+def simulated(walker, folder, **options):
+    """The export must replay as the bake."""
+    report = surefoot.bake(walker, physics=True, export_sim=folder, **options)
+    assert not report.problems
+    result = fared(walker, report)
+    assert result.sink < 0.005
+    assert result.slide < 0.015
+    frames = range(report.frame_start, report.frame_end + 1)
+    ankles = joint_tracks(walker, ["foot.L", "foot.R"], frames)
+    assert replay(folder, ["left_foot", "right_foot"]) == pytest.approx(ankles, abs=1e-3)
+    return result, report.physics
