@@ -35,14 +35,12 @@ def write_keys(action: bpy.types.Action, channels: Channels, first_frame: int) -
         path, count = channel[0], len(track)
         stepped = not is_transform(path) and is_stepped(channels.obj, channel)
         points[:count, 1] = np.rint(track) if stepped else track
-        curve = make(channel, group_of(path))
-        curve.auto_smoothing = "NONE"  # It shapes no straight key, and doubles the handles' cost.
-        keys = curve.keyframe_points
+        keys = make(channel, group_of(path)).keyframe_points
         keys.add(count)
-        keys.foreach_set("co", points[:count].ravel())
+        # This brings the handles along. They shape no straight key, and any edit sets them.
+        keys.foreach_set("co_ui", points[:count].ravel())
         kinds = codes[int(stepped), :count]
         keys.foreach_set("interpolation", kinds)
-        keys.handles_recalc()
         total += _checksum((channel[1], *_AS_MADE), points[:count], kinds)
     return f"{total:x}"
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from bpy.types import Object
 
-from ...core.arrays import Floats, Indices
+from ...core.arrays import Floats, Indices, among
 from ...core.motion.character import HIPS, Character, Skin
 from ...core.motion.clip import Clip
 from ...core.motion.rotations import length
@@ -92,7 +92,7 @@ def _choose_probes(rig: Rig, size: float) -> list[_Probes]:
     skin, sources = rig.character.skin, rig.sources
     if skin is None or sources is None or skin.vertices is None or skin.meshes is None:
         return []
-    on_foot, found = np.isin(skin.owners(), _feet(rig.character)), []
+    on_foot, found = among(skin.owners(), _feet(rig.character)), []
     fit = skin.vertices & (on_foot | sources.is_modelled)
     for mesh, obj in enumerate(sources.objects):
         own = fit & (skin.meshes == mesh)

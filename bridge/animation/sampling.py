@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import bpy
@@ -26,11 +27,20 @@ _HALVINGS = 22  # Finds a place on a Bezier segment to a float's precision.
 
 @dataclass(frozen=True)
 class _Keys:
+    """`points` (keys, 2) are as Blender stores them. Few curves need more than a look at those."""
+
     curve: bpy.types.FCurve
-    frames: Floats
-    values: Floats
+    points: Floats
     kinds: Indices
     is_calm: bool
+
+    @cached_property
+    def frames(self) -> Floats:
+        return self.points[:, 0].astype(float)
+
+    @cached_property
+    def values(self) -> Floats:
+        return self.points[:, 1].astype(float)
 
 
 def sample_curves(
@@ -105,11 +115,14 @@ def _sample_together(
             f"{curves[row].data_path} at frame {points[row, column & ~1]:g}. "
             "Delete or correct that key."
         )
-    times, values = points[:, ::2].astype(float), points[:, 1::2].astype(float)
-    keys = [_Keys(*each) for each in zip(curves, times, values, kinds, calm(values), strict=True)]
+    times, values = points[:, ::2], points[:, 1::2].copy()
+    pairs = points.reshape(len(curves), count, 2)
+    keys = [_Keys(*each) for each in zip(curves, pairs, kinds, calm(values), strict=True)]
     is_straight = (times == times[0]).all(1) & (kinds[:, :-1] == LINEAR).all(1) & (count > 0)
     is_straight &= [_holds_its_ends(curve) for curve in curves]
-    straight = iter(_straight(times[0], values[is_straight], frames) if is_straight.any() else ())
+    straight = iter(
+        _straight(keys[0].frames, values[is_straight], frames) if is_straight.any() else ()
+    )
     return keys, [
         next(straight) if is_own else settled(_sample(each, frames))
         for each, is_own in zip(keys, is_straight.tolist(), strict=True)
@@ -123,13 +136,13 @@ def _holds_its_ends(curve: bpy.types.FCurve) -> bool:
 def _straight(times: Floats, values: Floats, frames: Floats) -> list[Floats]:
     """The tracks of curves (n, keys) that run straight from key to key."""
     if len(times) == 1:
-        return list(values)
+        return list(values.astype(float))
     place = np.interp(frames, times, np.arange(len(times)))
     nearest = place.round().astype(int)
     if np.abs(times[nearest] - frames).max() <= _ON_KEY:
-        return settled_rows(values.take(nearest, 1))
+        return settled_rows(values.take(nearest, 1).astype(float))
     before = np.minimum(place.astype(int), len(times) - 2)
-    first, second = values.take(before, 1), values.take(before + 1, 1)
+    first, second = (values.take(at, 1).astype(float) for at in (before, before + 1))
     return settled_rows(first + (place - before) * (second - first))
 
 

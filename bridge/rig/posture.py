@@ -7,7 +7,7 @@ import numpy as np
 from bpy.types import Object, PoseBone
 from mathutils import Euler, Matrix, Quaternion
 
-from ...core.arrays import Floats, Indices
+from ...core.arrays import Floats, Indices, among
 from ...core.errors import SurefootError
 from ...core.rigging.joints import Joints, carriers, twin_of
 from ...core.rigging.matrices import rigid
@@ -46,7 +46,7 @@ class Figure:
         self._leaders = self._constrained(joints)
         known = {bone: joint for bone, (joint, _) in {**self._leaders, **posture.followers}.items()}
         self.carriers: Indices = carriers(skeleton, joints, known)
-        self.is_modelled = np.isin(range(len(self._bones)), [*joints.bones, *self._leaders])
+        self.is_modelled = among(np.arange(len(self._bones)), [*joints.bones, *self._leaders])
 
     def worlds(self, bones: list[int]) -> Floats:
         """(bones, 4, 4), in metres."""

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..arrays import Floats, Indices, Mask
+from ..arrays import Floats, Indices, Mask, among
 from ..motion.character import HIPS, Character, Skin
 from ..motion.clip import Clip
 from ..motion.pose import leg_length, pelvis, shoulders
@@ -131,7 +131,7 @@ def parts_of(character: Character) -> Indices:
 def skin_or_tubes(character: Character, size: float) -> Skin:
     """The character's skin, or if its thighs have none, tubes round its bones."""
     skin, rest = character.skin, character.rest
-    if skin and np.isin([leg.thigh for leg in character.legs], skin.owners()).all():
+    if skin and among(np.array([leg.thigh for leg in character.legs]), skin.owners()).all():
         return skin
     at, hips, top = rest.positions[0], pelvis(character, rest)[0], shoulders(character, rest)[0]
     up, right = unit(top - hips), at[character.legs[1].thigh] - at[character.legs[0].thigh]

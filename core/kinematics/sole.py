@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats, Indices, Mask
+from ..arrays import Floats, Indices, Mask, among
 from ..motion.character import ADULT_LEG, LEFT, RIGHT, Character, Leg, Skin
 from ..motion.clip import Clip
 from ..motion.pose import facing, leg_length, turn
@@ -153,7 +153,8 @@ def _standing_pose(character: Character, clip: Clip, side: int, size: float) -> 
     shank = unit(rest.positions[0, leg.shin] - rest.positions[0, leg.foot])
     tilt = np.arccos(np.clip(up @ (shank @ rest.rotations[0, leg.foot]), -1, 1))
     upright = tilt < tilt.min() + _TIPPED
-    lower = np.flatnonzero(upright & (above <= np.quantile(above[upright], 0.4)))
+    heights = np.sort(above[upright])
+    lower = np.flatnonzero(upright & (above <= heights[int(0.4 * (len(heights) - 1))]))
     rolling = length(np.gradient(up, axis=0)) if len(up) > 1 else np.zeros(1)
     still = lower[np.argsort(rolling[lower])[: len(lower) // 2 + 1]]
     pose = clip[still[[length(up[still] - np.median(up[still], 0)).argmin()]]]
@@ -176,7 +177,7 @@ def _foot_skin(character: Character, leg: Leg, pose: Clip) -> Skin | None:
     if character.skin is None:
         return None
     skin, owners = character.skin, character.skin.owners()
-    if (own := np.isin(owners, character.subtree(leg.foot))).sum() < 4:
+    if (own := among(owners, character.subtree(leg.foot))).sum() < 4:
         return None
     # A heel may be weighted more to the shin. A cuff that hangs as low has nothing of the foot.
     shared = (owners == leg.shin) & (skin.coordinates[:, leg.foot, 3] > _SHARED)

@@ -9,6 +9,7 @@ from ..arrays import Floats, Indices, Mask
 
 _SHORT = 80  # Frames up to which a blur is quicker as one product.
 _WIDE, _FEW = 12, 8  # Frames of reach from which, and columns up to which, numpy blurs quicker.
+_BRIEF = 600  # Frames under which it does so for one column, at any reach.
 
 
 def smooth(track: Floats, sigma: float) -> Floats:
@@ -26,6 +27,8 @@ def smooth(track: Floats, sigma: float) -> Floats:
         padding = [(reach, reach)] + [(0, 0)] * (track.ndim - 1)
         mirrored = np.pad(track, padding, "reflect", reflect_type="odd")
     bell = _bell(float(sigma), reach)
+    if track.ndim == 1 and len(track) and (reach >= _WIDE or len(track) < _BRIEF):
+        return np.correlate(mirrored, bell)
     if reach < _WIDE or not 0 < track[:1].size <= _FEW:
         return correlate1d(mirrored, bell, 0, mirrored)[reach : reach + len(track)]
     columns = mirrored.reshape(len(mirrored), -1).T

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Floats, Indices, Mask
+from ..arrays import Floats, Indices, Mask, among
 from ..motion.character import HIPS, Character, Leg, Skin
 from ..motion.rotations import basis, length, rotate, unit
 from .joints import distance_to_bones
@@ -46,7 +46,7 @@ def with_garments(character: Character, skin: Skin, parts: Indices, bones: Indic
     is_rigid = ~_any_in(skin.meshes, bones != _one_of(skin.meshes, bones))
     carried = hems | _things(character, at, tips, points, owners, parts, is_rigid)
     for leg in character.legs:
-        owners[hems & _among(owners, character.subtree(leg.foot))] = leg.shin
+        owners[hems & among(owners, character.subtree(leg.foot))] = leg.shin
     return replace(skin, carried=carried, bearers=owners)
 
 
@@ -65,12 +65,12 @@ def _hems(
     one_leg = np.max([weights[:, character.subtree(leg.thigh)].sum(1) for leg in legs], 0)
     between = (one_leg < _ONE_LEG) & (height < 0.8 * knee)
     skirt = (np.bincount(parts, between) > _FEW)[parts]
-    thighs = ~skirt & _among(owners, [leg.thigh for leg in legs])
+    thighs = ~skirt & among(owners, [leg.thigh for leg in legs])
     hems = skirt & (height < (hip if thighs.sum() > _FEW else knee))
     tall = _any_in(parts, height > knee / 2)
     for leg in legs:
         foot = character.subtree(leg.foot)
-        own = _among(owners, foot)
+        own = among(owners, foot)
         soled = _any_in(parts, own & _underfoot(leg, at, tips, points))
         shoe = own & ~skirt & (soled | ~tall)
         if (shoe & soled).any():
@@ -102,7 +102,7 @@ def _things(
 
     A mesh on a single bone `is_rigid`: a robot's limb, but a prop if the bone has other flesh.
     """
-    on_foot = _among(owners, [j for leg in character.legs for j in character.subtree(leg.foot)])
+    on_foot = among(owners, [j for leg in character.legs for j in character.subtree(leg.foot)])
     rest = np.flatnonzero(~on_foot)
     if not len(rest):
         return ~on_foot
@@ -118,23 +118,23 @@ def _things(
     # A ball joint is flesh too, though no bone runs far through it.
     wraps = (gaps[1] < _AROUND) | (gaps[::2].min(0) < _PROUD)
     in_hand, from_joint = (
-        _among(owners, [arm.hand for arm in character.arms]),
+        among(owners, [arm.hand for arm in character.arms]),
         length(points - at[owners]),
     )
     fingers = in_hand & ~is_rigid & (from_joint > _INTO_END) & (from_joint < _FINGERS)
     fleshy = np.append(joints[(gaps[1] < _PROUD) & ~is_rigid[patches]], owners[fingers])
-    wraps &= ~(is_rigid[patches] & _among(joints, fleshy))
+    wraps &= ~(is_rigid[patches] & among(joints, fleshy))
     wraps &= ~(in_hand & _any_in(parts, in_hand & (from_joint > _HELD)))[patches]
 
     is_head = owners == character.head
     flesh = (
-        _among(parts, parts[patches[wraps]]) | ~_any_in(parts, ~is_head) | _any_in(parts, on_foot)
+        among(parts, parts[patches[wraps]]) | ~_any_in(parts, ~is_head) | _any_in(parts, on_foot)
     )
     doubtful = np.flatnonzero(~flesh)
     reach, proud = points[doubtful] @ DIRECTIONS.T, np.ones(len(doubtful), bool)
     for hull in hulls[wraps] if len(doubtful) else ():
         proud &= (reach - hull).max(1) > _PROUD
-    return _among(parts, parts[doubtful[proud & ~fingers[doubtful]]])
+    return among(parts, parts[doubtful[proud & ~fingers[doubtful]]])
 
 
 def _marrow(character: Character, at: Floats, tips: Floats) -> Floats:
@@ -145,15 +145,9 @@ def _marrow(character: Character, at: Floats, tips: Floats) -> Floats:
     return marrow
 
 
-def _among(numbers: Indices, some: Indices | list[int]) -> Mask:
-    table = np.zeros(max(numbers.max(), np.max(some, initial=0)) + 1, bool)
-    table[some] = True
-    return table[numbers]
-
-
 def _any_in(groups: Indices, mask: Mask) -> Mask:
     """For each member, whether the mask holds anywhere in its group."""
-    return _among(groups, groups[mask])
+    return among(groups, groups[mask])
 
 
 def _one_of(groups: Indices, values: Indices) -> Indices:
