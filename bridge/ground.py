@@ -16,7 +16,7 @@ from ..core.rigging.shell import shell
 from ..core.terrain.terrain import Terrain
 from .meshes import HAS_SURFACE, read_mesh, read_vertices
 from .rig import Cast
-from .scene import to_world
+from .scene import is_cutter, to_world
 from .tags import LIVE_HELPER, is_footprint
 
 _LEAST_HEIGHT = 1.0  # Leg lengths of the walker, for another character as an obstacle.
@@ -164,8 +164,3 @@ def _skin_points(instance: bpy.types.DepsgraphObjectInstance) -> Floats:
 def _is_hidden(obj: Object) -> bool:
     """Objects under a collection's closed eye are still evaluated. A background scene has none."""
     return not obj.visible_get() and obj.name in bpy.context.scene.objects
-
-
-def is_cutter(obj: Object) -> bool:
-    """Boolean cutters and the like: drawn as an outline, and never rendered."""
-    return obj.display_type in {"WIRE", "BOUNDS"} and obj.hide_render

@@ -10,13 +10,13 @@ from bpy.types import Action, Collection, Object
 
 from .animation import Source, read_source
 from .animation.habits import posture_of
-from .animation.keys import fingerprint
+from .animation.keys import contents
 from .animation.origin import find_origin
 from .animation.source import pinned
-from .ground import Scenery, is_cutter, read_ground
+from .ground import Scenery, read_ground
 from .memory import is_remembering, remembered
 from .rig import Rig, dressed, outfit, read_bones
-from .scene import frame_rate, metres_per_unit
+from .scene import frame_rate, is_cutter, metres_per_unit
 from .tags import is_footprint
 
 
@@ -31,7 +31,7 @@ def kept_source(rig: Rig, action: Action | None, **how: Any) -> Source:
 
     def key() -> object:
         # An action that is not playing can be changed unseen.
-        scene, keys = rig.scene, origin().action and fingerprint(origin().action)
+        scene, keys = rig.scene, origin().action and contents(origin().action)
         span = (scene.frame_start, scene.frame_end) if how.get("keep_timing") else None
         usual = {k: value for k, value in how.get("usual", {}).items() if k not in origin().unkeyed}
         played = replace(origin(), unkeyed={}), keys, how | {"usual": usual}
@@ -62,4 +62,6 @@ def kept_ground(collection: Collection | None, ignore: Object | None, walker: Ob
 def _shown() -> object:
     things = (obj for obj in bpy.context.scene.objects if not is_footprint(obj))
     looks = [(obj.session_uid, obj.name, obj.visible_get(), is_cutter(obj)) for obj in things]
-    return metres_per_unit(), looks
+    # An empty that has stopped instancing is reported like any other, whose moves do not matter.
+    instancers = [obj.session_uid for obj in bpy.data.objects if obj.is_instancer]
+    return metres_per_unit(), looks, instancers

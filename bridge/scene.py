@@ -112,3 +112,8 @@ def playing(objects: Sequence[Object]) -> Iterator[Callable[[float], Depsgraph]]
         yield at
     finally:
         bpy.data.scenes.remove(scene)
+
+
+def is_cutter(obj: Object) -> bool:
+    """Boolean cutters and the like: drawn as an outline, and never rendered."""
+    return obj.display_type in {"WIRE", "BOUNDS"} and obj.hide_render

@@ -14,7 +14,7 @@ from ..bridge.live import switch
 from ..bridge.memory import Memory
 from ..bridge.rig import Cast
 from ..bridge.rig.attachments import Anchor, holds_above
-from ..bridge.scene import frame_rate
+from ..bridge.scene import frame_rate, is_cutter, metres_per_unit
 from ..bridge.tags import FIRST_PLACE, NUDGE, OWNER, PINNED, is_footprint
 from ..core.errors import SurefootError
 from ..core.report import Report
@@ -110,14 +110,33 @@ def _can_matter(obj: Object, cast: Cast) -> bool:
 def _inputs(armature: Object) -> Any:
     """Equal for as long as nothing that a bake reads has been moved, set, hidden or deleted."""
     scene, settings, cast = bpy.context.scene, armature.surefoot, Cast(armature)
+    ground = set(settings.ground.all_objects if settings.ground else ())
     things = [
-        (obj.session_uid, _place(obj), obj.visible_get(), obj.get(PINNED), obj.get(NUDGE))
-        for obj in scene.objects
+        (obj.session_uid, _place(obj), _look(obj), obj in ground, obj.get(PINNED), obj.get(NUDGE))
+        for obj in _shown_by(scene)
         if obj != armature
         and _can_matter(obj, cast)
         and (not is_footprint(obj) or obj.get(OWNER) == armature)
     ]
-    return repr(settings.keywords()), scene.frame_start, frame_rate(scene), _place(armature), things
+    scales = scene.frame_start, frame_rate(scene), metres_per_unit()
+    return repr(settings.keywords()), scales, _place(armature), things
+
+
+def _shown_by(scene: Scene) -> list[Object]:
+    """Its own objects, its background's, and those of each collection that they instance."""
+    objects = [*scene.objects, *(_shown_by(scene.background_set) if scene.background_set else ())]
+    opened = set[Collection]()
+    for obj in objects:  # Which grows meanwhile.
+        if (collection := obj.instance_collection) and collection not in opened:
+            opened.add(collection)
+            objects += collection.all_objects
+    return objects
+
+
+def _look(obj: Object) -> Any:
+    collection = obj.instance_collection
+    instances = collection and (collection.session_uid, collection.instance_offset.copy())
+    return obj.visible_get(), obj.hide_viewport, is_cutter(obj), obj.instance_type, instances
 
 
 def _place(obj: Object) -> Any:

@@ -63,5 +63,31 @@ def fingerprint(action: bpy.types.Action) -> str:
     return f"{keys:x}:{handles:x}" if handles else f"{keys:x}"
 
 
+def contents(action: bpy.types.Action) -> object:
+    """Equal for as long as an action plays the same. Unlike a `fingerprint`, it is never stored."""
+    curves = [
+        (
+            (curve.data_path, curve.array_index, bool(curve.group and curve.group.mute)),
+            key_field(curve, "co", 2).tobytes(),
+            key_field(curve, "easing", 1, np.uint8).tobytes(),
+            [key_field(curve, name, 1).tobytes() for name in ("back", "amplitude", "period")],
+            [*map(_settings, curve.modifiers)],
+        )
+        for curve in curves_to_read(action)
+    ]
+    return fingerprint(action), curves, action.use_cyclic, tuple(action.frame_range)
+
+
+def _settings(struct: bpy.types.bpy_struct) -> list[object]:
+    found = list[object]()
+    for each in struct.bl_rna.properties:
+        value = getattr(struct, each.identifier)
+        if each.type == "COLLECTION":
+            found.append([*map(_settings, value)])
+        elif each.type != "POINTER":
+            found.append(tuple(value) if getattr(each, "is_array", False) else value)
+    return found
+
+
 def _checksum(settings: tuple[int, bool, str, int], points: Floats, kinds: Indices) -> int:
     return zlib.crc32(points.data, zlib.crc32(kinds.data, zlib.crc32(repr(settings).encode())))

@@ -8,7 +8,7 @@ import bpy
 from bpy.types import ID, FCurve, Object
 
 from ..animation.actions import all_curves
-from ..ground import is_cutter
+from ..scene import is_cutter
 from ..tags import is_footprint
 from .clock import playing_strips
 

@@ -84,6 +84,14 @@ def scale(walker, _stairs):
     walker.scale *= 1.1
 
 
+def cutter(_walker, _stairs):
+    bpy.data.objects["Mat"].display_type, bpy.data.objects["Mat"].hide_render = "WIRE", True
+
+
+def unit_scale(_walker, _stairs):
+    bpy.context.scene.unit_settings.scale_length = 0.9
+
+
 def then_a_footprint(change):
     """For what does not itself set an update off."""
 
@@ -117,7 +125,7 @@ def constraint(walker):
 
 EDITS = [
     *(footprint, deleted_footprint, moved_ground, reshaped_ground, modifier, new_object),
-    *(footprint_along_the_route, stance, idle),
+    *(footprint_along_the_route, stance, idle, cutter, unit_scale),
     *(
         hidden_object,
         deleted_object,
@@ -152,16 +160,46 @@ def played(walker):
     return joint_tracks(walker, frames=range(1, int(walker.animation_data.action.frame_range[1])))
 
 
-@pytest.mark.parametrize("edit", EDITS)
-def test_an_update_gives_what_a_fresh_bake_does(shot, edit):
-    walker, before = shot[0], played(shot[0])
-    edit(*shot)
+def assert_followed(walker, edit):
+    before = played(walker)
+    edit()
     assert bpy.ops.surefoot.update() == {"FINISHED"}
     assert not walker.surefoot.report.error
     updated = played(walker)
     assert updated.shape != before.shape or np.abs(updated - before).max() > 0.002
     surefoot.bake(walker, **walker.surefoot.keywords())
     assert updated == pytest.approx(played(walker), abs=0.001)
+
+
+@pytest.mark.parametrize("edit", EDITS)
+def test_an_update_gives_what_a_fresh_bake_does(shot, edit):
+    assert_followed(shot[0], lambda: edit(*shot))
+
+
+def test_it_follows_what_joins_the_ground(shot):
+    ground = shot[0].surefoot.ground = bpy.data.collections.new("Ground")
+    ground.objects.link(shot[1])
+    bpy.ops.surefoot.update()
+    assert_followed(shot[0], lambda: ground.objects.link(bpy.data.objects["Mat"]))
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda empty: setattr(empty.instance_collection.objects[0], "location", (0, 0, 0.04)),
+        lambda empty: setattr(empty.instance_collection, "instance_offset", (0, 0, -0.04)),
+        lambda empty: setattr(empty, "instance_type", "NONE"),
+    ],
+    ids=["part", "offset", "off"],
+)
+def test_it_follows_an_instanced_collection(shot, edit):
+    mat, kit = bpy.data.objects["Mat"], bpy.data.collections.new("Kit")
+    kit.objects.link(mat)
+    bpy.context.scene.collection.objects.unlink(mat)
+    empty = demo.add_goal((0, 0, 0))
+    empty.instance_type, empty.instance_collection = "COLLECTION", kit
+    bpy.ops.surefoot.update()
+    assert_followed(shot[0], lambda: edit(empty))
 
 
 def test_a_moved_footprint_reads_nothing_again_and_poses_part_of_the_shot(shot, monkeypatch):
