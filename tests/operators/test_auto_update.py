@@ -202,6 +202,34 @@ def test_it_follows_an_instanced_collection(shot, edit):
     assert_followed(shot[0], lambda: edit(empty))
 
 
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda curve: setattr(curve.modifiers[0], "strength", 0.05),
+        lambda curve: setattr(curve.group, "mute", True),
+    ],
+    ids=["modifier", "group"],
+)
+def test_it_sees_any_change_to_a_walk_that_is_not_playing(shot, edit):
+    (source,) = (action for action in bpy.data.actions if action.name.endswith("Action"))
+    curve = next(c for c in all_curves(source) if '"hips"' in c.data_path and c.array_index == 1)
+    curve.modifiers.new("NOISE").strength = 0
+    footprint(*shot)
+    bpy.ops.surefoot.update()
+    assert_followed(shot[0], lambda: (edit(curve), footprint(*shot)))
+
+
+def test_it_sees_a_switch_in_a_walk_that_is_not_playing(shot):
+    walker = shot[0]
+    surefoot.show_source(walker)
+    walker.pose.bones["foot.L"].constraints[0].keyframe_insert("influence", frame=1)
+    switch = all_curves(walker.animation_data.action)[-1].keyframe_points[0]
+    for _ in range(2):
+        footprint(*shot)
+        bpy.ops.surefoot.update()
+    assert_followed(walker, lambda: (setattr(switch.co, "y", 0), footprint(*shot)))
+
+
 def test_a_moved_footprint_reads_nothing_again_and_poses_part_of_the_shot(shot, monkeypatch):
     frames, perform = [], Player.performing
 

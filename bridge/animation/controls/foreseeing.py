@@ -34,11 +34,13 @@ def foreseen(
         return None
 
     def play() -> Floats:
-        clips = joined(source.channels, [each.channels for each in source.others])
-        pose = player.perform(clips.cut(samples), source.first_frame, [*bones, *roots[-1:]]).pose
+        whole = joined(source.channels, [each.channels for each in source.others])
+        pose = player.perform(whole.cut(samples), source.first_frame, [*bones, *roots[-1:]]).pose
         return invert(pose[:, -1:]) @ pose[:, :-1] if roots else pose
 
-    # It is only a guess, which is tried before it is trusted.
-    pose = remembered("character", "foreseen", lambda: (samples.tobytes(), bones), play)
+    # The clips are kept with it, so that no others can take their ids.
+    clips = [each.clip for each in (source, *source.others)]
+    key = samples.tobytes(), bones, [*map(id, clips)]
+    pose, _ = remembered("character", "foreseen", lambda: key, lambda: (play(), clips))
     carrier = np.broadcast_to(kinematics.world(roots[-1] if roots else OBJECT), (count, 4, 4))
     return carrier[frames, None] @ np.ascontiguousarray(mixed(mix[frames][:, samples], pose))

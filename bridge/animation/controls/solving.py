@@ -59,8 +59,10 @@ def pose_controls(
         return reduce(or_, reversed(wirings)), LastPosing()
 
     def walk() -> object:
-        moving = {key: t.tobytes() for key, t in source.channels.tracks.items() if len(t) > 1}
-        return rig.bones, first, moving
+        # A switch that is keyed on one value decides the wiring too.
+        tracks, unkeyed = source.channels.tracks, source.origin.unkeyed
+        keyed = {key: t.tobytes() for key, t in tracks.items() if len(t) > 1 or key not in unkeyed}
+        return rig.bones, first, keyed
 
     wiring, last = remembered("character", "controls", walk, learn)
     carry(source, performance, kinematics, wiring.roots)
