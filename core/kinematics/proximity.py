@@ -13,6 +13,9 @@ from .flesh import Flesh, flesh_of
 
 _GRAZE = 0.08  # Share of its length by which a patch is in an edge, and still lies across it.
 _REFINEMENTS = 3  # Each halves the way from a patch's centre to its nearest point.
+# Decimals of a metre. Triangles that share an edge are equally near, as are a patch's two ends to
+# an edge across it. If rounding errors chose, any edit would change every passage of a shot.
+_TIED = 9
 
 
 class Gaps(NamedTuple):
@@ -42,7 +45,7 @@ def patch_gaps(
     sphere, triangle, away = terrain.within(centres, reach.ravel())
     # Of the triangles that lie one way from a patch, only the nearest can matter.
     ways = np.rint(1.4 * unit(centres[sphere] - terrain.nearest(centres[sphere], triangle)))
-    order = np.argsort(away)
+    order = np.argsort(away.round(_TIED), kind="stable")
     first = order[np.unique((27 * sphere + ways @ [9, 3, 1])[order], return_index=True)[1]]
     frame, patch = np.divmod(sphere[first], len(flesh.radii))
     points = flesh.points(clip, frame, patch) + shifts[frame, patch, None]
@@ -134,4 +137,5 @@ def gaps_between(points: Floats, others: Floats, normal: Floats) -> Gaps:
 
 
 def _furthest_back(points: Floats, normal: Floats) -> Floats:
-    return points[np.arange(len(points)), (points @ normal[..., None])[..., 0].argmin(1)]
+    along = (points @ normal[..., None])[..., 0]
+    return points[np.arange(len(points)), along.round(_TIED).argmin(1)]

@@ -230,6 +230,23 @@ def test_it_sees_a_switch_in_a_walk_that_is_not_playing(shot):
     assert_followed(walker, lambda: (setattr(switch.co, "y", 0), footprint(*shot)))
 
 
+def test_a_moved_footprint_leaves_a_later_sit_as_it_was(walker):
+    demo.add_floor(reach=30)
+    chair = demo.add_chair((1, 22, 0), facing=197)
+    chair.scale.z = 1.1
+    for target in (chair, demo.add_goal((-0.7, 25, 0))):
+        stop = walker.surefoot.stops.add()
+        stop.target, stop.sit = target, target == chair
+    walker.surefoot.auto_update = True
+    bpy.ops.surefoot.plan()
+    bpy.ops.surefoot.update()
+    before = played(walker)
+    for _ in range(3):
+        surefoot.footprints(walker)[8].location.x += 0.01
+        assert bpy.ops.surefoot.update() == {"FINISHED"}
+        assert np.abs(played(walker) - before)[len(before) // 2 :].max() < 0.001
+
+
 def test_a_moved_footprint_reads_nothing_again_and_poses_part_of_the_shot(shot, monkeypatch):
     frames, perform = [], Player.performing
 
