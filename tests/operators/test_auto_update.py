@@ -84,6 +84,14 @@ def scale(walker, _stairs):
     walker.scale *= 1.1
 
 
+def cutter(_walker, _stairs):
+    bpy.data.objects["Mat"].display_type, bpy.data.objects["Mat"].hide_render = "WIRE", True
+
+
+def unit_scale(_walker, _stairs):
+    bpy.context.scene.unit_settings.scale_length = 0.9
+
+
 def then_a_footprint(change):
     """For what does not itself set an update off."""
 
@@ -117,7 +125,7 @@ def constraint(walker):
 
 EDITS = [
     *(footprint, deleted_footprint, moved_ground, reshaped_ground, modifier, new_object),
-    *(footprint_along_the_route, stance, idle),
+    *(footprint_along_the_route, stance, idle, cutter, unit_scale),
     *(
         hidden_object,
         deleted_object,
@@ -152,16 +160,91 @@ def played(walker):
     return joint_tracks(walker, frames=range(1, int(walker.animation_data.action.frame_range[1])))
 
 
-@pytest.mark.parametrize("edit", EDITS)
-def test_an_update_gives_what_a_fresh_bake_does(shot, edit):
-    walker, before = shot[0], played(shot[0])
-    edit(*shot)
+def assert_followed(walker, edit):
+    before = played(walker)
+    edit()
     assert bpy.ops.surefoot.update() == {"FINISHED"}
     assert not walker.surefoot.report.error
     updated = played(walker)
     assert updated.shape != before.shape or np.abs(updated - before).max() > 0.002
     surefoot.bake(walker, **walker.surefoot.keywords())
     assert updated == pytest.approx(played(walker), abs=0.001)
+
+
+@pytest.mark.parametrize("edit", EDITS)
+def test_an_update_gives_what_a_fresh_bake_does(shot, edit):
+    assert_followed(shot[0], lambda: edit(*shot))
+
+
+def test_it_follows_what_joins_the_ground(shot):
+    ground = shot[0].surefoot.ground = bpy.data.collections.new("Ground")
+    ground.objects.link(shot[1])
+    bpy.ops.surefoot.update()
+    assert_followed(shot[0], lambda: ground.objects.link(bpy.data.objects["Mat"]))
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda empty: setattr(empty.instance_collection.objects[0], "location", (0, 0, 0.04)),
+        lambda empty: setattr(empty.instance_collection, "instance_offset", (0, 0, -0.04)),
+        lambda empty: setattr(empty, "instance_type", "NONE"),
+    ],
+    ids=["part", "offset", "off"],
+)
+def test_it_follows_an_instanced_collection(shot, edit):
+    mat, kit = bpy.data.objects["Mat"], bpy.data.collections.new("Kit")
+    kit.objects.link(mat)
+    bpy.context.scene.collection.objects.unlink(mat)
+    empty = demo.add_goal((0, 0, 0))
+    empty.instance_type, empty.instance_collection = "COLLECTION", kit
+    bpy.ops.surefoot.update()
+    assert_followed(shot[0], lambda: edit(empty))
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda curve: setattr(curve.modifiers[0], "strength", 0.05),
+        lambda curve: setattr(curve.group, "mute", True),
+    ],
+    ids=["modifier", "group"],
+)
+def test_it_sees_any_change_to_a_walk_that_is_not_playing(shot, edit):
+    (source,) = (action for action in bpy.data.actions if action.name.endswith("Action"))
+    curve = next(c for c in all_curves(source) if '"hips"' in c.data_path and c.array_index == 1)
+    curve.modifiers.new("NOISE").strength = 0
+    footprint(*shot)
+    bpy.ops.surefoot.update()
+    assert_followed(shot[0], lambda: (edit(curve), footprint(*shot)))
+
+
+def test_it_sees_a_switch_in_a_walk_that_is_not_playing(shot):
+    walker = shot[0]
+    surefoot.show_source(walker)
+    walker.pose.bones["foot.L"].constraints[0].keyframe_insert("influence", frame=1)
+    switch = all_curves(walker.animation_data.action)[-1].keyframe_points[0]
+    for _ in range(2):
+        footprint(*shot)
+        bpy.ops.surefoot.update()
+    assert_followed(walker, lambda: (setattr(switch.co, "y", 0), footprint(*shot)))
+
+
+def test_a_moved_footprint_leaves_a_later_sit_as_it_was(walker):
+    demo.add_floor(reach=30)
+    chair = demo.add_chair((1, 22, 0), facing=197)
+    chair.scale.z = 1.1
+    for target in (chair, demo.add_goal((-0.7, 25, 0))):
+        stop = walker.surefoot.stops.add()
+        stop.target, stop.sit = target, target == chair
+    walker.surefoot.auto_update = True
+    bpy.ops.surefoot.plan()
+    bpy.ops.surefoot.update()
+    before = played(walker)
+    for _ in range(3):
+        surefoot.footprints(walker)[8].location.x += 0.01
+        assert bpy.ops.surefoot.update() == {"FINISHED"}
+        assert np.abs(played(walker) - before)[len(before) // 2 :].max() < 0.001
 
 
 def test_a_moved_footprint_reads_nothing_again_and_poses_part_of_the_shot(shot, monkeypatch):
