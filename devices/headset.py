@@ -9,7 +9,8 @@ from ..core.arrays import Floats
 from ..core.errors import SurefootError
 from ..core.live.samples import Pose
 from ..core.motion.rotations import about_z
-from ..core.recordings.recording import HEADSET_HEIGHTS, TO_HEAD, TO_WRIST, level_axes
+from ..core.recordings.grip import Grip
+from ..core.recordings.recording import HEADSET_HEIGHTS, TO_HEAD, level_axes
 from ..core.recordings.wearer import SLUMP, sized
 from ..core.simulation.policy.live import Sample
 from ..core.sources.headset.sensors import Sensors
@@ -36,14 +37,14 @@ class HeadsetDriver:
         head = poses[0]
         if not HEADSET_HEIGHTS[0] <= head.position[2] <= HEADSET_HEIGHTS[1]:
             raise SurefootError("Stand up, and set the floor's height in your VR system.")
-        self._joints = np.zeros((len(poses), 3))
-        self._joints, self._gaze, self._time = self._seen(poses), head.rotation, -np.inf
+        self._joints, self._grips = np.zeros((len(poses), 3)), (Grip(), Grip())
+        self._joints, self._gaze, self._time = self._seen(0.0, poses), head.rotation, -np.inf
         self._origin, self._standing = self._joints[0] * [1, 1, 0], SLUMP * self._joints[0, 2]
         self._turn = about_z(self._heading) @ level_axes(head.rotation[None])[0].T
         self.tracker = self._make()
 
     def update(self, time: float, poses: Sequence[Pose | None]) -> "Tracked | None":
-        moves = self._seen(poses) - self._joints
+        moves = self._seen(time, poses) - self._joints
         furthest = _FASTEST * min(time - self._time, 1)
         self._joints += moves.clip(-furthest, furthest)
         self._time, self._gaze = time, poses[0].rotation if poses[0] else self._gaze
@@ -52,12 +53,11 @@ class HeadsetDriver:
         head, *hands = sized(worn, self._standing, self.tracker.build).places()[0] + self._place
         return self.tracker.update(Sample(time, head, gaze, np.array(hands)))
 
-    def _seen(self, poses: Sequence[Pose | None]) -> Floats:
+    def _seen(self, time: float, poses: Sequence[Pose | None]) -> Floats:
         """The head and the wrists. A lost headset stays, and a lost controller goes with it."""
-        joints = self._joints.copy()
-        for row, (pose, offset) in enumerate(
-            zip(poses, (TO_HEAD, TO_WRIST, TO_WRIST), strict=True)
-        ):
-            carried = joints[row] + joints[0] - self._joints[0]
-            joints[row] = pose.position + pose.rotation @ offset if pose else carried
+        head = poses[0].position + poses[0].rotation @ TO_HEAD if poses[0] else self._joints[0]
+        joints = self._joints + head - self._joints[0]
+        for row, (pose, grip) in enumerate(zip(poses[1:], self._grips, strict=True), 1):
+            if pose:
+                joints[row] = grip.wrist(time, pose.position, pose.rotation)
         return joints

@@ -1,4 +1,4 @@
-"""What players of VR games do and captures lack: stay on one spot, and duck, squat and lean."""
+"""What players of VR games do and captures lack: stay about one spot, and duck, squat and lean."""
 
 from dataclasses import replace
 
@@ -17,10 +17,12 @@ from ..core.sources.headset.keypoints import (
     UPPER_BODY,
     Keypoints,
 )
+from .steps import stepping_about
 from .takes import Demonstration
 from .variations import busy, wander
 
-_STAYING, _DUCKING = 0.16, 0.12  # Shares of the takes on a bare floor.
+_STAYING, _DUCKING = 0.26, 0.12  # Shares of the takes on a bare floor.
+_STEPPING = 0.5  # Share of those who stay, that step about.
 _STAY = round(10 * RATE)  # Frames
 _DEEPEST = 0.52  # m by which the pelvis drops in a full squat.
 _HALF_LEG = 0.47  # m: half the way from a hip to its sole, with the knee straight.
@@ -34,7 +36,8 @@ def playful(take: Demonstration, random: np.random.Generator) -> Demonstration:
     standing = np.flatnonzero(body.support[:, :2].all(1) & (body.points[:, PELVIS, 2] > 0.8))
     if draw < _DUCKING or not len(standing):
         return replace(take, keypoints=_dodging(body, random, 0.3))
-    body = _dodging(_staying(body[random.choice(standing, 1)], random), random, 1.0)
+    body, steps = _staying(body[random.choice(standing, 1)], random), random.random() < _STEPPING
+    body = _dodging(stepping_about(body, random), random, 0.5) if steps else _dodging(body, random, 1.0)
     return replace(take, keypoints=busy(body, random) if random.random() < 0.7 else body)
 
 

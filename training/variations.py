@@ -22,12 +22,15 @@ from ..core.sources.headset.keypoints import (
     Keypoints,
 )
 from ..core.sources.headset.sensors import resample
+from .steps import jostled, sideways
 from .takes import Demonstration
 
 _FLIP = np.array([-1.0, 1.0, 1.0])
 _OTHER_POINT = [0, 1, *(np.arange(2, POINTS) ^ 1)]
 _OTHER_FRAME = [0, 1, 3, 2, 4]
-_REDIRECTED = 0.38  # Share of the takes on a bare floor.
+_REDIRECTED, _JOSTLED = 0.45, 0.5  # Shares of the takes on a bare floor.
+_SLASHING = 0.4  # Share of the busy hands that swing to a beat, as in rhythm games.
+_BEATS = (1.0, 3.0)  # Hz
 
 
 def retimed(take: Demonstration, speed: float) -> Demonstration:
@@ -46,21 +49,6 @@ def backward(take: Demonstration) -> Demonstration:
     return replace(take, keypoints=take.keypoints[::-1])
 
 
-def sideways(take: Demonstration, random: np.random.Generator) -> Demonstration:
-    """A straight walk with shorter steps, and the body turned across its way."""
-    keypoints, angle = take.keypoints, random.choice([-1, 1]) * random.uniform(0.3, 1.8)
-    old, turn, across = keypoints.points, about_z(angle), abs(np.sin(angle))
-    path, hips = old * [1 - 0.45 * across, 1 - 0.45 * across, 1], old[:, [PELVIS]]
-    points = path[:, [PELVIS]] + (old - hips) @ turn.T
-    out = np.outer([-1, 1], unit(keypoints.frames[:, PELVIS, :, 0].mean(0) * [1, 1, 0]))
-    feet = path[:, FEET] - 0.04 * out + (0.04 + 0.13 * across) * out @ turn.T
-    points[:, KNEES] += (feet - points[:, FEET]) / 2
-    points[:, FEET] = feet
-    return replace(
-        take, keypoints=replace(keypoints, points=points, frames=turn @ keypoints.frames)
-    )
-
-
 def twisted(take: Demonstration, angles: Floats) -> Demonstration:
     """With the chest, head and arms turned left over the hips, by an angle for each frame."""
     points, frames = take.keypoints.points.copy(), take.keypoints.frames.copy()
@@ -71,13 +59,17 @@ def twisted(take: Demonstration, angles: Floats) -> Demonstration:
 
 
 def redirected(take: Demonstration, random: np.random.Generator) -> Demonstration:
-    """Now and then, a take on the bare floor goes backward, sideways or both, looking round."""
+    """Now and then, a take on the bare floor steps unevenly, backward or sideways, looking round."""
     hips = take.keypoints.points[:, PELVIS]
-    if take.boxes or random.random() > _REDIRECTED:
+    if take.boxes:
+        return take
+    if random.random() < _JOSTLED:
+        take = replace(take, keypoints=jostled(take.keypoints, random))
+    if random.random() > _REDIRECTED:
         return take
     straight = length(hips[-1] - hips[0]) > 0.9 * length(np.diff(hips, axis=0)).sum()
-    aside = straight and random.random() < 0.6
-    take = sideways(take, random) if aside else take
+    aside = straight and random.random() < 0.7
+    take = replace(take, keypoints=sideways(take.keypoints, random)) if aside else take
     take = take if aside and random.random() < 0.55 else backward(take)
     return twisted(take, random.uniform(-0.6, 0.6) + 0.15 * wander(random, (len(hips),)))
 
@@ -87,6 +79,10 @@ def busy(keypoints: Keypoints, random: np.random.Generator) -> Keypoints:
     points, arm = keypoints.points.copy(), keypoints.build.arm
     waving = wander(random, (len(keypoints), 2, 3), random.uniform(0.12, 0.6))
     reach = [[-0.04, 0.22, -0.25], [0.04, 0.22, -0.25]] + random.uniform(0.02, 0.2) * waving
+    if random.random() < _SLASHING:
+        beats = np.cumsum(random.uniform(*_BEATS) + 0.3 * wander(random, (len(keypoints), 2)), 0)
+        ways = unit(wander(random, (len(keypoints), 2, 3)) * [1, 0.3, 1])
+        reach += random.uniform(0.1, 0.3) * np.sin(2 * np.pi * beats / RATE)[..., None] * ways
     reach /= np.maximum(length(reach) / (0.97 * arm), 1)[..., None]
     slack = np.sqrt(arm**2 - length(reach) ** 2)[..., None] / 2
     droop = unit(np.cross(reach, np.cross([[-0.5, -0.4, -1], [0.5, -0.4, -1]], reach)))

@@ -14,6 +14,7 @@ from ..motion.signals import ease, interpolate, smooth, spells
 from ..sources.headset.build import Build
 from ..sources.headset.sensors import Sensors
 from . import mending
+from .grip import FLICK, to_wrist
 from .recording import HEADSET_HEIGHTS, STANDING, TO_HEAD, TO_WRIST, Device, Recording, level_axes
 
 _HEAD_JOINT = 0.89  # Its height, as a share of a person's.
@@ -26,9 +27,6 @@ _FINE = 4  # Samples a frame, at which uneven timestamps are evened out.
 _DENSE = 1 / 55  # s between samples, at which a few may be overruled with no harm to the motion.
 _SETTLING = 0.25  # s over which motion slows into a gap, and gathers speed out of it.
 _LOWERING = 0.8  # s in which a hand with no controller comes to hang.
-_FLICK = 0.02  # s. Quicker motion of a controller is noise.
-_FLICKING = 100.0  # rad/s². Gentler turns are as much the elbow's, and do not show the wrist.
-_GRIPS = 0.09  # m by which a wrist may be from its usual place on a controller.
 _LONGEST = 3600.0  # s
 _LONGEST_GAP = 60.0  # s. More than this is another take, or a wrong timestamp.
 _MOST_LISTED = 3  # Spells in a note.
@@ -149,23 +147,12 @@ def _joint(device: Device, offset: Floats, times: Floats) -> Floats:
 
 
 def _to_wrist(controller: Device, times: Floats, lost: Mask) -> Floats:
-    """Makes and grips differ, and a flick turns about the wrist: so it is the steadiest point.
-
-    Taken for the wrist, any other would shake the whole arm, and the body with it.
-    """
     if controller.rotations is None or (~lost).sum() < 3:
         return TO_WRIST
-    step = times[1] - times[0]
-    moves, turns = (
-        np.diff(smooth(interpolate(times, controller.times, track), _FLICK / step), 2, axis=0)
-        * ~lost[1:-1].reshape(-1, *[1] * (track.ndim - 1))
-        / step**2
-        for track in (controller.positions, controller.rotations)
-    )
-    rows, doubt = turns.reshape(-1, 3), (~lost).sum() * _FLICKING**2 * np.eye(3)
-    shift = -np.linalg.solve(rows.T @ rows + doubt, (moves + turns @ TO_WRIST).ravel() @ rows)
-    far = np.linalg.norm(shift)
-    return np.asarray(TO_WRIST + shift * (far > _GRIPS / 100) / max(far / _GRIPS, 1))
+    step, poses = times[1] - times[0], np.dstack([controller.rotations, controller.positions])
+    poses = smooth(interpolate(times, controller.times, poses), FLICK / step)
+    sped = np.diff(poses, 2, axis=0)[~lost[1:-1]].reshape(-1, 4) / step**2
+    return to_wrist(sped.T @ sped / (~lost).sum())
 
 
 def _wrist(

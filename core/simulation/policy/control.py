@@ -6,7 +6,7 @@ import numpy as np
 
 from ...arrays import Floats
 from ...motion.character import ADULT_LEG
-from ...motion.rotations import UP, dot, inverse, length, rotate, turn_between
+from ...motion.rotations import UP, cross, dot, inverse, length, rotate, turn_between
 from ...sources.headset.footsteps import PACES
 from ...sources.headset.keypoints import (
     CHEST,
@@ -103,10 +103,10 @@ def reflexes(reference: Reference, state: Sensed) -> Floats:
     lean = (off_centre - misses[:, FEET]).clip(-_FURTHEST / 4, _FURTHEST / 4)
     pairs = [
         (off_centre, 0.3 * turns[:, FEET]),
-        (drift, 3 * np.cross(_UP, drift.clip(-_FURTHEST / 4, _FURTHEST / 4))),
-        (np.cross(tilt, levers), tilt),
-        (misses[:, FEET], 3 * np.cross(_UP, lean)),
-        (np.cross(spin, levers), spin),
+        (drift, 3 * cross(_UP, drift.clip(-_FURTHEST / 4, _FURTHEST / 4))),
+        (cross(tilt, levers), tilt),
+        (misses[:, FEET], 3 * cross(_UP, lean)),
+        (cross(spin, levers), spin),
     ]
     errors = np.stack(
         np.broadcast_arrays(*(error for pair in pairs for error in pair)), 2, dtype=np.float32
@@ -146,15 +146,17 @@ def _steer_seated(targets: Floats, reference: Reference, state: Sensed) -> None:
     """In place. A seat holds the pelvis wherever it landed, so back and legs make up for that."""
     support = reference.support[:, 0]
     seated, pelvis = support[:, [SEATED]], state.frames[:, PELVIS]
+    if not seated.any():
+        return
     back = state.points[:, HEAD] - state.points[:, PELVIS]
     miss = (reference.devices[:, 0] - state.points[:, HEAD]).clip(-_FURTHEST / 2, _FURTHEST / 2)
-    bend = rotate(inverse(pelvis), np.cross(back, miss) / dot(back, back)[:, None])
+    bend = rotate(inverse(pelvis), cross(back, miss) / dot(back, back)[:, None])
     targets[:, _WAIST] += _BACK_GAIN * seated * bend[:, :2]
 
     lifted, level = 1 - support[:, :2, None], level_frames(pelvis)
     moves = (reference.points[:, FEET] - state.points[:, FEET]).clip(-_FURTHEST / 2, _FURTHEST / 2)
     # A sole is laid as flat as the reference's, whichever way it has come to point.
-    turns = np.cross(state.frames[:, FEET, :, 2], reference.frames[:, FEET, :, 2])
+    turns = cross(state.frames[:, FEET, :, 2], reference.frames[:, FEET, :, 2])
     misses = np.dstack([1.5 * lifted * moves @ level, turns @ level])
     targets[:, LEGS] += seated[..., None] * (reference.stride @ misses[..., None])[..., 0]
 

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+import daqp
 import mujoco
 import numpy as np
-from scipy.linalg.lapack import dposv
 
 from ...arrays import Floats
 from ...kinematics.joint_limits import STRAIGHT_KNEE
@@ -54,11 +54,9 @@ class Fitter:
             for names in (POINT_LINKS, FRAME_LINKS)
         )
         kinds = np.array([hinge.kind for hinge in body.hinges])
-        self._toes, (self._low, self._high) = 7 + np.flatnonzero(kinds == "toe"), body.ranges.copy()
-        self._low[kinds == "forearm"], self._high[kinds == "shin"] = (
-            STRAIGHT_KNEE / 2,
-            -STRAIGHT_KNEE / 2,
-        )
+        self._toes, (low, high) = 7 + np.flatnonzero(kinds == "toe"), body.ranges.copy()
+        low[kinds == "forearm"], high[kinds == "shin"] = STRAIGHT_KNEE / 2, -STRAIGHT_KNEE / 2
+        self._limits = np.hstack([np.outer([-1, 1], [np.inf] * 6), [low, high]])
         self._stiffness = np.array([0] * 6 + [_STIFFNESS.get(kind, 0.02) for kind in kinds]) ** 2
         self._jacobian = np.zeros((POINTS + FRAMES, 3, self._model.nv))
         self._trunk, self._arms = (
@@ -96,7 +94,7 @@ class Fitter:
         weights[:, PELVIS, 2] += (_BEARING * seated - _POINTS[PELVIS] / 3) / size
         for targets in zip(points, body.frames, weights, strict=True):
             if self._rounds > 3:
-                data.qpos[:3], data.qpos[7:] = targets[0][PELVIS], np.clip(0, self._low, self._high)
+                data.qpos[:3], data.qpos[7:] = targets[0][PELVIS], np.clip(0, *self._limits[:, 6:])
                 mujoco.mju_mat2Quat(data.qpos[3:7], targets[1][PELVIS].ravel())
             for _ in range(self._rounds):
                 self._improve(*targets)
@@ -122,24 +120,19 @@ class Fitter:
         for row, link in zip(self._jacobian[POINTS:], self._frames.tolist(), strict=True):
             mujoco.mj_jacBody(model, data, None, row, link)
         misses = np.vstack([points - places, turn_between(turns, frames)]) * weights
-        jacobian, angles = (
-            (self._jacobian * weights[..., None]).reshape(-1, model.nv),
-            data.qpos[7:],
-        )
+        jacobian = (self._jacobian * weights[..., None]).reshape(-1, model.nv)
         normal, pull = (
             jacobian.T @ jacobian,
             misses.ravel() @ jacobian - self._stiffness * data.qpos[1:],
         )
         self._keep_arms_out(places, normal, pull)
-        diagonal = self._stiffness + _DAMPING**2
-        # A hinge that is pulled against its limit is all but held.
-        diagonal[6:] += _BEARING * np.where(pull[6:] > 0, angles >= self._high, angles <= self._low)
-        normal.flat[:: model.nv + 1] += diagonal
-        step = dposv(normal, pull)[1]
+        normal.flat[:: model.nv + 1] += self._stiffness + _DAMPING**2
+        # A step that is merely clipped to the hinges' limits chatters against them.
+        low, high = self._limits - data.qpos[1:]
+        step = daqp.solve(normal, -pull, np.empty((0, model.nv)), high, low)[0]
         mujoco.mj_integratePos(
             model, data.qpos, step, min(0.5 / (np.abs(step[3:]).max() + 1e-9), 1)
         )
-        angles[:] = angles.clip(self._low, self._high)
 
     def _keep_arms_out(self, places: Floats, normal: Floats, pull: Floats) -> None:
         """Add to the normal equations, in place."""

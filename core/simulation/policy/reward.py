@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...arrays import Floats, Mask
-from ...motion.rotations import length, turn_between
+from ...motion.rotations import cross, length, turn_between
 from ...sources.headset.keypoints import DEVICES, FEET, HEAD, KNEES, PELVIS
 from .batch import Sensed
 from .reference import Reference
@@ -27,7 +27,7 @@ def skating(reference: Reference, state: Sensed) -> Floats:
     """The speed of the stillest point of each sole that is or should be down, over both feet."""
     down = (length(state.forces[:, :2]) > 0) | (reference.support[:, 0, :2] > _PLANTED)
     levers = _SOLE @ state.frames[:, FEET].swapaxes(2, 3)
-    moves = state.velocities[:, FEET, None] + np.cross(state.spins[:, FEET, None], levers)
+    moves = state.velocities[:, FEET, None] + cross(state.spins[:, FEET, None], levers)
     return (length(moves[..., :2]).min(2) * down).sum(1)
 
 

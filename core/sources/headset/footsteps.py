@@ -35,6 +35,12 @@ _LUNGE = 0.3  # m, likewise, for a foot that must bear the body alone.
 _TOPPLING = 0.3  # s in which a standing body's lean grows by a factor of e.
 
 
+def carried(pressure: Floats) -> Floats:
+    """The way of a pendulum that stays up over this track. It reaches both ways in time."""
+    response = np.exp(-np.abs(np.arange(-RATE, RATE + 1)) / (_TOPPLING * RATE))
+    return convolve1d(pressure, response / response.sum(), axis=0, mode="nearest")
+
+
 class Gait:
     """Each foot's `prints` (frames, 2, 3) glide, until `footsteps` holds them still."""
 
@@ -67,11 +73,9 @@ class Gait:
         """How the hips move under the fixed head, until the feet can push where they must."""
         shares, excess = self.excess(prints, planted)
         outside = (shares[..., None] * self._outside(excess[:, None], self.headings)).sum(1)
-        # The pendulum's own response to a shift in pressure, which reaches both ways in time.
-        response = np.exp(-np.abs(np.arange(-RATE, RATE + 1)) / (_TOPPLING * RATE))
         outside *= self._standing[:, None]
         # With the head and the feet held, the centre makes half of a move of the hips.
-        sway = -2 * convolve1d(outside, response / response.sum(), axis=0, mode="nearest")
+        sway = -2 * carried(outside)
         return sway / np.maximum(length(sway) / (_FURTHEST * self._size), 1)[:, None]
 
     def _drift(self, side: int, start: int, frames: slice) -> Floats:
