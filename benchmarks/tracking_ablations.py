@@ -27,7 +27,7 @@ from surefoot.training.curriculum import estimated, lessons_of
 from surefoot.training.lessons import Lesson, make_lesson
 from surefoot.training.ppo import Learner
 from surefoot.training.rollouts import Experience, experience_shapes, roll_out
-from surefoot.training.run import schedule, takes_of
+from surefoot.training.run import takes_of
 from surefoot.training.takes import Demonstration
 from surefoot.training.task import TrackingTask
 
@@ -79,7 +79,7 @@ def trained(lessons: Sequence[Lesson], variant: Variant, total: float) -> Networ
     experience = Experience(*(np.zeros(shape, np.float32) for shape in experience_shapes()))
     random = np.random.default_rng(variant.seed)
     for samples in range(0, int(total), len(experience.returns)):
-        noise, divergence = schedule(samples / total)
+        noise, divergence = learner.schedule.at(samples / total)
         roll_out(task, learner.actor.export(), learner.critic.export(), noise, random, experience)
         learner.learn(experience, noise, divergence)
     return learner.actor.export()

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 HELP = "train tracking weights on a folder of motion captures"
 _FORMATS = (".bvh", ".fbx", ".glb", ".gltf")
-_PACKED = ".npz"
+_PACKED, _SHIPPED = ".npz", "shipped"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -34,6 +34,11 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="A run here is resumed. FILE.npz only packs the captures",
     )
     add("--hold-out", nargs="+", default=[], metavar="NAME", help="Clips (07_01) or subjects (07)")
+    add(
+        "--start-from",
+        metavar="WEIGHTS",
+        help=f"Train these further: a tracking.npz, or {_SHIPPED} (default: new ones)",
+    )
     add("--samples", type=float, default=1e7, metavar="N", help="For the policy (default: 1e7)")
     add("--estimator-steps", type=int, default=14_000, metavar="N", help="(default: 14000)")
     add("--bakes", type=int, default=90, metavar="N", help="Baked takes to add (default: 90)")
@@ -50,6 +55,7 @@ def run(arguments: Namespace) -> Iterator[str]:
         yield from _pack(arguments)
         return
     try:
+        from ..core.simulation.policy.network import SHIPPED, Weights
         from ..training.run import Plan, train
     except ImportError as error:
         raise SurefootError(
@@ -64,7 +70,9 @@ def run(arguments: Namespace) -> Iterator[str]:
         arguments.threads,
         arguments.seed,
     )
-    yield from train((yield from _read(arguments)), arguments.output, plan)
+    named = arguments.start_from
+    start = Weights.load(SHIPPED if named == _SHIPPED else Path(named)) if named else None
+    yield from train((yield from _read(arguments)), arguments.output, plan, start)
 
 
 def _pack(arguments: Namespace) -> Iterator[str]:

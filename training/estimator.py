@@ -26,8 +26,7 @@ _BATCH = 16  # Crops
 _FORECASTS = 128  # Crops. More, since each has only a few frames to foresee.
 _MAKERS = 4  # Processes that make them, to keep a GPU fed. One is enough for a CPU.
 _DROPOUT = 0.1
-_RATE = 2e-3  # At its peak.
-_WARMING = 0.1  # The share of the steps over which it rises to that.
+_WARMING = 0.1  # The share of the steps over which the learning rate rises to its peak.
 _STEPS_A_CHECKPOINT = 250
 
 
@@ -52,40 +51,42 @@ class Estimator(nn.Module):
 
 
 def train_estimator(
+    name: str,
     takes: Sequence[Demonstration],
     steps: int,
     device: str,
     cores: int,
     seed: int,
     checkpoint: Path,
-    estimator: Mapping[str, Floats] | None = None,
+    start: Mapping[str, Floats],
+    peak_rate: float,
 ) -> Generator[str, None, dict[str, Floats]]:
     """Yields lines of progress, and returns the weights. It resumes from `checkpoint`.
 
-    Given a trained `estimator`, it is the forecaster that is trained.
+    `name` is "estimator" or "forecaster". It sets out from the weights `start`, if there are any.
     """
     torch.manual_seed(seed)
-    kind, name = (Forecasts, "forecaster") if estimator else (Examples, "estimator")
+    kind = Forecasts if (forecasting := name == "forecaster") else Examples
     (sample := kind(0)).prepare(takes[:1], [seed])
     network = Estimator(sample.batch(1)[0].shape[2] - OUTPUTS - 12).to(device)
-    for key, value in (estimator or {}).items():
+    for key, value in start.items():
         network.state_dict()[key][..., : value.shape[-1]] = torch.from_numpy(value)
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.1, fused=True)
     done = load_state(checkpoint, network, optimiser)
     if done:
         yield f"Resuming the {name} from step {done}"
     gradients, losses = Gradients(network, cores), []
-    count = cores if estimator else 1 if device == "cpu" else min(cores, _MAKERS)
+    count = cores if forecasting else 1 if device == "cpu" else min(cores, _MAKERS)
     with Workers(count, kind) as makers:
         makers.call("prepare", takes, (seed, done))
-        made = _batches(makers, _FORECASTS if estimator else _BATCH * count)
-        batches = (_joined(parts) for parts in made) if estimator else chain.from_iterable(made)
+        made = _batches(makers, _FORECASTS if forecasting else _BATCH * count)
+        batches = (_joined(parts) for parts in made) if forecasting else chain.from_iterable(made)
         for step, batch in zip(range(done + 1, steps + 1), batches, strict=False):
             crops, valid = (torch.from_numpy(part).to(device) for part in batch)
             rows = torch.arange(len(crops), device=device)
             losses.append(gradients.find(partial(_losses, network, crops, valid), rows))
             nn.utils.clip_grad_norm_(network.parameters(), 1.0)
-            optimiser.param_groups[0].update(_one_cycle(step / (steps + 1)))
+            optimiser.param_groups[0].update(_one_cycle(step / (steps + 1), peak_rate))
             optimiser.step()
             if step % _STEPS_A_CHECKPOINT == 0 or step == steps:
                 save_state(checkpoint, network, optimiser, step)
@@ -110,10 +111,10 @@ def _joined(parts: list[tuple[Floats, Floats]]) -> tuple[Floats, Floats]:
     return np.concatenate(crops), np.concatenate(valid)
 
 
-def _one_cycle(share: float) -> dict[str, Any]:
+def _one_cycle(share: float, peak_rate: float) -> dict[str, Any]:
     """Adam's settings, `share` of the way through. Unlike torch's schedule, it can be resumed."""
     height = (1 - np.cos(np.pi * np.interp(share, [0, _WARMING, 1], [0, 1, 0]))) / 2
-    return {"lr": float(_RATE * height), "betas": (float(0.95 - 0.1 * height), 0.999)}
+    return {"lr": float(peak_rate * height), "betas": (float(0.95 - 0.1 * height), 0.999)}
 
 
 def _losses(network: Estimator, crops: Tensor, valid: Tensor, rows: Tensor) -> list[Tensor]:

@@ -1,5 +1,6 @@
 """Mirror-equivariant networks: what is learned on the left is known on the right."""
 
+from collections.abc import Mapping
 from itertools import pairwise
 
 import numpy as np
@@ -64,7 +65,6 @@ class MirroredNetwork(nn.Module):
         return [layer.tied() for layer in self.layers]  # type: ignore[operator, unused-ignore]
 
     def forward(self, inputs: Tensor) -> Tensor:
-        """In single precision: bfloat16 is many times slower where the processor lacks it."""
         *hidden, last = self.tied()
         for weight, bias in hidden:
             inputs = functional.elu(functional.linear(inputs, weight, bias))
@@ -76,6 +76,10 @@ class MirroredNetwork(nn.Module):
             for number, layer in enumerate(self.tied())
             for name, value in zip(("weight", "bias"), layer, strict=True)
         }
+
+    def adopt(self, exported: Mapping[str, Floats]) -> None:
+        names = self.layers.state_dict()
+        self.layers.load_state_dict({name: torch.from_numpy(exported[name]) for name in names})
 
 
 class Actor(nn.Module):
@@ -94,3 +98,7 @@ class Actor(nn.Module):
 
     def export(self) -> dict[str, Floats]:
         return self.network.export() | {"gains": self.gains.detach().cpu().numpy().copy()}
+
+    def adopt(self, exported: Mapping[str, Floats]) -> None:
+        self.network.adopt(exported)
+        self.gains.data.copy_(torch.from_numpy(exported["gains"]))

@@ -37,7 +37,11 @@ def playful(take: Demonstration, random: np.random.Generator) -> Demonstration:
     if draw < _DUCKING or not len(standing):
         return replace(take, keypoints=_dodging(body, random, 0.3))
     body, steps = _staying(body[random.choice(standing, 1)], random), random.random() < _STEPPING
-    body = _dodging(stepping_about(body, random), random, 0.5) if steps else _dodging(body, random, 1.0)
+    body = (
+        _dodging(stepping_about(body, random), random, 0.5)
+        if steps
+        else _dodging(body, random, 1.0)
+    )
     return replace(take, keypoints=busy(body, random) if random.random() < 0.7 else body)
 
 

@@ -12,26 +12,24 @@ from ..core.simulation.policy.network import Mirror
 from .gradients import Gradients
 from .networks import Actor, MirroredNetwork
 from .rollouts import Experience
+from .schedules import FRESH, Schedule
 
-_EPOCHS = 3
-_BATCHES = 4  # In an epoch, until they reach the largest size. More cores make larger batches.
 _LARGEST_BATCH = 4096  # Samples. Beyond this, more steps are worth more than surer ones.
 _CLIP = 0.2
 _RATES = (1e-5, 1e-3)
-_CRITIC_RATE, _GAIN_RATE = 5e-4, 3e-3
 
 
 class Learner(nn.Module):
-    def __init__(self, device: str, cores: int = 1) -> None:
+    def __init__(self, device: str, cores: int = 1, schedule: Schedule = FRESH) -> None:
         super().__init__()
-        self.device, seen = device, control.observation_mirror()
+        self.device, self.schedule, seen = device, schedule, control.observation_mirror()
         self.actor = Actor(seen, control.action_mirror())
         self.critic = MirroredNetwork(seen, Mirror.rows([0], [1]), 0.1)
         self.to(device)
         groups = [
             {"params": self.actor.network.parameters(), "lr": 1e-4},
-            {"params": [self.actor.gains], "lr": _GAIN_RATE},
-            {"params": self.critic.parameters(), "lr": _CRITIC_RATE},
+            {"params": [self.actor.gains], "lr": schedule.gain_rate},
+            {"params": self.critic.parameters(), "lr": schedule.critic_rate},
         ]
         self.optimiser = torch.optim.Adam(groups, betas=(0.9, 0.99), fused=True)
         self._gradients = Gradients(self, cores)
@@ -42,11 +40,11 @@ class Learner(nn.Module):
         advantages = ((advantages - advantages.mean()) / (advantages.std() + 1e-8)).clamp(-5, 5)
         columns += [advantages, returns]
         count = len(returns)
-        for _ in range(_EPOCHS):
+        for _ in range(self.schedule.epochs):
             order = torch.randperm(count, device=self.device)
             moves = [
                 self._update(partial(self._losses, columns, noise), rows)
-                for rows in order.chunk(max(_BATCHES, count // _LARGEST_BATCH))
+                for rows in order.chunk(max(self.schedule.batches, count // _LARGEST_BATCH))
             ]
         actor = self.optimiser.param_groups[0]
         factor = np.clip((divergence / (torch.stack(moves).mean().item() + 1e-9)) ** 0.3, 0.7, 1.2)

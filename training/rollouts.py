@@ -1,6 +1,7 @@
 """Experience for PPO: the policy, run on numpy as it is in tracking, with noise on its actions."""
 
 from collections.abc import Mapping, Sequence
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -69,7 +70,10 @@ def roll_out(
 
 
 class Simulators(Workers):
-    """A task in each process, on lessons that it makes from its own share of the takes."""
+    """A task in each process, on lessons that it makes from its own share of the takes.
+
+    Between them they gather at least so many `rollouts` at a time.
+    """
 
     def __init__(
         self,
@@ -78,11 +82,14 @@ class Simulators(Workers):
         estimator: Network,
         seed: int,
         forecaster: Network | None = None,
+        rollouts: int = 1,
     ) -> None:
-        shared = [SharedArray(count, *shape) for shape in experience_shapes()]
+        shared = [
+            SharedArray(count, ceil(rollouts / count), *shape) for shape in experience_shapes()
+        ]
         super().__init__(count, _Simulator, shared)
         self.experience = Experience(
-            *(each.values.reshape(-1, *each.values.shape[2:]) for each in shared)
+            *(each.values.reshape(-1, *each.values.shape[3:]) for each in shared)
         )
         # Dealt out by length, there and back, so that each gets as much motion as the next.
         order = sorted(range(len(takes)), key=lambda number: len(takes[number].keypoints))
@@ -103,7 +110,8 @@ class Simulators(Workers):
 
 class _Simulator:
     def __init__(self, number: int, shared: list[SharedArray]) -> None:
-        self._number, self._into = number, Experience(*(each.values[number] for each in shared))
+        self._number, own = number, (each.values[number] for each in shared)
+        self._rollouts = [Experience(*parts) for parts in zip(*own, strict=True)]
 
     def prepare(
         self,
@@ -123,7 +131,8 @@ class _Simulator:
         self._task = TrackingTask(lessons, int(self._random.integers(2**32)))
 
     def gather(self, policy: Network, critic: Network, noise: float) -> float:
-        return roll_out(self._task, policy, critic, noise, self._random, self._into)
+        given = self._task, policy, critic, noise, self._random
+        return float(np.mean([roll_out(*given, into) for into in self._rollouts]))
 
     def tally(self) -> Floats:
         return self._task.tally()

@@ -15,11 +15,10 @@ from .checkpoints import load_arrays, load_state, save_arrays, save_state
 from .estimator import train_estimator
 from .ppo import Learner
 from .rollouts import Network, Simulators
+from .schedules import FRESH, REFINING
 from .takes import Capture, Demonstration, is_usable, take_of
 from .workers import usable_cores
 
-# At the start and at the end of the run.
-_NOISE, _DIVERGENCE = (0.3, 0.14), (0.04, 0.01)
 _ITERATIONS_A_CHECKPOINT = 12
 _FORECASTING = 0.4  # Steps of the forecaster for each of the estimator, from which it sets out.
 _POLICY = "policy.npz"
@@ -44,8 +43,25 @@ class Plan:
                 raise SurefootError(f"{words} is {value:g}, and must be {least[name]} or more.")
 
 
-def train(captures: Sequence[Capture], folder: Path, plan: Plan) -> Iterator[str]:
-    """Yields lines of progress. `captures` are normalised. Keeps `tracking.npz` current."""
+def train(
+    captures: Sequence[Capture], folder: Path, plan: Plan, start: Weights | None = None
+) -> Iterator[str]:
+    """Yields lines of progress. `captures` are normalised. Keeps `tracking.npz` current.
+
+    It trains the weights `start` further, or else new ones.
+    """
+    precision = torch.get_float32_matmul_precision()
+    torch.set_float32_matmul_precision("medium")  # bfloat16, only where the hardware has it.
+    try:
+        yield from _train(captures, folder, plan, start)
+    finally:
+        torch.set_float32_matmul_precision(precision)
+
+
+def _train(
+    captures: Sequence[Capture], folder: Path, plan: Plan, start: Weights | None
+) -> Iterator[str]:
+    schedule = REFINING if start else FRESH
     threads = plan.threads or usable_cores()
     device = "cuda" if torch.cuda.is_available() else "cpu"
     random = np.random.default_rng(plan.seed)
@@ -59,18 +75,25 @@ def train(captures: Sequence[Capture], folder: Path, plan: Plan) -> Iterator[str
     for number, (name, share) in enumerate({"estimator": 1, "forecaster": _FORECASTING}.items()):
         if not (file := folder / f"{name}.npz").exists():
             unfinished, steps = folder / f"{name}-checkpoint.npz", share * plan.estimator_steps
-            given = takes, round(steps), device, threads, plan.seed, unfinished, networks[0]
-            save_arrays(file, (yield from train_estimator(*given)))
+            known = start and getattr(start, name)
+            rate = (schedule if known else FRESH).estimator_rate
+            given = takes, round(steps), device, threads, plan.seed, unfinished
+            trained = yield from train_estimator(name, *given, known or networks[0], rate)
+            save_arrays(file, trained)
             unfinished.unlink()
         networks[number] = load_arrays(file)
     yield f"Preparing lessons for the policy, which learns on {device} from {threads} processes"
     torch.manual_seed(plan.seed)
-    learner = Learner(device, threads)
+    learner = Learner(device, threads, schedule)
+    if start:
+        learner.actor.adopt(start.policy)
+        learner.critic.adopt(start.critic)
     samples = load_state(folder / _POLICY, learner, learner.optimiser)
     if samples:
         yield f"Resuming from {samples:,} samples"
     # A resumed run draws new lessons, and does not meet the same episodes again.
-    with Simulators(threads, takes, networks[0], plan.seed + samples, networks[1]) as simulators:
+    lessons = takes, networks[0], plan.seed + samples, networks[1]
+    with Simulators(threads, *lessons, schedule.rollouts) as simulators:
         yield from _train_policy(simulators, learner, networks, folder, samples, plan.samples)
 
 
@@ -85,15 +108,9 @@ def takes_of(
     return [*map(take_of, usable), *random_bakes(usable, bakes, random)]
 
 
-def schedule(share: float) -> tuple[float, float]:
-    """The noise on actions, and the KL by which to move the policy, `share` of the way through."""
-    noise, divergence = (float(np.interp(share, [0, 1], ends)) for ends in (_NOISE, _DIVERGENCE))
-    return noise, divergence
-
-
 def iterate(simulators: Simulators, learner: Learner, share: float) -> float:
     """Gather experience and learn from it. Returns its mean reward."""
-    noise, divergence = schedule(share)
+    noise, divergence = learner.schedule.at(share)
     reward = simulators.gather(learner.actor.export(), learner.critic.export(), noise)
     learner.learn(simulators.experience, noise, divergence)
     return reward

@@ -72,7 +72,9 @@ def stepping_about(stand: Keypoints, random: np.random.Generator) -> Keypoints:
         place = place + about_z(facing) @ frames[0, FEET].mean(0) @ move * [1, 1, 0]
         facing += random.normal(0, 0.5) * (random.random() < 0.5)
         prints = place + (points[0, FEET] - middle) @ about_z(facing).T
-        for side, waits in zip((1, 0) if way[0] > 0 else (0, 1), (_FOLLOWING, _PAUSES), strict=True):
+        for side, waits in zip(
+            (1, 0) if way[0] > 0 else (0, 1), (_FOLLOWING, _PAUSES), strict=True
+        ):
             swing = slice(frame, frame + random.integers(*_SWINGS))
             share = np.ones(count - frame)
             share[: swing.stop - frame] = _swing(swing.stop - frame)

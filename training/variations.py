@@ -11,10 +11,8 @@ from ..core.sources.headset.build import RATE
 from ..core.sources.headset.keypoints import (
     CHEST,
     ELBOWS,
-    FEET,
     HANDS,
     HEAD,
-    KNEES,
     PELVIS,
     POINTS,
     SHOULDERS,
@@ -59,7 +57,7 @@ def twisted(take: Demonstration, angles: Floats) -> Demonstration:
 
 
 def redirected(take: Demonstration, random: np.random.Generator) -> Demonstration:
-    """Now and then, a take on the bare floor steps unevenly, backward or sideways, looking round."""
+    """Some takes on the bare floor step unevenly, or backward or sideways, looking round."""
     hips = take.keypoints.points[:, PELVIS]
     if take.boxes:
         return take

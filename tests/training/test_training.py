@@ -128,9 +128,21 @@ def test_a_run_writes_usable_weights_and_resumes(capture, tmp_path):
     assert 0 < np.abs(before.policy["0.weight"] - after.policy["0.weight"]).max() < 0.02
 
 
+def test_shipped_weights_are_trained_further_and_still_track(capture, tmp_path):
+    shipped, plan = Weights.load(), Plan(4000, estimator_steps=20, bakes=0, threads=1)
+    *_, progress, _ = train([capture], tmp_path, plan, shipped)
+    before, after = shipped.arrays(), Weights.load(tmp_path / "tracking.npz").arrays()
+    assert before.keys() == after.keys()
+    assert all(0 < np.abs(before[name] - after[name]).max() < 0.02 for name in before)
+    samples, reward = re.match(r"Policy: (\S+) of .* reward (\S+),", progress).groups()
+    assert samples == "16,384" and float(reward) > 0.6
+    assert torch.get_float32_matmul_precision() == "highest"
+
+
 def test_a_stopped_estimator_resumes_where_it_was(capture, tmp_path, monkeypatch):
     monkeypatch.setattr("surefoot.training.estimator._STEPS_A_CHECKPOINT", 20)
-    given = [takes.take_of(capture)], 40, "cpu", 2, 0, tmp_path / "checkpoint.npz"
+    file = tmp_path / "checkpoint.npz"
+    given = "estimator", [takes.take_of(capture)], 40, "cpu", 2, 0, file, {}, 2e-3
     stopped = train_estimator(*given)
     first = next(stopped)
     stopped.close()
