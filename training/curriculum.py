@@ -12,6 +12,7 @@ from ..core.sources.headset.build import RATE
 from ..core.sources.headset.estimator import estimate
 from ..core.sources.headset.keypoints import SEATED
 from .bakes import BAKED
+from .desks import among_desks
 from .furniture import cluttered, in_office_chair, obstructed
 from .lessons import Lesson, foreseen, make_lesson
 from .players import playful
@@ -70,7 +71,7 @@ def _varied(take: Demonstration, random: np.random.Generator) -> Demonstration:
     elif not take.boxes and random.random() < _OBSTRUCTED:
         take = obstructed(take, random)
     take = cluttered(retimed(take, random.uniform(0.85, 1.15)), random, 2)
-    return replace(take, keypoints=restless(take.keypoints, random))
+    return among_desks(replace(take, keypoints=restless(take.keypoints, random)), random)
 
 
 def _excerpt(take: Demonstration, random: np.random.Generator) -> Demonstration:

@@ -1,6 +1,7 @@
 """Batches for the estimator and the forecaster, from ever new variations of the takes."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from ..core.sources.headset.forecaster import FUTURE, PAST, coasted
 from ..core.sources.headset.keypoints import Keypoints
 from ..core.sources.headset.sensors import Sensors
 from ..core.terrain.terrain import Terrain
+from .desks import among_desks
 from .furniture import cluttered
 from .players import playful
 from .scenery import terrain_of
@@ -82,8 +84,9 @@ def variation(
     take = cluttered(retimed(take, np.exp(random.uniform(-0.22, 0.22))), random, 3)
     take = mirrored(take) if random.random() < 0.5 else take
     keypoints = restless(reproportioned(take.keypoints, random), random)
-    sensors = keypoints.sensors(hands=random.random() > _HEADSET_ONLY)
-    return keypoints, sensors, terrain_of(take.boxes)
+    take = among_desks(replace(take, keypoints=keypoints), random)
+    sensors = take.keypoints.sensors(hands=random.random() > _HEADSET_ONLY)
+    return take.keypoints, sensors, terrain_of(take.boxes)
 
 
 def example(keypoints: Keypoints, sensors: Sensors, terrain: Terrain, unknown: int = 0) -> Floats:

@@ -65,7 +65,7 @@ def make_lesson(
     refer: Callable[[Demonstration, Humanoid, Terrain], tuple[Reference, Floats]] = planned,
 ) -> Lesson:
     """With `random`, the boxes are shaken after the motion has been fitted to them."""
-    body = build_humanoid(take.character, take.soles, take.character.rest)
+    body = build_humanoid(take.character, take.soles, take.character.rest, wrists=True)
     terrain = terrain_of(take.boxes)
     reference, qpos = refer(take, body, terrain)
     visited = reference.points[::5].reshape(-1, 3)

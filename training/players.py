@@ -25,6 +25,7 @@ _STAYING, _DUCKING = 0.26, 0.12  # Shares of the takes on a bare floor.
 _STEPPING = 0.5  # Share of those who stay, that step about.
 _STAY = round(10 * RATE)  # Frames
 _DEEPEST = 0.52  # m by which the pelvis drops in a full squat.
+BOWING_BACK = 0.2  # m by which the hips go back, to balance a trunk that is level.
 _HALF_LEG = 0.47  # m: half the way from a hip to its sole, with the knee straight.
 
 
@@ -33,10 +34,9 @@ def playful(take: Demonstration, random: np.random.Generator) -> Demonstration:
     body, draw = take.keypoints, random.random()
     if take.boxes or body.support[:, SEATED].any() or draw > _STAYING + _DUCKING:
         return take
-    standing = np.flatnonzero(body.support[:, :2].all(1) & (body.points[:, PELVIS, 2] > 0.8))
-    if draw < _DUCKING or not len(standing):
+    if draw < _DUCKING or not (stand := staying(body, random)):
         return replace(take, keypoints=_dodging(body, random, 0.3))
-    body, steps = _staying(body[random.choice(standing, 1)], random), random.random() < _STEPPING
+    body, steps = stand, random.random() < _STEPPING
     body = (
         _dodging(stepping_about(body, random), random, 0.5)
         if steps
@@ -45,8 +45,13 @@ def playful(take: Demonstration, random: np.random.Generator) -> Demonstration:
     return replace(take, keypoints=busy(body, random) if random.random() < 0.7 else body)
 
 
-def _staying(pose: Keypoints, random: np.random.Generator) -> Keypoints:
-    """One frame held, with the feet flat and apart, under the body."""
+def staying(body: Keypoints, random: np.random.Generator) -> Keypoints | None:
+    """One frame held, with the feet flat and apart, under the body. None if it never stands."""
+    upright = (body.points[:, PELVIS, 2] > 0.8) & (body.points[:, FEET, 2].max(1) < 0.1)
+    standing = np.flatnonzero(body.support[:, :2].all(1) & upright)
+    if not len(standing):
+        return None
+    pose = body[random.choice(standing, 1)]
     points, frames = pose.points[0].copy(), pose.frames[0].copy()
     right = unit(frames[PELVIS, :, 0] * [1, 1, 0])
     ahead, sides = np.cross(UP, right), np.array([[-1], [1]])
@@ -74,7 +79,7 @@ def _dodging(body: Keypoints, random: np.random.Generator, vigour: float) -> Key
     frames[:, HEAD] = about(random.uniform(0.1, 0.8) * lean) @ frames[:, HEAD]
     points, hips = old.copy(), old[:, [PELVIS]]
     points[:, UPPER_BODY] = hips + (old[:, UPPER_BODY] - hips) @ inverse(about(lean))
-    back = 0.2 * np.sin(bow) + 0.15 * drop
+    back = BOWING_BACK * np.sin(bow) + 0.15 * drop
     shift = 0.04 * (quick[:, 2:3] + quick[:, 4:]) * right - np.outer(drop, UP)
     shift -= back[:, None] * ahead
     points[:, [PELVIS, *UPPER_BODY]] += shift[:, None]

@@ -74,13 +74,20 @@ def redirected(take: Demonstration, random: np.random.Generator) -> Demonstratio
 
 def busy(keypoints: Keypoints, random: np.random.Generator) -> Keypoints:
     """With controllers held up and waved about, as players do whatever their legs are doing."""
-    points, arm = keypoints.points.copy(), keypoints.build.arm
     waving = wander(random, (len(keypoints), 2, 3), random.uniform(0.12, 0.6))
     reach = [[-0.04, 0.22, -0.25], [0.04, 0.22, -0.25]] + random.uniform(0.02, 0.2) * waving
     if random.random() < _SLASHING:
         beats = np.cumsum(random.uniform(*_BEATS) + 0.3 * wander(random, (len(keypoints), 2)), 0)
         ways = unit(wander(random, (len(keypoints), 2, 3)) * [1, 0.3, 1])
         reach += random.uniform(0.1, 0.3) * np.sin(2 * np.pi * beats / RATE)[..., None] * ways
+    chest = inverse(keypoints.frames[:, CHEST])
+    return reaching(keypoints, keypoints.points[:, SHOULDERS] + reach @ chest)
+
+
+def reaching(keypoints: Keypoints, wrists: Floats) -> Keypoints:
+    """With the hands as near to these places as the arms allow, and the elbows hanging."""
+    points, arm = keypoints.points.copy(), keypoints.build.arm
+    reach = (wrists - points[:, SHOULDERS]) @ keypoints.frames[:, CHEST]
     reach /= np.maximum(length(reach) / (0.97 * arm), 1)[..., None]
     slack = np.sqrt(arm**2 - length(reach) ** 2)[..., None] / 2
     droop = unit(np.cross(reach, np.cross([[-0.5, -0.4, -1], [0.5, -0.4, -1]], reach)))

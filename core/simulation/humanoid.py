@@ -1,6 +1,6 @@
 """A character as rigid links. Every body has the same links, but for toes that do not bend."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -95,10 +95,13 @@ class Humanoid:
         return [self.index(name) for name in ("pelvis", "left_thigh", "right_thigh")]
 
 
-def build_humanoid(character: Character, soles: tuple[Sole, Sole], motion: Clip) -> Humanoid:
+def build_humanoid(
+    character: Character, soles: tuple[Sole, Sole], motion: Clip, *, wrists: bool = False
+) -> Humanoid:
     """`motion` is any clip in which the character is upright; the rest pose alone will do.
 
     The trunk takes its mean pose, and knees and elbows the axes that they bend round in it.
+    Without `wrists`, a hand is one piece with its forearm.
     """
     standing = standing_pose(character, soles, motion)
     size = leg_length(character, standing)
@@ -106,6 +109,7 @@ def build_humanoid(character: Character, soles: tuple[Sole, Sole], motion: Clip)
     mass = _ADULT_MASS * ((size + trunk) / (ADULT_LEG + _ADULT_TRUNK)) ** 3
     toed = all(sole.toes_bend for sole in soles)
     parts = [part for part in anatomy() if toed or part.kind != "toe"]
+    parts = [replace(p, hinges=()) if p.kind == "hand" and not wrists else p for p in parts]
     names = [part.name for part in parts]
     joints = [_joint_of(part, character, standing, trunk) for part in parts]
     carriers = _carriers(character, joints)

@@ -10,7 +10,8 @@ from ...arrays import Floats
 from ...kinematics.joint_limits import STRAIGHT_KNEE
 from ...motion.character import ADULT_LEG
 from ...motion.rotations import inverse, length, turn_between
-from ...sources.headset.keypoints import FEET, FRAMES, PELVIS, POINTS, SEATED, Keypoints
+from ...sources.headset.keypoints import FEET, FRAMES, HANDS, PELVIS, POINTS, SEATED, Keypoints
+from ...sources.headset.leaning import PALM, clearance
 from ...sources.headset.source import SEAT_RANGE
 from ...terrain.ground import Ground
 from ...terrain.scene import Scene
@@ -20,6 +21,7 @@ from ..humanoid import Humanoid
 from ..model import build_scene, to_xml
 from .layout import FRAME_LINKS, POINT_LINKS
 from .trunk import Trunk
+from .wrists import Wrists
 
 # What a miss costs: for each metre at an adult's size, and for each radian.
 _POINTS = np.array(
@@ -46,7 +48,7 @@ class Fitted(NamedTuple):
 
 class Fitter:
     def __init__(self, body: Humanoid, terrain: Terrain) -> None:
-        self._body, self._terrain = body, terrain
+        self._body, self._terrain, self._wrists = body, terrain, Wrists(body, terrain)
         self._model = mujoco.MjModel.from_xml_string(to_xml(build_scene(body, [], {}, {})))
         self._data, self._rounds = mujoco.MjData(self._model), 30
         self._points, self._frames = (
@@ -83,6 +85,8 @@ class Fitter:
             ground = Ground(Scene(self._terrain), np.zeros(len(hips)))
             gaps = gaps_under(self._rump, hips, pelvis, ground, ceiling).min(1)
             hips[:, 2] -= seated * np.where(gaps < SEAT_RANGE * size, gaps, 0)
+        wrists, hands = points[:, HANDS], []
+        wrists[..., 2] += (PALM * size - clearance(wrists, self._terrain, size)).clip(0)
         legs = (
             (ankles := body.ankles(self._body.soles)) - hips[:, None] - self._hips @ inverse(pelvis)
         )
@@ -99,12 +103,16 @@ class Fitter:
             for _ in range(self._rounds):
                 self._improve(*targets)
             self._rounds, (places, turns) = 3, self._pose()
+            hands.append(data.xmat[1 + self._wrists.links].reshape(2, 3, 3))
             centre = np.vstack([places, data.subtree_com[1]])
             rows.append(
                 (data.qpos.copy(), centre, turns, data.xanchor[1:].copy(), data.xaxis[1:].copy())
             )
         fitted = Fitted(*map(np.array, zip(*rows, strict=True)))
         fitted.qpos[:, self._toes] = bends[:, : len(self._toes)]
+        fitted.qpos[:, self._wrists.columns] = self._wrists.angles(
+            fitted.points[:, HANDS], np.array(hands), pelvis[..., 1]
+        )
         return fitted
 
     def _pose(self) -> tuple[Floats, Floats]:

@@ -85,7 +85,7 @@ class LiveTracker:
         self._weights.require_forecaster()
         character = stood_up(character)
         soles, self.build = measure(character)
-        self.body, self.delay = build_humanoid(character, soles, character.rest), delay
+        self.body, self.delay = build_humanoid(character, soles, character.rest, wrists=True), delay
         self._terrain, self._tries, self._chairs = terrain, tries, chairs
         frames = floor(delay * self.build.rate + _ROUNDING)
         self._lag = frames - (lead := lead_for(frames))

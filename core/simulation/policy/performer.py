@@ -50,7 +50,7 @@ class Tracker:
 
     def __call__(self, plan: MotionPlan, terrain: Terrain, fps: float) -> Simulated:
         character, build = plan.character, Build.of(plan.character, plan.soles)
-        body = build_humanoid(character, plan.soles, character.rest)
+        body = build_humanoid(character, plan.soles, character.rest, wrists=True)
         sensors = next((goal.sensors for goal in plan.goals if isinstance(goal, Follow)), None)
         own, qpos = reference_of(body, plan, terrain)
 

@@ -17,6 +17,7 @@ from ...sources.headset.build import RATE, Build
 from ...sources.headset.footsteps import BLUR
 from ...sources.headset.guide import Follow
 from ...sources.headset.keypoints import DEVICES, FEET, HANDS, HEAD, PELVIS, SEATED, Keypoints
+from ...sources.headset.leaning import leaning
 from ...terrain.terrain import Terrain
 from ..humanoid import Humanoid
 from .fitting import Fitted, Fitter
@@ -142,6 +143,8 @@ def make_reference(
     later = (steered[preview[:, 1:]] - steered[rows, None]).reshape(count, -1, 3)
     foot, toed = sum(s.half_length for s in body.soles) / 2 / size, len(body.foot_links(0)) - 1
     shape = [5 * (build.trunk - 0.55), 5 * (build.arm - 0.5), 20 * (foot - 0.12), toed]
+    # An arm that bears the body must not give way as its shoulder comes down.
+    free = 1 - leaning(track, terrain)[rows, :, None, None]
     single = {
         "angles": angles,
         "speeds": np.gradient(angles, axis=0) * RATE,
@@ -151,7 +154,7 @@ def make_reference(
         "frames": fitted.frames,
         "devices": devices[rows],
         "floor": floor[rows],
-        "reach": _inverted(cross(axes[:, ARMS], points[:, HANDS, None] - pivots[:, ARMS])),
+        "reach": free * _inverted(cross(axes[:, ARMS], points[:, HANDS, None] - pivots[:, ARMS])),
         "stride": _inverted(np.concatenate([feet @ level, axes[:, LEGS] @ level], -1)),
         "build": np.tile(shape, (count, 1)),
         "window": devices[window],

@@ -17,6 +17,7 @@ from ...motion.signals import spells
 from ...terrain.terrain import Terrain
 from .build import RATE
 from .keypoints import PELVIS, SEATED, Keypoints
+from .leaning import leaning
 
 # Metres are an adult's.
 SWING = 7  # Frames: the shortest that the policy can make.
@@ -42,18 +43,26 @@ def carried(pressure: Floats) -> Floats:
 
 
 class Gait:
-    """Each foot's `prints` (frames, 2, 3) glide, until `footsteps` holds them still."""
+    """Each foot's `prints` (frames, 2, 3) glide, until `footsteps` holds them still.
 
-    def __init__(self, body: Keypoints, feet: list[FootTrack], soles: tuple[Sole, Sole]) -> None:
+    `standing` is the belief that the feet alone bear the body, with no seat or desk.
+    """
+
+    def __init__(
+        self, body: Keypoints, feet: list[FootTrack], soles: tuple[Sole, Sole], terrain: Terrain
+    ) -> None:
         self._body, self._soles, self._size = body, soles, body.build.size
+        self._terrain = terrain
         self.prints = np.stack([f.footprints(s) for f, s in zip(feet, soles, strict=True)], 1)
         self.headings = np.stack([foot.heading for foot in feet], 1)
         centre, self._seated = body.centre(), body.support[:, SEATED]
         self._force = ground_force(centre / self._size, RATE, BLUR)
         self._pressure = pressure_centre(centre, self._force, self.prints[..., 2].min(1))
-        self._standing = 1 - maximum_filter1d(self._seated, round(RATE / 2))
+        helped = maximum_filter1d(self._seated, round(RATE / 2)), leaning(body, terrain).max(1)
+        self.standing = 1 - np.maximum(*helped)
 
-    def footsteps(self, terrain: Terrain) -> list[Contact]:
+    def footsteps(self) -> list[Contact]:
+        terrain = self._terrain
         planted, rate, steps = self._planted(), self._body.build.rate, []
         self._add_steps(planted)
         places = self._places(planted)
@@ -73,7 +82,7 @@ class Gait:
         """How the hips move under the fixed head, until the feet can push where they must."""
         shares, excess = self.excess(prints, planted)
         outside = (shares[..., None] * self._outside(excess[:, None], self.headings)).sum(1)
-        outside *= self._standing[:, None]
+        outside *= self.standing[:, None]
         # With the head and the feet held, the centre makes half of a move of the hips.
         sway = -2 * carried(outside)
         return sway / np.maximum(length(sway) / (_FURTHEST * self._size), 1)[:, None]
@@ -151,7 +160,7 @@ class Gait:
 
     def miss(self, side: int, span: slice, shares: Floats, excess: Floats) -> Floats:
         """How far a foot should move, to bear the body over a `span` of frames."""
-        weights = shares[span, side] ** 2 * self._standing[span]
+        weights = shares[span, side] ** 2 * self.standing[span]
         miss = weights @ excess[span] / (weights.sum() + 1)
         miss = self._outside(miss, self.headings[span, side].mean())
         return miss / np.maximum(length(miss) / (_FURTHEST * self._size), 1)
@@ -159,13 +168,11 @@ class Gait:
     def shortfall(self, place: Floats, heading: float, span: slice) -> tuple[Floats, float]:
         """How far a foot should move from a `place`, to bear the body alone over a `span`.
 
-        Also gives the belief that no seat helps it.
+        Also gives the belief that nothing helps it.
         """
         miss = (self._pressure[span].mean(0) - place) * [1, 1, 0]
         miss = self._outside(miss, np.array(heading))
-        return miss / np.maximum(length(miss) / (_LUNGE * self._size), 1), self._standing[
-            span
-        ].min()
+        return miss / np.maximum(length(miss) / (_LUNGE * self._size), 1), self.standing[span].min()
 
     def excess(self, prints: Floats, planted: Mask) -> tuple[Floats, Floats]:
         """How the feet share the weight, and how far the pressure is from where they bear."""

@@ -72,8 +72,8 @@ def plan_of(
     body, sittings = _seated(body, terrain)
     count, rate, seated = len(body), body.build.rate, body.support[:, SEATED]
     feet = read_feet(character, soles, posed_on(character, soles, body))
-    gait = Gait(body, list(feet), soles)
-    footsteps = gait.footsteps(terrain)
+    gait = Gait(body, list(feet), soles, terrain)
+    footsteps = gait.footsteps()
     stances = [Stances.of(footsteps, side, count, rate) for side in (0, 1)]
     prints, planted = zip(*((each.pose[0], each.planted) for each in stances), strict=True)
     sway = gait.sway(np.stack(prints, 1), np.stack(planted, 1))

@@ -62,7 +62,7 @@ class Stepper:
         tracks = [
             FootTrack.of(ankles[:, side], frames[:, side], np.zeros(len(body))) for side in (0, 1)
         ]
-        gait = Gait(body, tracks, self._soles)
+        gait = Gait(body, tracks, self._soles, self._terrain)
         self._body, self._prints, self._headings = (
             body[now:],
             gait.prints[now:],
