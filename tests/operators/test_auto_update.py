@@ -214,6 +214,7 @@ def test_it_sees_any_change_to_a_walk_that_is_not_playing(shot, edit):
     (source,) = (action for action in bpy.data.actions if action.name.endswith("Action"))
     curve = next(c for c in all_curves(source) if '"hips"' in c.data_path and c.array_index == 1)
     curve.modifiers.new("NOISE").strength = 0
+    curve.group = curve.group or source.groups.new("hips")  # Before slots, it has none.
     footprint(*shot)
     bpy.ops.surefoot.update()
     assert_followed(shot[0], lambda: (edit(curve), footprint(*shot)))
