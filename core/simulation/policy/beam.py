@@ -142,15 +142,18 @@ class BeamSearch:
         judged = changes, soles, skids, scores, tries.parents, past
         self._tries = Tries(copies.states, sensed, actions, tries.noise, *judged)
 
-    def select(self) -> Beam | None:
-        """None if every try has fallen. The bolder the search, the less it minds clean steps."""
+    def select(self, caution: float = 1.0) -> Beam | None:
+        """None if every try has fallen. The bolder the search, the less it minds clean steps.
+
+        `caution` scales the critic's say.
+        """
         tries, exploration = self._tries, self._exploration
         tries.scores[:] -= _SLIDE * self._faults * min(1.5 / exploration, 1) ** 2
         outlook = evaluate(self._weights.critic, observe(self._then, tries.sensed, tries.actions))[
             :, 0
         ]
         standing = np.flatnonzero(~is_lost(self._then, tries.sensed, 1.5))
-        order = np.argsort(-(tries.scores + _FORESIGHT * exploration * outlook)[standing])
+        order = np.argsort(-(tries.scores + _FORESIGHT * caution * exploration * outlook)[standing])
         kept = standing[order[: max(int(_SURVIVORS * len(outlook)), 1)]]
         if not len(kept):
             return None

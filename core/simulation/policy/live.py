@@ -34,6 +34,7 @@ _LONGEST_LEAD = 24  # Frames. More would tell the forecaster nothing.
 _LONGEST_GAP = 0.5  # s between two samples. A longer one is not simulated.
 _MOST_TRIANGLES = 20_000  # Of the scene, nearest the start, that can be touched.
 _BOLDER = 2.0  # Times the usual noise, after a stumble.
+_CAUTION = 2.0  # Times the critic's usual say in a choice, since none can be taken back.
 _ROUNDING = 1e-6  # Frames
 
 
@@ -153,7 +154,7 @@ class LiveTracker:
         self._searched += 1
         if self._searched % search.stage:
             return
-        beam = search.select()
+        beam = search.select(_CAUTION)
         self._beams.append(beam or search.fallen())
         if beam is None:
             while self._beams:

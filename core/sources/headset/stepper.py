@@ -41,6 +41,7 @@ _SWAY = (1.0, 0.7)  # Of what balance asks of the hips, standing and walking. A 
 _SWAYING = 0.45  # Share of the way, on each frame, that each of two filters lets the hips sway.
 _DOUBT = 0.58  # Belief that a foot is planted, under which it steps.
 _FORCED = 1.0  # Drift that calls for a step from a stand.
+_SHUFFLED = 0.6  # And from a seat, where it costs no balance. Getting up needs the feet in place.
 _LEFT_BEHIND = 1.2  # Drift that calls for one at once.
 _SWAY_LAG = 3  # Frames by which those filters are late, and so look ahead.
 _LEANING = 0.5  # Share of the move that balance asks of a step. The hips make the rest.
@@ -171,7 +172,9 @@ class Stepper:
         foot, other = self._feet[side], self._feet[1 - side].step
         squatting = (self._body.points[0, PELVIS] - aims[side].place)[2] < SQUAT * self._size
         soonest = min(each.step.lifts if each.step else np.inf for each in self._feet)
-        if soonest > ahead and drifts[side] > _FORCED + squatting * (1 - seated):
+        sits_on = self._body.support[: ahead + 1, SEATED].min() > 0.9
+        enough = _SHUFFLED if sits_on else _FORCED + squatting * (1 - seated)
+        if soonest > ahead and drifts[side] > enough:
             foot.step = Step(_NOTICE, ahead, aims[side], True)
         elif not coming[side] and not (other and other.lifts >= 0) and foot.stood > SWING:
             lifts = other.lands + 1 if other else 0
