@@ -63,12 +63,16 @@ class Tries:
 
 @dataclass(frozen=True)
 class Beam:
-    """The `tries` that reached `frame`, best first, and its `merit` and if it `stumbled`."""
+    """The `tries` that reached `frame`, best first, and that one's `merit` and `stumble`."""
 
     frame: int
     tries: Tries
     merit: float = 0.0
-    stumbled: bool = False
+    stumble: float = 0.0
+
+    @property
+    def stumbled(self) -> bool:
+        return self.stumble > 1
 
 
 class BeamSearch:
@@ -158,8 +162,8 @@ class BeamSearch:
         if not len(kept):
             return None
         merit = float((tries.scores + 2 * _FORESIGHT * outlook)[kept[0]])
-        stumbled = bool(np.maximum(self._astray, 4 * self._faults)[kept[0]] > _STUMBLE)
-        return Beam(self._frame + tries.targets.shape[1], tries[kept], merit, stumbled)
+        stumble = float(np.maximum(self._astray, 4 * self._faults)[kept[0]] / _STUMBLE)
+        return Beam(self._frame + tries.targets.shape[1], tries[kept], merit, stumble)
 
     def fallen(self) -> Beam:
         """The least bad try, when there is none to `select`."""

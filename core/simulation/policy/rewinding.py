@@ -14,7 +14,8 @@ from .reference import Reference
 # first round alone; a fall gets them in turn until one stays up.
 _ROUNDS = ((6, 1.3), (14, 2.0), (10, 2.5), (22, 3.0), (16, 4.0))
 _PAST_THE_SPOT = 7 * STAGE  # Frames that a retry must last. Its hypothesis may last thrice as long.
-_EFFORT = 2.5  # Frames simulated for each one gained, past which only falls are retried.
+_EFFORT = 1.5  # Frames simulated for each one gained, which keeps a hard take at twice real time.
+_DEBT = 500  # Frames of effort beyond that, at which a stumble must be twice as bad to be retried.
 _HEAD_START = 2400  # Frames of effort that even the shortest take may have.
 _ALIKE = 0.08  # m between the feet of two hypotheses, under which one may take over from the other.
 
@@ -46,8 +47,8 @@ class Rewinder:
             if frame > run.settled + 2 * _PAST_THE_SPOT or _mismatch(run.beams[-1], own) < _ALIKE:
                 run = run._replace(hypothesis=0)
             beam = self._advance(run.beams[-1], run.hypothesis, 1.0)
-            hurried = alone or self._spent > _EFFORT * frame + _HEAD_START
-            if beam and (hurried or not beam.stumbled):
+            debt = max(self._spent - _EFFORT * frame - _HEAD_START, 0)
+            if beam and (alone or beam.stumble <= 1 + debt / _DEBT):
                 run.beams.append(beam)
                 continue
             if alone or not (
