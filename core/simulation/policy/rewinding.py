@@ -11,8 +11,9 @@ from .beam import STAGE, Beam, BeamSearch
 from .reference import Reference
 
 # Rounds of retries: the stages gone back, at the least, and the exploration. A stumble gets the
-# first round alone; a fall gets them in turn until one stays up.
-_ROUNDS = ((6, 1.3), (14, 2.0), (10, 2.5), (22, 3.0), (16, 4.0))
+# first round alone; a fall gets them in turn until one stays up. The last go far back, for a
+# stance that went wrong long before the fall.
+_ROUNDS = ((6, 1.3), (14, 2.0), (10, 2.5), (22, 3.0), (16, 4.0), (36, 2.0), (60, 2.5))
 _PAST_THE_SPOT = 7 * STAGE  # Frames that a retry must last. Its hypothesis may last thrice as long.
 _EFFORT = 1.5  # Frames simulated for each one gained, which keeps a hard take at twice real time.
 _DEBT = 500  # Frames of effort beyond that, at which a stumble must be twice as bad to be retried.
