@@ -30,17 +30,19 @@ def main() -> None:
     body, count = take.keypoints, round(arguments.minutes * 60 * RATE)
     rows = np.pad(np.arange(len(body)), (0, count), "reflect")[:count]
     for delay in (1.0, 0.1):
-        tracker, costs = LiveTracker(take.character, terrain_of(take.boxes), delay), []
+        tracker = LiveTracker(take.character, terrain_of(take.boxes), delay)
+        costs = np.ones(count)  # Filled now, or it would count as the tracker's growth.
         for frame, row in enumerate(rows):
             at, began = body.points[row], thread_time()
             tracker.update(Sample(frame / RATE, at[HEAD], body.frames[row, HEAD], at[HANDS]))
-            costs.append(1000 * (thread_time() - began))
+            costs[frame] = 1000 * (thread_time() - began)
             if frame == count // 4:
                 early = getrusage(RUSAGE_SELF).ru_maxrss
+        grown = getrusage(RUSAGE_SELF).ru_maxrss - early
         median, slow = np.quantile(costs, [0.5, 0.99])
         print(
             f"Delay {delay} s: median {median:.1f} ms, 99th percentile {slow:.1f} ms; peak memory "
-            f"grew by {getrusage(RUSAGE_SELF).ru_maxrss - early} KiB after the first quarter"
+            f"grew by {grown} KiB after the first quarter"
         )
 
 
