@@ -2,18 +2,22 @@
 
 import os
 import time
+from unittest.mock import Mock
 
 import bpy
+import numpy as np
 import pytest
 from support.checks import assert_clean_climb, file_state
 from support.control_rigs import add_leg_ik
 from support.crowds import cast_of
 from support.interfaces import addon  # noqa: F401
 from support.playback import joint_tracks
+from support.updates import footprint, played
 
 import surefoot
 from surefoot import SurefootError, api, crowds, demo, tracking
 from surefoot.job import Job
+from surefoot.operators.auto_update import SUREFOOT_OT_update
 from surefoot.operators.work import Work
 from surefoot.options import Options
 from surefoot.track_options import TrackOptions
@@ -126,3 +130,29 @@ def test_a_crash_or_a_fault_is_reported_and_the_next_job_runs(code, message):
     with pytest.raises(SurefootError, match=message):
         finished(running(code))
     assert (finished(running("6 * 7")), Work.running) == (42, None)
+
+
+def test_auto_update_works_beside_the_window_and_stops_for_good_on_esc(shot, monkeypatch):
+    """Blender invokes nothing without a window, so the operator's methods are lent to an object."""
+    kinds = reversed(SUREFOOT_OT_update.__mro__[:3])
+    methods = {name: each for kind in kinds for name, each in vars(kind).items() if callable(each)}
+    operator = type("Update", (), methods | {"bl_label": "Update", "report": lambda *_: None})()
+    context = Mock(screen=None)
+    monkeypatch.setattr("surefoot.operators.work._INSTANT", 0)
+    before = played(shot[0])
+    footprint(*shot)
+    bpy.context.view_layer.update()
+    assert operator.invoke(context, None) == {"RUNNING_MODAL"}
+    assert operator.modal(context, Mock(type="ESC")) == {"CANCELLED"}
+    assert bpy.ops.surefoot.update() == {"CANCELLED"}
+    assert (played(shot[0]) == before).all()
+
+    footprint(*shot)
+    bpy.context.view_layer.update()
+    operator.invoke(context, None)
+    assert Work.running.has_computed(within=120)
+    monkeypatch.setattr("surefoot.operators.work._SLICE", 0.002)
+    ticks = list(iter(lambda: operator.modal(context, Mock(type="TIMER")) == {"FINISHED"}, True))
+    assert len(ticks) > 1
+    assert np.abs(played(shot[0]) - before).max() > 0.05
+    assert bpy.ops.surefoot.update() == {"CANCELLED"}
