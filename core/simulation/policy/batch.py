@@ -23,6 +23,8 @@ from .layout import FRAME_LINKS, HINGES, LAG, POINT_LINKS, STIFFNESS, TOUCHERS, 
 SUBSTEPS = 4  # 120 physics steps a second, on which the usual frame rates all fall.
 # This integrator takes stiff servos and hard contacts implicitly, so steps can be long.
 _OPTIONS = {"integrator": "discrete", "jacobian": "sparse", "tolerance": "1e-5", "iterations": "20"}
+_OPTIONS |= {"cone": "elliptic"}  # A pyramid grips a third less on its diagonals.
+_PATCH = 0.048  # m: the radius of a heel or a ball. Unlike a point, it resists a twist.
 _ARMATURE = 1.2e-4  # s². So much inertia that a long step at the torque limit does not overshoot.
 _GIVE = 0.004  # s. Friction lets a foot creep in proportion to it, while the knee bends fast.
 _SKIN = 0.0008  # m, on each of two solids. Contact that begins early sinks less in a long step.
@@ -43,10 +45,19 @@ def build_model(
         body, pieces, {"timestep": repr(1 / (rate_for(size) * SUBSTEPS)), **_OPTIONS}, contact
     )
     SubElement(scene.findall("option")[0], "flag", speculative="enable")
+    _add_tread(scene, body)
     _add_servos(scene, body)
     _add_sensors(scene, body)
     add_chairs(scene, chairs, pieces, terrain, size)
     return to_xml(scene)
+
+
+def _add_tread(scene: Element, body: Humanoid) -> None:
+    soles = {body.links[link].name for side in (0, 1) for link in body.foot_links(side)}
+    grip = numbers([SOLE_GRIP, 2 / 3 * SOLE_GRIP * _PATCH * body.size / ADULT_LEG])  # A disc's.
+    for geom in scene.iter("geom"):
+        if geom.get("name") in soles:
+            geom.attrib.update(condim="4", friction=grip)
 
 
 def _add_servos(scene: Element, body: Humanoid) -> None:

@@ -31,8 +31,10 @@ DRIVEN = np.append(LEGS, np.flatnonzero(np.isin(KINDS, ("abdomen", "chest"))))
 """The hinges that the policy acts on. Arms, head and toes do little for balance, and exploring
 with them would only blur what the legs learn."""
 
-_SOFTER = {"foot_y": 0.65, "foot_z": 0.4, "thigh_z": 0.4, "upper_arm_z": 0.4}  # Than the link's.
-STIFFNESS = np.array([h.servo * _SOFTER.get(h.name.partition("_")[2], 1) for h in _HINGES])
+# Shares of the link's stiffness. A body that cannot twist passes its arms' swings to its soles.
+_SOFTER = {"foot_y": 0.65, "foot_z": 0.16, "thigh_z": 0.4, "upper_arm_z": 0.4}
+_SOFTER |= {"abdomen_z": 0.6, "chest_z": 0.6}
+STIFFNESS = np.array([h.servo * _SOFTER.get(f"{h.kind}_{'xyz'[h.axis]}", 1) for h in _HINGES])
 LAG = np.where(np.isin(KINDS, ("foot", "toe")), 0.03, 0.055)  # s: a servo's damping over that.
 
 
