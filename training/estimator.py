@@ -21,7 +21,7 @@ from .gradients import Gradients
 from .takes import Demonstration
 from .workers import Workers
 
-_WIDTH = 128
+_WIDTH = 128  # Channels of a new network. Hours of captures can fill a wider one.
 _BATCH = 16  # Crops
 _FORECASTS = 128  # Crops. More, since each has only a few frames to foresee.
 _MAKERS = 4  # Processes that make them, to keep a GPU fed. One is enough for a CPU.
@@ -33,11 +33,11 @@ _STEPS_A_CHECKPOINT = 250
 class Estimator(nn.Module):
     """The twin of `core.sources.headset.estimator.convolve`, for batches of padded crops."""
 
-    def __init__(self, inputs: int) -> None:
+    def __init__(self, inputs: int, width: int = _WIDTH) -> None:
         super().__init__()
-        self.first = nn.Linear(inputs, _WIDTH)
-        self.blocks = nn.ModuleList(nn.Linear(3 * _WIDTH, _WIDTH) for _ in DILATIONS)
-        self.last = nn.Linear(_WIDTH, OUTPUTS)
+        self.first = nn.Linear(inputs, width)
+        self.blocks = nn.ModuleList(nn.Linear(3 * width, width) for _ in DILATIONS)
+        self.last = nn.Linear(width, OUTPUTS)
 
     def forward(self, inputs: Tensor, valid: Tensor) -> Tensor:
         hidden, count = self.first(inputs), inputs.shape[1]
@@ -68,7 +68,8 @@ def train_estimator(
     torch.manual_seed(seed)
     kind = Forecasts if (forecasting := name == "forecaster") else Examples
     (sample := kind(0)).prepare(takes[:1], [seed])
-    network = Estimator(sample.batch(1)[0].shape[2] - OUTPUTS - 12).to(device)
+    width = len(start["first.bias"]) if start else _WIDTH
+    network = Estimator(sample.batch(1)[0].shape[2] - OUTPUTS - 12, width).to(device)
     for key, value in start.items():
         network.state_dict()[key][..., : value.shape[-1]] = torch.from_numpy(value)
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.1, fused=True)

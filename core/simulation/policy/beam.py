@@ -84,6 +84,11 @@ class BeamSearch:
         self.copies, self._terrain, self._weights = copies, terrain, weights
         self._random, self.stage = np.random.default_rng(0), stage
 
+    @property
+    def favourite(self) -> Sensed:
+        """The try that goes on from the last choice's best, with no new noise."""
+        return self._tries.sensed[:1]
+
     def start(self, qpos: Floats, qvel: Floats, frame: int = 0) -> Beam:
         copies, sensed = self.copies, Sensed.blank(len(self.copies))
         copies.place(np.arange(len(copies)), qpos, qvel)

@@ -11,21 +11,25 @@ from ...arrays import Floats
 from ...motion.rotations import orthonormal
 from ...motion.signals import blur
 from ...sources.headset.build import RATE, Build
+from ...sources.headset.footsteps import TOPPLING
 from ...sources.headset.forecaster import FUTURE, PAST, forecast
-from ...sources.headset.keypoints import DEVICES, HEAD, PELVIS, SEATED, Keypoints
+from ...sources.headset.keypoints import DEVICES, FEET, HEAD, PELVIS, SEATED, Keypoints
 from ...sources.headset.sensors import Sensors
 from ...sources.headset.source import SEAT_RANGE, seat_under
-from ...sources.headset.stepper import Stepper
+from ...sources.headset.stepper import Stepper, Stray
 from ...terrain.terrain import Terrain
 from ..humanoid import Humanoid
 from ..posing import velocities
+from .batch import Sensed
+from .control import CENTRE
 from .fitting import Fitted, Fitter
 from .heights import FRAMES_A_TILE, Tiles
 from .reference import WINDOW, Reference, make_reference
 
-_TRUST = 0.5  # Share of each new forecast in the guess. The rest steadies it.
+_TRUST = 0.38  # Share of each new forecast in the guess. The rest steadies it.
 _BEHIND = 8  # Frames before the one that is decided, that have a say in its balance.
 _SETTLING = 5  # Frames from touching a seat to resting on it.
+_BEARS = 0.05  # Body weights on a foot, from which it stands where it is.
 _FIRST = 4  # Samples that it would rather see before it starts, to know how fast the wearer goes.
 
 
@@ -57,7 +61,7 @@ class Foresight:
         self._body, self._forecaster, self._terrain = body, forecaster, terrain
         self._build, self._lead = Build.of(body.character, body.soles), lead
         self._first = max(lead, min(patience, _FIRST))
-        self._stepper = Stepper(body.soles, terrain, self._build.size)
+        self._stepper, self._stray = Stepper(body.soles, terrain, self._build.size), Stray()
         self._fitter = Fitter(body, terrain)
         self._sensed: deque[Sensors] = deque(maxlen=PAST)
         self._fitted: deque[Fitted] = deque(maxlen=3)
@@ -72,16 +76,30 @@ class Foresight:
         self._newest += 1
         if self._newest < self._first:
             return
-        guess = self._steadied(
+        self._guess = self._steadied(
             forecast(self._forecaster, Sensors.join(self._sensed), self._build, self._terrain)
         )
         # A row holds speeds, so the frame after it is decided first.
         while self._frame <= self._newest - self._lead + 1:
-            now = len(guess) - FUTURE - 1 - self._newest + self._frame
-            track, now = self._decide(guess[max(now - _BEHIND, 0) :], min(now, _BEHIND))
+            track, now = self._decide(self._frame)
             if self._frame:
                 yield self._row(track, now)
             self._frame += 1
+
+    def feel(self, row: Row, body: Sensed) -> None:
+        """The next steps are for a `body` that has come to this, on the last `row`."""
+        off, size = body.points[0] - row.reference.points[0], self._build.size
+        drift = body.velocities[0, CENTRE] - row.reference.velocities[0, CENTRE]
+        bearing = body.forces[0, :2, 2:] > _BEARS
+        self._stray = Stray(size * (off[CENTRE] + TOPPLING * drift), size * off[FEET] * bearing)
+
+    def afresh(self) -> Row:
+        """The last row again, with the feet under the body and not where a fall has left them."""
+        self._stepper = Stepper(self._body.soles, self._terrain, self._build.size)
+        self._stray, self._decided = Stray(), self._decided and self._decided[:-2]
+        self._fitted.clear()
+        self._decide(self._frame - 1)
+        return self._row(*self._decide(self._frame))
 
     def _steadied(self, fresh: Keypoints) -> Keypoints:
         if old := self._guess:
@@ -92,12 +110,14 @@ class Foresight:
                 track += (1 - _TRUST) * (getattr(old, name) - track)
             fresh.frames[:] = orthonormal(fresh.frames)
             fresh.points[:, DEVICES], fresh.frames[:, HEAD] = devices, gaze
-        self._guess = fresh
         return fresh
 
-    def _decide(self, guess: Keypoints, now: int) -> tuple[Keypoints, int]:
+    def _decide(self, frame: int) -> tuple[Keypoints, int]:
         """The frames that are decided and the plan for the rest, and the row where they meet."""
-        plan, bends = self._stepper.walk(self._seated(guess, now), now)
+        assert self._guess is not None
+        now = len(self._guess) - FUTURE - 1 - self._newest + frame
+        guess, now = self._guess[max(now - _BEHIND, 0) :], min(now, _BEHIND)
+        plan, bends = self._stepper.walk(self._seated(guess, now), now, self._stray)
         self._fitted.append(self._fitter.fit(plan[:1], bends[:1]))
         track = Keypoints.join([self._decided, plan]) if self._decided else plan
         now = len(track) - len(plan)

@@ -151,6 +151,7 @@ class LiveTracker:
             self._stand(row)
             return
         search.step(now.reference, row.reference, row.reference.devices[0])
+        self._foresight.feel(row, search.favourite)
         self._searched += 1
         if self._searched % search.stage:
             return
@@ -159,7 +160,8 @@ class LiveTracker:
         if beam is None:
             while self._beams:
                 self._settle()
-            self._stand(row)
+            self._row = self._foresight.afresh()
+            self._stand(self._row)
             return
         # All that may fall due before the next choice is settled now.
         if len(self._beams) >= self._lag // search.stage:

@@ -32,13 +32,12 @@ PACES = (0.3, 0.7)  # m/s up to which a body stands, and from which it walks.
 SQUAT = 0.72  # m: the height of the pelvis under which nobody would take an extra step.
 _WITHIN = np.array([0.012, 0.04, 0])  # m from a sole's middle, across and along, that bear well.
 _FURTHEST = 0.12  # m by which a foot, or the hips, may be moved for the sake of balance.
-_LUNGE = 0.3  # m, likewise, for a foot that must bear the body alone.
-_TOPPLING = 0.3  # s in which a standing body's lean grows by a factor of e.
+TOPPLING = 0.3  # s in which a standing body's lean grows by a factor of e.
 
 
 def carried(pressure: Floats) -> Floats:
     """The way of a pendulum that stays up over this track. It reaches both ways in time."""
-    response = np.exp(-np.abs(np.arange(-RATE, RATE + 1)) / (_TOPPLING * RATE))
+    response = np.exp(-np.abs(np.arange(-RATE, RATE + 1)) / (TOPPLING * RATE))
     return convolve1d(pressure, response / response.sum(), axis=0, mode="nearest")
 
 
@@ -57,7 +56,7 @@ class Gait:
         self.headings = np.stack([foot.heading for foot in feet], 1)
         centre, self._seated = body.centre(), body.support[:, SEATED]
         self._force = ground_force(centre / self._size, RATE, BLUR)
-        self._pressure = pressure_centre(centre, self._force, self.prints[..., 2].min(1))
+        self.pressure = pressure_centre(centre, self._force, self.prints[..., 2].min(1))
         helped = maximum_filter1d(self._seated, round(RATE / 2)), leaning(body, terrain).max(1)
         self.standing = 1 - np.maximum(*helped)
 
@@ -165,19 +164,10 @@ class Gait:
         miss = self._outside(miss, self.headings[span, side].mean())
         return miss / np.maximum(length(miss) / (_FURTHEST * self._size), 1)
 
-    def shortfall(self, place: Floats, heading: float, span: slice) -> tuple[Floats, float]:
-        """How far a foot should move from a `place`, to bear the body alone over a `span`.
-
-        Also gives the belief that nothing helps it.
-        """
-        miss = (self._pressure[span].mean(0) - place) * [1, 1, 0]
-        miss = self._outside(miss, np.array(heading))
-        return miss / np.maximum(length(miss) / (_LUNGE * self._size), 1), self.standing[span].min()
-
     def excess(self, prints: Floats, planted: Mask) -> tuple[Floats, Floats]:
         """How the feet share the weight, and how far the pressure is from where they bear."""
-        shares = weight_shares(self._pressure, prints, 1.0 * planted)
-        return shares, (self._pressure - (shares[..., None] * prints).sum(1)) * [1, 1, 0]
+        shares = weight_shares(self.pressure, prints, 1.0 * planted)
+        return shares, (self.pressure - (shares[..., None] * prints).sum(1)) * [1, 1, 0]
 
     def _outside(self, offsets: Floats, headings: Floats) -> Floats:
         """The part of each offset from a sole's middle that the sole cannot bear."""

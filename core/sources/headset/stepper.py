@@ -1,10 +1,11 @@
 """Footsteps that are decided a frame at a time, from a forecast that changes as sensors arrive.
 
-Each foot has a print, and perhaps a next step. Until that begins it is planned anew on each frame,
-and after that it is steered. Frames count from the one that is being decided.
+Each foot has a print, and perhaps a next step, which is chosen anew on each frame. Frames count
+from the one that is being decided.
 """
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,41 +15,51 @@ from ...kinematics.foot import FootTrack
 from ...kinematics.joint_limits import TOES_BEND, max_step
 from ...kinematics.sole import Sole
 from ...motion.character import ADULT_LEG
-from ...motion.rotations import UP, about_x, about_z, length, on_slope, rotate, wrapped
-from ...motion.signals import ease, spells
+from ...motion.rotations import UP, about_x, about_z, heading_of, length, on_slope, rotate
+from ...motion.signals import ease
 from ...terrain.grid import rings
 from ...terrain.terrain import Terrain
 from .build import RATE
-from .footsteps import DRIFT, FIDGET, LEVEL, PACES, RELUCTANCE, SQUAT, SWING, TWIST, Gait
+from .choosing import COMMITTED, HORIZON, BodyAhead, FootAhead, Places, Stride, choose
+from .footsteps import PACES, RELUCTANCE, SWING, TOPPLING, Gait
 from .forecaster import FUTURE
 from .keypoints import FEET, KNEES, PELVIS, SEATED, Keypoints
 from .source import FLAT
-from .swings import SHORTEST_STANCE, Foot, Print, Step
+from .swings import Foot, Print, Step
 
 # Metres are an adult's.
 # Frames, standing and walking. The policy cannot balance on one foot for as long as people do,
 # but a walker's foot that lands before the wearer's throws the body off the head.
 _LONGEST_SWING = (13, 18)
-_NOTICE = 4  # Frames in which the weight shifts, before a step that the forecast does not have.
-_COMMITTED = 2  # Frames before it lands, from which a step is no longer steered.
+_NOTICE = 4  # Frames ahead for which the forecast's own feet never bear the body.
 _RUNNING = 2.1  # m/s from which both feet may be in the air.
 _NARROWEST = 0.12  # m between the middles of two feet that are abreast.
 _LEEWAY = 0.04  # m by which a foot may land aside from its print, and should still be borne.
 _LEAP = 2.0  # m from its estimate, at which a foot is put there with no step.
 _SAME_PLACE = 0.03  # m by which a step's aim may move before its foothold is looked for again.
+_FURNITURE = 0.26  # m over a print's forecast level. What is higher is not trodden on.
 _LONGEST_LEG = 0.99  # Of its length, past which the heel rises.
-_SWAY = (1.0, 0.7)  # Of what balance asks of the hips, standing and walking. A walker can step.
+_TIPTOE = 1.04  # m from the hips to the middle of a sole, with the heel raised.
+_STRADDLE = 0.42  # m from under the hips that a foot reaches however high they are. They sink.
+_SWAY = (0.6, 0.42)  # Of what balance asks of the hips, standing and walking. A walker can step.
 _SWAYING = 0.45  # Share of the way, on each frame, that each of two filters lets the hips sway.
-_DOUBT = 0.58  # Belief that a foot is planted, under which it steps.
-_FORCED = 1.0  # Drift that calls for a step from a stand.
-_SHUFFLED = 0.6  # And from a seat, where it costs no balance. Getting up needs the feet in place.
-_LEFT_BEHIND = 1.2  # Drift that calls for one at once.
 _SWAY_LAG = 3  # Frames by which those filters are late, and so look ahead.
-_LEANING = 0.5  # Share of the move that balance asks of a step. The hips make the rest.
-_BEARING = 0.8  # Likewise, once the sensors tell how the foot will bear the body alone.
-_STANCE = 12  # Frames of a stance that tell where its print is.
 _BLURRED = 3  # Frames at the end of a forecast, in which its forces are not known.
+_UNNOTICED = 0.02  # m by which a foot or the capture point may stray, and change no plan.
+_GAIN = 1.0  # Of the push that would bring it back.
+_STRAIGHTEN = 0.0  # Share of the toes' bend, in mid-swing.
+_RECOVERY = 14.0  # Frames in which a stray capture point is pushed back, by a factor of e.
+_FOLLOWING = 0.25  # Share of the way, on each frame, that a print goes to where its foot stands.
+_LANDING = 3  # Frames of a stance before it does.
 _AROUND = rings((1, 8), 0.2)  # Where the ground is felt, in m from a print.
+
+
+class Stray(NamedTuple):
+    """How far a simulated body is from its reference: its `capture` point, over which it would
+    come to rest, and each of its `feet` (2, 3) that bears weight."""
+
+    capture: Floats = np.zeros(3)
+    feet: Floats = np.zeros((2, 3))
 
 
 class Stepper:
@@ -57,7 +68,7 @@ class Stepper:
         self._feet: list[Foot] = []
         self._sway = np.zeros((2, 3))
 
-    def walk(self, body: Keypoints, now: int) -> tuple[Keypoints, Floats]:
+    def walk(self, body: Keypoints, now: int, stray: Stray) -> tuple[Keypoints, Floats]:
         """Decide the frame `now` of a forecast. Gives the plan from there, and the toes' bend."""
         ankles, frames = body.ankles(self._soles), body.frames[:, FEET]
         tracks = [
@@ -69,16 +80,14 @@ class Stepper:
             gait.prints[now:],
             gait.headings[now:],
         )
-        self._gait, self._now = gait, now
         hips = body.points[: now + FUTURE, PELVIS]
         pace = length(hips[-1] - hips[0]) * RATE / (len(hips) - 1) / self._size
         pace *= 1 - body.support[:, SEATED].max()  # To sit down or get up is no walk.
-        self._walking = walking = float(np.interp(pace, PACES, (0, 1)))
-        self._longest = round(float(np.interp(pace, PACES, _LONGEST_SWING)))
-        self._loads = gait.excess(gait.prints, body.support[:, :2] > 0.5)
+        walking = float(np.interp(pace, PACES, (0, 1)))
         if not self._feet or max(map(self._astray, (0, 1))) > _LEAP * self._size:
             self._begin()
-        self._schedule()
+        self._follow(stray.feet)
+        self._choose(gait.pressure[now:], gait.standing[now:], stray.capture, walking)
 
         points, frames, support = body.points.copy(), body.frames.copy(), body.support.copy()
         prints, borne, bends = gait.prints.copy(), support[:, :2] > 0.5, []
@@ -103,7 +112,11 @@ class Stepper:
                 stood = slice(max(now - foot.stood, 0), now)
                 prints[stood, side], borne[stood, side] = places[0], True
             # Toes that straightened as the foot left the ground would drag on it.
-            bends.append(np.clip(-pitch, 0, TOES_BEND) * (1 - ease(phase % 1)) * sole.toes_bend)
+            bends.append(
+                np.clip(-pitch, 0, TOES_BEND)
+                * (1 - _STRAIGHTEN * np.sin(np.pi * phase) ** 2)
+                * sole.toes_bend
+            )
         points[:, KNEES] += (points[:, FEET] - body.points[:, FEET]) / 2
         sway = np.interp(pace, PACES, _SWAY) * gait.sway(prints, borne)[now + _SWAY_LAG]
         self._sway[0] += _SWAYING * (sway - self._sway[0])
@@ -115,133 +128,83 @@ class Stepper:
         return float(length(self._feet[side].at.place - self._prints[0, side]))
 
     def _begin(self) -> None:
-        self._feet = [Foot(at, at) for at in (self._aim(side, 0, 1) for side in (0, 1))]
-        lighter = int(self._body.support[0, :2].argmin())
+        self._feet = [Foot(at, at) for at in (self._print(side, 0) for side in (0, 1))]
         for side, foot in enumerate(self._feet):
             foot.start = foot.at = self._foothold(side, foot.at)
-        if self._body.support[0, lighter] < 0.5:
-            lands = max(self._landing(lighter, 0), _COMMITTED + 1)
+        belief = self._body.support[:, :2]
+        if belief[0, lighter := int(belief[0].argmin())] < 0.5:
+            lands = max(int(np.append(belief[:, lighter] > 0.5, True).argmax()), COMMITTED + 1)
             self._feet[lighter].phase = max(1 - lands / (2 * SWING - 1), 0.01)
-            self._feet[lighter].step = Step(-SWING, lands + 1, self._aim(lighter, lands))
+            self._feet[lighter].step = Step(-SWING, lands + 1, self._print(lighter, lands))
 
-    def _schedule(self) -> None:
-        for side, foot in enumerate(self._feet):
-            if step := foot.step:
-                step = replace(step, lifts=step.lifts - 1, lands=step.lands - 1)
-            foot.early &= bool(self._body.support[0, side] < 0.5) and foot.stood < SWING
-            begun = step and (step.lifts < 0 or step.forced)
-            foot.step = self._steered(side, step) if step and begun else self._foreseen(side)
-        self._force_step()
-        left, right = (foot.step for foot in self._feet)
-        hips = self._body.points[:2, PELVIS]
-        if not (left and right) or length(hips[1] - hips[0]) * RATE > _RUNNING * self._size:
-            return
-        later = int((right.lifts, self._feet[0].stood) > (left.lifts, self._feet[1].stood))
-        first, second = (left, right) if later else (right, left)
-        if second.lifts < 0 or second.lifts > first.lands:
-            return
-        # The first hurries, and the second waits for what is left.
-        lands = max((first.lands + second.lifts) // 2, first.lifts + SWING, _COMMITTED)
-        first = replace(first, lands=min(max(lands, first.lands - 1), first.lands))
-        lands = max(second.lands, first.lands + 1 + SWING)
-        self._feet[1 - later].step = first
-        self._feet[later].step = Step(first.lands + 1, lands, self._aim(later, lands))
+    def _follow(self, strays: Floats) -> None:
+        """A foot that has landed aside stays there, or it would be dragged to its print."""
+        for foot, stray in zip(self._feet, self._noticed(strays), strict=True):
+            if not foot.phase and foot.stood > _LANDING:
+                foot.start = foot.at = replace(foot.at, place=foot.at.place + _FOLLOWING * stray)
 
-    def _foreseen(self, side: int) -> Step | None:
-        """The first swing of the forecast that goes somewhere, and has not been taken."""
-        foot = self._feet[side]
-        for first, stop in spells(self._body.support[:, side] < _DOUBT)[int(foot.early) :]:
-            lifts = max(int(first), SHORTEST_STANCE - foot.stood)
-            lands = min(max(int(stop), lifts + SWING), lifts + self._longest)
-            to = self._aim(side, lands)
-            seated = self._body.support[first, SEATED]
-            if stop > lifts + 1 and self._drift(foot.at, to) > FIDGET + seated / 2:
-                return Step(lifts, lands, to)
-        return None
+    def _noticed(self, strays: Floats) -> Floats:
+        level = strays * (1 - UP)
+        share = 1 - _UNNOTICED * self._size / (length(level) + 1e-9)
+        return level * share.clip(0)[..., None]
 
-    def _force_step(self) -> None:
-        """For a foot that the body is leaving behind, if the forecast is late with its step."""
-        ahead = _NOTICE + SWING + 1
-        aims = [self._aim(side, ahead) for side in (0, 1)]
-        coming = [foot.step and foot.step.lifts <= _NOTICE for foot in self._feet]
-        drifts = [
-            0 if soon else self._drift(foot.at, aim)
-            for foot, aim, soon in zip(self._feet, aims, coming, strict=True)
-        ]
-        side, seated = int(np.argmax(drifts)), self._body.support[0, SEATED]
-        foot, other = self._feet[side], self._feet[1 - side].step
-        squatting = (self._body.points[0, PELVIS] - aims[side].place)[2] < SQUAT * self._size
-        soonest = min(each.step.lifts if each.step else np.inf for each in self._feet)
-        sits_on = self._body.support[: ahead + 1, SEATED].min() > 0.9
-        enough = _SHUFFLED if sits_on else _FORCED + squatting * (1 - seated)
-        if soonest > ahead and drifts[side] > enough:
-            foot.step = Step(_NOTICE, ahead, aims[side], True)
-        elif not coming[side] and not (other and other.lifts >= 0) and foot.stood > SWING:
-            lifts = other.lands + 1 if other else 0
-            # By then the forecast has it standing, and far from here.
-            then = min(lifts, len(self._prints) - 1)
-            if self._drift(foot.at, self._aim(side, then, 1)) > _LEFT_BEHIND + squatting and (
-                not foot.step or foot.step.lifts > lifts
-            ):
-                foot.step = Step(lifts, lifts + SWING + 1, self._aim(side, lifts + SWING + 1))
-
-    def _steered(self, side: int, step: Step) -> Step:
-        if step.lands <= _COMMITTED:
-            self._feet[side].early = True
-            return step
-        seen = self._landing(side, max(step.lifts + SWING, 0))
-        lands = int(np.clip(max(seen, _COMMITTED), step.lands - 1, step.lands + 1))
-        lands = step.lands if step.forced else min(lands, step.lifts + self._longest)
-        aim = self._aim(side, due := max(lands, min(seen, lands + _NOTICE)))
-        first = min(self._now + due, len(self._gait.prints) - _NOTICE)
-        miss = _LEANING * self._gait.miss(side, slice(first, first + 2 * SWING), *self._loads)
-        if alone := self._alone(side, lands):
-            short, standing = self._gait.shortfall(aim.place, aim.heading, alone)
-            miss += standing * (_BEARING * short - miss)
-        aim.place[:] += miss
-        return replace(step, lands=lands, to=self._foothold(side, aim))
-
-    def _alone(self, side: int, lands: int) -> slice | None:
-        """The gait's frames in which a foot will bear the body alone, if the sensors tell."""
-        if self._walking == 1 and len(self._body) > FUTURE + SWING:
-            for first, stop in spells(self._body.support[:-_BLURRED, 1 - side] < _DOUBT):
-                lifts = max(first - 1, lands)
-                if stop - lifts >= SWING - 1 and lifts < lands + FUTURE:
-                    return slice(
-                        self._now + lifts, self._now + min(stop, lifts + self._longest) + 1
-                    )
-        return None
-
-    def _landing(self, side: int, earliest: int) -> int:
-        return earliest + int(np.append(self._body.support[earliest:, side] > 0.5, True).argmax())
-
-    def _aim(self, side: int, lands: int, frames: int = 4) -> Print:
-        """Where the forecast has a foot stand from that frame, clear of the other one."""
-        first = min(lands + frames // 2, len(self._prints) - frames)
-        place, heading = (
-            track[first : first + frames, side].mean(0) for track in (self._prints, self._headings)
+    def _choose(self, pressure: Floats, standing: Floats, capture: Floats, walking: float) -> None:
+        body, size = self._body[:HORIZON], self._size
+        count, hips = len(body), body.points[:, PELVIS]
+        right = body.frames[: count // 2, PELVIS, :, 0].sum(0)
+        axes = about_z(heading_of(right) + np.pi / 2)
+        flat = (axes[:, 0] + 1j * axes[:, 1]) / size
+        height = (hips[:, 2] - self._prints[:count, :, 2].max(1)) / size
+        # The centre makes half of a sway of the hips.
+        astray = self._noticed(capture + self._sway[1] / 2) @ flat
+        push = (1 + TOPPLING * RATE / _RECOVERY) * np.exp(-np.arange(count) / _RECOVERY)
+        ahead = BodyAhead(
+            hips @ flat,
+            np.sqrt((_TIPTOE**2 - height**2).clip(_STRADDLE**2)),
+            pressure[:count] @ flat + _GAIN * astray * push,
+            standing[:count] * (np.arange(count) < len(self._body) - _BLURRED),
+            float(np.interp(walking, (0, 1), _LONGEST_SWING)),
+            bool(length(hips[1] - hips[0]) * RATE > _RUNNING * size),
         )
-        if frames > 1 and self._walking == 1:
-            # A forecast that is unsure of a step glides on, through the stance that follows.
-            belief = self._body.support[first : first + _STANCE, side]
-            staying = np.cumprod((belief > 0.5) | (np.maximum.accumulate(belief) < _DOUBT + 0.1))
-            prints = self._prints[first : first + _STANCE, side]
-            place = np.average(prints, 0, belief**2 * staying + 1e-9)
+        strides = choose(ahead, [self._ahead(side, flat) for side in (0, 1)])
+        for side, (foot, stride) in enumerate(zip(self._feet, strides, strict=True)):
+            if not stride:
+                foot.step = None
+            elif foot.step and stride.lands <= COMMITTED:
+                foot.step = Step(stride.lifts, stride.lands, foot.step.to)
+            else:
+                to = self._print(
+                    side, stride.lands, size**2 * (stride.place * flat[:2].conj()).real
+                )
+                to = self._foothold(side, to) if stride.lifts <= 0 else to
+                foot.step = Step(stride.lifts, stride.lands, to)
+
+    def _ahead(self, side: int, flat: Places) -> FootAhead:
+        foot, prints, size = self._feet[side], self._prints[:HORIZON, side], self._size
+        at, step = foot.at, foot.step
+        return FootAhead(
+            (complex(at.place @ flat), at.place[2] / size, at.heading),
+            foot.stood,
+            step and Stride(step.lifts - 1, step.lands - 1, complex(step.to.place @ flat)),
+            (prints @ flat, prints[:, 2] / size, self._headings[:HORIZON, side]),
+            self._body.support[:HORIZON, side],
+        )
+
+    def _print(self, side: int, lands: int, spot: Floats | None = None) -> Print:
+        """As the forecast has a foot stand from that frame, or on a `spot`, clear of the other."""
+        first = min(lands + 2 * bool(lands), len(self._prints) - 4)
+        stance = slice(first, first + (8 if lands else 1))
         # Its level is surest once it bears the body.
-        borne = self._body.support[first : first + 2 * frames, side] ** 4 + 1e-9
-        place[2] = np.average(self._prints[first : first + 2 * frames, side, 2], weights=borne)
+        borne = self._body.support[stance, side] ** 4 + 1e-9
+        place = np.average(self._prints[stance, side], 0, borne)
+        place[:2] = place[:2] if spot is None else spot
+        heading = self._headings[stance, side][:4].mean()
         if self._feet:
             axes = about_z(heading)
             across, along, _ = (place - self._feet[1 - side].at.place) @ axes / self._size
             room = (_NARROWEST - (2 * side - 1) * across) * ease((0.35 - abs(along)) / 0.15)
             place += axes[:, 0] * (2 * side - 1) * np.clip(room, 0, _NARROWEST) * self._size
         return Print(place, float(heading), UP)
-
-    def _drift(self, start: Print, end: Print) -> float:
-        """1 calls for a step."""
-        *moved, risen = (end.place - start.place) / self._size
-        turned = wrapped(end.heading - start.heading)
-        return float(np.hypot(np.hypot(*moved) / DRIFT, turned / TWIST) + (abs(risen) > LEVEL))
 
     def _foothold(self, side: int, aim: Print) -> Print:
         foot, sole, leg = self._feet[side], self._soles[side], self._size * ADULT_LEG
@@ -253,6 +216,7 @@ class Stepper:
         if ground.max() - ground.min() < 1e-3 * leg:
             return replace(aim, place=np.append(aim.place[:2], ground[0]))
         if not foot.found or length(foot.found[0] - aim.place) > _SAME_PLACE * self._size:
+            wanted, aim = aim.place, self._short_of_furniture(foot.start, aim)
             heading = np.array([aim.heading])
             wider = replace(sole, half_width=sole.half_width + _LEEWAY * self._size)
             places = sound_places(
@@ -260,8 +224,14 @@ class Stepper:
             )
             (hold,) = rest_feet(self._terrain, sole, side, places, heading, leg)
             near = abs(hold.position[2] - aim.place[2]) < max_step(leg)
-            foot.found = aim.place, Print(hold.position, aim.heading, hold.normal) if near else aim
+            foot.found = wanted, Print(hold.position, aim.heading, hold.normal) if near else aim
         return foot.found[1]
+
+    def _short_of_furniture(self, start: Print, aim: Print) -> Print:
+        way, level = np.linspace(aim.place, start.place, 12), aim.place[2]
+        tops = self._terrain.height(way, level + max_step(self._size * ADULT_LEG))
+        clear = way[(tops < level + _FURNITURE * self._size).argmax()]
+        return replace(aim, place=np.append(clear[:2], level))
 
     def _pitch(self, guess: Floats, places: Floats, ground: Floats, side: int) -> Floats:
         """The forecast's, but flat if it nearly is, and on tiptoe if the leg is too short."""

@@ -10,13 +10,14 @@ from ...motion.character import ADULT_LEG
 from ...motion.rotations import wrapped
 from ...motion.signals import blur, ease
 from ...terrain.terrain import Terrain
+from .choosing import SHORTEST_STANCE
 from .footsteps import SWING
 
-SHORTEST_STANCE = 5  # Frames
-_LIFT = 0.07  # m in mid-swing, for an adult.
+_LIFT = 0.075  # m in mid-swing, for an adult.
 # Share of a swing by which the foot is over its print, standing and walking. A quick step would
 # scuff if it came later, and a stride would hover if it came sooner.
 _ARRIVING = (0.9, 1.0)
+_FULL = 0.0
 _CLIMBING = 1.6  # Times quicker than the swing that a foot changes its level.
 _ROUNDING = 1.3  # Frames over which a swing is blurred.
 
@@ -35,22 +36,17 @@ class Step:
     lifts: int
     lands: int
     to: Print
-    forced: bool = False
 
 
 @dataclass
 class Foot:
-    """It last stood on `start`, and is `at` a point of the way from there, `phase` of the time.
-
-    It is `early` while the forecast still has it in a swing that it has already taken.
-    """
+    """It last stood on `start`, and is `at` a point of the way from there, `phase` of the time."""
 
     start: Print
     at: Print
     stood: int = SHORTEST_STANCE
     phase: float = 0.0
     hurdle: float = 0.0
-    early: bool = False
     step: Step | None = None
     found: tuple[Floats, Print] | None = None
     trail: Floats | None = None
@@ -83,7 +79,7 @@ class Foot:
         self.stood += 1
         if step.lands <= 0:
             self.start, self.phase, self.step, self.stood = self.at, 0.0, None, 0
-        places[:, 2] += lift * np.sin(np.pi * phase)
+        places[:, 2] += lift * np.sin(np.pi * phase) * (1 + _FULL * np.cos(np.pi * phase) ** 2)
         return places, headings, normals, phase
 
     def rounded(self, track: Floats, phase: Floats, walking: float) -> Floats:
