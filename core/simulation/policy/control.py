@@ -33,9 +33,9 @@ _WAIST = [HINGES.index(f"abdomen_{axis}") for axis in "xy"]
 ACTION = 0.25  # rad for an action of 1 on a leg. The spine's is half of that.
 REFLEXES = 60  # Gains: swinging or planted, for five errors, along or about three axes.
 _FURTHEST = 0.2  # m of a miss that is made up for. Of a seated or a leaning body's, less.
-_OVERSHOOT = 0.5  # Share of the head's miss.
+_OVERSHOOT = 0.55  # Share of the head's miss.
 _BACK_GAIN = 4.0  # How hard a sitter's back leans on the head's miss.
-_FORESIGHT = 0.05  # s for which a shoulder is expected to keep its speed.
+_FORESIGHT = 0.05  # s for which the shoulders are expected to keep their speed and their twist.
 
 
 def overshot(reference: Reference, state: Sensed) -> Reference:
@@ -135,6 +135,9 @@ def servo_targets(reference: Reference, state: Sensed, actions: Floats) -> Float
     points = reference.points
     slip = state.velocities[:, SHOULDERS] - reference.velocities[:, SHOULDERS]
     wanted = reference.devices[:, 1:] - state.points[:, SHOULDERS] - _FORESIGHT * slip
+    across = np.diff(points[:, SHOULDERS], axis=1)
+    twist = cross(across, np.diff(slip, axis=1)) / dot(across, across)[..., None]
+    wanted -= _FORESIGHT * cross(twist, wanted)
     wanted = wanted @ state.frames[:, CHEST] @ reference.frames[:, CHEST].swapaxes(1, 2)
     miss = (wanted - points[:, HANDS] + points[:, SHOULDERS]).clip(-_FURTHEST, _FURTHEST)
     targets[:, ARMS] += (reference.reach @ miss[..., None])[..., 0]

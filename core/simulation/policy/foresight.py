@@ -13,10 +13,10 @@ from ...motion.signals import blur
 from ...sources.headset.build import RATE, Build
 from ...sources.headset.footsteps import TOPPLING
 from ...sources.headset.forecaster import FUTURE, PAST, forecast
-from ...sources.headset.keypoints import DEVICES, FEET, HEAD, PELVIS, SEATED, Keypoints
+from ...sources.headset.keypoints import DEVICES, HEAD, PELVIS, SEATED, Keypoints
 from ...sources.headset.sensors import Sensors
 from ...sources.headset.source import SEAT_RANGE, seat_under
-from ...sources.headset.stepper import Stepper, Stray
+from ...sources.headset.stepper import Stepper
 from ...terrain.terrain import Terrain
 from ..humanoid import Humanoid
 from ..posing import velocities
@@ -26,10 +26,9 @@ from .fitting import Fitted, Fitter
 from .heights import FRAMES_A_TILE, Tiles
 from .reference import WINDOW, Reference, make_reference
 
-_TRUST = 0.38  # Share of each new forecast in the guess. The rest steadies it.
-_BEHIND = 8  # Frames before the one that is decided, that have a say in its balance.
+_TRUST = 0.3  # Share of each new forecast in the guess. The rest steadies it.
+_BEHIND = 13  # Frames before the one that is decided, that have a say in its balance.
 _SETTLING = 5  # Frames from touching a seat to resting on it.
-_BEARS = 0.05  # Body weights on a foot, from which it stands where it is.
 _FIRST = 4  # Samples that it would rather see before it starts, to know how fast the wearer goes.
 
 
@@ -61,7 +60,7 @@ class Foresight:
         self._body, self._forecaster, self._terrain = body, forecaster, terrain
         self._build, self._lead = Build.of(body.character, body.soles), lead
         self._first = max(lead, min(patience, _FIRST))
-        self._stepper, self._stray = Stepper(body.soles, terrain, self._build.size), Stray()
+        self._stepper, self._stray = Stepper(body.soles, terrain, self._build.size), np.zeros(3)
         self._fitter = Fitter(body, terrain)
         self._sensed: deque[Sensors] = deque(maxlen=PAST)
         self._fitted: deque[Fitted] = deque(maxlen=3)
@@ -88,15 +87,14 @@ class Foresight:
 
     def feel(self, row: Row, body: Sensed) -> None:
         """The next steps are for a `body` that has come to this, on the last `row`."""
-        off, size = body.points[0] - row.reference.points[0], self._build.size
+        off = body.points[0, CENTRE] - row.reference.points[0, CENTRE]
         drift = body.velocities[0, CENTRE] - row.reference.velocities[0, CENTRE]
-        bearing = body.forces[0, :2, 2:] > _BEARS
-        self._stray = Stray(size * (off[CENTRE] + TOPPLING * drift), size * off[FEET] * bearing)
+        self._stray = self._build.size * (off + TOPPLING * drift)
 
     def afresh(self) -> Row:
         """The last row again, with the feet under the body and not where a fall has left them."""
         self._stepper = Stepper(self._body.soles, self._terrain, self._build.size)
-        self._stray, self._decided = Stray(), self._decided and self._decided[:-2]
+        self._stray, self._decided = np.zeros(3), self._decided and self._decided[:-2]
         self._fitted.clear()
         self._decide(self._frame - 1)
         return self._row(*self._decide(self._frame))

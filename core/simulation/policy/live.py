@@ -29,7 +29,7 @@ from .layout import columns_of
 from .network import Weights
 
 _TRIES = 16  # As many as leave a frame's work under half of the frame.
-_SEARCHING = 0.4  # Share of a long delay that the search has. In the rest, the sensors lead.
+_SEARCHING = 0.6  # Share of a long delay that the search has. In the rest, the sensors lead.
 _LONGEST_LEAD = 24  # Frames. More would tell the forecaster nothing.
 _LONGEST_GAP = 0.5  # s between two samples. A longer one is not simulated.
 _MOST_TRIANGLES = 20_000  # Of the scene, nearest the start, that can be touched.

@@ -34,19 +34,19 @@ _PAIRS = 300  # Those nearest to the forecast, of which the balance is worked ou
 _LIFTED, _PLANTED = 0.55, 0.1  # A frame, against a sure forecast. A needless step is the riskier.
 _WAVERING = 0.5  # A frame on which the last choice was otherwise. The policy reads ahead.
 _GONE_ON = 0.2  # A frame beyond `_STANCE`: what a stance usually costs.
-_STEP = 3.0  # So that a fidget is not worth one.
+_STEP = 4.0  # So that a fidget is not worth one.
 _DAWDLING = 0.5  # The square of the frames by which a swing is too long.
 _FIRST_LEAN = 8.0  # Times the price on frame 0, when it is too late to lean ahead of need.
 _IMPOSSIBLE = 1e3
 # Metres that cost 1, and more by their square.
 _LEANING = 0.095  # Of the capture point, off its way on one frame.
-_MOVED = 0.19  # Of a print, from its forecast for the sake of balance.
+_MOVED = 0.26  # Of a print, from its forecast for the sake of balance.
 _OVERREACHED = 0.04  # Of a planted foot, beyond its leg's reach on one frame.
 _HURRIED = 0.1  # Of a step, beyond its `_RANGE`.
 
 _BEARING = (0.022, 0.075)  # m from a sole's middle, across and along, that the policy can push on.
 _FURTHEST = 0.4  # m by which a print may be moved.
-_RANGE = 0.0047  # m for each frame² of a swing. The policy falls short of a quicker step.
+_RANGE = 0.0058  # m for each frame² of a swing. The policy falls short of a quicker step.
 _STEERING = 0.18  # m more, once the foot is in the air.
 
 _FRAMES = np.arange(HORIZON)
@@ -104,7 +104,8 @@ class _Options(NamedTuple):
 
 def choose(body: BodyAhead, feet: list[FootAhead]) -> list[Stride | None]:
     """For the left foot and the right. None if it stays."""
-    pairs, costs = _pairs(*(_options(foot, body.longest) for foot in feet), body.running)
+    left, right = (_options(foot, body.longest) for foot in feet)
+    pairs, costs = _pairs(left, right, body.running)
     weights = _CARE[: len(body.hips)] / _LEANING**2
     weights[0] *= _FIRST_LEAN
     moves = _moves(pairs, *_leans(body, pairs, [each.places for each in pairs]), weights)
@@ -183,7 +184,7 @@ def _pairs(left: _Options, right: _Options, running: bool) -> tuple[list[_Option
     costs += _IMPOSSIBLE * (flight - _FLIGHT * running).clip(0)
     rows = np.unravel_index(np.argsort(costs, None)[:_PAIRS], costs.shape)
     both = zip((left, right), rows, strict=True)
-    return [_Options(*(table[own] for table in options)) for options, own in both], costs[rows]
+    return [_Options._make(table[own] for table in options) for options, own in both], costs[rows]
 
 
 def _leans(

@@ -5,7 +5,6 @@ from the one that is being decided.
 """
 
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -38,28 +37,15 @@ _LEEWAY = 0.04  # m by which a foot may land aside from its print, and should st
 _LEAP = 2.0  # m from its estimate, at which a foot is put there with no step.
 _SAME_PLACE = 0.03  # m by which a step's aim may move before its foothold is looked for again.
 _FURNITURE = 0.26  # m over a print's forecast level. What is higher is not trodden on.
-_LONGEST_LEG = 0.99  # Of its length, past which the heel rises.
-_TIPTOE = 1.04  # m from the hips to the middle of a sole, with the heel raised.
-_STRADDLE = 0.42  # m from under the hips that a foot reaches however high they are. They sink.
-_SWAY = (0.6, 0.42)  # Of what balance asks of the hips, standing and walking. A walker can step.
+_TIPTOE = 1.08  # m from the hips to the middle of a sole, with the heel raised.
+_STRADDLE = 0.5  # m from under the hips that a foot reaches however high they are. They sink.
+_SWAY = (0.75, 0.5)  # Of what balance asks of the hips, standing and walking. A walker can step.
 _SWAYING = 0.45  # Share of the way, on each frame, that each of two filters lets the hips sway.
 _SWAY_LAG = 3  # Frames by which those filters are late, and so look ahead.
 _BLURRED = 3  # Frames at the end of a forecast, in which its forces are not known.
-_UNNOTICED = 0.02  # m by which a foot or the capture point may stray, and change no plan.
-_GAIN = 1.0  # Of the push that would bring it back.
-_STRAIGHTEN = 0.0  # Share of the toes' bend, in mid-swing.
+_UNNOTICED = 0.02  # m by which the capture point may stray, and change no plan.
 _RECOVERY = 14.0  # Frames in which a stray capture point is pushed back, by a factor of e.
-_FOLLOWING = 0.25  # Share of the way, on each frame, that a print goes to where its foot stands.
-_LANDING = 3  # Frames of a stance before it does.
 _AROUND = rings((1, 8), 0.2)  # Where the ground is felt, in m from a print.
-
-
-class Stray(NamedTuple):
-    """How far a simulated body is from its reference: its `capture` point, over which it would
-    come to rest, and each of its `feet` (2, 3) that bears weight."""
-
-    capture: Floats = np.zeros(3)
-    feet: Floats = np.zeros((2, 3))
 
 
 class Stepper:
@@ -68,8 +54,11 @@ class Stepper:
         self._feet: list[Foot] = []
         self._sway = np.zeros((2, 3))
 
-    def walk(self, body: Keypoints, now: int, stray: Stray) -> tuple[Keypoints, Floats]:
-        """Decide the frame `now` of a forecast. Gives the plan from there, and the toes' bend."""
+    def walk(self, body: Keypoints, now: int, stray: Floats) -> tuple[Keypoints, Floats]:
+        """Decide the frame `now` of a forecast. Gives the plan from there, and the toes' bend.
+
+        The real body's capture point, over which it would come to rest, is `stray` from its plan's.
+        """
         ankles, frames = body.ankles(self._soles), body.frames[:, FEET]
         tracks = [
             FootTrack.of(ankles[:, side], frames[:, side], np.zeros(len(body))) for side in (0, 1)
@@ -86,8 +75,7 @@ class Stepper:
         walking = float(np.interp(pace, PACES, (0, 1)))
         if not self._feet or max(map(self._astray, (0, 1))) > _LEAP * self._size:
             self._begin()
-        self._follow(stray.feet)
-        self._choose(gait.pressure[now:], gait.standing[now:], stray.capture, walking)
+        self._choose(gait.pressure[now:], gait.standing[now:], stray, walking)
 
         points, frames, support = body.points.copy(), body.frames.copy(), body.support.copy()
         prints, borne, bends = gait.prints.copy(), support[:, :2] > 0.5, []
@@ -111,12 +99,8 @@ class Stepper:
             if planted[0]:
                 stood = slice(max(now - foot.stood, 0), now)
                 prints[stood, side], borne[stood, side] = places[0], True
-            # Toes that straightened as the foot left the ground would drag on it.
-            bends.append(
-                np.clip(-pitch, 0, TOES_BEND)
-                * (1 - _STRAIGHTEN * np.sin(np.pi * phase) ** 2)
-                * sole.toes_bend
-            )
+            # Straight toes would drag as the foot leaves the ground, or trip a step backward.
+            bends.append(np.clip(-pitch, 0, TOES_BEND) * sole.toes_bend)
         points[:, KNEES] += (points[:, FEET] - body.points[:, FEET]) / 2
         sway = np.interp(pace, PACES, _SWAY) * gait.sway(prints, borne)[now + _SWAY_LAG]
         self._sway[0] += _SWAYING * (sway - self._sway[0])
@@ -137,18 +121,7 @@ class Stepper:
             self._feet[lighter].phase = max(1 - lands / (2 * SWING - 1), 0.01)
             self._feet[lighter].step = Step(-SWING, lands + 1, self._print(lighter, lands))
 
-    def _follow(self, strays: Floats) -> None:
-        """A foot that has landed aside stays there, or it would be dragged to its print."""
-        for foot, stray in zip(self._feet, self._noticed(strays), strict=True):
-            if not foot.phase and foot.stood > _LANDING:
-                foot.start = foot.at = replace(foot.at, place=foot.at.place + _FOLLOWING * stray)
-
-    def _noticed(self, strays: Floats) -> Floats:
-        level = strays * (1 - UP)
-        share = 1 - _UNNOTICED * self._size / (length(level) + 1e-9)
-        return level * share.clip(0)[..., None]
-
-    def _choose(self, pressure: Floats, standing: Floats, capture: Floats, walking: float) -> None:
+    def _choose(self, pressure: Floats, standing: Floats, stray: Floats, walking: float) -> None:
         body, size = self._body[:HORIZON], self._size
         count, hips = len(body), body.points[:, PELVIS]
         right = body.frames[: count // 2, PELVIS, :, 0].sum(0)
@@ -156,12 +129,13 @@ class Stepper:
         flat = (axes[:, 0] + 1j * axes[:, 1]) / size
         height = (hips[:, 2] - self._prints[:count, :, 2].max(1)) / size
         # The centre makes half of a sway of the hips.
-        astray = self._noticed(capture + self._sway[1] / 2) @ flat
+        astray = (stray + self._sway[1] / 2) @ flat
+        astray *= 1 - _UNNOTICED / max(abs(astray), _UNNOTICED)
         push = (1 + TOPPLING * RATE / _RECOVERY) * np.exp(-np.arange(count) / _RECOVERY)
         ahead = BodyAhead(
             hips @ flat,
             np.sqrt((_TIPTOE**2 - height**2).clip(_STRADDLE**2)),
-            pressure[:count] @ flat + _GAIN * astray * push,
+            pressure[:count] @ flat + astray * push,
             standing[:count] * (np.arange(count) < len(self._body) - _BLURRED),
             float(np.interp(walking, (0, 1), _LONGEST_SWING)),
             bool(length(hips[1] - hips[0]) * RATE > _RUNNING * size),
@@ -185,7 +159,7 @@ class Stepper:
         return FootAhead(
             (complex(at.place @ flat), at.place[2] / size, at.heading),
             foot.stood,
-            step and Stride(step.lifts - 1, step.lands - 1, complex(step.to.place @ flat)),
+            Stride(step.lifts - 1, step.lands - 1, complex(step.to.place @ flat)) if step else None,
             (prints @ flat, prints[:, 2] / size, self._headings[:HORIZON, side]),
             self._body.support[:HORIZON, side],
         )
@@ -213,10 +187,14 @@ class Stepper:
         )
         if not np.isfinite(ground).any():
             return aim
+        if ground[0] > (too_high := aim.place[2] + _FURNITURE * self._size):
+            way = np.linspace(aim.place, np.append(foot.start.place[:2], aim.place[2]), 12)
+            clear = self._terrain.height(way, aim.place[2] + max_step(leg)) <= too_high
+            if clear.any():
+                return self._foothold(side, replace(aim, place=way[clear.argmax()]))
         if ground.max() - ground.min() < 1e-3 * leg:
             return replace(aim, place=np.append(aim.place[:2], ground[0]))
         if not foot.found or length(foot.found[0] - aim.place) > _SAME_PLACE * self._size:
-            wanted, aim = aim.place, self._short_of_furniture(foot.start, aim)
             heading = np.array([aim.heading])
             wider = replace(sole, half_width=sole.half_width + _LEEWAY * self._size)
             places = sound_places(
@@ -224,14 +202,8 @@ class Stepper:
             )
             (hold,) = rest_feet(self._terrain, sole, side, places, heading, leg)
             near = abs(hold.position[2] - aim.place[2]) < max_step(leg)
-            foot.found = wanted, Print(hold.position, aim.heading, hold.normal) if near else aim
+            foot.found = aim.place, Print(hold.position, aim.heading, hold.normal) if near else aim
         return foot.found[1]
-
-    def _short_of_furniture(self, start: Print, aim: Print) -> Print:
-        way, level = np.linspace(aim.place, start.place, 12), aim.place[2]
-        tops = self._terrain.height(way, level + max_step(self._size * ADULT_LEG))
-        clear = way[(tops < level + _FURNITURE * self._size).argmax()]
-        return replace(aim, place=np.append(clear[:2], level))
 
     def _pitch(self, guess: Floats, places: Floats, ground: Floats, side: int) -> Floats:
         """The forecast's, but flat if it nearly is, and on tiptoe if the leg is too short."""
@@ -242,6 +214,6 @@ class Stepper:
             body.points[:, PELVIS] + (side - 0.5) * 0.18 * self._size * body.frames[:, PELVIS, :, 0]
         )
         leg = places + rotate(ground, sole.rolled_ankle(pitch, np.array(np.inf))) - hip
-        short = (length(leg) - _LONGEST_LEG * ADULT_LEG * self._size).clip(0)
+        short = (length(leg) - ADULT_LEG * self._size).clip(0)
         behind = ease(-(leg * ground[..., 1]).sum(1) / (0.2 * self._size))
         return np.maximum(pitch - behind * short / sole.half_length, -1.1)

@@ -13,11 +13,11 @@ from ...terrain.terrain import Terrain
 from .choosing import SHORTEST_STANCE
 from .footsteps import SWING
 
-_LIFT = 0.075  # m in mid-swing, for an adult.
+_LIFT = 0.07  # m in mid-swing, for an adult.
 # Share of a swing by which the foot is over its print, standing and walking. A quick step would
 # scuff if it came later, and a stride would hover if it came sooner.
-_ARRIVING = (0.9, 1.0)
-_FULL = 0.0
+_ARRIVING = (0.88, 0.93)
+_STEEPER = 0.3  # Share by which it leaves and meets the ground more steeply than a sine.
 _CLIMBING = 1.6  # Times quicker than the swing that a foot changes its level.
 _ROUNDING = 1.3  # Frames over which a swing is blurred.
 
@@ -79,7 +79,7 @@ class Foot:
         self.stood += 1
         if step.lands <= 0:
             self.start, self.phase, self.step, self.stood = self.at, 0.0, None, 0
-        places[:, 2] += lift * np.sin(np.pi * phase) * (1 + _FULL * np.cos(np.pi * phase) ** 2)
+        places[:, 2] += lift * np.sin(np.pi * phase) * (1 + _STEEPER * np.cos(np.pi * phase) ** 2)
         return places, headings, normals, phase
 
     def rounded(self, track: Floats, phase: Floats, walking: float) -> Floats:

@@ -12,6 +12,10 @@ from surefoot.core.errors import SurefootError
 from surefoot.core.simulation.policy.live import LiveTracker, Sample
 from surefoot.core.simulation.policy.network import Weights
 from surefoot.core.simulation.policy.performer import Tracker
+from surefoot.core.sources.headset.build import measure
+from surefoot.core.sources.headset.estimator import estimate
+from surefoot.core.sources.headset.keypoints import FEET
+from surefoot.core.sources.headset.stepper import Stepper
 
 FLOOR, CHARACTER, WEIGHTS = room(), stick_figure(), Weights.load()
 
@@ -35,6 +39,22 @@ def test_each_pose_comes_after_the_delay_and_follows_the_head(delay, fps):
     heads = np.array([each.pose.positions[0, CHARACTER.head] for each in tracked])
     wanted = np.interp(times, [s.time for s in sent], [s.head[1] for s in sent])
     assert np.abs(heads[:, 1] - wanted).mean() < 0.06
+
+
+@pytest.mark.parametrize("way", [(2, 0, 0), (0, -2, 0), (-1.5, -1.5, 0)])
+def test_a_wearer_who_glides_aside_or_back_is_kept_up_with_in_steps(way):
+    done = Tracker(WEIGHTS, 32).stream(CHARACTER, wearer(4.5, way), FLOOR, 1.0)
+    assert not done.falls and done.errors[:, 0].mean() < 0.05
+
+
+def test_a_step_that_is_aimed_into_a_seat_stops_short_of_it():
+    soles, build = measure(CHARACTER)
+    seat = room(((-1, 0.6, 0), (1, 1.6, 0.4)))
+    walk = estimate(WEIGHTS.estimator, wearer(2.5, (0, 0.9, 0)), build, FLOOR)
+    stepper = Stepper(soles, seat, build.size)
+    plans = [stepper.walk(walk[n : n + 30], 0, np.zeros(3))[0] for n in range(len(walk) - 20)]
+    prints = np.vstack([plan.points[0, FEET][plan.support[0, :2] > 0.5] for plan in plans])
+    assert prints[:, 1].max() > 0.3 and prints[:, 2].max() < 0.2
 
 
 def test_later_sensors_change_no_frame_that_was_due():
@@ -101,3 +121,14 @@ def test_a_forearm_goes_round_the_trunk_to_a_hand_across_it():
     arm = CHARACTER.arms[1]
     assert at[arm.hand] == pytest.approx(sensors.hands[-1, 1], abs=0.04)
     assert at[[arm.forearm, arm.hand], 1].mean() - at[CHARACTER.spine[0], 1] > 0.11
+
+
+def test_swinging_arms_are_followed_and_leave_the_feet_where_they_stand():
+    sensors = wearer(5)
+    clock = np.arange(len(sensors)) / sensors.fps
+    swing = np.sin(4 * np.pi * clock) * np.clip(clock - 0.3, 0, 1)
+    sensors.hands[:] = sensors.head[:, None] + np.array([[-0.22, 0.35, -0.25], [0.22, 0.35, -0.25]])
+    sensors.hands[..., 0] += 0.2 * swing[:, None]
+    done = Tracker(WEIGHTS, 32).stream(CHARACTER, sensors, FLOOR, 0.5)
+    toes = done.clip.positions[15:, [leg.toe for leg in CHARACTER.legs], :2]
+    assert done.errors[:, 1:].mean() < 0.033 and np.ptp(toes, axis=0).max() < 0.03
