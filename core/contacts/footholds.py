@@ -134,11 +134,12 @@ def sound_places(
     size: float,
     reluctance: float = 0.0,
     anyhow: bool = False,
+    coarseness: int = 1,
 ) -> Floats:
     """The nearest sound place (n, 3) for the sole to each of `places`.
 
     `reluctance` prices a change of level, by its square in leg lengths. A place with none near
-    it is refused, unless it is to be kept `anyhow`.
+    it is refused, unless it is to be kept `anyhow`. Only one move in `coarseness` is tried.
     """
 
     def costs(at: Floats, facing: Floats) -> tuple[Floats, Floats]:
@@ -148,7 +149,7 @@ def sound_places(
         return np.where(within, scores.cost + climb, np.inf), scores.height
 
     cost, heights = costs(places, headings)
-    chosen, moves = np.column_stack([places[:, :2], heights]), _MOVES.reshape(-1, 3)
+    chosen, moves = np.column_stack([places[:, :2], heights]), _MOVES[::coarseness].reshape(-1, 3)
     for index in np.flatnonzero(cost > _SOUND):
         # Straight ahead or back nearly always serves. Sideways is tried only if it might do better.
         for some in (moves[moves[:, 0] == 0], moves):

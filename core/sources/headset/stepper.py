@@ -36,6 +36,7 @@ _NARROWEST = 0.12  # m between the middles of two feet that are abreast.
 _LEEWAY = 0.04  # m by which a foot may land aside from its print, and should still be borne.
 _LEAP = 2.0  # m from its estimate, at which a foot is put there with no step.
 _SAME_PLACE = 0.03  # m by which a step's aim may move before its foothold is looked for again.
+_COARSENESS = 4  # Footholds 4 cm apart are tried. The policy lands no nearer, and a frame is short.
 _FURNITURE = 0.26  # m over a print's forecast level. What is higher is not trodden on.
 _TIPTOE = 1.08  # m from the hips to the middle of a sole, with the heel raised.
 _STRADDLE = 0.5  # m from under the hips that a foot reaches however high they are. They sink.
@@ -198,7 +199,7 @@ class Stepper:
             heading = np.array([aim.heading])
             wider = replace(sole, half_width=sole.half_width + _LEEWAY * self._size)
             places = sound_places(
-                self._terrain, wider, aim.place[None], heading, leg, RELUCTANCE, True
+                self._terrain, wider, aim.place[None], heading, leg, RELUCTANCE, True, _COARSENESS
             )
             (hold,) = rest_feet(self._terrain, sole, side, places, heading, leg)
             near = abs(hold.position[2] - aim.place[2]) < max_step(leg)
