@@ -32,7 +32,7 @@ _JERK = 0.25  # For a m/s each frame².
 _TOUCH = 0.004  # m over the ground, or into it, that nobody sees.
 _SKID = 0.015  # m. A foot that has slid this far since it landed pays double for more,
 # and at twice as far, 17 times as much.
-_SWIVEL = 0.3  # Share of the move of a sole that turns on the spot, that counts as a slide.
+_SWIVEL = 0.6  # Share of the move of a sole that turns on the spot, that counts as a slide.
 _SHAKING = 1.5  # rad/s, the mean of the arms' hinges.
 _MEMORY = 20.0  # s in which that is forgotten.
 _STUMBLE = 0.07  # m from the headset, or four times what the feet slide, that is worth a retry.

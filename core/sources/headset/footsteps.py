@@ -16,7 +16,7 @@ from ...motion.rotations import about_z, inverse, length, right_of, rotate
 from ...motion.signals import spells
 from ...terrain.terrain import Terrain
 from .build import RATE
-from .keypoints import PELVIS, SEATED, Keypoints
+from .keypoints import HANDS, PELVIS, SEATED, Keypoints
 from .leaning import leaning
 
 # Metres are an adult's.
@@ -32,6 +32,8 @@ PACES = (0.3, 0.7)  # m/s up to which a body stands, and from which it walks.
 SQUAT = 0.72  # m: the height of the pelvis under which nobody would take an extra step.
 _WITHIN = np.array([0.012, 0.04, 0])  # m from a sole's middle, across and along, that bear well.
 _FURTHEST = 0.12  # m by which a foot, or the hips, may be moved for the sake of balance.
+_FLAILING = 8.0  # m/s² of the hands, over which they work the feet loose.
+_LOOSE = 90.0  # m/s: that excess, summed over time, by which a foot has crept about 15 mm.
 TOPPLING = 0.3  # s in which a standing body's lean grows by a factor of e.
 
 
@@ -118,16 +120,20 @@ class Gait:
         return planted
 
     def _add_steps(self, planted: Mask) -> None:
-        """In place: break each stance that drifts, while the other foot bears the body."""
+        """In place: break each stance that drifts or works loose, while the other foot bears."""
         hips = self._body.points[:, PELVIS, 2] - self.prints[..., 2].min(1)
         squatting = (hips < SQUAT * self._size) & (self._seated < 0.9)
         burdens = np.cumsum(self.excess(self.prints, np.ones_like(planted))[0], 0)
+        swings = convolve1d(self._body.points[:, HANDS], [1, -2, 1], 0, mode="nearest") * RATE**2
+        flailing = (length(swings).mean(1) / self._size - _FLAILING).clip(0) * self.standing
+        loose = np.cumsum(flailing) / (RATE * _LOOSE)
         waiting = [
             (first, stop, side) for side in (0, 1) for first, stop in spells(planted[:, side])
         ]
         while waiting:
             first, stop, side = waiting.pop(waiting.index(min(waiting)))
             drift = self._drift(side, first, slice(first, stop))
+            drift = np.maximum(drift, loose[first:stop] - loose[first])
             starts = np.arange(first + SWING // 2, stop - 2 * SWING)
             if drift.max() < 1 or not len(starts):
                 continue

@@ -30,6 +30,13 @@ def test_a_wearer_who_stands_takes_no_step():
     assert len(solved(wearer(3), room())[1].footsteps) == 2
 
 
+def test_a_wearer_who_flails_for_long_plants_each_foot_afresh():
+    sensors = wearer(12)
+    sensors.hands[..., 2] += 0.3 + 0.2 * np.sin(4 * np.pi * np.arange(len(sensors)) / 30)[:, None]
+    steps = solved(sensors, room())[1].footsteps
+    assert 4 <= len(steps) <= 10 and max(step.lifts - step.lands for step in steps) < 9
+
+
 def test_a_head_that_sinks_over_a_stool_sits_on_it():
     stool = (-0.25, -0.6, 0), (0.25, -0.2, 0.45)
     (sitting,) = solved(wearer(3, (0, -0.3, -0.4)), room(stool))[1].sittings
