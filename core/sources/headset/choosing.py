@@ -14,7 +14,7 @@ from ...arrays import Floats, Indices, Mask
 from ...motion.rotations import wrapped
 from ...motion.signals import ease
 from .build import RATE
-from .footsteps import DRIFT, LEVEL, SWING, TOPPLING, TWIST
+from .footsteps import LEVEL, SWING, TOPPLING
 
 Places = NDArray[np.complexfloating]
 
@@ -30,7 +30,7 @@ _FLIGHT = 6  # For which a runner may have both feet in the air.
 _CARING = 20.0  # Over which the future's say falls by a factor of e.
 _PAIRS = 300  # Those nearest to the forecast, of which the balance is worked out.
 
-# Prices. 1 is that of a foot that is a `DRIFT` from its forecast on frame 0.
+# Prices. 1 is that of a foot that is a `_DRIFT` from its forecast on frame 0.
 _LIFTED, _PLANTED = 0.55, 0.1  # A frame, against a sure forecast. A needless step is the riskier.
 _WAVERING = 0.5  # A frame on which the last choice was otherwise. The policy reads ahead.
 _GONE_ON = 0.2  # A frame beyond `_STANCE`: what a stance usually costs.
@@ -39,7 +39,9 @@ _DAWDLING = 0.5  # The square of the frames by which a swing is too long.
 _FIRST_LEAN = 8.0  # Times the price on frame 0, when it is too late to lean ahead of need.
 _IMPOSSIBLE = 1e3
 # Metres that cost 1, and more by their square.
-_LEANING = 0.095  # Of the capture point, off its way on one frame.
+_DRIFT = 0.16  # Less than offline: a foot that is left behind now cannot be moved earlier.
+_TWIST = 0.7  # rad, likewise.
+_LEANING = 0.11  # Of the capture point, off its way on one frame.
 _MOVED = 0.26  # Of a print, from its forecast for the sake of balance.
 _OVERREACHED = 0.04  # Of a planted foot, beyond its leg's reach on one frame.
 _HURRIED = 0.1  # Of a step, beyond its `_RANGE`.
@@ -155,7 +157,7 @@ def _options(foot: FootAhead, longest: float) -> _Options:
         np.where(gone_on, track, start + way * (aim[:, None] - start))
         for track, start, aim in zip(foot.prints, starts, aims, strict=True)
     )
-    drift = np.hypot(abs(places - foot.prints[0]) / DRIFT, (headings - foot.prints[2]) / TWIST)
+    drift = np.hypot(abs(places - foot.prints[0]) / _DRIFT, (headings - foot.prints[2]) / _TWIST)
     drift += planted * (abs(levels - foot.prints[1]) > LEVEL)
     # Beyond a drift, the forecast has likely moved the other foot, and by how much says little.
     each = np.where(drift < 1, drift**2, 2 * drift - 1) + _GONE_ON * gone_on
