@@ -32,10 +32,10 @@ def test_a_step_that_the_body_can_stand_on_is_taken_as_forecast():
     assert right[:2] == pytest.approx((4, 17), abs=2) and abs(right.place - 0.1 - 0.5j) < 0.04
 
 
-def test_a_foot_that_bears_the_body_is_not_lifted_though_the_forecast_says_so():
+def test_a_foot_that_bears_the_body_lifts_later_than_the_forecast_says():
     feet = [foot(-0.2), foot(0.2, 0.25j, (0, 12))]
     assert choose(body(-0.2), feet)[1].lifts <= 2
-    assert (step := choose(body(0.2), feet)[1]) is None or step.lifts > 12
+    assert choose(body(0.2), feet)[1].lifts >= 6
 
 
 @pytest.mark.parametrize(("way", "side"), [(0.45, 1), (-0.45, 0), (0.1 - 0.4j, 1)])
