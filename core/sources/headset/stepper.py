@@ -20,7 +20,7 @@ from ...terrain.grid import rings
 from ...terrain.terrain import Terrain
 from .build import RATE
 from .choosing import COMMITTED, HORIZON, BodyAhead, FootAhead, Places, Stride, choose
-from .footsteps import PACES, RELUCTANCE, SWING, TOPPLING, Gait
+from .footsteps import LEVEL, PACES, RELUCTANCE, SWING, TOPPLING, Gait
 from .forecaster import FUTURE
 from .keypoints import FEET, KNEES, PELVIS, SEATED, Keypoints
 from .source import FLAT
@@ -152,6 +152,9 @@ class Stepper:
                     side, stride.lands, size**2 * (stride.place * flat[:2].conj()).real
                 )
                 to = self._foothold(side, to) if stride.lifts <= 0 else to
+                # A forecast that wavers between two treads must not move a foot that is landing.
+                if (old := foot.step) and stride.lifts < 0 and stride.lands < SWING:
+                    to = old.to if abs(to.place[2] - old.to.place[2]) > LEVEL * size else to
                 foot.step = Step(stride.lifts, stride.lands, to)
 
     def _ahead(self, side: int, flat: Places) -> FootAhead:
